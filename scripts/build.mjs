@@ -1,0 +1,56 @@
+/** Bundles everything into dist/. The bundles need no node_modules at run time. */
+import { copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { build } from 'esbuild';
+
+/** @satisfies {import('esbuild').BuildOptions} */
+const shared = {
+  bundle: true,
+  minify: true,
+  metafile: true,
+  outdir: 'dist',
+  logLevel: 'warning',
+  legalComments: 'none',
+};
+/** @satisfies {import('esbuild').BuildOptions} */
+const node = {
+  ...shared,
+  platform: 'node',
+  target: 'node20',
+  // jsonc-parser's CommonJS build hides its imports from a bundler.
+  mainFields: ['module', 'main'],
+};
+
+await rm('dist', { recursive: true, force: true });
+const results = await Promise.all([
+  build({
+    ...node,
+    entryPoints: { extension: 'src/vscode/extension.ts', app: 'src/vscode/app.ts', worker: 'src/inspection/worker.ts' },
+    // app.js is loaded on first use, so that activation costs next to nothing.
+    external: ['vscode', './app.js'],
+    supported: { 'dynamic-import': false },
+    sourcemap: true,
+  }),
+  build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  build({
+    ...shared,
+    entryPoints: { chat: 'webview/chat/main.tsx', inspector: 'webview/inspector/main.tsx' },
+    outdir: 'dist/webview',
+    target: 'chrome130',
+    loader: { '.ttf': 'file' },
+  }),
+]);
+await copyFile('node_modules/tiktoken/lite/tiktoken_bg.wasm', 'dist/tiktoken_bg.wasm');
+
+const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
+await writeFile('dist/third-party-notices.txt', (await Promise.all([...packages].sort().map(notice))).join('\n\n'));
+
+/** @param {string} directory */
+async function notice(directory) {
+  const manifest = /** @type {Record<string, string>} */ (
+    JSON.parse(await readFile(`${directory}/package.json`, 'utf8'))
+  );
+  const files = (await readdir(directory)).filter((name) => /^licen[cs]e/i.test(name));
+  const texts = await Promise.all(files.map((name) => readFile(`${directory}/${name}`, 'utf8')));
+  return [`==== ${manifest.name} ${manifest.version} (${manifest.license})`, ...texts].join('\n\n');
+}

@@ -1,0 +1,35 @@
+/** VS Code in a browser, for machines that cannot run or download the desktop one. */
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { freePort, obtain, onPath, serve } from './programs.mjs';
+
+/**
+ * Serves on loopback only, with all of its state under `home`.
+ * @param {{ home: string, vsix?: string, password?: string, askForTrust?: boolean }} options
+ */
+export async function startCodeServer({ home, vsix, password, askForTrust }) {
+  const program = obtain('code-server', 'code-server=4.114.0');
+  // conda-forge's build needs the Node beside it. Inside an editor's terminal, it would hand over to that editor.
+  const PATH = [path.dirname(program), process.env.PATH].join(path.delimiter);
+  const env = { ...process.env, PATH, PASSWORD: password, VSCODE_IPC_HOOK_CLI: undefined, PORT: undefined };
+  const state = [`--config=${home}/config.yaml`, `--user-data-dir=${home}/data`, `--extensions-dir=${home}/extensions`];
+  if (vsix) execFileSync(program, [...state, '--install-extension', vsix, '--force'], { env });
+  const host = `127.0.0.1:${await freePort()}`;
+  const args = [
+    ...state,
+    `--bind-addr=${host}`,
+    `--auth=${password ? 'password' : 'none'}`,
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--disable-getting-started-override',
+    ...(askForTrust ? [] : ['--disable-workspace-trust']),
+  ];
+  return { host, ...(await serve(program, args, { env, readyUrl: `http://${host}/healthz` })) };
+}
+
+export async function launchBrowser() {
+  const { chromium } = await import('playwright-core');
+  const executablePath = onPath('chromium', 'chromium-browser', 'google-chrome');
+  const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+  return chromium.launch(executablePath ? { executablePath, args } : { channel: 'chrome', args });
+}

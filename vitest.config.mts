@@ -1,0 +1,26 @@
+import { defineConfig } from 'vitest/config';
+
+const slow = {
+  testTimeout: 180_000,
+  hookTimeout: 600_000,
+  fileParallelism: false,
+  expect: { poll: { timeout: 20_000 } },
+};
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/editor', 'test/model'],
+          testTimeout: 30_000,
+          expect: { poll: { timeout: 10_000, interval: 10 } },
+        },
+      },
+      { test: { name: 'editor', include: ['test/editor/*.test.ts'], ...slow } },
+      { test: { name: 'model', include: ['test/model/*.test.ts'], ...slow } },
+    ],
+  },
+});
