@@ -1,0 +1,44 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../package.json';
+import { assumedModel, formatIds } from '../models/settings';
+import { codeOf, reasonOf } from '../workspace/errors';
+import { inspectCommand } from './inspect';
+import { printable } from './table';
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above zero.');
+  return Number(text);
+}
+
+const program = new Command('context-inspector')
+  .description('See what a model would read, and what each piece of it costs in tokens. Sends nothing.')
+  .version(version)
+  .showSuggestionAfterError(false)
+  .exitOverride();
+
+program
+  .command('inspect')
+  .description('assemble the prompt for a question and show its layers')
+  .argument('[question]', 'the message to the model', '')
+  .option('--root <dir>', 'the workspace folder', '.')
+  .option(
+    '--file <path>',
+    'attach a file or folder, relative to the root; repeat for more',
+    (file, files: string[] = []) => [...files, file],
+  )
+  .option('--model <id>', `the model to count for (default: ${assumedModel.model})`)
+  .addOption(new Option('--format <format>', `the request format (default: ${assumedModel.format})`).choices(formatIds))
+  .option('--window <tokens>', 'the model’s context window', positiveInteger)
+  .addOption(new Option('--json', 'print the report as one line of JSON').conflicts('body'))
+  .option('--body', 'print the exact request body')
+  .action(inspectCommand);
+
+// A reader such as `head` may close the pipe before the end.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) console.error(`error: ${printable(reasonOf(error))}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+});

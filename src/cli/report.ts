@@ -1,0 +1,33 @@
+import { partsOf, type InspectedPart, type Inspection } from '../inspection/inspection';
+import type { Request } from '../wire/request';
+
+/** The `--json` line. Its fields are released: add to them, and never rename or remove one. */
+export function reportOf(inspection: Inspection, request: Request) {
+  const { model, format, tokens, accuracy, range, basis, window, findings } = inspection;
+  const named = ({ label, source }: InspectedPart) => ({ label, source: source?.path });
+  const layers = inspection.layers
+    .map(({ layer, tokens, parts }) => ({
+      layer,
+      tokens,
+      parts: parts
+        .filter((part) => !part.leftOut)
+        .map((part) => ({ ...named(part), tokens: part.tokens, role: part.role, path: part.path })),
+    }))
+    .filter(({ parts }) => parts.length);
+  const leftOut = partsOf(inspection).flatMap((part) =>
+    part.leftOut ? [{ ...named(part), reason: part.leftOut }] : [],
+  );
+  return {
+    model,
+    format,
+    tokens,
+    accuracy,
+    range,
+    basis,
+    window: { size: window.size ?? null, reserve: window.reserve, free: window.free ?? null },
+    layers,
+    leftOut,
+    findings,
+    sha256: request.digest,
+  };
+}

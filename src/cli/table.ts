@@ -1,0 +1,50 @@
+import { figure, partsOf, type Inspection } from '../inspection/inspection';
+import { excerpt } from '../prompt/part';
+
+const barWidth = 24;
+const nameWidth = 44;
+
+/** File names and messages must not be able to move the cursor or recolour the terminal. */
+export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, ' ');
+
+export function table(inspection: Inspection, assumed: boolean): string {
+  const { model, format, tokens, accuracy, range, layers, findings, basis } = inspection;
+  const row = (indent: string, name: string, count: number) => {
+    const share = `${((100 * count) / (tokens || 1)).toFixed(1)}%`;
+    const cell = (indent + excerpt(name, nameWidth - indent.length)).padEnd(nameWidth);
+    return `${cell} ${figure(count).padStart(9)} ${share.padStart(6)}`;
+  };
+  const leftOut = partsOf(inspection).filter((part) => part.leftOut);
+  const lines = [
+    `${model}${assumed ? ' (assumed; choose with --model)' : ''} · ${format}`,
+    `${figure(tokens)} tokens · ${accuracy}${accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : ''}`,
+    windowLine(inspection),
+    '',
+    ...layers.flatMap((layer) => {
+      const sent = layer.parts.filter((part) => !part.leftOut);
+      const parts = sent.map((part) => row('  ', part.label, part.tokens) + (part.uncounted ? '  not counted' : ''));
+      return sent.length
+        ? [`${row('', layer.title, layer.tokens)}  ${bar(layer.tokens / (tokens || 1))}`, ...parts]
+        : [];
+    }),
+    row('', 'Total', tokens),
+    ...(leftOut.length ? ['', 'Left out', ...leftOut.map((part) => `  ${part.label}: ${part.leftOut}`)] : []),
+    ...(findings.length
+      ? ['', ...findings.map(({ severity, rule, message }) => `${severity} (${rule}): ${message}`)]
+      : []),
+    '',
+    ...basis,
+  ];
+  return lines.map(printable).join('\n');
+}
+
+function windowLine({ tokens, window: { size, reserve, free = 0 } }: Inspection): string {
+  if (size === undefined) return 'Window unknown; give it with --window';
+  const rest = free < 0 ? `${figure(-free)} over` : `${figure(free)} free`;
+  return `Window ${figure(size)}: ${figure(tokens)} used · ${figure(reserve)} reserved for the reply · ${rest}`;
+}
+
+function bar(share: number): string {
+  const eighths = Math.ceil(share * barWidth * 8);
+  return '█'.repeat(Math.floor(eighths / 8)) + ' ▏▎▍▌▋▊▉'.charAt(eighths % 8).trim();
+}

@@ -1,0 +1,14 @@
+import { lintSource } from '@secretlint/core';
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+
+/** The rule that honours "secretlint-disable" comments is left out: a text must not be able to excuse itself. */
+const config = {
+  rules: rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => ({ id: rule.meta.id, rule })),
+};
+
+/** Decides whether held text may be written to the log before the user has approved it. */
+export async function holdsSecret(content: string): Promise<boolean> {
+  const source = { content, filePath: 'text.txt', ext: '.txt', contentType: 'text' } as const;
+  const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+  return messages.length > 0;
+}

@@ -1,0 +1,52 @@
+import { Worker } from 'node:worker_threads';
+import type { Analyst } from './analyst';
+import type { Job, Outcome } from './worker';
+
+const idleMilliseconds = 5 * 60_000;
+
+/** An analyst in a worker that starts on first use, ends when idle, and starts again if it has died. */
+export function workerAnalyst(script: string): Analyst & { dispose(): void } {
+  let worker: Worker | undefined;
+  let idle: NodeJS.Timeout | undefined;
+  let nextId = 0;
+  const waiting = new Map<number, (outcome: Outcome) => void>();
+
+  function stop(error: unknown = new Error('The token counter stopped. Try again.')): void {
+    clearTimeout(idle);
+    void worker?.removeAllListeners().terminate();
+    worker = undefined;
+    for (const [id, settle] of waiting) settle({ id, error });
+  }
+
+  function start(): Worker {
+    const started = new Worker(script);
+    started.on('message', (outcome: Outcome) => {
+      waiting.get(outcome.id)?.(outcome);
+      if (!waiting.size) idle = setTimeout(stop, idleMilliseconds).unref();
+    });
+    return started.on('error', stop).on('exit', () => stop());
+  }
+
+  const remote = <Method extends keyof Analyst>(method: Method) =>
+    (async (...args: unknown[]) => {
+      clearTimeout(idle);
+      const job: Job = { id: nextId++, method, args };
+      const outcome = await new Promise<Outcome>((resolve) => {
+        waiting.set(job.id, (result) => {
+          waiting.delete(job.id);
+          resolve(result);
+        });
+        (worker ??= start()).postMessage(job);
+      });
+      if ('error' in outcome) throw outcome.error;
+      return outcome.value;
+    }) as Analyst[Method];
+
+  return {
+    inspect: remote('inspect'),
+    tokensOfPart: remote('tokensOfPart'),
+    countTexts: remote('countTexts'),
+    holdsSecret: remote('holdsSecret'),
+    dispose: () => stop(),
+  };
+}

@@ -1,0 +1,23 @@
+import * as z from 'zod';
+
+/** Fields that a provider wants back as it gave them. They mean nothing to any other model. */
+const native = z.record(z.string(), z.unknown()).optional();
+
+/** One thing that a model wrote. */
+export const outputSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('text'), text: z.string(), native }),
+  z.object({ kind: z.literal('reasoning'), text: z.string(), native }),
+  z.object({ kind: z.literal('call'), callId: z.string(), name: z.string(), arguments: z.string(), native }),
+  z.object({ kind: z.literal('other'), type: z.string(), native }),
+]);
+export type Output = z.infer<typeof outputSchema>;
+export type Call = Extract<Output, { kind: 'call' }>;
+
+/** A call's arguments, unless the model wrote something other than a JSON object. */
+export function argumentsOf(call: Pick<Call, 'arguments'>): Record<string, unknown> | undefined {
+  try {
+    return z.record(z.string(), z.unknown()).parse(JSON.parse(call.arguments.trim() || '{}'));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,57 @@
+import type { ModelSettings } from '../models/settings';
+import type { Part, ToolDefinition } from '../prompt/part';
+import type { JsonObject } from './json';
+import type { Reading } from './reading';
+import type { StreamReader } from './reply';
+import type { Place } from './request';
+
+/** Where each part was put, by its id. An encoder fills it in. */
+export type Places = Map<string, Place>;
+
+export interface Format {
+  /** Appended to the base URL. */
+  readonly path: string;
+  readonly encode: (parts: readonly Part[], settings: ModelSettings, places: Places) => object;
+  readonly read: (body: JsonObject) => Reading;
+  readonly streamReader: () => StreamReader;
+}
+
+/** Splits the messages into runs that share one message on the wire. Tool definitions are not messages. */
+export function messageRuns(parts: readonly Part[], together: (a: Part, b: Part) => boolean): [Part, ...Part[]][] {
+  const runs: [Part, ...Part[]][] = [];
+  for (const part of parts) {
+    if (part.content.kind === 'tool') continue;
+    const run = runs.at(-1);
+    if (run && together(run[0], part)) run.push(part);
+    else runs.push([part]);
+  }
+  return runs;
+}
+
+/** Joins the parts' texts into one field, with a blank line between them, and records the range of each. */
+export function joinTexts(parts: readonly Part[], path: string, places: Places): string {
+  let joined = '';
+  parts.forEach(({ id, content }, index) => {
+    // A lone surrogate has no UTF-8 form, and providers refuse its JSON escape.
+    const text = 'text' in content ? content.text.toWellFormed() : '';
+    if (index) joined += '\n\n';
+    places.set(id, parts.length > 1 ? { path, range: [joined.length, joined.length + text.length] } : { path });
+    joined += text;
+  });
+  return joined;
+}
+
+/** The `tools` field, which is absent when there are none: some servers refuse an empty list. */
+export function encodeTools<T>(
+  parts: readonly Part[],
+  places: Places,
+  shape: (tool: ToolDefinition) => T,
+): T[] | undefined {
+  const tools: T[] = [];
+  for (const { id, content } of parts) {
+    if (content.kind !== 'tool') continue;
+    places.set(id, { path: `tools[${tools.length}]` });
+    tools.push(shape({ name: content.name, description: content.description, parameters: content.parameters }));
+  }
+  return tools.length ? tools : undefined;
+}

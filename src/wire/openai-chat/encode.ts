@@ -1,0 +1,60 @@
+import type {
+  ChatCompletionAssistantMessageParam,
+  ChatCompletionFunctionTool,
+  ChatCompletionMessageParam,
+} from 'openai/resources/chat/completions';
+import type { ModelSettings } from '../../models/settings';
+import type { Part } from '../../prompt/part';
+import { encodeTools, joinTexts, messageRuns, type Places } from '../format';
+
+export function encodeChat(parts: readonly Part[], settings: ModelSettings, places: Places): object {
+  const runs = messageRuns(parts, (a, b) => roleOf(a) === roleOf(b) && roleOf(a) !== 'tool');
+  return {
+    model: settings.model,
+    tools: encodeTools(parts, places, (tool): ChatCompletionFunctionTool => ({ type: 'function', function: tool })),
+    messages: runs.map((run, index) => message(run, `messages[${index}]`, places)),
+    [settings.outputLimitField ?? 'max_completion_tokens']: settings.maxOutputTokens,
+    reasoning_effort: settings.reasoningEffort,
+    temperature: settings.temperature,
+    stream: true,
+    stream_options: { include_usage: true },
+  };
+}
+
+function roleOf({ content: { kind } }: Part): string {
+  if (kind === 'result') return 'tool';
+  return kind === 'system' || kind === 'user' ? kind : 'assistant';
+}
+
+function message(run: [Part, ...Part[]], path: string, places: Places): ChatCompletionMessageParam {
+  const { content } = run[0];
+  switch (content.kind) {
+    case 'system':
+    case 'user':
+      return { role: content.kind, content: joinTexts(run, `${path}.content`, places) };
+    case 'result':
+      return { role: 'tool', tool_call_id: content.callId, content: joinTexts(run, `${path}.content`, places) };
+    default:
+      return assistantMessage(run, path, places);
+  }
+}
+
+function assistantMessage(run: readonly Part[], path: string, places: Places): ChatCompletionAssistantMessageParam {
+  const texts = run.filter(({ content }) => content.kind === 'text');
+  const result: ChatCompletionAssistantMessageParam = {
+    role: 'assistant',
+    content: texts.length ? joinTexts(texts, `${path}.content`, places) : null,
+  };
+  for (const { id, content } of run) {
+    if (content.kind === 'reasoning') {
+      Object.assign(result, content.native);
+      places.set(id, { path: `${path}.${Object.keys(content.native ?? {}).join()}` });
+    } else if (content.kind === 'call') {
+      const calls = (result.tool_calls ??= []);
+      places.set(id, { path: `${path}.tool_calls[${calls.length}]` });
+      const called = { name: content.name, arguments: content.arguments };
+      calls.push({ id: content.callId, type: 'function', function: called, ...content.native });
+    }
+  }
+  return result;
+}

@@ -1,0 +1,59 @@
+import type { FunctionTool, ResponseInputItem } from 'openai/resources/responses/responses';
+import type { ModelSettings } from '../../models/settings';
+import type { Part } from '../../prompt/part';
+import { encodeTools, joinTexts, messageRuns, type Places } from '../format';
+import type { JsonObject } from '../json';
+
+export function encodeResponses(parts: readonly Part[], settings: ModelSettings, places: Places): object {
+  const runs = messageRuns(
+    parts,
+    ({ content: a }, { content: b }) => a.kind === b.kind && ['system', 'user'].includes(a.kind),
+  );
+  return {
+    model: settings.model,
+    // Left out, `strict` is tried, and then every optional input becomes required.
+    tools: encodeTools(parts, places, (tool): FunctionTool => ({ type: 'function', ...tool, strict: false })),
+    input: runs.map((run, index) => item(run, `input[${index}]`, places)),
+    max_output_tokens: settings.maxOutputTokens,
+    reasoning: settings.reasoningEffort && { effort: settings.reasoningEffort },
+    temperature: settings.temperature,
+    // The provider keeps nothing, so each request holds all that the model reads.
+    store: false,
+    stream: true,
+  };
+}
+
+function item(run: [Part, ...Part[]], path: string, places: Places): ResponseInputItem | JsonObject | undefined {
+  const { id, content } = run[0];
+  places.set(id, { path });
+  switch (content.kind) {
+    case 'system':
+    case 'user':
+      return { role: content.kind, content: joinTexts(run, `${path}.content`, places) };
+    case 'text': {
+      const text = joinTexts(run, `${path}.content[0].text`, places);
+      return {
+        type: 'message',
+        role: 'assistant',
+        content: [{ type: 'output_text', text, annotations: [] }],
+        ...content.native,
+      };
+    }
+    case 'call':
+      return {
+        type: 'function_call',
+        call_id: content.callId,
+        name: content.name,
+        arguments: content.arguments,
+        ...content.native,
+      };
+    case 'result':
+      return {
+        type: 'function_call_output',
+        call_id: content.callId,
+        output: joinTexts(run, `${path}.output`, places),
+      };
+    default:
+      return 'native' in content ? content.native : undefined;
+  }
+}

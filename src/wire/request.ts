@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import type { FormatId } from '../models/settings';
+import { partInfoSchema } from '../prompt/part';
+
+/** Where a part lies: a place in the body such as `input[3].content`, and a range if it shares that text. */
+const placeSchema = z.object({ path: z.string(), range: z.tuple([z.int(), z.int()]).optional() });
+export type Place = z.infer<typeof placeSchema>;
+
+/** A part that is left out has a label too, with no place. */
+export const labelSchema = partInfoSchema.extend({ place: placeSchema.optional() });
+export type Label = z.infer<typeof labelSchema>;
+
+/** Sealed: `body` is what is shown, logged and sent. The key is no part of it, and is added by the sender. */
+export interface Request {
+  readonly format: FormatId;
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: string;
+  /** SHA-256 of the body's UTF-8 bytes, in hex. */
+  readonly digest: string;
+  readonly labels: readonly Label[];
+}
+
+export const digestOf = (body: string): string => createHash('sha256').update(body).digest('hex');
+
+/** What an approval names: the same bytes bound for another address are another request. */
+export const approvalOf = (request: Request): string => `${request.digest} ${request.url}`;

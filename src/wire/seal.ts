@@ -1,0 +1,44 @@
+import type { ModelSettings } from '../models/settings';
+import type { Prompt } from '../prompt/part';
+import type { Places } from './format';
+import { formats } from './formats';
+import { isObject, type JsonObject } from './json';
+import { digestOf, type Request } from './request';
+
+export function endpointUrl(baseUrl: string, path: string): string {
+  const url = new URL(baseUrl);
+  url.pathname = url.pathname.replace(/\/+$/, '') + path;
+  return url.href;
+}
+
+export const requestUrl = (settings: ModelSettings): string =>
+  endpointUrl(settings.baseUrl, formats[settings.format].path);
+
+/** The one place where a body is serialised. */
+export function seal(prompt: Prompt, settings: ModelSettings): Request {
+  const places: Places = new Map();
+  const encoded = formats[settings.format].encode(
+    prompt.filter((part) => !part.leftOut),
+    settings,
+    places,
+  );
+  const body = JSON.stringify(merged({ ...encoded }, settings.extraBody ?? {}));
+  return {
+    format: settings.format,
+    url: requestUrl(settings),
+    headers: { 'content-type': 'application/json', accept: 'text/event-stream' },
+    body,
+    digest: digestOf(body),
+    labels: prompt.map(({ content: _content, needs: _needs, ...info }) => ({ ...info, place: places.get(info.id) })),
+  };
+}
+
+/** Objects merge and `null` removes a field, as in a JSON merge patch. */
+function merged(base: JsonObject, extra: JsonObject): JsonObject {
+  const result = { ...base };
+  for (const [key, value] of Object.entries(extra)) {
+    const old = base[key];
+    result[key] = isObject(old) && isObject(value) ? merged(old, value) : (value ?? undefined);
+  }
+  return result;
+}

@@ -1,0 +1,25 @@
+import type * as z from 'zod';
+
+/** A fault in what a user, a file or a model supplied. Its message is shown as it is. */
+export class InputError extends Error {}
+
+const systemReasons: Record<string, string> = {
+  ENOENT: 'it does not exist',
+  ENOTDIR: 'a file stands where a folder is needed',
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  ELOOP: 'its symbolic links form a loop',
+  ENOSPC: 'the disk is full',
+  EROFS: 'the disk is read-only',
+};
+
+export const codeOf = (error: unknown): string =>
+  error instanceof Object && 'code' in error ? String(error.code) : '';
+
+export function reasonOf(error: unknown): string {
+  return systemReasons[codeOf(error)] ?? (error instanceof Error ? error.message : String(error));
+}
+
+export function describeIssues(error: z.ZodError): string {
+  return error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message)).join('; ');
+}

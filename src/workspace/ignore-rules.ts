@@ -1,0 +1,71 @@
+import path from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { readConfig, type Config } from './config';
+import { InputError, reasonOf } from './errors';
+import { findInAnyCase, readTextFile } from './text-file';
+import { folderOf, shownPath, slashedRelative, type Workspace } from './workspace';
+
+interface RuleFile {
+  readonly directory: string;
+  readonly patterns: Ignore;
+  readonly reason: string;
+}
+
+/** The rules in force inside one directory. The configuration comes first, then `.gitignore` files, deepest first. */
+export interface IgnoreRules {
+  readonly configured?: RuleFile;
+  readonly git: readonly RuleFile[];
+}
+
+/** Why a direct child of the rules' directory is ignored, if it is. */
+export function whyIgnored(rules: IgnoreRules, file: string, isDirectory: boolean): string | undefined {
+  if (path.basename(file).toLowerCase() === '.git') return 'it is git’s own data';
+  const test = ({ directory, patterns }: RuleFile) =>
+    patterns.test(slashedRelative(directory, file) + (isDirectory ? '/' : ''));
+  if (rules.configured && test(rules.configured).ignored) return rules.configured.reason;
+  for (const ruleFile of rules.git) {
+    const { ignored, unignored } = test(ruleFile);
+    if (ignored) return ruleFile.reason;
+    if (unignored) break;
+  }
+  return undefined;
+}
+
+/** Adds a directory's own `.gitignore` to the rules of its parent. */
+export async function enter(workspace: Workspace, rules: IgnoreRules, directory: string): Promise<IgnoreRules> {
+  const file = await findInAnyCase(directory, '.gitignore');
+  if (!file) return rules;
+  const shown = shownPath(workspace, file);
+  const { text } = await readTextFile(workspace, file).catch((error: unknown) => {
+    throw new InputError(`${shown} cannot be read: ${reasonOf(error)}`);
+  });
+  return { ...rules, git: [{ directory, patterns: patternsOf(text), reason: `${shown} ignores it` }, ...rules.git] };
+}
+
+/** The rules for a directory's children. Throws if the directory, or one above it, is itself ignored. */
+export async function rulesInside(workspace: Workspace, directory: string): Promise<IgnoreRules> {
+  const folder = folderOf(workspace.folders, directory);
+  if (!folder) return enter(workspace, { git: [] }, directory);
+  if (path.relative(folder.path, directory) === '') {
+    const { exclude = [] } = await readConfig(workspace, folder);
+    const configured = { directory, patterns: patternsOf(exclude), reason: 'the configuration excludes it' };
+    return enter(workspace, { configured, git: [] }, directory);
+  }
+  return enter(workspace, await checkNotIgnored(workspace, directory, true), directory);
+}
+
+/** Throws the reason if a path below a workspace folder is ignored. Returns the rules of its directory. */
+export async function checkNotIgnored(workspace: Workspace, file: string, isDirectory: boolean): Promise<IgnoreRules> {
+  const rules = await rulesInside(workspace, path.dirname(file));
+  const reason = whyIgnored(rules, file, isDirectory);
+  if (reason) throw new InputError(reason);
+  return rules;
+}
+
+const patternsOf = (patterns: string | string[]) => ignore({ allowRelativePaths: true }).add(patterns);
+
+/** A test of paths, relative to their folder, against the configuration alone. */
+export function excludedBy({ exclude = [] }: Config): (relative: string) => boolean {
+  const patterns = patternsOf(exclude);
+  return (relative) => patterns.ignores(relative);
+}

@@ -1,0 +1,47 @@
+import { readdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { reasonOf } from './errors';
+import { checkNotIgnored, enter, rulesInside, whyIgnored, type IgnoreRules } from './ignore-rules';
+import { confine, type Workspace } from './workspace';
+
+export interface Walked {
+  readonly file: string;
+  /** Why this file, or this whole directory, is passed over. */
+  readonly skipped?: string;
+}
+
+/** Every file below a directory, in an order that is the same on every machine. */
+export async function* walk(workspace: Workspace, directory: string): AsyncGenerator<Walked> {
+  yield* walkWith(workspace, directory, await rulesInside(workspace, directory));
+}
+
+async function* walkWith(workspace: Workspace, directory: string, rules: IgnoreRules): AsyncGenerator<Walked> {
+  const entries = await readdir(directory, { withFileTypes: true });
+  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const file = path.join(directory, entry.name);
+    try {
+      const skipped = whyIgnored(rules, file, entry.isDirectory());
+      if (skipped) yield { file, skipped };
+      else if (entry.isDirectory()) yield* walkWith(workspace, file, await enter(workspace, rules, file));
+      else if (entry.isSymbolicLink()) yield await followLink(workspace, file);
+      else yield { file };
+    } catch (error) {
+      yield { file, skipped: reasonOf(error) };
+    }
+  }
+}
+
+async function followLink(workspace: Workspace, file: string): Promise<Walked> {
+  const { isDirectory } = await reachable(workspace, file);
+  return isDirectory ? { file, skipped: 'it is a link to a folder' } : { file };
+}
+
+/** Throws unless both a path and what it links to lie in the workspace and are not ignored. */
+export async function reachable(workspace: Workspace, file: string): Promise<{ isDirectory: boolean }> {
+  const target = await confine(workspace, file);
+  const isDirectory = (await stat(target)).isDirectory();
+  for (const each of new Set([file, target])) {
+    await (isDirectory ? rulesInside(workspace, each) : checkNotIgnored(workspace, each, false));
+  }
+  return { isDirectory };
+}
