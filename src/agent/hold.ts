@@ -1,0 +1,35 @@
+import { approvalOf } from '../wire/request';
+import type { Prepared } from './prepare';
+
+/**
+ * One request waiting for the user. Only `approve`, naming the very request that is offered, lets it go: there is no
+ * timeout, and the only other way out is the signal, which sends nothing.
+ */
+export class Hold {
+  private offered: Prepared | undefined;
+  private resolve: (approved: Prepared | undefined) => void = () => undefined;
+  readonly decision = new Promise<Prepared | undefined>((resolve) => (this.resolve = resolve));
+
+  constructor(
+    /** Why it is held, when that is not simply the user's hold setting. */
+    readonly reason: string | undefined,
+    signal: AbortSignal,
+  ) {
+    const stop = () => this.resolve(undefined);
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    void this.decision.then(() => signal.removeEventListener('abort', stop));
+  }
+
+  /** Offering nothing withdraws the request while a change to it is worked in. */
+  offer(prepared: Prepared | undefined): void {
+    this.offered = prepared;
+  }
+
+  approve(approval: string): boolean {
+    const { offered } = this;
+    if (!offered || offered.obstacles.length || approvalOf(offered.request) !== approval) return false;
+    this.resolve(offered);
+    return true;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Staleness } from '../prompt/staleness';
+import type { Prepared } from './prepare';
+
+export interface Live extends Prepared {
+  readonly staleness: Staleness;
+}
+
+/** Keeps the next request up to date. Changes that come while it is being built are folded into one more build. */
+export class LiveRequest {
+  /** The last one built. It stays on the screen while the next is on its way. */
+  shown: Live | undefined;
+  private outdated = false;
+  private building: Promise<Live> | undefined;
+
+  constructor(
+    private readonly build: () => Promise<Live>,
+    /** `current` is false when a later change is still to be worked in. */
+    private readonly onBuilt: (live: Live, current: boolean) => void,
+  ) {}
+
+  /** Resolves with a request that holds every change made so far. */
+  rebuild(): Promise<Live> {
+    this.outdated = true;
+    return (this.building ??= this.buildUntilCurrent());
+  }
+
+  private async buildUntilCurrent(): Promise<Live> {
+    try {
+      for (;;) {
+        this.outdated = false;
+        const live = (this.shown = await this.build());
+        const current = !this.outdated;
+        this.onBuilt(live, current);
+        if (current) return live;
+      }
+    } finally {
+      this.building = undefined;
+    }
+  }
+}

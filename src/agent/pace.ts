@@ -1,0 +1,27 @@
+import { approvalOf } from '../wire/request';
+import type { Preferences } from './environment';
+import type { Prepared } from './prepare';
+
+/** What the user has allowed so far in one run of the loop. */
+export interface Allowance {
+  /** The request that the user had in view when starting the run from the inspector. */
+  readonly seen?: string;
+  toTheEnd: boolean;
+}
+
+/** Whether a round must wait for the user, and why, if the reason is not the hold setting. */
+export function mustWait(
+  round: number,
+  prepared: Prepared,
+  { hold, roundLimit }: Preferences,
+  { seen, toTheEnd }: Allowance,
+): { reason?: string } | undefined {
+  if (prepared.obstacles.length) return {};
+  if (round === 1 && seen !== undefined) {
+    return seen === approvalOf(prepared.request) ? undefined : { reason: 'The request changed after you last saw it.' };
+  }
+  if (round > 1 && (round - 1) % roundLimit === 0) {
+    return { reason: `The model has used ${round - 1} rounds without answering. Go on?` };
+  }
+  return !toTheEnd && (hold === 'every' || (hold === 'first' && round === 1)) ? {} : undefined;
+}

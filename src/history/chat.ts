@@ -1,0 +1,126 @@
+import type { Window } from '../models/window';
+import { excerpt } from '../prompt/part';
+import type { Request } from '../wire/request';
+import { isStep, newId, type Entry, type EntryOf } from './entries';
+import { LogFile } from './log-file';
+import { RequestStore } from './request-store';
+import { transcriptOf, type Transcript } from './transcript';
+
+/**
+ * A chat's entries, and which of them are on the disk. An entry counts from the moment it is added. A held one stays
+ * in memory until a request is approved, so that the user can take a secret out before it is ever written.
+ */
+export class Chat {
+  private entries: Entry[] = [];
+  private readonly held = new Set<string>();
+  private head: string | null = null;
+  private readonly requests = new RequestStore();
+  private readonly log: LogFile;
+  private writing: Promise<unknown> = Promise.resolve();
+  private folded: Transcript | undefined;
+  private savedTitle: string | undefined;
+  damagedLines: readonly number[] = [];
+
+  /** Nothing is created until the first request is approved. */
+  constructor(readonly file: string) {
+    this.log = new LogFile(file);
+  }
+
+  static async open(file: string): Promise<Chat> {
+    const chat = new Chat(file);
+    const { title, entries, damagedLines } = await chat.log.read();
+    Object.assign(chat, { entries, damagedLines, savedTitle: title });
+    for (const entry of entries) if (entry.type === 'request') chat.requests.add(entry);
+    chat.dropHeldSteps();
+    return chat;
+  }
+
+  get saved(): boolean {
+    return this.log.exists;
+  }
+
+  get title(): string {
+    const question = this.entries.find((entry) => entry.type === 'message');
+    const renamed = this.entries.findLast((entry) => entry.type === 'title');
+    return renamed?.title ?? this.savedTitle ?? (excerpt(question?.text ?? '') || 'Untitled chat');
+  }
+
+  get transcript(): Transcript {
+    return (this.folded ??= transcriptOf(this.entries, this.head));
+  }
+
+  /** The transcript as it would be with these entries added. */
+  preview(entries: readonly Entry[]): Transcript {
+    const linked = entries.map((entry) => this.linked(entry));
+    return transcriptOf([...this.entries, ...linked], linked.findLast(isStep)?.id ?? this.head);
+  }
+
+  isHeld(id: string): boolean {
+    return this.held.has(id);
+  }
+
+  hold(entry: Entry): void {
+    this.held.add(entry.id);
+    this.push(this.linked(entry));
+  }
+
+  /** Writes one held entry. If the write fails, or the chat has no file yet, it stays held. */
+  async release(id: string): Promise<void> {
+    if (this.saved) await this.write((entry) => entry.id === id);
+  }
+
+  record(entry: Entry): Promise<void> {
+    this.hold(entry);
+    return this.release(entry.id);
+  }
+
+  /** Writes all that is held, and then the approved request. If that fails, the request is not part of the chat. */
+  async recordRequest(request: Request, model: string, window: Window): Promise<string> {
+    const entry = this.linked({ type: 'request', id: newId(), model, window, ...this.requests.pack(request) } as const);
+    await this.write(() => true, entry);
+    this.requests.add(entry);
+    this.push(entry);
+    return entry.id;
+  }
+
+  requestOf(entry: EntryOf<'request'>): Request {
+    return this.requests.rebuild(entry);
+  }
+
+  /** Starts a new branch after the given step. The old one stays in the log. */
+  rewind(to: string | null): void {
+    this.head = to;
+    this.folded = undefined;
+  }
+
+  /** Forgets the messages that were never approved, and returns to the branch that was written last. */
+  dropHeldSteps(): void {
+    const dropped = (entry: Entry) => isStep(entry) || (entry.type === 'context' && !this.saved);
+    const unsent = new Set(
+      this.entries.flatMap((entry) => (dropped(entry) && this.held.delete(entry.id) ? [entry.id] : [])),
+    );
+    // A refresh of an unsent message's document would otherwise replace the text that is read when it is sent.
+    const outlived = (entry: Entry) => entry.type === 'refresh' && unsent.size > 0 && this.held.delete(entry.id);
+    this.entries = this.entries.filter((entry) => !unsent.has(entry.id) && !outlived(entry));
+    this.rewind(this.entries.findLast(isStep)?.id ?? null);
+  }
+
+  private linked<T extends Entry>(entry: T): T {
+    return { ...entry, at: new Date().toISOString(), ...(isStep(entry) && { parent: this.head }) };
+  }
+
+  private push(entry: Entry): void {
+    this.entries.push(entry);
+    this.rewind(isStep(entry) ? entry.id : this.head);
+  }
+
+  private write(selected: (entry: Entry) => boolean, ...last: Entry[]): Promise<void> {
+    const written = this.writing.then(async () => {
+      const entries = this.entries.filter((entry) => this.held.has(entry.id) && selected(entry));
+      await this.log.append([...entries, ...last], this.title);
+      for (const { id } of entries) this.held.delete(id);
+    });
+    this.writing = written.catch(() => undefined);
+    return written;
+  }
+}

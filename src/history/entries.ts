@@ -1,0 +1,67 @@
+/** The lines of a chat log. docs/chat-log.md describes them as a contract: change a field only with a migration. */
+import { randomBytes } from 'node:crypto';
+import * as z from 'zod';
+import { formatIds } from '../models/settings';
+import { choiceSchema } from '../prompt/choices';
+import { contextSchema } from '../prompt/context';
+import { attachmentSchema } from '../prompt/documents';
+import { snapshotSchema } from '../prompt/part';
+import { replySchema } from '../wire/reply';
+
+export const logVersion = 1;
+
+export const headerSchema = z.object({
+  type: z.literal('context-inspector-chat'),
+  version: z.int(),
+  title: z.string(),
+});
+
+/** New text, or a run of chunks copied from an earlier request: its entry's id, the first chunk, and how many. */
+const piecesSchema = z.array(z.union([z.string(), z.tuple([z.string(), z.int(), z.int()])]));
+export type Pieces = z.infer<typeof piecesSchema>;
+
+const entry = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({
+    type: z.literal(type),
+    id: z.string(),
+    parent: z.string().nullish(),
+    at: z.string().optional(),
+    ...shape,
+  });
+
+export const entrySchema = z.discriminatedUnion('type', [
+  // These form a tree through `parent`. The chat is the path to the one that was written last.
+  entry('message', {
+    text: z.string(),
+    note: z.boolean().optional(),
+    attachments: z.array(attachmentSchema),
+    documents: z.array(snapshotSchema),
+  }),
+  entry('request', {
+    model: z.string(),
+    window: z.object({ size: z.int().optional(), reserve: z.int() }),
+    format: z.enum(formatIds),
+    url: z.string(),
+    headers: z.record(z.string(), z.string()),
+    digest: z.string(),
+    body: piecesSchema,
+    labels: piecesSchema,
+  }),
+  // These complete a request, which is their `round`.
+  entry('reply', { round: z.string(), reply: replySchema }),
+  entry('ran', { round: z.string(), call: z.int() }),
+  entry('result', { round: z.string(), call: z.int(), text: z.string(), failed: z.boolean() }),
+  // These hold for the whole chat.
+  entry('context', { context: contextSchema }),
+  entry('refresh', { documents: z.array(snapshotSchema) }),
+  entry('choice', { choice: choiceSchema }),
+  entry('undo', { choice: z.string() }),
+  entry('title', { title: z.string() }),
+]);
+export type Entry = z.infer<typeof entrySchema>;
+export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
+
+export const isStep = (entry: Entry): entry is EntryOf<'message' | 'request'> =>
+  entry.type === 'message' || entry.type === 'request';
+
+export const newId = (): string => randomBytes(6).toString('hex');

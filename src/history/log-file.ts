@@ -1,0 +1,95 @@
+import { mkdir, open, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { InputError, reasonOf } from '../workspace/errors';
+import { entrySchema, headerSchema, logVersion, type Entry } from './entries';
+
+export interface Log {
+  readonly title: string;
+  readonly entries: Entry[];
+  /** The numbers of the lines that could not be read. */
+  readonly damagedLines: number[];
+}
+
+/** One chat's JSON Lines file. It is only ever appended to, and a write is on the disk when it resolves. */
+export class LogFile {
+  /** The size after our last read or write. Any other size means that another window has written. */
+  private size = 0;
+
+  constructor(readonly file: string) {}
+
+  get exists(): boolean {
+    return this.size > 0;
+  }
+
+  async read(): Promise<Log> {
+    const bytes = await readFile(this.file);
+    this.size = bytes.length;
+    const { title, lines } = split(bytes);
+    const log: Log = { title, entries: [], damagedLines: [] };
+    lines.forEach((line, index) => {
+      const entry = entrySchema.safeParse(parsed(line)).data;
+      if (entry) log.entries.push(entry);
+      else if (line.trim() && !line.endsWith(tornMark)) log.damagedLines.push(index + 2);
+    });
+    return log;
+  }
+
+  async append(entries: readonly Entry[], title: string): Promise<void> {
+    try {
+      await mkdir(path.dirname(this.file), { recursive: true, mode: 0o700 });
+      const handle = await open(this.file, 'a+', 0o600);
+      try {
+        if ((await handle.stat()).size !== this.size)
+          throw new InputError('another window has changed it; open it again from Past Chats');
+        const { buffer: lastByte } = await handle.read(Buffer.alloc(1), 0, 1, Math.max(0, this.size - 1));
+        const header = { type: 'context-inspector-chat', version: logVersion, title };
+        const opening = this.exists
+          ? lastByte.toString() === '\n'
+            ? ''
+            : `${tornMark}\n`
+          : `${JSON.stringify(header)}\n`;
+        try {
+          await handle.appendFile(opening + entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
+          await handle.datasync();
+        } catch (error) {
+          await handle.truncate(this.size);
+          throw error;
+        }
+        this.size = (await handle.stat()).size;
+      } finally {
+        await handle.close();
+      }
+    } catch (error) {
+      throw new InputError(`The chat could not be saved: ${reasonOf(error)}.`);
+    }
+  }
+}
+
+/** Parses only the lines that can hold a title, so that listing many long chats stays quick. */
+export async function readTitle(file: string): Promise<string> {
+  const { title, lines } = split(await readFile(file));
+  const renamed = entrySchema.safeParse(
+    parsed(lines.findLast((line) => line.startsWith('{"type":"title"')) ?? ''),
+  ).data;
+  return renamed?.type === 'title' ? renamed.title : title;
+}
+
+function split(bytes: Uint8Array): { title: string; lines: string[] } {
+  // A crash can tear the last line. What it held was never acknowledged, so it is dropped and is not damage.
+  const [first = '', ...lines] = new TextDecoder().decode(bytes).split('\n').slice(0, -1);
+  const header = headerSchema.safeParse(parsed(first)).data;
+  if (!header) throw new InputError('it is not a chat log');
+  if (header.version > logVersion) throw new InputError('a newer Context Inspector wrote it; update the extension');
+  return { title: header.title, lines };
+}
+
+/** Closes a torn line, so that it is still known as torn when it is no longer the last. */
+const tornMark = ' (torn)';
+
+function parsed(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,122 @@
+/** A chat as a fold over its entries. */
+import type { Choice } from '../prompt/choices';
+import type { Context } from '../prompt/context';
+import { originOf, type ModelTurn, type ToolResult, type UserTurn } from '../prompt/conversation';
+import type { Attachment } from '../prompt/documents';
+import type { Call } from '../prompt/output';
+import type { Snapshot } from '../prompt/part';
+import type { Reply } from '../wire/reply';
+import { isStep, type Entry, type EntryOf } from './entries';
+
+export interface Question extends UserTurn {
+  readonly parent: string | null;
+  readonly attachments: readonly Attachment[];
+}
+
+export interface Round extends ModelTurn {
+  readonly request: EntryOf<'request'>;
+  /** Absent while the reply streams, and for ever if the round was interrupted. */
+  readonly reply?: Reply;
+  /** The calls that were started, by their index among the outputs. */
+  readonly ran: ReadonlySet<number>;
+}
+
+export interface Transcript {
+  readonly context?: Context;
+  readonly turns: readonly (Question | Round)[];
+  /** Those in force, oldest first, by the id of their entry. */
+  readonly choices: ReadonlyMap<string, Choice>;
+}
+
+/** `head` is the last step of the branch to show. */
+export function transcriptOf(entries: readonly Entry[], head: string | null): Transcript {
+  let context: Context | undefined;
+  const choices = new Map<string, Choice>();
+  const undone: string[] = [];
+  const refreshed = new Map<string, Snapshot>();
+  const outcomes = new Map<string, EntryOf<'reply' | 'ran' | 'result'>[]>();
+  for (const entry of entries) {
+    if (entry.type === 'context') context = entry.context;
+    else if (entry.type === 'choice') choices.set(entry.id, entry.choice);
+    else if (entry.type === 'undo') undone.push(entry.choice);
+    else if (entry.type === 'refresh') entry.documents.forEach((document) => refreshed.set(document.id, document));
+    else if ('round' in entry) outcomes.set(entry.round, [...(outcomes.get(entry.round) ?? []), entry]);
+  }
+  // A held choice can reach the log after its own undo.
+  for (const id of undone) choices.delete(id);
+  let rounds = 0;
+  const turns = branch(entries, head).map((step): Question | Round => {
+    if (step.type === 'request') return roundOf(step, ++rounds, outcomes.get(step.id) ?? []);
+    const { id, parent = null, text, note, attachments } = step;
+    const documents = step.documents.map((document) => refreshed.get(document.id) ?? document);
+    return { kind: 'user', id, parent, text, note, attachments, documents };
+  });
+  return { context, turns, choices };
+}
+
+/** A step whose parent was on a damaged line follows the step that was written before it. */
+function branch(entries: readonly Entry[], head: string | null): EntryOf<'message' | 'request'>[] {
+  const steps = entries.filter(isStep);
+  const known = new Set(steps.map(({ id }) => id));
+  const path = [];
+  let wanted = head;
+  for (const step of steps.toReversed()) {
+    if (wanted === null) break;
+    if (step.id !== wanted && known.has(wanted)) continue;
+    path.push(step);
+    wanted = step.parent ?? null;
+  }
+  return path.reverse();
+}
+
+function roundOf(
+  request: EntryOf<'request'>,
+  round: number,
+  outcomes: readonly EntryOf<'reply' | 'ran' | 'result'>[],
+): Round {
+  let reply: Reply | undefined;
+  const ran = new Set<number>();
+  const results = new Map<number, ToolResult>();
+  for (const outcome of outcomes) {
+    if (outcome.type === 'reply') reply = outcome.reply;
+    else if (outcome.type === 'ran') ran.add(outcome.call);
+    else results.set(outcome.call, { text: outcome.text, failed: outcome.failed });
+  }
+  const [origin, outputs] = [originOf(request.url, request.model), reply?.outputs ?? []];
+  return {
+    kind: 'model',
+    id: request.id,
+    round,
+    origin,
+    outputs,
+    unusable: whyUnusable(reply),
+    results,
+    request,
+    reply,
+    ran,
+  };
+}
+
+function whyUnusable(reply: Reply | undefined): string | undefined {
+  if (reply?.stop === 'failed') return 'the reply failed';
+  const hasCalls = reply?.outputs.some(({ kind }) => kind === 'call');
+  return hasCalls && reply?.stop !== 'toolCalls' ? 'the reply ended before its tool calls were complete' : undefined;
+}
+
+export const roundsOf = ({ turns }: Transcript): Round[] => turns.filter((turn) => turn.kind === 'model');
+
+/** The calls of the last turn that have no result, with their indexes. */
+export function openCalls({ turns }: Transcript): { round: string; index: number; call: Call }[] {
+  const last = turns.at(-1);
+  if (last?.kind !== 'model' || last.reply?.stop !== 'toolCalls') return [];
+  return last.outputs.flatMap((call, index) =>
+    call.kind === 'call' && !last.results.has(index) ? [{ round: last.id, index, call }] : [],
+  );
+}
+
+/** Whether the model still owes an answer to the last question. */
+export function isUnanswered({ turns }: Transcript): boolean {
+  const last = turns.at(-1);
+  if (last?.kind !== 'model') return last !== undefined;
+  return !last.reply || !last.outputs.length || last.unusable !== undefined || last.reply.stop === 'toolCalls';
+}
