@@ -1,0 +1,203 @@
+/** The messages between the host and its two webviews. The host owns all state, and checks all that it is sent. */
+import * as z from 'zod';
+import type { Size } from './agent/round-inspections';
+import type { Change } from './inspection/changes';
+import type { InspectedLayer, InspectedPart, Inspection } from './inspection/inspection';
+import { choiceSchema } from './prompt/choices';
+import type { Output } from './prompt/output';
+import type { Reply } from './wire/reply';
+
+const actionSchema = z.enum([
+  'inspect',
+  'setUpModel',
+  'pickModel',
+  'modelOptions',
+  'pickHold',
+  'openSettings',
+  'openConfig',
+  'manageTrust',
+  'stop',
+  'resume',
+  'regenerate',
+  'addNote',
+  'cancelRewrite',
+  'refreshStale',
+  'undo',
+  'attachActive',
+]);
+export type Action = z.infer<typeof actionSchema>;
+
+/** A text of the request that the inspector shows. */
+const textTargetSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['part', 'tokens', 'editable']), id: z.string() }),
+  z.object({ kind: z.enum(['body', 'tools']), pretty: z.boolean() }),
+]);
+export type TextTarget = z.infer<typeof textTargetSchema>;
+
+const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+export const webviewMessageSchema = z.discriminatedUnion('type', [
+  message('ready', {}),
+  message('action', { action: actionSchema }),
+  message('send', { approval: z.string(), toTheEnd: z.boolean() }),
+  // From the chat.
+  message('typed', { text: z.string() }),
+  message('submit', {}),
+  message('findMentions', { query: z.string() }),
+  message('attach', { mention: z.string() }),
+  message('detach', { chip: z.string() }),
+  message('rewrite', { question: z.string() }),
+  message('reveal', { round: z.string().optional(), part: z.string().optional() }),
+  message('openReference', { reference: z.string() }),
+  message('code', { use: z.enum(['copy', 'insert']), text: z.string() }),
+  // From the inspector.
+  message('selectRound', { round: z.string().optional() }),
+  message('choose', { choice: choiceSchema }),
+  message('openSource', { part: z.string() }),
+  message('copy', { target: z.union([textTargetSchema, z.literal('curl')]) }),
+  message('readText', {
+    ticket: z.int(),
+    target: textTargetSchema,
+    page: z.int().nonnegative(),
+    find: z.object({ query: z.string(), match: z.int() }).optional(),
+  }),
+]);
+export type WebviewMessage = z.infer<typeof webviewMessageSchema>;
+
+export type HostMessage =
+  | { readonly type: 'chat'; readonly view: ChatView }
+  | { readonly type: 'progress'; readonly outputs: readonly ShownOutput[]; readonly retrying?: string }
+  | { readonly type: 'setText'; readonly text: string }
+  | { readonly type: 'mentions'; readonly query: string; readonly mentions: readonly Mention[] }
+  | { readonly type: 'inspector'; readonly view: InspectorView }
+  | { readonly type: 'selectPart'; readonly part: string }
+  | { readonly type: 'text'; readonly ticket: number; readonly page: TextPage };
+
+export interface Notice {
+  readonly severity: 'error' | 'warning' | 'hint';
+  readonly message: string;
+  readonly fix?: { readonly label: string; readonly action: Action };
+}
+
+/** The decision that the user can take on the next request. */
+export interface Decision {
+  readonly approval: string;
+  readonly round: number;
+  readonly held: boolean;
+  readonly canSend: boolean;
+}
+
+export interface Mention {
+  readonly label: string;
+  readonly kind: 'file' | 'folder' | 'diff' | 'problems';
+}
+
+export interface Chip extends Mention {
+  readonly id: string;
+  readonly tokens?: number;
+  readonly leftOut?: string;
+}
+
+export type ShownOutput =
+  | { readonly kind: Exclude<Output['kind'], 'call'>; readonly text: string }
+  | {
+      readonly kind: 'call';
+      readonly label: string;
+      readonly arguments: string;
+      readonly state: 'waiting' | 'running' | 'done' | 'failed' | 'interrupted';
+      /** The id of its result's part, the start of that result, and its tokens. */
+      readonly part?: string;
+      readonly preview?: string;
+      readonly tokens?: number;
+    };
+
+export type ChatTurn = { readonly id: string } & (
+  | {
+      readonly kind: 'user';
+      readonly text: string;
+      readonly note?: boolean;
+      readonly edited: boolean;
+      readonly chips: readonly Chip[];
+    }
+  | {
+      readonly kind: 'model';
+      readonly round: number;
+      readonly outputs: readonly ShownOutput[];
+      readonly notices: readonly Notice[];
+    }
+);
+
+export interface ChatView {
+  readonly turns: readonly ChatTurn[];
+  readonly phase: 'idle' | 'preparing' | 'held' | 'replying' | 'tools';
+  readonly decision?: Decision;
+  readonly notices: readonly Notice[];
+  /** What the user can do about the last question. */
+  readonly followUp?: 'regenerate' | 'retry' | 'continue';
+  readonly rewriting: boolean;
+  readonly chips: readonly Chip[];
+  /** The active file or selection, if it is not attached. */
+  readonly offer?: string;
+  readonly model?: string;
+  readonly hold: string;
+  readonly meter?: Size & Pick<Inspection, 'accuracy' | 'window'>;
+}
+
+export interface RoundCard {
+  /** Absent for the request that has not been sent. */
+  readonly id?: string;
+  readonly title: string;
+  readonly detail: string;
+  readonly size?: Size;
+}
+
+export interface PartRow extends Omit<InspectedPart, 'text'> {
+  readonly editable: boolean;
+  readonly spared?: number;
+  readonly change?: Change;
+}
+
+export interface LayerRow extends Omit<InspectedLayer, 'parts'> {
+  readonly parts: readonly PartRow[];
+  /** Against the round before. */
+  readonly delta: number;
+}
+
+export interface RequestView extends Omit<Inspection, 'layers' | 'findings'> {
+  readonly layers: readonly LayerRow[];
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly digest: string;
+  readonly bytes: number;
+  /** Whether it can still be changed. */
+  readonly live: boolean;
+  readonly changes?: {
+    readonly since: number;
+    readonly parts: readonly Change[];
+    readonly settings: readonly string[];
+  };
+  readonly reply?: Omit<Reply, 'outputs'> & { readonly outputs: readonly ShownOutput[] };
+  /** Why a sent round has no reply. */
+  readonly noReply?: string;
+}
+
+export interface InspectorView {
+  readonly rounds: readonly RoundCard[];
+  readonly selected?: string;
+  readonly billed: number;
+  readonly request?: RequestView;
+  readonly notices: readonly Notice[];
+  readonly decision?: Decision;
+  readonly running: boolean;
+  readonly canUndo: boolean;
+}
+
+/** One page of a text, in pieces. Odd pieces are search matches, or for `tokens` each piece is one token. */
+export interface TextPage {
+  readonly pieces: readonly string[];
+  readonly page: number;
+  readonly pages: number;
+  /** How many matches the whole text has, which is the current one, and which piece that is. */
+  readonly found?: { readonly total: number; readonly match: number; readonly piece: number };
+}

@@ -1,0 +1,100 @@
+import type { HoldPolicy } from '../agent/environment';
+import { sizeOf } from '../agent/round-inspections';
+import type { Session } from '../agent/session';
+import { isUnanswered, type Round, type Transcript } from '../history/transcript';
+import { partsOf, sumOfTokens } from '../inspection/inspection';
+import { modelName } from '../models/settings';
+import { messagePartId } from '../prompt/conversation';
+import { attachmentLabel, attachmentPrefix, type Attachment } from '../prompt/documents';
+import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
+import type { Reply } from '../wire/reply';
+import { chatNotices, decisionOf, liveNotices } from './notices';
+import { roundOutputs } from './outputs';
+
+export const holdTitles: Record<HoldPolicy, string> = {
+  every: 'Hold every round',
+  first: 'Hold the first round',
+  never: 'Never hold',
+};
+
+/** `active` is the file or selection in the active editor. */
+export function chatView(session: Session, active: Attachment | undefined): ChatView {
+  const { chat, draft, live, phase, environment } = session;
+  const { model, hold } = environment.preferences();
+  const sources = environment.sources();
+  const parts = new Map((live ? partsOf(live.inspection) : []).map((part) => [part.id, part]));
+  const documents = [...parts.values()].filter(({ layer }) => layer === 'documents');
+
+  const chipsOf = (messageId: string, attachments: readonly Attachment[]) =>
+    attachments.map((attachment): Chip => {
+      const id = attachmentPrefix(messageId, attachment);
+      const own = documents.filter((part) => part.id.startsWith(id));
+      const leftOut = own.every((part) => part.leftOut) ? own[0]?.leftOut : undefined;
+      const tokens = own.length && !leftOut ? sumOfTokens(own) : undefined;
+      return { id, kind: attachment.kind, label: attachmentLabel(sources, attachment), tokens, leftOut };
+    });
+
+  const turns = chat.transcript.turns.map((turn, index, all): ChatTurn => {
+    const { id } = turn;
+    if (turn.kind === 'user') {
+      const edited = parts.get(messagePartId(id))?.notes?.includes('edited') ?? false;
+      return { kind: 'user', id, text: turn.text, note: turn.note, edited, chips: chipsOf(id, turn.attachments) };
+    }
+    const now = index === all.length - 1 ? phase.kind : 'idle';
+    const outputs = roundOutputs(turn, now === 'tools', (part) => parts.get(part)?.tokens);
+    return { kind: 'model', id, round: turn.round, outputs, notices: now === 'replying' ? [] : roundNotices(turn) };
+  });
+
+  const chips = chipsOf(draft.id, draft.attachments);
+  const offer = active && attachmentLabel(sources, active);
+  return {
+    turns,
+    phase: phase.kind,
+    decision: decisionOf(session),
+    notices: [...chatNotices(session), ...liveNotices(session)],
+    followUp: phase.kind === 'idle' && draft.follows === undefined ? followUp(chat.transcript) : undefined,
+    rewriting: draft.follows !== undefined,
+    chips,
+    offer: chips.some(({ label }) => label === offer) ? undefined : offer,
+    model: model && modelName(model),
+    hold: holdTitles[hold],
+    meter: live && { ...sizeOf(live.inspection), accuracy: live.inspection.accuracy, window: live.inspection.window },
+  };
+}
+
+const endings: Partial<Record<Reply['stop'], Notice>> = {
+  length: {
+    severity: 'warning',
+    message: 'The reply reached the output limit. Raise it in the model’s options to get more.',
+  },
+  filtered: { severity: 'warning', message: 'The provider’s content filter ended the reply.' },
+  stopped: { severity: 'hint', message: 'You stopped this reply.' },
+};
+
+function roundNotices({ reply, round }: Round): Notice[] {
+  if (!reply)
+    return [
+      {
+        severity: 'warning',
+        message: `Round ${round} was interrupted before its reply was saved. It has not been sent again.`,
+      },
+    ];
+  const tries = reply.retries.length + 1;
+  if (reply.error) return [{ severity: 'error', message: reply.error + (tries > 1 ? ` (Tried ${tries} times.)` : '') }];
+  const ending = endings[reply.stop];
+  return [
+    ...(tries > 1 ? [{ severity: 'hint', message: `Sent ${tries} times. ${reply.retries.at(-1)}` } as const] : []),
+    ...(ending
+      ? [ending]
+      : reply.outputs.length
+        ? []
+        : [{ severity: 'warning', message: 'The model sent an empty reply.' } as const]),
+  ];
+}
+
+function followUp(transcript: Transcript): ChatView['followUp'] {
+  const last = transcript.turns.at(-1);
+  if (!last) return undefined;
+  if (!isUnanswered(transcript)) return 'regenerate';
+  return last.kind === 'model' && last.reply?.stop === 'toolCalls' ? 'continue' : 'retry';
+}

@@ -1,0 +1,125 @@
+import * as vscode from 'vscode';
+import { withAttachments } from '../agent/draft';
+import { attachmentPrefix, type Attachment } from '../prompt/documents';
+import type { Action, HostMessage, WebviewMessage } from '../protocol';
+import { chatView } from '../views/chat-view';
+import { findMentions } from '../views/mentions';
+import { shownOutput } from '../views/outputs';
+import type { Chats } from './chats';
+import type { Editors } from './editors';
+import type { InspectorPanel } from './inspector-panel';
+import { mentionable, openReference } from './references';
+import { throttled } from './throttled';
+import { loadPage } from './webview-page';
+
+interface Neighbours {
+  readonly chats: Chats;
+  readonly editors: Editors;
+  readonly inspector: InspectorPanel;
+  readonly act: (action: Action) => unknown;
+}
+
+/** The sidebar chat: sends it the state, and passes on what the user does in it. */
+export class ChatPane {
+  private view: vscode.WebviewView | undefined;
+  /** What the page has, so that only news is posted and the user's typing is never overwritten by its own echo. */
+  private known: { view?: string; text?: string } = {};
+  private readonly listeners: vscode.Disposable;
+  private readonly update = throttled(30, () => this.postState());
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly neighbours: Neighbours,
+  ) {
+    const { chats, editors } = neighbours;
+    this.listeners = vscode.Disposable.from(chats.onDidChange(this.update), editors.onDidChange(this.update));
+  }
+
+  adopt(view: vscode.WebviewView): void {
+    this.view = view;
+    view.onDidDispose(() => (this.view = undefined));
+    loadPage(view.webview, this.extensionUri, 'chat', (message) => this.receive(message));
+  }
+
+  async reveal(): Promise<void> {
+    await vscode.commands.executeCommand('contextInspector.chat.focus');
+  }
+
+  async attach(attachments: readonly Attachment[]): Promise<void> {
+    const { session } = this.neighbours.chats;
+    session.setDraft(withAttachments(session.draft, attachments));
+    await this.reveal();
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private post(message: HostMessage): void {
+    void this.view?.webview.postMessage(message);
+  }
+
+  private postState(): void {
+    if (!this.view) return;
+    const { session } = this.neighbours.chats;
+    const { phase, draft, chat } = session;
+    const view = chatView(session, this.neighbours.editors.active);
+    const json = JSON.stringify(view);
+    if (json !== this.known.view) this.post({ type: 'chat', view });
+    if (draft.text !== this.known.text) this.post({ type: 'setText', text: draft.text });
+    if (phase.kind === 'replying') {
+      this.post({
+        type: 'progress',
+        outputs: phase.progress.outputs.map(shownOutput),
+        retrying: phase.progress.retrying,
+      });
+    }
+    this.known = { view: json, text: draft.text };
+    this.view.description = chat.saved ? chat.title : undefined;
+    this.view.badge = phase.kind === 'held' ? { value: 1, tooltip: 'A request is waiting for you' } : undefined;
+  }
+
+  private async receive(message: WebviewMessage): Promise<unknown> {
+    const { chats, editors, inspector, act } = this.neighbours;
+    const { session } = chats;
+    const { draft } = session;
+    switch (message.type) {
+      case 'ready':
+        this.known = {};
+        return this.update();
+      case 'action':
+        return act(message.action);
+      case 'send':
+        return session.send(message.approval, message.toTheEnd);
+      case 'typed':
+        this.known.text = message.text;
+        return session.setDraft({ ...draft, text: message.text });
+      case 'submit':
+        return session.phase.kind === 'held' ? session.addNote(draft) : session.submit();
+      case 'findMentions':
+        return this.post({
+          type: 'mentions',
+          query: message.query,
+          mentions: findMentions(await mentionable(), message.query),
+        });
+      case 'attach': {
+        const attachment = (await mentionable()).get(message.mention);
+        return attachment && session.setDraft(withAttachments(session.draft, [attachment]));
+      }
+      case 'detach': {
+        const attachments = draft.attachments.filter((each) => attachmentPrefix(draft.id, each) !== message.chip);
+        return session.setDraft({ ...draft, attachments });
+      }
+      case 'rewrite':
+        return session.rewrite(message.question);
+      case 'reveal':
+        return inspector.reveal(message);
+      case 'openReference':
+        return openReference(message.reference);
+      case 'code':
+        return message.use === 'copy' ? vscode.env.clipboard.writeText(message.text) : editors.insert(message.text);
+      default:
+        return undefined;
+    }
+  }
+}

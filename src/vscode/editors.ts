@@ -1,0 +1,83 @@
+/** What the extension takes from the user's text editors, and puts into them. */
+import * as vscode from 'vscode';
+import type { Attachment } from '../prompt/documents';
+import type { Lines } from '../prompt/part';
+import { InputError } from '../workspace/errors';
+import { fileOf, uriOf } from './sources';
+
+/** Remembers the last text editor, since there is no active one while the inspector has the focus. */
+export class Editors {
+  private last = vscode.window.activeTextEditor;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly listeners = vscode.Disposable.from(
+    this.changed,
+    vscode.window.onDidChangeActiveTextEditor((editor) => {
+      if (editor && fileOf(editor.document.uri)) this.last = editor;
+      this.changed.fire();
+    }),
+    vscode.window.onDidChangeTextEditorSelection(() => this.changed.fire()),
+    vscode.window.tabGroups.onDidChangeTabs(() => this.changed.fire()),
+  );
+
+  /** The selection in the last editor, or else its whole file. */
+  get active(): Extract<Attachment, { kind: 'file' }> | undefined {
+    const file = this.last && fileOf(this.last.document.uri);
+    if (!this.last || !file || !openFiles().includes(file)) return undefined;
+    return { kind: 'file', file, lines: selectedLines(this.last.selection) };
+  }
+
+  async insert(text: string): Promise<void> {
+    if (!this.last || !this.active) throw new InputError('Open a file and put the cursor where the code should go.');
+    const { document, viewColumn, selection } = this.last;
+    const editor = await vscode.window.showTextDocument(document, { viewColumn, selection });
+    await editor.edit((edit) => edit.replace(editor.selection, text));
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+}
+
+export function openFiles(): string[] {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return tabs.flatMap(({ input }) => (input instanceof vscode.TabInputText ? (fileOf(input.uri) ?? []) : []));
+}
+
+/** A selection that ends at the start of a line does not include that line. */
+function selectedLines({ start, end, isEmpty }: vscode.Selection): Lines | undefined {
+  return isEmpty ? undefined : [start.line + 1, end.character === 0 ? end.line : end.line + 1];
+}
+
+/** The explorer passes the clicked item and all selected ones; the palette passes nothing. */
+export async function attachFiles(clicked: unknown, selected: unknown, { active }: Editors): Promise<Attachment[]> {
+  const uris = (Array.isArray(selected) && selected.length ? selected : [clicked]).filter(
+    (uri) => uri instanceof vscode.Uri,
+  );
+  if (!uris.length && active) return [{ kind: 'file', file: active.file }];
+  const attachments = (uris.length ? uris : ((await vscode.window.showOpenDialog({ canSelectMany: true })) ?? [])).map(
+    async (uri): Promise<Attachment> => {
+      const isFolder = uri.scheme === 'file' && (await vscode.workspace.fs.stat(uri)).type & vscode.FileType.Directory;
+      return { kind: isFolder ? 'folder' : 'file', file: attachableFile(uri) };
+    },
+  );
+  return Promise.all(attachments);
+}
+
+export function attachSelection(): Attachment[] {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) throw new InputError('Select some text in an editor first.');
+  const file = attachableFile(editor.document.uri);
+  return editor.selections.map((selection) => ({ kind: 'file', file, lines: selectedLines(selection) }));
+}
+
+function attachableFile(uri: vscode.Uri): string {
+  const file = fileOf(uri);
+  if (!file) throw new InputError('Only files and untitled documents can be attached. Copy this text into one.');
+  return file;
+}
+
+export async function showLines(file: string, lines: Lines | undefined): Promise<void> {
+  const selection = lines && new vscode.Range(lines[0] - 1, 0, lines[1] - 1, Number.MAX_SAFE_INTEGER);
+  await vscode.commands.executeCommand('vscode.open', uriOf(file), { selection, viewColumn: vscode.ViewColumn.One });
+}

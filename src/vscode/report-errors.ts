@@ -1,0 +1,13 @@
+import * as vscode from 'vscode';
+import { reasonOf } from '../workspace/errors';
+
+/** A notification turns `[text](target)` into a link, even one that runs a command. Quoted text must not. */
+export const withoutLinks = (text: string): string => text.replaceAll('](', '] (');
+
+export async function reportingErrors(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    void vscode.window.showErrorMessage(withoutLinks(`Context Inspector: ${reasonOf(error)}`));
+  }
+}

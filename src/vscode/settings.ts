@@ -1,0 +1,68 @@
+/** The settings have application scope, so VS Code ignores any that a workspace gives. */
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { holdPolicies, type HoldPolicy, type Preferences } from '../agent/environment';
+import { modelName, modelSettingsSchema, type ModelSettings } from '../models/settings';
+import { objectOf, textOf } from '../wire/json';
+import { describeIssues, InputError } from '../workspace/errors';
+
+export const section = 'contextInspector';
+
+const read = (key: string): unknown => vscode.workspace.getConfiguration(section).get(key);
+const write = async (key: string, value: unknown) =>
+  vscode.workspace.getConfiguration(section).update(key, value, vscode.ConfigurationTarget.Global);
+
+const nameOfEntry = (entry: unknown) => textOf(objectOf(entry).name ?? objectOf(entry).model);
+const notAList = `The setting ${section}.models must be a list.`;
+
+function modelEntries(): unknown[] | undefined {
+  return z.array(z.unknown()).safeParse(read('models') ?? []).data;
+}
+
+export function readPreferences(): Preferences {
+  return {
+    hold: z.enum(holdPolicies).catch('every').parse(read('hold')),
+    roundLimit: z.int().positive().catch(20).parse(read('roundLimit')),
+    ...chosenModel(),
+  };
+}
+
+/** A name that matches nothing is a problem, and never a reason to send to some other model. */
+function chosenModel(): Pick<Preferences, 'model' | 'modelProblem'> {
+  const entries = modelEntries();
+  if (!entries) return { modelProblem: notAList };
+  if (!entries.length) return {};
+  const name = textOf(read('model'));
+  const entry = name ? entries.find((each) => nameOfEntry(each) === name) : entries[0];
+  if (entry === undefined) return { modelProblem: `No model named “${name}” is set up. Pick another.` };
+  const { data, error } = modelSettingsSchema.safeParse(entry);
+  return data
+    ? { model: data }
+    : { modelProblem: `The model “${nameOfEntry(entry)}” in your settings cannot be used. ${describeIssues(error)}.` };
+}
+
+export const usableModels = (): ModelSettings[] =>
+  (modelEntries() ?? []).flatMap((entry) => modelSettingsSchema.safeParse(entry).data ?? []);
+
+/** Replaces the entry of that name, or adds one, and leaves all others as the user wrote them. */
+export async function saveModel(model: ModelSettings): Promise<void> {
+  const entries = modelEntries();
+  if (!entries) throw new InputError(notAList);
+  const index = entries.findIndex((entry) => nameOfEntry(entry) === modelName(model));
+  await write('models', index < 0 ? [...entries, model] : entries.with(index, model));
+}
+
+export async function removeModel(model: ModelSettings): Promise<void> {
+  await write(
+    'models',
+    modelEntries()?.filter((entry) => nameOfEntry(entry) !== modelName(model)),
+  );
+  if (read('model') === modelName(model)) await write('model', undefined);
+}
+
+export const chooseModel = (model: ModelSettings): Promise<void> => write('model', modelName(model));
+export const chooseHold = (hold: HoldPolicy): Promise<void> => write('hold', hold);
+
+export async function openModelSettings(): Promise<void> {
+  await vscode.commands.executeCommand('workbench.action.openSettings', `${section}.model`);
+}

@@ -1,0 +1,76 @@
+/** The editor's side of the workspace: open folders, unsaved text, problems, and word of their changes. */
+import * as vscode from 'vscode';
+import type { Sources } from '../prompt/documents';
+import { ConfigError, configuredReserve } from '../workspace/config';
+import { shownPath, withDistinctNames } from '../workspace/workspace';
+import type { Chats } from './chats';
+import { section } from './settings';
+import { throttled } from './throttled';
+
+/** A file is named by its path, and a document that has never been saved by its URI. */
+export function fileOf(uri: vscode.Uri): string | undefined {
+  if (uri.scheme === 'untitled') return uri.toString();
+  return uri.scheme === 'file' ? uri.fsPath : undefined;
+}
+
+export const uriOf = (file: string): vscode.Uri =>
+  file.startsWith('untitled:') ? vscode.Uri.parse(file) : vscode.Uri.file(file);
+
+export function editorSources(): Sources {
+  const folders = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
+  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, isUntitled }) => isDirty || isUntitled);
+  const sources: Sources = {
+    folders: withDistinctNames(folders.map(({ name, uri }) => ({ name, path: uri.fsPath }))),
+    trusted: vscode.workspace.isTrusted,
+    unsavedText: (file) => unsaved.find(({ uri }) => fileOf(uri) === file)?.getText(),
+    problems: () => problemLines(sources).join('\n'),
+  };
+  return sources;
+}
+
+function problemLines(sources: Sources): string[] {
+  const lines = vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) =>
+    // Hints are not in the Problems list.
+    diagnostics
+      .filter(({ severity }) => severity !== vscode.DiagnosticSeverity.Hint)
+      .map(({ range: { start }, severity, message, source }) => {
+        const place = `${shownPath(sources, fileOf(uri) ?? uri.toString())}:${start.line + 1}:${start.character + 1}`;
+        return `${place} ${vscode.DiagnosticSeverity[severity].toLowerCase()}: ${message}${source ? ` (${source})` : ''}`;
+      }),
+  );
+  return lines.sort(new Intl.Collator('en', { numeric: true }).compare);
+}
+
+export function watchWorkspace(chats: Chats): vscode.Disposable {
+  const changed = new Set<string>();
+  const tell = throttled(150, () => {
+    chats.session.workspaceChanged([...changed]);
+    changed.clear();
+  });
+  const onFile = (uri: vscode.Uri) => {
+    const file = fileOf(uri);
+    if (file && changed.add(file)) tell();
+  };
+  const onAnything = throttled(50, () => chats.session.workspaceChanged());
+  const watcher = vscode.workspace.createFileSystemWatcher('**/*');
+  return vscode.Disposable.from(
+    watcher,
+    watcher.onDidChange(onFile),
+    watcher.onDidCreate(onFile),
+    watcher.onDidDelete(onFile),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => onFile(document.uri)),
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => onFile(uri)),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => onFile(uri)),
+    vscode.workspace.onDidChangeWorkspaceFolders(onAnything),
+    vscode.workspace.onDidGrantWorkspaceTrust(onAnything),
+    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(section) && onAnything()),
+    vscode.languages.onDidChangeDiagnostics(
+      () => chats.session.draft.attachments.some(({ kind }) => kind === 'problems') && onAnything(),
+    ),
+  );
+}
+
+export async function openBrokenConfig(): Promise<void> {
+  const error: unknown = await configuredReserve(editorSources()).catch((thrown: unknown) => thrown);
+  if (error instanceof ConfigError) await vscode.window.showTextDocument(vscode.Uri.file(error.file));
+}

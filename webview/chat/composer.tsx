@@ -1,0 +1,116 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ChatView } from '../../src/protocol';
+import { Icon, IconButton, LinkButton } from '../controls/controls';
+import { act, post } from '../shared/host';
+import { LayerBar } from '../shared/layer-bar';
+import { compact, figure } from '../shared/numbers';
+import { Chips, shortName } from './chips';
+import { useMentions } from './mentions';
+
+export function Composer({ view, text, setText }: { view: ChatView; text: string; setText: (text: string) => void }) {
+  const { phase, chips, offer } = view;
+  const input = useRef<HTMLTextAreaElement>(null);
+  const [cursor, setCursor] = useState(0);
+  const canSubmit = (phase === 'idle' || phase === 'held') && (text.trim() !== '' || chips.length > 0);
+
+  function type(element: HTMLTextAreaElement): void {
+    setText(element.value);
+    setCursor(element.selectionStart);
+    post({ type: 'typed', text: element.value });
+  }
+
+  const query = /(?:^|\s)@(\S*)$/.exec(text.slice(Math.max(0, cursor - 200), cursor))?.[1];
+  const mentions = useMentions(query, ({ label }) => {
+    if (!input.current || query === undefined) return;
+    input.current.setRangeText('', cursor - query.length - 1, cursor, 'end');
+    type(input.current);
+    post({ type: 'attach', mention: label });
+  });
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.isComposing || event.altKey || event.shiftKey) return;
+    if (mentions.takeKey(event.key)) event.preventDefault();
+    else if (event.key === 'Enter') {
+      event.preventDefault();
+      if (canSubmit) post({ type: 'submit' });
+    }
+  }
+
+  // The view takes the focus when it is revealed, and the composer is what the user came for.
+  useLayoutEffect(() => {
+    const focus = () => document.activeElement === document.body && input.current?.focus({ preventScroll: true });
+    if (document.hasFocus()) focus();
+    window.addEventListener('focus', focus);
+    return () => window.removeEventListener('focus', focus);
+  }, []);
+
+  return (
+    <div class="composer">
+      {mentions.list}
+      {view.rewriting && (
+        <div class="line">
+          <span class="muted grow">Editing an earlier message</span>
+          <LinkButton onClick={() => act('cancelRewrite')}>Cancel</LinkButton>
+        </div>
+      )}
+      <Chips chips={chips} removable>
+        {offer && (
+          <button type="button" class="chip offer" title={`Attach ${offer}`} onClick={() => act('attachActive')}>
+            <Icon name="add" />
+            <span class="clip">{shortName(offer)}</span>
+          </button>
+        )}
+      </Chips>
+      <textarea
+        ref={input}
+        value={text}
+        aria-label="Message"
+        aria-controls="mentions"
+        aria-activedescendant={mentions.activeId}
+        placeholder={phase === 'held' ? 'Add a note to this round' : 'Ask, or type @ to attach'}
+        onInput={(event) => type(event.currentTarget)}
+        onKeyUp={(event) => setCursor(event.currentTarget.selectionStart)}
+        onClick={(event) => setCursor(event.currentTarget.selectionStart)}
+        onKeyDown={onKeyDown}
+      />
+      <div class="line wrap options">
+        <Picker label={view.model ?? 'Set up a model'} title="Choose the model" onClick={() => act('pickModel')} />
+        <Picker label={view.hold} title="Choose when to hold" onClick={() => act('pickHold')} />
+      </div>
+      <div class="line">
+        <Meter meter={view.meter} />
+        {phase === 'idle' || phase === 'held' ? (
+          <IconButton
+            icon={phase === 'held' ? 'note' : 'send'}
+            title={phase === 'held' ? 'Add the note' : 'Ask'}
+            disabled={!canSubmit}
+            onClick={() => post({ type: 'submit' })}
+          />
+        ) : (
+          <IconButton icon="debug-stop" title="Stop" onClick={() => act('stop')} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Picker({ label, title, onClick }: { label: string; title: string; onClick: () => void }) {
+  return (
+    <button type="button" class="picker muted" title={title} onClick={onClick}>
+      <span class="clip">{label}</span>
+      <Icon name="chevron-down" />
+    </button>
+  );
+}
+
+function Meter({ meter }: Pick<ChatView, 'meter'>) {
+  if (!meter) return <span class="muted grow">Counting…</span>;
+  const { tokens, accuracy, layers, window } = meter;
+  const title = `${figure(tokens)} tokens (${accuracy})${window.size ? ` of ${figure(window.size)}` : ''}. Click to inspect.`;
+  return (
+    <button type="button" class="line meter grow muted" title={title} onClick={() => act('inspect')}>
+      <LayerBar layers={layers} />
+      <span class="number">{compact(tokens)} tokens</span>
+    </button>
+  );
+}

@@ -1,0 +1,52 @@
+import { render } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ChatView } from '../../src/protocol';
+import { post, useHostMessage } from '../shared/host';
+import '../shared/base.css';
+import './chat.css';
+import { Composer } from './composer';
+import { Transcript } from './transcript';
+
+function Chat() {
+  const [view, setView] = useState<ChatView>();
+  const [text, setText] = useState('');
+  useHostMessage('chat', (message) => setView(message.view));
+  useHostMessage('setText', (message) => setText(message.text));
+  useLayoutEffect(() => post({ type: 'ready' }), []);
+  const scroller = useFollowing(view?.turns.findLast(({ kind }) => kind === 'user')?.id);
+  return (
+    <div class="chat">
+      <div class="scroller" ref={scroller}>
+        <div class="transcript">{view && <Transcript view={view} />}</div>
+      </div>
+      {view && <Composer view={view} text={text} setText={setText} />}
+    </div>
+  );
+}
+
+/** Keeps the end in view as it grows, unless the user has scrolled up. A new question brings it back. */
+function useFollowing(question: string | undefined) {
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element?.firstElementChild) return undefined;
+    let following = true;
+    let lastTop = 0;
+    const onScroll = () => {
+      const atEnd = element.scrollHeight - element.scrollTop - element.clientHeight < 24;
+      following = atEnd || (following && element.scrollTop >= lastTop);
+      lastTop = element.scrollTop;
+    };
+    const observer = new ResizeObserver(() => following && element.scrollTo({ top: element.scrollHeight }));
+    observer.observe(element);
+    observer.observe(element.firstElementChild);
+    element.addEventListener('scroll', onScroll);
+    return () => {
+      observer.disconnect();
+      element.removeEventListener('scroll', onScroll);
+    };
+  }, [question]);
+  return scroller;
+}
+
+render(<Chat />, document.getElementById('root') ?? document.body);

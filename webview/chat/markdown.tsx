@@ -1,0 +1,20 @@
+import { useMemo } from 'preact/hooks';
+import { post } from '../shared/host';
+import { renderMarkdown } from './render-markdown';
+import './markdown.css';
+
+export function Markdown({ text }: { text: string }) {
+  const html = useMemo(() => renderMarkdown(text), [text]);
+  return <div class="markdown" onClick={onClick} dangerouslySetInnerHTML={{ __html: html }} />;
+}
+
+function onClick(event: MouseEvent): void {
+  const clicked = (event.target as Element).closest<HTMLElement>('[data-reference], [data-use]');
+  if (!clicked) return;
+  event.preventDefault();
+  event.stopPropagation();
+  const { reference, use } = clicked.dataset;
+  if (reference !== undefined) return post({ type: 'openReference', reference });
+  const text = clicked.closest('.code')?.querySelector('pre')?.textContent ?? '';
+  post({ type: 'code', use: use === 'copy' ? 'copy' : 'insert', text: text.replace(/\n$/, '') });
+}

@@ -1,0 +1,52 @@
+import type { ShownOutput } from '../../src/protocol';
+import { Icon, LinkButton } from '../controls/controls';
+import { post } from '../shared/host';
+import { figure } from '../shared/numbers';
+import { Markdown } from './markdown';
+
+type Call = Extract<ShownOutput, { kind: 'call' }>;
+
+const states: Record<Call['state'], { icon: string; words: string }> = {
+  waiting: { icon: 'circle-large-outline', words: 'not run' },
+  running: { icon: 'loading', words: 'running' },
+  done: { icon: 'check', words: 'done' },
+  failed: { icon: 'error', words: 'failed' },
+  interrupted: { icon: 'warning', words: 'interrupted' },
+};
+
+export function Outputs({ outputs }: { outputs: readonly ShownOutput[] }) {
+  return (
+    <>
+      {outputs.map((output, index) => {
+        if (output.kind === 'call') return <CallCard key={index} call={output} />;
+        if (output.kind === 'text') return <Markdown key={index} text={output.text} />;
+        return (
+          <details key={index} class="reasoning muted">
+            <summary>{output.kind === 'reasoning' ? 'Reasoning' : 'Other output'}</summary>
+            <div class="question-text">{output.text || 'The provider does not show it.'}</div>
+          </details>
+        );
+      })}
+    </>
+  );
+}
+
+function CallCard({ call }: { call: Call }) {
+  const { icon, words } = states[call.state];
+  return (
+    <details class={`call ${call.state}`}>
+      <summary class="line" title={`${call.label}: ${words}`}>
+        <Icon name={icon} spin={call.state === 'running'} />
+        <span class="mono clip grow">{call.label}</span>
+        <span class="muted number">
+          {call.state === 'done' ? call.tokens !== undefined && figure(call.tokens) : words}
+        </span>
+      </summary>
+      <pre class="muted">{call.arguments}</pre>
+      {call.preview !== undefined && <pre>{call.preview}</pre>}
+      {call.part && (
+        <LinkButton onClick={() => post({ type: 'reveal', part: call.part })}>Show in the inspector</LinkButton>
+      )}
+    </details>
+  );
+}

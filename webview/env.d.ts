@@ -1,0 +1,3 @@
+declare module '*.css';
+
+declare function acquireVsCodeApi(): { postMessage(message: unknown): void };

@@ -1,0 +1,113 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { LayerRow, PartRow, RequestView } from '../../src/protocol';
+import { Icon, LinkButton } from '../controls/controls';
+import { Swatch } from '../shared/layer-bar';
+import { figure, share, signed } from '../shared/numbers';
+import { PartDetail } from './part-detail';
+import { PartSwitch, PartTokens } from './part-switch';
+
+const rowsAtOnce = 100;
+const closedAtFirst: readonly string[] = ['tools', 'conversation', 'framing'];
+
+interface Props {
+  request: RequestView;
+  selected: string | undefined;
+  onSelect: (id: string) => void;
+}
+
+export function LayersTab({ request, selected, onSelect }: Props) {
+  const parts = request.layers.flatMap((layer) => layer.parts);
+  const newest = parts.findLast(({ change, layer }) => change?.kind === 'added' && layer === 'toolResults');
+  const part = parts.find(({ id }) => id === selected) ?? newest ?? parts[0];
+  const layer = request.layers.find((each) => each.layer === part?.layer);
+  return (
+    <div class="split">
+      <div class="layers" onKeyDown={moveFocus}>
+        {request.layers.map((each) => (
+          <Layer key={each.layer} layer={each} request={request} selected={part?.id} onSelect={onSelect} />
+        ))}
+      </div>
+      {part && layer && <PartDetail key={part.id} part={part} layerTitle={layer.title} request={request} />}
+    </div>
+  );
+}
+
+/** The arrow keys walk the rows, and a part that gets the focus this way is shown. */
+function moveFocus(event: KeyboardEvent): void {
+  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const names = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>('.name')];
+  const next = names[names.findIndex((name) => name.parentElement?.contains(document.activeElement)) + step];
+  next?.focus();
+  if (next?.closest('.part')) next.click();
+}
+
+function Layer({ layer, request, selected, onSelect }: Props & { layer: LayerRow }) {
+  const { title, tokens, delta, parts } = layer;
+  const [open, setOpen] = useState(!closedAtFirst.includes(layer.layer));
+  const [limit, setLimit] = useState(rowsAtOnce);
+  const selectedIndex = parts.findIndex(({ id }) => id === selected);
+  useLayoutEffect(() => {
+    if (selectedIndex >= 0) setOpen(true);
+  }, [selected, selectedIndex]);
+  const leftOut = parts.filter((part) => part.leftOut).length;
+  const shown = parts.filter((_, index) => index < limit || index === selectedIndex);
+  return (
+    <section aria-label={title}>
+      <div class="row layer">
+        <PartSwitch label={`the layer ${title}`} target={`layer:${layer.layer}`} parts={parts} live={request.live} />
+        <button type="button" class="name line" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+          <Swatch layer={layer.layer} />
+          <span class="label">{title}</span>
+          <span class="muted clip">
+            {[...new Set(parts.map(({ author }) => author))].join(', ') + (leftOut ? ` · ${leftOut} left out` : '')}
+          </span>
+        </button>
+        <span class="number delta">{delta !== 0 && signed(delta)}</span>
+        <span class="number tokens">{figure(tokens)}</span>
+        <span class="number share muted">{share(tokens, request.tokens)}</span>
+      </div>
+      {open &&
+        shown.map((part) => (
+          <Part key={part.id} part={part} request={request} selected={selected} onSelect={onSelect} />
+        ))}
+      {open && parts.length > shown.length && (
+        <div class="row part">
+          <LinkButton onClick={() => setLimit(limit + 5 * rowsAtOnce)}>
+            Show more of the other {figure(parts.length - shown.length)}
+          </LinkButton>
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) {
+  const { id, label, leftOut, role, notes = [], change } = part;
+  const row = useRef<HTMLDivElement>(null);
+  const current = id === selected;
+  useLayoutEffect(() => {
+    if (current) row.current?.scrollIntoView({ block: 'nearest' });
+  }, [current]);
+  const remarks = leftOut ? `left out: ${leftOut}` : [role, ...notes].filter(Boolean).join(' · ');
+  return (
+    <div ref={row} class={`row part${current ? ' selected' : ''}${leftOut ? ' left-out' : ''}`}>
+      <PartSwitch label={label} target={id} parts={[part]} live={request.live} />
+      <button
+        type="button"
+        class="name line"
+        title={`${label}\n${remarks}`}
+        aria-current={current}
+        onClick={() => onSelect(id)}
+      >
+        <span class="label clip">{label}</span>
+        <span class="muted clip">{remarks}</span>
+      </button>
+      <span class="number delta">{change?.kind === 'added' ? 'new' : change?.delta ? signed(change.delta) : ''}</span>
+      <PartTokens part={part} />
+      <span class="number share muted">{!leftOut && share(part.tokens, request.tokens)}</span>
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import { useState } from 'preact/hooks';
+import type { PartRow, RequestView } from '../../src/protocol';
+import { Button, LinkButton } from '../controls/controls';
+import { post } from '../shared/host';
+import { figure, share } from '../shared/numbers';
+import { TextView, useText } from './text-view';
+
+export function PartDetail({ part, layerTitle, request }: { part: PartRow; layerTitle: string; request: RequestView }) {
+  const { id, label, author, role, path, tokens, leftOut, uncounted, notes = [] } = part;
+  const [editing, setEditing] = useState(false);
+  const [boundaries, setBoundaries] = useState(false);
+  const hasTokens = path !== undefined && !uncounted;
+  const size = uncounted ? 'cannot be counted' : `${figure(tokens)} tokens, ${share(tokens, request.tokens)}`;
+  const facts = [
+    layerTitle,
+    `by ${author}`,
+    ...notes,
+    leftOut ? `left out: ${leftOut}` : size,
+    role && `role ${role}`,
+    path,
+  ];
+  return (
+    <section class="detail" aria-label="Selected part">
+      <div class="detail-head">
+        <div class="line wrap">
+          <h2 class="clip grow" title={label}>
+            {label}
+          </h2>
+          {part.editable && !editing && <LinkButton onClick={() => setEditing(true)}>Edit</LinkButton>}
+          {request.live && notes.includes('edited') && (
+            <LinkButton onClick={() => edit(id, undefined)}>Restore</LinkButton>
+          )}
+          {part.source && <LinkButton onClick={() => post({ type: 'openSource', part: id })}>Open source</LinkButton>}
+          {hasTokens && (
+            <LinkButton onClick={() => setBoundaries(!boundaries)}>
+              {boundaries ? 'Hide tokens' : 'Show tokens'}
+            </LinkButton>
+          )}
+          {path && <LinkButton onClick={() => post({ type: 'copy', target: { kind: 'part', id } })}>Copy</LinkButton>}
+        </div>
+        <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
+      </div>
+      {editing && part.editable ? (
+        <Editor part={part} onDone={() => setEditing(false)} />
+      ) : (
+        <TextView target={{ kind: boundaries && hasTokens ? 'tokens' : 'part', id }} digest={request.digest} />
+      )}
+    </section>
+  );
+}
+
+const edit = (target: string, text: string | undefined) =>
+  post({ type: 'choose', choice: { kind: 'edit', target, text } });
+
+function Editor({ part, onDone }: { part: PartRow; onDone: () => void }) {
+  const original = useText({ target: { kind: 'editable', id: part.id }, page: 0 }, '')?.pieces[0];
+  const [typed, setTyped] = useState<string>();
+  if (original === undefined) return null;
+  const apply = () => {
+    if (typed !== undefined && typed !== original) edit(part.id, typed);
+    onDone();
+  };
+  return (
+    <div class="editor">
+      <textarea
+        class="mono"
+        aria-label={`Text of ${part.label}`}
+        spellcheck={false}
+        value={typed ?? original}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+      />
+      <div class="line wrap">
+        <Button primary onClick={apply}>
+          Apply
+        </Button>
+        <Button onClick={onDone}>Cancel</Button>
+        <span class="muted">
+          {part.tool
+            ? 'This is the tool’s description, for this chat only.'
+            : 'For this chat only. No file is changed.'}
+        </span>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,32 @@
+import type { PartRow } from '../../src/protocol';
+import { Checkbox } from '../controls/controls';
+import { post } from '../shared/host';
+import { figure } from '../shared/numbers';
+
+export const isSwitchable = ({ layer, leftOut, switchedOff }: PartRow): boolean =>
+  layer !== 'framing' && (!leftOut || switchedOff === true);
+
+interface Props {
+  label: string;
+  /** The id of the part, or of the layer, and the parts that it stands for. */
+  target: string;
+  parts: readonly PartRow[];
+  live: boolean;
+}
+
+export function PartSwitch({ label, target, parts, live }: Props) {
+  return (
+    <Checkbox
+      bare
+      label={`Send ${label}`}
+      checked={parts.some(({ leftOut }) => !leftOut)}
+      disabled={!live || !parts.some(isSwitchable)}
+      onChange={(on) => post({ type: 'choose', choice: { kind: 'switch', target, on } })}
+    />
+  );
+}
+
+export function PartTokens({ part: { tokens, leftOut, spared, uncounted } }: { part: PartRow }) {
+  if (!leftOut) return <span class="number tokens">{uncounted ? '?' : figure(tokens)}</span>;
+  return <s class="number tokens muted">{spared !== undefined && figure(spared)}</s>;
+}

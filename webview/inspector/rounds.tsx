@@ -1,0 +1,43 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { InspectorView } from '../../src/protocol';
+import { post } from '../shared/host';
+import { LayerBar } from '../shared/layer-bar';
+import { figure } from '../shared/numbers';
+
+export function Rounds({ view: { rounds, selected, billed } }: { view: InspectorView }) {
+  const strip = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    strip.current?.querySelector('[aria-current="true"]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [selected, rounds.length]);
+  const scale = Math.max(...rounds.map(({ size }) => size?.tokens ?? 0));
+  return (
+    <div class="line">
+      <nav class="rounds grow" aria-label="Rounds" ref={strip}>
+        {rounds.map(({ id, title, detail, size }) => (
+          <button
+            key={id ?? ''}
+            type="button"
+            class="round"
+            title={detail}
+            aria-current={id === selected}
+            onClick={() => post({ type: 'selectRound', round: id })}
+          >
+            <LayerBar layers={size?.layers ?? []} scale={scale} />
+            <span class="line">
+              <b class="grow">{title}</b>
+              <span class="number">{size && figure(size.tokens)}</span>
+            </span>
+            <span class="muted clip">{detail}</span>
+          </button>
+        ))}
+      </nav>
+      {billed > 0 && (
+        <span class="muted number billed">
+          Billed so far
+          <br />
+          {figure(billed)} input tokens
+        </span>
+      )}
+    </div>
+  );
+}

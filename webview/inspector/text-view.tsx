@@ -1,0 +1,90 @@
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { TextPage, TextTarget, WebviewMessage } from '../../src/protocol';
+import { IconButton, SearchField } from '../controls/controls';
+import { post, useHostMessage } from '../shared/host';
+import { figure } from '../shared/numbers';
+
+type Wanted = Omit<Extract<WebviewMessage, { type: 'readText' }>, 'type' | 'ticket'>;
+
+let lastTicket = 0;
+
+/** Asks the host for a page, and again when the request's digest changes. The old page stays until the new one comes. */
+export function useText(wanted: Wanted, digest: string): (TextPage & { kind: TextTarget['kind'] }) | undefined {
+  const [page, setPage] = useState<ReturnType<typeof useText>>();
+  const ticket = useRef(0);
+  useHostMessage(
+    'text',
+    (message) => message.ticket === ticket.current && setPage({ ...message.page, kind: wanted.target.kind }),
+  );
+  useLayoutEffect(() => {
+    ticket.current = ++lastTicket;
+    post({ type: 'readText', ticket: ticket.current, ...wanted });
+  }, [JSON.stringify(wanted), digest]);
+  return page;
+}
+
+interface Props {
+  target: TextTarget;
+  digest: string;
+  /** With a toolbar, the text can be searched. */
+  toolbar?: ComponentChildren;
+}
+
+export function TextView({ target, digest, toolbar }: Props) {
+  const [pageNumber, setPageNumber] = useState(0);
+  const [find, setFind] = useState({ query: '', match: 0 });
+  const text = useText({ target, page: pageNumber, find }, digest);
+  const { pieces = [], page = 0, pages = 1, found } = text ?? {};
+  const current = useRef<HTMLElement>(null);
+  useLayoutEffect(() => current.current?.scrollIntoView({ block: 'center' }), [text]);
+  const step = (by: number) => setFind({ ...find, match: find.match + by });
+  const turn = (by: number) => {
+    setFind({ query: '', match: 0 });
+    setPageNumber(page + by);
+  };
+  return (
+    <>
+      {toolbar && (
+        <div class="line wrap toolbar">
+          <SearchField
+            label="Find"
+            value={find.query}
+            onInput={(query) => setFind({ query, match: 0 })}
+            onEnter={(back) => step(back ? -1 : 1)}
+          />
+          {found && (
+            <span class="line stepper">
+              <span role="status">
+                {found.total ? `${figure(found.match + 1)} of ${figure(found.total)}` : 'No match'}
+              </span>
+              <IconButton icon="arrow-up" title="Previous match" onClick={() => step(-1)} />
+              <IconButton icon="arrow-down" title="Next match" onClick={() => step(1)} />
+            </span>
+          )}
+          {toolbar}
+        </div>
+      )}
+      <pre key={page} class="text" tabIndex={0}>
+        {pieces.map((piece, index) => {
+          if (text?.kind === 'tokens') return <span class="token">{piece}</span>;
+          if (index % 2 === 0) return piece;
+          return index === found?.piece ? (
+            <mark class="current" ref={current}>
+              {piece}
+            </mark>
+          ) : (
+            <mark>{piece}</mark>
+          );
+        })}
+      </pre>
+      {pages > 1 && (
+        <div class="line stepper pager">
+          <IconButton icon="chevron-left" title="Previous page" disabled={page === 0} onClick={() => turn(-1)} />
+          Page {page + 1} of {figure(pages)}
+          <IconButton icon="chevron-right" title="Next page" disabled={page === pages - 1} onClick={() => turn(1)} />
+        </div>
+      )}
+    </>
+  );
+}

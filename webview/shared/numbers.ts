@@ -1,0 +1,16 @@
+export const figure = (count: number): string => count.toLocaleString('en-US');
+
+export const signed = (count: number): string => (count < 0 ? `−${figure(-count)}` : `+${figure(count)}`);
+
+export function share(count: number, total: number): string {
+  const percent = total ? (100 * count) / total : 0;
+  return percent > 0 && percent < 0.05 ? '<0.1%' : `${percent.toFixed(1)}%`;
+}
+
+export const compact = (count: number): string =>
+  count < 10_000 ? figure(count) : count.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+
+export function byteSize(bytes: number): string {
+  if (bytes < 1000) return `${bytes} bytes`;
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
