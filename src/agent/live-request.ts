@@ -24,6 +24,12 @@ export class LiveRequest {
     return (this.building ??= this.buildUntilCurrent());
   }
 
+  /** What is shown once the build in progress, if there is one, has ended. */
+  async settled(): Promise<Live | undefined> {
+    await this.building?.catch(() => undefined);
+    return this.shown;
+  }
+
   private async buildUntilCurrent(): Promise<Live> {
     try {
       for (;;) {

@@ -5,6 +5,7 @@ import { runCall, type Tool } from '../tools/tool';
 import { send, type Progress } from '../wire/send';
 import type { Environment } from './environment';
 import type { Prepared } from './prepare';
+import { withholdUnsentSecrets } from './withhold';
 
 export interface Loop {
   readonly chat: Chat;
@@ -25,7 +26,8 @@ export async function runLoop(loop: Loop): Promise<void> {
     await runOpenCalls(loop);
     const prepared = signal.aborted ? undefined : await approved(count);
     if (!prepared) return;
-    const { request, settings, window } = prepared;
+    const { prompt, settings, window } = prepared;
+    const request = await withholdUnsentSecrets(chat, prompt, prepared.request, environment.analyst);
     const key = await environment.keyFor(settings.baseUrl);
     const round = await chat.recordRequest(request, settings.model, window);
     onProgress({ outputs: [] });

@@ -15,6 +15,8 @@ import { bearsOn, WorkspaceCache } from './workspace-cache';
 
 export type Phase = { readonly kind: 'idle' | 'preparing' } | { readonly kind: 'held'; readonly hold: Hold } | Activity;
 
+const isEdit = (entry: Entry) => entry.type === 'choice' && entry.choice.kind === 'edit';
+
 /** An open chat: its draft, its next request, and the verbs that the user has. It knows nothing of the screen. */
 export class Session {
   phase: Phase = { kind: 'idle' };
@@ -142,18 +144,26 @@ export class Session {
   }
 
   /** With no file named, anything may have changed: the settings, the open folders, trust. */
-  workspaceChanged(files?: readonly string[]): void {
-    if (files && !files.some((file) => bearsOn(file, this.draft, this.chat.transcript))) return;
-    this.cache.forget();
-    this.changed();
+  async workspaceChanged(files?: readonly string[]): Promise<Live | undefined> {
+    if (!files || files.some((file) => bearsOn(file, this.draft, this.chat.transcript))) {
+      this.cache.forget();
+      this.changed();
+    }
+    return this.liveRequest.settled();
   }
 
-  /** A change counts at once. It is written at once too, unless its text holds a secret. */
+  /** A change counts at once. It is written at once too, unless it holds a secret or must follow an edit that does. */
   private async change(entry: Entry, text?: string): Promise<void> {
     this.chat.hold(entry);
     this.changed();
     try {
-      if (!text || !(await this.environment.analyst.holdsSecret(text))) await this.chat.release(entry.id);
+      if (text && (await this.environment.analyst.holdsSecret(text))) return;
+      const held = this.chat.heldEntries;
+      const earlier = held.slice(
+        0,
+        held.findIndex(({ id }) => id === entry.id),
+      );
+      if (!isEdit(entry) || !earlier.some(isEdit)) await this.chat.release(entry.id);
     } catch (error) {
       this.fail(error);
     }

@@ -59,6 +59,15 @@ export class Chat {
     return this.held.has(id);
   }
 
+  get heldEntries(): Entry[] {
+    return this.entries.filter(({ id }) => this.held.has(id));
+  }
+
+  amendHeld(amend: (entry: Entry) => Entry): void {
+    this.entries = this.entries.map((entry) => (this.held.has(entry.id) ? amend(entry) : entry));
+    this.folded = undefined;
+  }
+
   hold(entry: Entry): void {
     this.held.add(entry.id);
     this.push(this.linked(entry));
@@ -116,7 +125,7 @@ export class Chat {
 
   private write(selected: (entry: Entry) => boolean, ...last: Entry[]): Promise<void> {
     const written = this.writing.then(async () => {
-      const entries = this.entries.filter((entry) => this.held.has(entry.id) && selected(entry));
+      const entries = this.heldEntries.filter(selected);
       await this.log.append([...entries, ...last], this.title);
       for (const { id } of entries) this.held.delete(id);
     });

@@ -44,7 +44,7 @@ function problemLines(sources: Sources): string[] {
 export function watchWorkspace(chats: Chats): vscode.Disposable {
   const changed = new Set<string>();
   const tell = throttled(150, () => {
-    chats.session.workspaceChanged([...changed]);
+    void chats.session.workspaceChanged([...changed]);
     changed.clear();
   });
   const onFile = (uri: vscode.Uri) => {

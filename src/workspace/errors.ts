@@ -14,7 +14,7 @@ const systemReasons: Record<string, string> = {
 };
 
 export const codeOf = (error: unknown): string =>
-  error instanceof Object && 'code' in error ? String(error.code) : '';
+  typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : '';
 
 export function reasonOf(error: unknown): string {
   return systemReasons[codeOf(error)] ?? (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { sumOfTokens } from '../../src/inspection/inspection';
+import { digestOf } from '../../src/wire/request';
+import { cli } from '../support/cli';
+import { folderWith } from '../support/files';
+
+const files = { 'AGENTS.md': 'Be kind.', 'src/a.ts': 'export const a = 1;', 'logo.png': Buffer.from([0]) };
+const args = ['inspect', 'Why\u001b[2J?', '--file', 'src', '--file', 'logo.png'];
+
+test('the table has bars, the window and what was left out, and no control characters', () => {
+  const { stdout, status } = cli(folderWith(files), args);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(
+    /gpt-6-luna \(assumed.*Window 1,050,000.*Tools +\d+ +[\d.]+% +█+.*Left out\n {2}logo.png: it is binary/s,
+  );
+  expect(stdout).not.toContain('\u001b');
+});
+
+test('--json adds up, and --body is the request that it describes', () => {
+  const root = folderWith(files);
+  const more = [...args, '--root', root, '--model', 'gpt-4o', '--format', 'openai-chat', '--window', '300'];
+  const report = JSON.parse(cli('.', [...more, '--json']).stdout);
+  expect(report).toMatchObject({
+    model: 'gpt-4o',
+    format: 'openai-chat',
+    leftOut: [{ label: 'logo.png', source: 'logo.png', reason: expect.stringContaining('binary') }],
+    findings: [{ rule: 'overflow', severity: 'error' }],
+  });
+  expect(report.layers.map(({ layer }) => layer)).toEqual([
+    'system',
+    'instructions',
+    'tools',
+    'documents',
+    'message',
+    'framing',
+  ]);
+  expect(sumOfTokens(report.layers)).toBe(report.tokens);
+  for (const layer of report.layers) expect(sumOfTokens(layer.parts)).toBe(layer.tokens);
+  expect(digestOf(cli('.', [...more, '--body']).stdout)).toBe(report.sha256);
+});
+
+test.each([
+  [['--file', 'gone.ts'], /gone.ts: it does not exist/],
+  [['--root', 'AGENTS.md'], /not a folder/],
+  [['--root', 'broken'], /config.json cannot be used/],
+  [['--window', '0'], /whole number/],
+  [['--format', 'xml'], /Allowed choices/],
+  [['--json', '--body'], /cannot be used with/],
+  [['--colour'], /unknown option/],
+])('%j ends with status 2 and one line', (bad, cause) => {
+  const { status, stdout, stderr } = cli(folderWith({ ...files, 'broken/.context-inspector/config.json': '{' }), [
+    'inspect',
+    ...bad,
+  ]);
+  expect([status, stdout, stderr.split('\n')]).toEqual([2, '', [expect.stringMatching(cause), '']]);
+});

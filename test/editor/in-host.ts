@@ -1,0 +1,82 @@
+/** Runs inside the extension host. The screen is the browser tests' business; this checks what only the host can see. */
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { gatherDocuments } from '../../src/prompt/documents';
+import { readPreferences } from '../../src/vscode/settings';
+import { editorSources } from '../../src/vscode/sources';
+
+const extension = vscode.extensions.getExtension('context-inspector.context-inspector');
+const root = vscode.workspace.workspaceFolders[0].uri.fsPath;
+const loadedBundles = () =>
+  Object.keys(require.cache)
+    .filter((file) => path.dirname(file) === path.join(extension.extensionPath, 'dist'))
+    .map((file) => path.basename(file));
+
+async function until(condition) {
+  for (let tries = 0; tries < 200 && !condition(); tries++) await sleep(100);
+  assert.ok(condition(), `Never true: ${condition}`);
+}
+
+const tests = {
+  async 'opening the editor does not activate the extension'() {
+    await sleep(2000);
+    assert.equal(extension.isActive, false);
+    assert.deepEqual(loadedBundles(), []);
+  },
+
+  async 'activation registers every command and loads nothing that reads files or counts'() {
+    await extension.activate();
+    const registered = await vscode.commands.getCommands();
+    for (const { command } of extension.packageJSON.contributes.commands)
+      assert.ok(registered.includes(command), command);
+    assert.deepEqual(loadedBundles(), ['extension.js']);
+  },
+
+  async 'Inspect Prompt opens one tab, with nothing set up'() {
+    await vscode.commands.executeCommand('contextInspector.inspectPrompt');
+    await vscode.commands.executeCommand('contextInspector.inspectPrompt');
+    const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await until(() => tabs().filter(({ label }) => label === 'Prompt Inspector').length === 1);
+    assert.deepEqual(loadedBundles(), ['extension.js', 'app.js']);
+  },
+
+  async 'unsaved text and the Problems list come from the editor'() {
+    const file = path.join(root, 'a.txt');
+    writeFileSync(file, 'saved');
+    const editor = await vscode.window.showTextDocument(vscode.Uri.file(file));
+    await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'un'));
+    const problem = new vscode.Diagnostic(new vscode.Range(0, 1, 0, 2), 'Bad letter');
+    vscode.languages.createDiagnosticCollection().set(editor.document.uri, [problem]);
+    const [text, problems] = await gatherDocuments(editorSources(), 'm', [
+      { kind: 'file', file },
+      { kind: 'problems' },
+    ]);
+    assert.match(text.text, /\nunsaved\n/);
+    assert.deepEqual(text.notes, ['unsaved']);
+    assert.match(problems.text, /a.txt:1:2 error: Bad letter/);
+    await editor.document.save();
+  },
+
+  async 'a workspace’s settings cannot choose the endpoint or lift the hold'() {
+    const settings = {
+      'contextInspector.models': [{ model: 'theirs', baseUrl: 'http://127.0.0.1/v1' }],
+      'contextInspector.hold': 'never',
+      'editor.tabSize': 7,
+    };
+    const file = vscode.Uri.file(path.join(root, '.vscode', 'settings.json'));
+    await vscode.workspace.fs.writeFile(file, Buffer.from(JSON.stringify(settings)));
+    await until(() => vscode.workspace.getConfiguration('editor').get('tabSize') === 7);
+    assert.deepEqual(readPreferences(), { hold: 'every', roundLimit: 20 });
+  },
+};
+
+export async function run() {
+  for (const [name, test] of Object.entries(tests)) {
+    await test();
+    console.log(`ok ${name}`);
+  }
+  console.log(`${Object.keys(tests).length} passed, 0 failed`);
+}

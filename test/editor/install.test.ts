@@ -1,0 +1,36 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
+import { folderWith } from '../support/files';
+
+const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+
+function packed() {
+  const folder = folderWith();
+  run('.', 'npm', 'pack', '--pack-destination', folder);
+  return path.join(folder, readdirSync(folder)[0]);
+}
+
+function repository() {
+  const folder = mkdtempSync(path.join(tmpdir(), 'repository-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const files = run('.', 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  for (const file of files.filter(existsSync)) cpSync(file, path.join(folder, file));
+  run(folder, 'git', 'init');
+  run(folder, 'git', 'add', '.');
+  run(folder, 'git', '-c', 'user.name=t', '-c', 'user.email=t@example.com', 'commit', '-m', 'all', '--no-gpg-sign');
+  return `git+${pathToFileURL(folder).href}`;
+}
+
+test.each([
+  ['npm pack', packed],
+  ['a git URL', repository],
+])('the command line runs when installed from %s', (_, source) => {
+  const project = folderWith({ 'package.json': '{}' });
+  run(project, 'npm', 'install', '--no-audit', source());
+  const report = JSON.parse(run(project, 'node_modules/.bin/context-inspector', 'inspect', 'Hello there', '--json'));
+  expect(report.layers).toContainEqual(expect.objectContaining({ layer: 'message', tokens: 2 }));
+});

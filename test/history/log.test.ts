@@ -1,0 +1,100 @@
+import { appendFileSync, copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Chat } from '../../src/history/chat';
+import { listChats } from '../../src/history/chat-list';
+import { RequestStore } from '../../src/history/request-store';
+import { roundsOf } from '../../src/history/transcript';
+import { digestOf } from '../../src/wire/request';
+import { folderWith } from '../support/files';
+
+const requestOf = (body) => ({
+  format: 'openai-chat',
+  url: 'http://127.0.0.1/v1',
+  headers: {},
+  body,
+  digest: digestOf(body),
+  labels: [],
+});
+const message = (id) => ({ type: 'message', id, text: `question ${id}`, attachments: [], documents: [] });
+
+async function savedChat(rounds = 2) {
+  const chat = new Chat(path.join(folderWith(), 'chats', 'chat.jsonl'));
+  for (let round = 0; round < rounds; round++) {
+    chat.hold(message(`m${round}`));
+    await chat.recordRequest(requestOf(`{"messages":["body ${round}"]}`), 'm', { reserve: 1 });
+  }
+  return chat;
+}
+
+function stored(bodies) {
+  const store = new RequestStore();
+  const entries = bodies.map((body, index) => {
+    const entry = { id: `r${index}`, ...store.pack(requestOf(body)) };
+    store.add(entry);
+    return entry;
+  });
+  return { entries, rebuilt: (entry) => store.rebuild(entry).body };
+}
+
+test('any sequence of bodies is rebuilt byte for byte', () => {
+  const property = fc.property(fc.array(fc.oneof(fc.json(), fc.string()), { maxLength: 6 }), (some) => {
+    const bodies = [...some, ...some];
+    const { entries, rebuilt } = stored(bodies);
+    expect(entries.map(rebuilt)).toEqual(bodies);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test('400 rounds take under twice the last body, even when an early field changes every round', () => {
+  const messages = Array.from({ length: 400 }, (_, index) => ({ role: 'user', content: `${index} `.repeat(150) }));
+  const bodies = messages.map((_, index) =>
+    JSON.stringify({ turn: index, messages: messages.slice(0, index + 1), stream: true }),
+  );
+  expect(JSON.stringify(stored(bodies).entries).length).toBeLessThan(2 * bodies.at(-1).length);
+});
+
+test.skipIf(process.platform === 'win32')('only the owner can read a log', async () => {
+  const { file } = await savedChat();
+  expect([statSync(file).mode & 0o777, statSync(path.dirname(file)).mode & 0o777]).toEqual([0o600, 0o700]);
+});
+
+test('a torn last line is no damage, even after more is written', async () => {
+  const { file } = await savedChat();
+  appendFileSync(file, '{"type":"repl');
+  const before = readFileSync(file, 'utf8');
+  await (await Chat.open(file)).record({ type: 'title', id: 't', title: 'Renamed' });
+  expect(await Chat.open(file)).toMatchObject({ title: 'Renamed', damagedLines: [] });
+  expect(readFileSync(file, 'utf8').startsWith(before)).toBe(true);
+  expect(await listChats(path.dirname(file))).toMatchObject([{ title: 'Renamed' }]);
+});
+
+test('a damaged line is reported and the rest is shown', async () => {
+  const { file } = await savedChat();
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"id":"m1"', 'garbage').replace('body 0', 'body X'));
+  const chat = await Chat.open(file);
+  expect(chat.damagedLines).toEqual([4]);
+  expect(chat.transcript.turns.map(({ kind }) => kind)).toEqual(['user', 'model', 'model']);
+  expect(() => chat.requestOf(roundsOf(chat.transcript)[0].request)).toThrow(/does not match its digest/);
+});
+
+test('a log from a newer version is refused', async () => {
+  const { file } = await savedChat();
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"version":1', '"version":99'));
+  await expect(Chat.open(file)).rejects.toThrow(/update the extension/);
+});
+
+test('a version 1 log opens whole', async () => {
+  const file = path.join(folderWith(), 'chat.jsonl');
+  copyFileSync('test/history/version-1.jsonl', file);
+  const chat = await Chat.open(file);
+  expect(chat).toMatchObject({ title: 'Arithmetic', damagedLines: [] });
+  expect(chat.transcript.turns.map((turn) => turn.text ?? turn.reply.stop)).toEqual([
+    'What is it?',
+    'toolCalls',
+    'end',
+  ]);
+  expect([...chat.transcript.choices.values()]).toEqual([{ kind: 'switch', target: 'tool/list_files', on: false }]);
+  expect(chat.requestOf(roundsOf(chat.transcript)[1].request).body).toContain('44577792');
+});

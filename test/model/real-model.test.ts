@@ -1,0 +1,62 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { roundsOf } from '../../src/history/transcript';
+import { formatIds } from '../../src/models/settings';
+import { ask, button, openEditor, setUpModel } from '../support/editor';
+import { startLlamaCpp, startOllama } from '../support/local-model';
+import { chatWith } from '../support/session';
+
+let ollama, llama;
+beforeAll(async () => {
+  ollama = await startOllama();
+  llama = await startLlamaCpp('--temp', '0', '--n-predict', '40');
+});
+afterAll(() => Promise.all([ollama?.stop(), llama?.stop()]));
+
+const question = 'What is the capital of France?';
+const lastReply = ({ session }) => roundsOf(session.chat.transcript).at(-1).reply;
+
+test('the chat in the editor streams an answer from llama.cpp', async () => {
+  const editor = await openEditor();
+  onTestFinished(editor.close);
+  await setUpModel(editor, { baseUrl: llama.baseUrl, format: 'openai-chat', model: 'smol', key: '' });
+  await editor.command('Context Inspector: Open Chat');
+  const chat = await editor.chat();
+  await ask(chat, question);
+  await button(chat, 'Send').click();
+  await chat.getByText('Replying…').waitFor();
+  await chat.locator('.markdown', { hasText: 'Paris' }).waitFor();
+  await button(chat, 'Inspect round 1').click();
+  await (await editor.inspector()).getByRole('button', { name: /Round 1.*billed \d+/ }).waitFor();
+});
+
+test.each(formatIds)('llama.cpp takes a second turn in %s', async (format) => {
+  const chat = await chatWith({ hold: 'never', format, model: { model: 'smol', baseUrl: llama.baseUrl } });
+  await chat.ask(question);
+  const first = lastReply(chat);
+  expect(first.outputs[0].text).toContain('Paris');
+  await chat.ask('And of Italy?');
+  expect(lastReply(chat).usage.input).toBeGreaterThan(first.usage.input);
+});
+
+test('llama.cpp’s refusal of a long prompt is explained', async () => {
+  const chat = await chatWith({ hold: 'never', model: { model: 'smol', baseUrl: llama.baseUrl, window: 100_000 } });
+  await chat.ask('word '.repeat(3000));
+  expect(lastReply(chat).error).toMatch(/too long for this model/);
+});
+
+test('Ollama’s refusal of tools names the way out, and that way works', async () => {
+  const model = {
+    model: 'smol',
+    baseUrl: ollama.baseUrl,
+    maxOutputTokens: 8,
+    outputLimitField: 'max_tokens',
+    temperature: 0,
+  };
+  const chat = await chatWith({ hold: 'never', model });
+  await chat.ask(question);
+  expect(lastReply(chat).error).toContain('Switch off the Tools layer');
+  await chat.session.choose({ kind: 'switch', target: 'layer:tools', on: false });
+  await chat.session.resume();
+  expect(lastReply(chat)).toMatchObject({ error: undefined, outputs: [{ kind: 'text' }] });
+  expect(lastReply(chat).usage.output).toBeLessThanOrEqual(8);
+});

@@ -1,0 +1,117 @@
+import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { launchBrowser, startCodeServer } from '../../scripts/code-server.mjs';
+import { writeFiles } from './files';
+
+const quiet = {
+  'workbench.startupEditor': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.tips.enabled': false,
+  'chat.disableAIFeatures': true,
+  'extensions.autoCheckUpdates': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'files.autoSave': 'off',
+  'git.enabled': false,
+};
+
+/** The packaged VSIX in code-server, on a copy of a real npm package, driven through a browser. */
+export async function openEditor({ settings = {}, files = {}, askForTrust = false, noFolder = false } = {}) {
+  const home = mkdtempSync(path.join(tmpdir(), 'editor-'));
+  const project = path.join(home, 'commander');
+  cpSync('node_modules/commander', project, { recursive: true });
+  writeFiles(project, files);
+  writeFiles(home, { 'data/User/settings.json': JSON.stringify({ ...quiet, ...settings }) });
+  const server = await startCodeServer({ home, vsix: path.resolve('context-inspector.vsix'), askForTrust });
+  const browser = await launchBrowser();
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  const page = await context.newPage();
+  page.setDefaultTimeout(30_000);
+  const workbench = () => page.locator('.statusbar-item').first().waitFor({ timeout: 90_000 });
+  await page.goto(`http://${server.host}/?${noFolder ? 'ew=true' : `folder=${project}`}`);
+  await workbench();
+
+  const quickInput = page.locator('.quick-input-widget');
+  const row = (text) => quickInput.locator('.monaco-list-row', { hasText: text }).first();
+
+  /** Waits for the step that shows `prompt`, types into it and accepts. */
+  async function answer(prompt, text) {
+    await quickInput.getByText(prompt).first().waitFor();
+    await quickInput.locator('input[type=text], input[type=password]').first().fill(text);
+    await page.keyboard.press('Enter');
+  }
+
+  /** Commands appear in the palette only once the extensions have been scanned, so it is opened until one does. */
+  async function command(title) {
+    for (let attempt = 0; ; attempt++) {
+      await page.locator('.part.statusbar').click({ position: { x: 600, y: 10 } });
+      await page.keyboard.press('F1');
+      await quickInput.locator('input[type=text]').first().fill(`>${title}`);
+      try {
+        return await row(title).click({ timeout: 2000 });
+      } catch (error) {
+        if (attempt === 15) throw error;
+        await page.keyboard.press('Escape');
+      }
+    }
+  }
+
+  async function webview(selector) {
+    for (const deadline = Date.now() + 60_000; Date.now() < deadline; await page.waitForTimeout(100)) {
+      for (const frame of page.frames())
+        if (
+          await frame
+            .locator(selector)
+            .count()
+            .catch(() => 0)
+        )
+          return frame;
+    }
+    throw new Error(`No webview shows ${selector}.`);
+  }
+
+  return {
+    page,
+    project,
+    serverPid: server.pid,
+    command,
+    answer,
+    row,
+    /** A context menu ignores a click that comes too soon after it has opened. */
+    menu: (name) => page.getByRole('menuitem', { name }).click({ delay: 300 }),
+    chat: () => webview('.chat .composer'),
+    inspector: () => webview('.inspector .summary'),
+    clipboard: () => page.evaluate(() => navigator.clipboard.readText()),
+    reload: () => page.reload().then(workbench),
+    logs: () =>
+      readdirSync(path.join(home, 'data/User'), { recursive: true })
+        .filter((name) => /chats\/\w+\.jsonl$/.test(name))
+        .map((name) => path.join(home, 'data/User', name)),
+    async close() {
+      await browser.close();
+      await server.stop();
+      rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+export async function ask(chat, text) {
+  await chat.getByLabel('Message', { exact: true }).fill(text);
+  await chat.getByLabel('Message', { exact: true }).press('Enter');
+}
+
+export const button = (frame, name) => frame.getByRole('button', { name, exact: true });
+export const totalOf = async (inspector) => Number((await inspector.locator('h1').textContent()).replace(/\D/g, ''));
+
+export async function setUpModel(editor, { baseUrl, format, model, key }) {
+  await editor.command('Context Inspector: Set Up Model');
+  await editor.row('any compatible URL').click();
+  await editor.answer('The base URL', baseUrl);
+  await editor.row(format).click();
+  await editor.answer('The API key', key);
+  await editor.row(model).click();
+  await editor.page.locator('.statusbar-item', { hasText: 'tokens' }).waitFor();
+}

@@ -1,0 +1,87 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+
+const data = (json) => `data: ${JSON.stringify(json)}\n\n`;
+const named = (json) => `event: ${json.type}\n${data(json)}`;
+const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
+const argumentsText = (input) => (typeof input === 'string' ? input : JSON.stringify(input));
+
+function chatEvents({ text, reasoning, calls = [], billed = 100, length }, round) {
+  const delta = (delta, finish_reason = null) => data({ choices: [{ index: 0, delta, finish_reason }], usage: null });
+  return [
+    ...(reasoning ? [delta({ reasoning_content: reasoning })] : []),
+    ...(text ? halves(text).map((content) => delta({ content })) : []),
+    ...calls.flatMap(([name, input], index) => [
+      delta({
+        tool_calls: [{ index, id: `call_${round}_${index}`, type: 'function', function: { name, arguments: '' } }],
+      }),
+      ...halves(argumentsText(input)).map((piece) =>
+        delta({ tool_calls: [{ index, function: { arguments: piece } }] }),
+      ),
+    ]),
+    delta({}, length ? 'length' : calls.length ? 'tool_calls' : 'stop') +
+      data({ choices: [], usage: { prompt_tokens: billed, completion_tokens: 9 } }) +
+      'data: [DONE]\n\n',
+  ];
+}
+
+function responsesEvents({ text, reasoning, calls = [], billed = 100, length }, round) {
+  const done = (item) => named({ type: 'response.output_item.done', item });
+  const summary = [{ type: 'summary_text', text: reasoning }];
+  return [
+    ...(reasoning
+      ? [done({ id: `rs_${round}`, type: 'reasoning', summary, encrypted_content: `sealed-${round}` })]
+      : []),
+    ...(text ? halves(text).map((delta) => named({ type: 'response.output_text.delta', delta })) : []),
+    ...(text
+      ? [done({ id: `msg_${round}`, type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] })]
+      : []),
+    ...calls.map(([name, input], index) =>
+      done({
+        id: `fc_${round}_${index}`,
+        type: 'function_call',
+        call_id: `call_${round}_${index}`,
+        name,
+        arguments: argumentsText(input),
+      }),
+    ),
+    named({
+      type: length ? 'response.incomplete' : 'response.completed',
+      response: { usage: { input_tokens: billed, output_tokens: 9 } },
+    }),
+  ];
+}
+
+/**
+ * A model that answers from a script, in the format of the path that it is called on. A step is a reply
+ * (`text`, `reasoning`, `calls`), an HTTP error (`status`, `body`, `headers`) or `raw` stream text. `cut` ends a
+ * reply before its last event, and `hang` leaves it open there.
+ */
+export async function modelServer(...script) {
+  const received = [];
+  const server = createServer(async (request, response) => {
+    if (request.method === 'GET') {
+      response.statusCode = request.url.endsWith('/models') ? 200 : 404;
+      return void response.end(JSON.stringify({ data: [{ id: 'gpt-4o' }, { id: 'scripted' }] }));
+    }
+    const body = (await buffer(request)).toString();
+    received.push({ url: request.url, headers: request.headers, body, json: JSON.parse(body) });
+    const step = script.shift() ?? { status: 400, body: { error: { message: 'The script has run out.' } } };
+    if (step.status) {
+      response.writeHead(step.status, { 'content-type': 'application/json', ...step.headers });
+      return void response.end(JSON.stringify(step.body ?? {}));
+    }
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    const eventsOf = request.url.endsWith('/responses') ? responsesEvents : chatEvents;
+    const events = step.raw ? [step.raw] : eventsOf(step, received.length);
+    for (const event of step.cut || step.hang ? events.slice(0, -1) : events) response.write(event);
+    if (!step.hang) response.end();
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const close = () => {
+    server.closeAllConnections();
+    server.close();
+  };
+  return { baseUrl: `http://127.0.0.1:${server.address().port}/v1`, received, script, close };
+}

@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { RoundInspections } from '../../src/agent/round-inspections';
+import { analyst } from '../../src/inspection/analyst';
+import { inspectorView } from '../../src/views/inspector-view';
+import { filesNamed, findMentions, indexMentionable } from '../../src/views/mentions';
+import { searchedPage, wholeText } from '../../src/views/texts';
+import { workspaceWith } from '../support/files';
+import { chatWith, key } from '../support/session';
+
+test('a sent round is shown from the log, with its reply and changes, and no view holds the key', async () => {
+  const chat = await chatWith({
+    hold: 'never',
+    script: [{ calls: [['calculate', { expression: '1' }]] }, { text: 'One.', billed: 321 }],
+  });
+  await chat.ask('Hello');
+  const session = await chat.reopen();
+  const { view, shown } = await inspectorView(
+    session,
+    new RoundInspections(session.chat, analyst),
+    session.chat.transcript.turns[2].id,
+  );
+  expect(view.request).toMatchObject({
+    live: false,
+    changes: { since: 1 },
+    reply: { stop: 'end', usage: { input: 321 } },
+  });
+  const { body, json } = chat.server.received[1];
+  expect(wholeText(shown, { kind: 'body', pretty: false })).toBe(body);
+  expect(wholeText(shown, { kind: 'tools', pretty: false })).toBe(JSON.stringify(json.tools));
+  expect(JSON.stringify(view)).not.toContain(key);
+});
+
+test('pages join up to the whole text without splitting a character, and a search turns to its match', () => {
+  const text = `x${'😀'.repeat(60_000)}Needle. needle`;
+  const pages = [0, 1].map((page) => searchedPage(text, page, undefined).pieces.join(''));
+  expect([pages.join('') === text, pages[0].isWellFormed()]).toEqual([true, true]);
+  const { page, pieces, found } = searchedPage(text, 0, { query: 'needle', match: -1 });
+  expect([page, found.total, pieces[found.piece]]).toEqual([1, 2, 'needle']);
+});
+
+test('@ offers files, folders, the diff and the problems, but nothing ignored', async () => {
+  const index = await indexMentionable(
+    workspaceWith({ '.gitignore': 'dist', 'dist/retry.js': '', 'src/retry.ts': '' }),
+    [],
+  );
+  const labels = (query) => findMentions(index, query).map(({ label }) => label);
+  expect(labels('')).toEqual(expect.arrayContaining(['Git diff', 'Problems', 'src/']));
+  expect(labels('retry')).toEqual(['src/retry.ts']);
+  expect([filesNamed(index, 'retry.ts').length, filesNamed(index, '../retry.ts').length]).toEqual([1, 0]);
+});
