@@ -12,6 +12,8 @@ export async function startCodeServer({ home, vsix, password, askForTrust }) {
   // conda-forge's build needs the Node beside it. Inside an editor's terminal, it would hand over to that editor.
   const PATH = [path.dirname(program), process.env.PATH].join(path.delimiter);
   const env = { ...process.env, PATH, PASSWORD: password, VSCODE_IPC_HOOK_CLI: undefined, PORT: undefined };
+  // With no gallery it makes no call to one, and cannot replace this build with a published one.
+  Object.assign(env, { EXTENSIONS_GALLERY: '{}' });
   const state = [`--config=${home}/config.yaml`, `--user-data-dir=${home}/data`, `--extensions-dir=${home}/extensions`];
   if (vsix) execFileSync(program, [...state, '--install-extension', vsix, '--force'], { env });
   const host = `127.0.0.1:${await freePort()}`;

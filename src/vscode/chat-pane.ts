@@ -76,7 +76,8 @@ export class ChatPane {
     }
     this.known = { view: json, text: draft.text };
     this.view.description = chat.saved ? chat.title : undefined;
-    this.view.badge = phase.kind === 'held' ? { value: 1, tooltip: 'A request is waiting for you' } : undefined;
+    // A webview's badge is not cleared by `undefined`. A zero is not drawn.
+    this.view.badge = { value: Number(phase.kind === 'held'), tooltip: 'A request is waiting for you' };
   }
 
   private async receive(message: WebviewMessage): Promise<unknown> {
