@@ -5,9 +5,9 @@ import { freePort, obtain, onPath, serve } from './programs.mjs';
 
 /**
  * Serves on loopback only, with all of its state under `home`.
- * @param {{ home: string, vsix?: string, password?: string, askForTrust?: boolean }} options
+ * @param {{ home: string, vsix?: string, password?: string, port?: number, askForTrust?: boolean }} options
  */
-export async function startCodeServer({ home, vsix, password, askForTrust }) {
+export async function startCodeServer({ home, vsix, password, port, askForTrust }) {
   const program = obtain('code-server', 'code-server=4.114.0');
   // conda-forge's build needs the Node beside it. Inside an editor's terminal, it would hand over to that editor.
   const PATH = [path.dirname(program), process.env.PATH].join(path.delimiter);
@@ -16,7 +16,7 @@ export async function startCodeServer({ home, vsix, password, askForTrust }) {
   Object.assign(env, { EXTENSIONS_GALLERY: '{}' });
   const state = [`--config=${home}/config.yaml`, `--user-data-dir=${home}/data`, `--extensions-dir=${home}/extensions`];
   if (vsix) execFileSync(program, [...state, '--install-extension', vsix, '--force'], { env });
-  const host = `127.0.0.1:${await freePort()}`;
+  const host = `127.0.0.1:${await freePort(port)}`;
   const args = [
     ...state,
     `--bind-addr=${host}`,

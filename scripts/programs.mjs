@@ -38,9 +38,10 @@ export function obtain(name, condaPackage) {
   return installed;
 }
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
+/** @param {number} [preferred] */
+export async function freePort(preferred = 0) {
+  const server = createServer().listen(preferred, '127.0.0.1');
+  await once(server, 'listening').catch(() => once(server.listen(0, '127.0.0.1'), 'listening'));
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
   await once(server.close(), 'close');
   return port;

@@ -1,7 +1,7 @@
 /** `npm start [-- FOLDER]`: opens the best editor that this machine can have, with the extension loaded. */
 import { execFileSync, execSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { downloadAndUnzipVSCode } from '@vscode/test-electron';
 import { startCodeServer } from './code-server.mjs';
@@ -48,8 +48,19 @@ async function browserEditor() {
   execSync('npm run --silent package', { stdio: ['ignore', 'ignore', 'inherit'] });
   const password = randomBytes(12).toString('hex');
   const home = path.join(cacheDirectory, 'code-server-data');
+  const settings = path.join(home, 'data', 'User', 'settings.json');
+  if (!existsSync(settings)) {
+    mkdirSync(path.dirname(settings), { recursive: true });
+    // The editor's own chat would open first, and be taken for ours.
+    writeFileSync(
+      settings,
+      JSON.stringify({ 'workbench.startupEditor': 'none', 'workbench.secondarySideBar.defaultVisibility': 'hidden' }),
+    );
+  }
+  // Chats and keys are stored by address, so the port must be the same each time.
   const { host } = await startCodeServer({
     home,
+    port: 8471,
     vsix: path.resolve('context-inspector.vsix'),
     password,
     askForTrust: true,

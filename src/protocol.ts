@@ -1,8 +1,11 @@
 /** The messages between the host and its two webviews. The host owns all state, and checks all that it is sent. */
 import * as z from 'zod';
-import type { Size } from './agent/round-inspections';
+import type { Size } from './agent/request-inspections';
+import type { Forecast } from './inspection/cache';
 import type { Change } from './inspection/changes';
 import type { InspectedLayer, InspectedPart, Inspection } from './inspection/inspection';
+import type { Prices } from './models/settings';
+import type { Attachable } from './prompt/attachment';
 import { choiceSchema } from './prompt/choices';
 import type { Output } from './prompt/output';
 import type { Reply } from './wire/reply';
@@ -24,13 +27,17 @@ const actionSchema = z.enum([
   'refreshStale',
   'undo',
   'attachActive',
+  'openChat',
+  'restoreAnswer',
+  'countWithProvider',
+  'cancelCount',
 ]);
 export type Action = z.infer<typeof actionSchema>;
 
 /** A text of the request that the inspector shows. */
 const textTargetSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.enum(['part', 'tokens', 'editable']), id: z.string() }),
-  z.object({ kind: z.enum(['body', 'tools']), pretty: z.boolean() }),
+  z.object({ kind: z.enum(['body', 'tools', 'toolText']), pretty: z.boolean() }),
 ]);
 export type TextTarget = z.infer<typeof textTargetSchema>;
 
@@ -46,6 +53,7 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('submit', {}),
   message('findMentions', { query: z.string() }),
   message('attach', { mention: z.string() }),
+  message('pasteImage', { base64: z.base64() }),
   message('detach', { chip: z.string() }),
   message('rewrite', { question: z.string() }),
   message('reveal', { round: z.string().optional(), part: z.string().optional() }),
@@ -86,11 +94,15 @@ export interface Decision {
   readonly round: number;
   readonly held: boolean;
   readonly canSend: boolean;
+  /** Set when the request asks the provider for a count, and no reply. */
+  readonly counting?: boolean;
+  /** Set for a draft that has no message yet. */
+  readonly empty?: boolean;
 }
 
 export interface Mention {
   readonly label: string;
-  readonly kind: 'file' | 'folder' | 'diff' | 'problems';
+  readonly kind: Attachable['kind'];
 }
 
 export interface Chip extends Mention {
@@ -135,13 +147,14 @@ export interface ChatView {
   readonly notices: readonly Notice[];
   /** What the user can do about the last question. */
   readonly followUp?: 'regenerate' | 'retry' | 'continue';
+  readonly canRestoreAnswer: boolean;
   readonly rewriting: boolean;
   readonly chips: readonly Chip[];
   /** The active file or selection, if it is not attached. */
   readonly offer?: string;
   readonly model?: string;
   readonly hold: string;
-  readonly meter?: Size & Pick<Inspection, 'accuracy' | 'window'>;
+  readonly meter?: Size & Pick<Inspection, 'accuracy' | 'window'> & { readonly cost?: number };
 }
 
 export interface RoundCard {
@@ -152,7 +165,7 @@ export interface RoundCard {
   readonly size?: Size;
 }
 
-export interface PartRow extends Omit<InspectedPart, 'text'> {
+export interface PartRow extends Omit<InspectedPart, 'text' | 'image'> {
   readonly editable: boolean;
   readonly spared?: number;
   readonly change?: Change;
@@ -160,11 +173,29 @@ export interface PartRow extends Omit<InspectedPart, 'text'> {
 
 export interface LayerRow extends Omit<InspectedLayer, 'parts'> {
   readonly parts: readonly PartRow[];
+  /** How many of its tokens should come from the cache. */
+  readonly cached: number;
   /** Against the round before. */
   readonly delta: number;
 }
 
-export interface RequestView extends Omit<Inspection, 'layers' | 'findings'> {
+/** Amounts are in US dollars, and absent when the model has no known prices. */
+export interface Money {
+  readonly prices?: Prices;
+  /** Of the input, as forecast. */
+  readonly cost?: number;
+  /** Absent for a model whose cache is not known. */
+  readonly cache?: {
+    readonly tokens: number;
+    /** Set when the cache's lifetime has passed, to what it would have served. */
+    readonly expired?: number;
+    readonly difference?: Forecast['difference'] & { readonly cost?: number };
+  };
+}
+
+export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 'toolText'>, Money {
+  /** The provider's own count, or how far the user is from getting one. */
+  readonly providerCount?: number | 'offered' | 'counting';
   readonly layers: readonly LayerRow[];
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
@@ -173,11 +204,11 @@ export interface RequestView extends Omit<Inspection, 'layers' | 'findings'> {
   /** Whether it can still be changed. */
   readonly live: boolean;
   readonly changes?: {
-    readonly since: number;
+    readonly since: string;
     readonly parts: readonly Change[];
     readonly settings: readonly string[];
   };
-  readonly reply?: Omit<Reply, 'outputs'> & { readonly outputs: readonly ShownOutput[] };
+  readonly reply?: Omit<Reply, 'outputs'> & { readonly outputs: readonly ShownOutput[]; readonly cost?: number };
   /** Why a sent round has no reply. */
   readonly noReply?: string;
 }
@@ -185,7 +216,8 @@ export interface RequestView extends Omit<Inspection, 'layers' | 'findings'> {
 export interface InspectorView {
   readonly rounds: readonly RoundCard[];
   readonly selected?: string;
-  readonly billed: number;
+  /** The sum of the chat's bills. `unpriced` is set when some round's cost is unknown. */
+  readonly spent?: { readonly tokens: number; readonly cost?: number; readonly unpriced: boolean };
   readonly request?: RequestView;
   readonly notices: readonly Notice[];
   readonly decision?: Decision;
@@ -198,6 +230,8 @@ export interface TextPage {
   readonly pieces: readonly string[];
   readonly page: number;
   readonly pages: number;
+  /** A data URL, when the part is an image. */
+  readonly image?: string;
   /** How many matches the whole text has, which is the current one, and which piece that is. */
   readonly found?: { readonly total: number; readonly match: number; readonly piece: number };
 }

@@ -12,7 +12,7 @@ export class Hold {
 
   constructor(
     /** Why it is held, when that is not simply the user's hold setting. */
-    readonly reason: string | undefined,
+    public reason: string | undefined,
     signal: AbortSignal,
   ) {
     const stop = () => this.resolve(undefined);

@@ -1,6 +1,7 @@
 import type { Chat } from '../history/chat';
 import { newId } from '../history/entries';
 import { openCalls, roundsOf } from '../history/transcript';
+import { bindingOf } from '../prompt/binding';
 import { runCall, type Tool } from '../tools/tool';
 import { send, type Progress } from '../wire/send';
 import type { Environment } from './environment';
@@ -29,7 +30,8 @@ export async function runLoop(loop: Loop): Promise<void> {
     const { prompt, settings, window } = prepared;
     const request = await withholdUnsentSecrets(chat, prompt, prepared.request, environment.analyst);
     const key = await environment.keyFor(settings.baseUrl);
-    const round = await chat.recordRequest(request, settings.model, window);
+    const binding = settings.format === 'anthropic-messages' ? bindingOf(prompt) : undefined;
+    const round = await chat.recordRequest(request, { model: settings.model, window, binding });
     onProgress({ outputs: [] });
     const reply = await send(request, { key, signal, onProgress });
     await chat.record({ type: 'reply', id: newId(), round, reply });

@@ -9,6 +9,8 @@ export interface Allowance {
   toTheEnd: boolean;
 }
 
+export const changedSinceSeen = 'The request changed after you last saw it, so it was not sent.';
+
 /** Whether a round must wait for the user, and why, if the reason is not the hold setting. */
 export function mustWait(
   round: number,
@@ -18,7 +20,7 @@ export function mustWait(
 ): { reason?: string } | undefined {
   if (prepared.obstacles.length) return {};
   if (round === 1 && seen !== undefined) {
-    return seen === approvalOf(prepared.request) ? undefined : { reason: 'The request changed after you last saw it.' };
+    return seen === approvalOf(prepared.request) ? undefined : { reason: changedSinceSeen };
   }
   if (round > 1 && (round - 1) % roundLimit === 0) {
     return { reason: `The model has used ${round - 1} rounds without answering. Go on?` };

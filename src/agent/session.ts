@@ -1,27 +1,31 @@
 import type { Chat } from '../history/chat';
 import { newId, type Entry } from '../history/entries';
-import { isUnanswered } from '../history/transcript';
+import { isUnanswered, replacedAnswer, type Round } from '../history/transcript';
 import type { Choice } from '../prompt/choices';
+import { messagePartId } from '../prompt/conversation';
 import { approvalOf } from '../wire/request';
 import { reasonOf } from '../workspace/errors';
+import { choiceEntry, refreshEntries, releaseIfSafe } from './choosing';
+import { ProviderCounter } from './provider-counter';
+import { RequestInspections } from './request-inspections';
 import { emptyDraft, isEmpty, merged, messageOf, type Draft } from './draft';
 import type { Environment } from './environment';
 import { Hold } from './hold';
 import { LiveRequest, type Live } from './live-request';
 import { runLoop, type Activity } from './loop';
-import { mustWait, type Allowance } from './pace';
+import { changedSinceSeen, mustWait, type Allowance } from './pace';
 import { prepare, type Prepared } from './prepare';
 import { bearsOn, WorkspaceCache } from './workspace-cache';
 
 export type Phase = { readonly kind: 'idle' | 'preparing' } | { readonly kind: 'held'; readonly hold: Hold } | Activity;
-
-const isEdit = (entry: Entry) => entry.type === 'choice' && entry.choice.kind === 'edit';
 
 /** An open chat: its draft, its next request, and the verbs that the user has. It knows nothing of the screen. */
 export class Session {
   phase: Phase = { kind: 'idle' };
   /** The last fault of our own, such as a failed write. A provider's fault is part of its round. */
   fault: string | undefined;
+  readonly inspections: RequestInspections<Round>;
+  readonly counter: ProviderCounter;
   private currentDraft: Draft;
   /** Drafts that are in the chat but not approved. They return to the composer on Stop. */
   private submitted: Draft[] = [];
@@ -30,6 +34,7 @@ export class Session {
   private readonly liveRequest = new LiveRequest(
     () => this.build(),
     (live, current) => {
+      this.counter.follow(live);
       if (current && this.phase.kind === 'held') this.phase.hold.offer(live);
       this.onChange();
     },
@@ -42,6 +47,9 @@ export class Session {
     draft = emptyDraft(),
   ) {
     this.cache = new WorkspaceCache(environment.sources);
+    const load = ({ request }: Round) => ({ request: chat.requestOf(request), window: request.window });
+    this.inspections = new RequestInspections(load, environment.analyst);
+    this.counter = new ProviderCounter(chat, environment, onChange);
     this.currentDraft = draft;
     this.setDraft(draft);
   }
@@ -50,10 +58,20 @@ export class Session {
     return this.currentDraft;
   }
 
-  /** All that the user has written and that the log does not have. */
+  /** All that the user has written and that the log does not have, as last edited in the inspector. */
   get unsent(): Draft {
-    const [first = this.draft, ...others] = [...this.submitted.filter(({ id }) => this.chat.isHeld(id)), this.draft];
-    return merged(first, ...others);
+    const choices = [...this.chat.transcript.choices.values()].filter((choice) => choice.kind === 'edit');
+    const held = this.submitted
+      .filter(({ id }) => this.chat.isHeld(id))
+      .map((draft) => ({
+        ...draft,
+        text: choices.findLast(({ target }) => target === messagePartId(draft.id))?.text ?? draft.text,
+      }));
+    const [first, ...others] = held;
+    if (!first) return this.draft;
+    return first.rewriting
+      ? { ...merged(first, ...others), rewriting: { ...first.rewriting, setAside: this.draft } }
+      : merged(first, ...others, this.draft);
   }
 
   /** The draft's request while idle, and otherwise the one that is held or on its way. */
@@ -64,8 +82,8 @@ export class Session {
   setDraft(draft: Draft): void {
     this.currentDraft = draft;
     if (this.run) return this.onChange();
-    if (draft.follows === undefined) this.chat.dropHeldSteps();
-    else this.chat.rewind(draft.follows);
+    if (draft.rewriting) this.chat.rewind(draft.rewriting.follows);
+    else this.chat.dropHeldSteps();
     this.changed();
   }
 
@@ -74,7 +92,8 @@ export class Session {
     const question = this.chat.transcript.turns.find(({ id }) => id === questionId);
     if (this.run || question?.kind !== 'user') return;
     const { text, attachments, parent } = question;
-    this.setDraft(merged({ id: newId(), text, attachments, follows: parent }, this.draft));
+    const setAside = this.draft.rewriting?.setAside ?? this.draft;
+    this.setDraft({ id: newId(), text, attachments, rewriting: { follows: parent, setAside } });
   }
 
   /** Sends the draft, or with an empty one goes on with an unanswered question. Resolves when the run ends. */
@@ -82,7 +101,7 @@ export class Session {
     const { draft } = this;
     if (isEmpty(draft)) return this.resume(allowance);
     return this.start(allowance, async () => {
-      this.currentDraft = emptyDraft();
+      this.currentDraft = draft.rewriting?.setAside ?? emptyDraft();
       this.submitted.push(draft);
       this.cache.forget();
       for (const entry of await this.cache.entriesFor(draft, this.chat.transcript)) this.chat.hold(entry);
@@ -98,36 +117,50 @@ export class Session {
     if (question) await this.start({ toTheEnd: false }, () => this.chat.rewind(question.id));
   }
 
-  /** Lets the request go that `approval` names, be it the draft's or a held one. Any other is left waiting. */
-  send(approval: string, toTheEnd = false): void {
-    if (!this.run) void this.submit({ seen: approval, toTheEnd });
-    else if (this.phase.kind === 'held' && this.phase.hold.approve(approval)) this.run.allowance.toTheEnd ||= toTheEnd;
+  /** Goes back to the answer that a Regenerate or an edit replaced, when that has come to nothing. */
+  async restoreAnswer(): Promise<void> {
+    const answer = replacedAnswer(this.chat.transcript);
+    if (answer && !this.run) await this.change({ type: 'return', id: newId(), to: answer.id });
   }
 
-  sendHeld(toTheEnd = false): void {
-    if (this.phase.kind === 'held' && this.live) this.send(approvalOf(this.live.request), toTheEnd);
+  /** Lets the request go that `approval` names: the draft's, a held round or a held count. Any other is left waiting. */
+  async send(approval: string, toTheEnd = false): Promise<void> {
+    const { run, phase } = this;
+    if (this.counter.state?.hold.approve(approval)) return;
+    if (!run) return void this.submit({ seen: approval, toTheEnd });
+    await this.liveRequest.settled();
+    if (phase.kind !== 'held' || this.phase !== phase) return;
+    if (phase.hold.approve(approval)) run.allowance.toTheEnd ||= toTheEnd;
+    else if (!this.live?.obstacles.length) phase.hold.reason = changedSinceSeen;
+    this.onChange();
   }
 
-  /** Adds a message to the held request. */
+  async sendHeld(toTheEnd = false): Promise<void> {
+    const shown = this.counter.state?.held ?? (this.phase.kind === 'held' ? this.live : undefined);
+    if (shown) await this.send(approvalOf(shown.request), toTheEnd);
+  }
+
+  /** Adds a message to the held request. If the hold has ended meanwhile, the note goes to the draft. */
   async addNote(note: Draft): Promise<void> {
     const { phase } = this;
-    if (phase.kind !== 'held' || isEmpty(note)) return;
-    phase.hold.offer(undefined);
+    if (isEmpty(note)) return;
+    if (phase.kind === 'held') phase.hold.offer(undefined);
     if (note === this.draft) this.currentDraft = emptyDraft();
     const message = await messageOf(note, this.environment.sources());
-    if (this.phase !== phase) return this.setDraft(merged(this.draft, note));
+    if (phase.kind !== 'held' || this.phase !== phase) return this.setDraft(merged(this.draft, note));
     this.submitted.push(note);
     this.chat.hold({ ...message, note: true });
     this.changed();
   }
 
   async stop(): Promise<void> {
+    this.counter.cancel();
     this.run?.controller.abort();
     await this.run?.ended;
   }
 
   choose(choice: Choice): Promise<void> {
-    return this.change({ type: 'choice', id: newId(), choice }, choice.kind === 'edit' ? choice.text : undefined);
+    return this.change(choiceEntry(choice, this.live?.prompt));
   }
 
   async undo(): Promise<void> {
@@ -137,36 +170,28 @@ export class Session {
 
   /** Takes today's text of every file that has changed since the chat froze it. */
   refreshStale(): void {
-    const { context, documents } = this.live?.staleness ?? {};
-    if (context) this.chat.hold({ type: 'context', id: newId(), context });
-    if (documents?.length) this.chat.hold({ type: 'refresh', id: newId(), documents: [...documents] });
+    const { staleness } = this.live ?? {};
+    if (!staleness) return;
+    this.chat.amendHeld((entry) =>
+      entry.type === 'message' ? { ...entry, documents: staleness.held.get(entry.id) ?? entry.documents } : entry,
+    );
+    for (const entry of refreshEntries(staleness)) this.chat.hold(entry);
     this.changed();
   }
 
   /** With no file named, anything may have changed: the settings, the open folders, trust. */
   async workspaceChanged(files?: readonly string[]): Promise<Live | undefined> {
-    if (!files || files.some((file) => bearsOn(file, this.draft, this.chat.transcript))) {
+    if (!files || bearsOn(files, this.unsent, this.chat.transcript)) {
       this.cache.forget();
       this.changed();
     }
     return this.liveRequest.settled();
   }
 
-  /** A change counts at once. It is written at once too, unless it holds a secret or must follow an edit that does. */
-  private async change(entry: Entry, text?: string): Promise<void> {
+  private async change(entry: Entry): Promise<void> {
     this.chat.hold(entry);
     this.changed();
-    try {
-      if (text && (await this.environment.analyst.holdsSecret(text))) return;
-      const held = this.chat.heldEntries;
-      const earlier = held.slice(
-        0,
-        held.findIndex(({ id }) => id === entry.id),
-      );
-      if (!isEdit(entry) || !earlier.some(isEdit)) await this.chat.release(entry.id);
-    } catch (error) {
-      this.fail(error);
-    }
+    await releaseIfSafe(entry, this.chat, this.environment.analyst).catch((error: unknown) => this.fail(error));
   }
 
   private changed(): void {
@@ -181,8 +206,8 @@ export class Session {
     const { transcript } = this.chat;
     const next = this.run ? transcript : this.chat.preview(await this.cache.entriesFor(this.draft, transcript));
     const [prepared, staleness] = await Promise.all([
-      prepare(next, this.environment),
-      this.cache.staleness(transcript),
+      prepare(next, this.environment, this.inspections),
+      this.cache.staleness(this.chat),
     ]);
     return { ...prepared, staleness };
   }
@@ -198,7 +223,8 @@ export class Session {
       .then(() => runLoop({ chat, environment, signal, approved, onActivity: (activity) => this.enter(activity) }))
       .catch((error: unknown) => this.fail(error))
       .finally(() => {
-        const draft = this.unsent;
+        // Under a new id, edits and switches made on the held message cannot act on what is typed next.
+        const draft = { ...this.unsent, id: newId() };
         [this.run, this.submitted, this.phase] = [undefined, [], { kind: 'idle' }];
         chat.dropHeldSteps();
         this.setDraft(draft);
@@ -223,6 +249,7 @@ export class Session {
 
   private enter(phase: Phase): void {
     this.phase = phase;
+    this.counter.cancel();
     this.onChange();
   }
 

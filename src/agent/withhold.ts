@@ -2,10 +2,8 @@ import type { Chat } from '../history/chat';
 import type { Entry } from '../history/entries';
 import type { Analyst } from '../inspection/analyst';
 import { editableText } from '../prompt/choices';
-import { excerpt, type Prompt } from '../prompt/part';
+import { excerpt, withheldText, type Prompt } from '../prompt/part';
 import type { Request } from '../wire/request';
-
-const placeholder = '[Not saved: this text held a secret and was never sent.]';
 
 /**
  * Approval writes all that the chat holds, but the user approved only what is in the request. A held text with a
@@ -28,7 +26,7 @@ export async function withholdUnsentSecrets(
   const secrets = new Set<string>();
   for (const text of unsent) if (await analyst.holdsSecret(text)) secrets.add(text);
   if (!secrets.size) return request;
-  chat.amendHeld((entry) => withTexts(entry, (text) => (secrets.has(text) ? placeholder : text)));
+  chat.amendHeld((entry) => withTexts(entry, (text) => (secrets.has(text) ? withheldText : text)));
   const excerpts = new Set([...secrets].map((text) => excerpt(text)));
   return {
     ...request,

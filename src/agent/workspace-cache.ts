@@ -1,16 +1,16 @@
 import path from 'node:path';
 import type { Entry } from '../history/entries';
 import type { Transcript } from '../history/transcript';
+import type { Chat } from '../history/chat';
 import { gatherContext } from '../prompt/context';
 import type { Sources } from '../prompt/documents';
 import { instructionPaths } from '../prompt/instructions';
 import { findStaleness, type Staleness } from '../prompt/staleness';
 import { systemPath, today } from '../prompt/system';
 import { configPath } from '../workspace/config';
-import { isWithin } from '../workspace/workspace';
 import { isEmpty, messageOf, type Draft } from './draft';
 
-/** What was last read from the workspace for the live view, so that a keystroke in the chat reads no file. */
+/** What was last read from the workspace for the live view, so that a keystroke in the chat reads no document again. */
 export class WorkspaceCache {
   private readonly context = lastValue<Awaited<ReturnType<typeof gatherContext>>>();
   private readonly message = lastValue<Awaited<ReturnType<typeof messageOf>>>();
@@ -39,9 +39,17 @@ export class WorkspaceCache {
     return entries;
   }
 
-  staleness({ context, turns }: Transcript): Promise<Staleness> {
-    const documents = turns.flatMap((turn) => (turn.kind === 'user' ? turn.documents : []));
-    return this.stale([this.generation, context, ...documents], () => findStaleness(this.sources(), context, turns));
+  staleness(chat: Chat): Promise<Staleness> {
+    const { context, turns } = chat.transcript;
+    const messages = turns.flatMap((turn) =>
+      turn.kind === 'user' ? [{ ...turn, heldAttachments: chat.isHeld(turn.id) ? turn.attachments : undefined }] : [],
+    );
+    const key = [
+      this.generation,
+      context,
+      ...messages.flatMap(({ documents, heldAttachments }) => [heldAttachments, ...documents]),
+    ];
+    return this.stale(key, () => findStaleness(this.sources(), context, messages));
   }
 }
 
@@ -49,17 +57,24 @@ const shapingNames = new Set(
   [...instructionPaths, systemPath, configPath, '.gitignore'].flatMap((each) => each.toLowerCase().split('/')),
 );
 
-/** Whether a change to a file, or to a whole directory, could change the next request or make it stale. */
-export function bearsOn(file: string, draft: Draft, { turns }: Transcript): boolean {
-  if (shapingNames.has(path.basename(file).toLowerCase())) return true;
-  const touches = (other: string) => isWithin(other, file) || isWithin(file, other);
-  return (
-    draft.attachments.some((attachment) =>
-      'file' in attachment ? touches(attachment.file) : attachment.kind === 'diff',
-    ) ||
-    turns.some((turn) => turn.kind === 'user' && turn.documents.some(({ source }) => source && touches(source.file)))
+/** Whether changes to these files, or whole directories, could change the next request or make it stale. */
+export function bearsOn(files: readonly string[], unsent: Draft, { turns }: Transcript): boolean {
+  if (unsent.attachments.some(({ kind }) => kind === 'diff')) return true;
+  const attached = new Set(unsent.attachments.flatMap((each) => ('file' in each ? [each.file] : [])));
+  const frozen = turns.flatMap((turn) =>
+    turn.kind === 'user' ? turn.documents.flatMap(({ source }) => source?.file ?? []) : [],
+  );
+  const holding = new Set([...attached, ...frozen].flatMap(withAncestors));
+  return files.some(
+    (file) =>
+      shapingNames.has(path.basename(file).toLowerCase()) ||
+      holding.has(file) ||
+      withAncestors(file).some((each) => attached.has(each)),
   );
 }
+
+const withAncestors = (file: string): string[] =>
+  path.dirname(file) === file ? [file] : [file, ...withAncestors(path.dirname(file))];
 
 function lastValue<T>(): (key: readonly unknown[], compute: () => Promise<T>) => Promise<T> {
   let last: { key: readonly unknown[]; value: Promise<T> } | undefined;

@@ -18,7 +18,7 @@ const program = new Command('context-inspector')
 
 program
   .command('inspect')
-  .description('assemble the prompt for a question and show its layers')
+  .description('show the layers of the prompt for a question, or of any saved request')
   .argument('[question]', 'the message to the model', '')
   .option('--root <dir>', 'the workspace folder', '.')
   .option(
@@ -26,8 +26,18 @@ program
     'attach a file or folder, relative to the root; repeat for more',
     (file, files: string[] = []) => [...files, file],
   )
-  .option('--model <id>', `the model to count for (default: ${assumedModel.model})`)
-  .addOption(new Option('--format <format>', `the request format (default: ${assumedModel.format})`).choices(formatIds))
+  .addOption(
+    new Option(
+      '--request <file>',
+      'inspect a JSON request body, or JSON Lines of them; - reads standard input',
+    ).conflicts(['file', 'body']),
+  )
+  .option('--model <id>', `the model to count for (default: the request’s, or ${assumedModel.model})`)
+  .addOption(
+    new Option('--format <format>', 'the request format (default: the request’s, or the model’s own)').choices(
+      formatIds,
+    ),
+  )
   .option('--window <tokens>', 'the model’s context window', positiveInteger)
   .addOption(new Option('--json', 'print the report as one line of JSON').conflicts('body'))
   .option('--body', 'print the exact request body')

@@ -1,8 +1,9 @@
 import { partsOf, type InspectedPart, type Inspection } from '../inspection/inspection';
-import type { Request } from '../wire/request';
+import type { Money } from '../protocol';
+import type { AnyRequest } from '../wire/request';
 
 /** The `--json` line. Its fields are released: add to them, and never rename or remove one. */
-export function reportOf(inspection: Inspection, request: Request) {
+export function reportOf(inspection: Inspection, request: AnyRequest, { cost, prices }: Money) {
   const { model, format, tokens, accuracy, range, basis, window, findings } = inspection;
   const named = ({ label, source }: InspectedPart) => ({ label, source: source?.path });
   const layers = inspection.layers
@@ -11,7 +12,13 @@ export function reportOf(inspection: Inspection, request: Request) {
       tokens,
       parts: parts
         .filter((part) => !part.leftOut)
-        .map((part) => ({ ...named(part), tokens: part.tokens, role: part.role, path: part.path })),
+        .map((part) => ({
+          ...named(part),
+          tokens: part.tokens,
+          role: part.role,
+          path: part.path,
+          uncounted: part.uncounted,
+        })),
     }))
     .filter(({ parts }) => parts.length);
   const leftOut = partsOf(inspection).flatMap((part) =>
@@ -25,6 +32,8 @@ export function reportOf(inspection: Inspection, request: Request) {
     range,
     basis,
     window: { size: window.size ?? null, reserve: window.reserve, free: window.free ?? null },
+    cost: cost ?? null,
+    prices: prices ?? null,
     layers,
     leftOut,
     findings,

@@ -1,5 +1,6 @@
 import { figure, partsOf, type Inspection } from '../inspection/inspection';
 import { excerpt } from '../prompt/part';
+import type { Money } from '../protocol';
 
 const barWidth = 24;
 const nameWidth = 44;
@@ -7,7 +8,7 @@ const nameWidth = 44;
 /** File names and messages must not be able to move the cursor or recolour the terminal. */
 export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, ' ');
 
-export function table(inspection: Inspection, assumed: boolean): string {
+export function table(inspection: Inspection, { cost }: Money, assumed: boolean): string {
   const { model, format, tokens, accuracy, range, layers, findings, basis } = inspection;
   const row = (indent: string, name: string, count: number) => {
     const share = `${((100 * count) / (tokens || 1)).toFixed(1)}%`;
@@ -16,8 +17,8 @@ export function table(inspection: Inspection, assumed: boolean): string {
   };
   const leftOut = partsOf(inspection).filter((part) => part.leftOut);
   const lines = [
-    `${model}${assumed ? ' (assumed; choose with --model)' : ''} · ${format}`,
-    `${figure(tokens)} tokens · ${accuracy}${accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : ''}`,
+    `${model || 'No model named'}${assumed ? ' (assumed; choose with --model)' : ''} · ${format}`,
+    `${figure(tokens)} tokens · ${accuracy}${accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : ''} · ${cost === undefined ? 'price unknown' : `$${cost.toLocaleString('en-US', { maximumSignificantDigits: 3 })} of input, with a cold cache`}`,
     windowLine(inspection),
     '',
     ...layers.flatMap((layer) => {

@@ -1,7 +1,5 @@
-import type { Window } from '../models/window';
-import { excerpt } from '../prompt/part';
 import type { Request } from '../wire/request';
-import { isStep, newId, type Entry, type EntryOf } from './entries';
+import { headOf, isStep, newId, titleOf, type Entry, type EntryOf } from './entries';
 import { LogFile } from './log-file';
 import { RequestStore } from './request-store';
 import { transcriptOf, type Transcript } from './transcript';
@@ -18,7 +16,6 @@ export class Chat {
   private readonly log: LogFile;
   private writing: Promise<unknown> = Promise.resolve();
   private folded: Transcript | undefined;
-  private savedTitle: string | undefined;
   damagedLines: readonly number[] = [];
 
   /** Nothing is created until the first request is approved. */
@@ -28,9 +25,9 @@ export class Chat {
 
   static async open(file: string): Promise<Chat> {
     const chat = new Chat(file);
-    const { title, entries, damagedLines } = await chat.log.read();
-    Object.assign(chat, { entries, damagedLines, savedTitle: title });
-    for (const entry of entries) if (entry.type === 'request') chat.requests.add(entry);
+    const { entries, damagedLines } = await chat.log.read();
+    [chat.entries, chat.damagedLines] = [entries, damagedLines];
+    for (const entry of entries) if ('digest' in entry) chat.requests.add(entry);
     chat.dropHeldSteps();
     return chat;
   }
@@ -40,9 +37,7 @@ export class Chat {
   }
 
   get title(): string {
-    const question = this.entries.find((entry) => entry.type === 'message');
-    const renamed = this.entries.findLast((entry) => entry.type === 'title');
-    return renamed?.title ?? this.savedTitle ?? (excerpt(question?.text ?? '') || 'Untitled chat');
+    return titleOf(this.entries);
   }
 
   get transcript(): Transcript {
@@ -84,12 +79,21 @@ export class Chat {
   }
 
   /** Writes all that is held, and then the approved request. If that fails, the request is not part of the chat. */
-  async recordRequest(request: Request, model: string, window: Window): Promise<string> {
-    const entry = this.linked({ type: 'request', id: newId(), model, window, ...this.requests.pack(request) } as const);
-    await this.write(() => true, entry);
-    this.requests.add(entry);
-    this.push(entry);
-    return entry.id;
+  async recordRequest(
+    request: Request,
+    facts: Pick<EntryOf<'request'>, 'model' | 'window' | 'binding'>,
+  ): Promise<string> {
+    const id = newId();
+    await this.writeRequest({ type: 'request', id, ...facts, ...this.requests.pack(request) }, () => true);
+    return id;
+  }
+
+  /** What is held stays held: the user has approved the count, and not yet the round. */
+  recordCountRequest(request: Request): Promise<void> {
+    return this.writeRequest(
+      { type: 'countRequest', id: newId(), ...this.requests.pack({ ...request, labels: [] }) },
+      () => false,
+    );
   }
 
   requestOf(entry: EntryOf<'request'>): Request {
@@ -104,14 +108,17 @@ export class Chat {
 
   /** Forgets the messages that were never approved, and returns to the branch that was written last. */
   dropHeldSteps(): void {
-    const dropped = (entry: Entry) => isStep(entry) || (entry.type === 'context' && !this.saved);
-    const unsent = new Set(
-      this.entries.flatMap((entry) => (dropped(entry) && this.held.delete(entry.id) ? [entry.id] : [])),
-    );
-    // A refresh of an unsent message's document would otherwise replace the text that is read when it is sent.
-    const outlived = (entry: Entry) => entry.type === 'refresh' && unsent.size > 0 && this.held.delete(entry.id);
-    this.entries = this.entries.filter((entry) => !unsent.has(entry.id) && !outlived(entry));
-    this.rewind(this.entries.findLast(isStep)?.id ?? null);
+    const neverSent = !this.entries.some(({ type }) => type === 'request');
+    const isDraft = (entry: Entry) => isStep(entry) || (entry.type === 'context' && neverSent);
+    this.entries = this.entries.filter((entry) => !(isDraft(entry) && this.held.delete(entry.id)));
+    this.rewind(headOf(this.entries));
+  }
+
+  private async writeRequest(unlinked: EntryOf<'request' | 'countRequest'>, withHeld: () => boolean): Promise<void> {
+    const entry = this.linked(unlinked);
+    await this.write(withHeld, entry);
+    this.requests.add(entry);
+    this.push(entry);
   }
 
   private linked<T extends Entry>(entry: T): T {
@@ -120,13 +127,13 @@ export class Chat {
 
   private push(entry: Entry): void {
     this.entries.push(entry);
-    this.rewind(isStep(entry) ? entry.id : this.head);
+    this.rewind(headOf([entry]) ?? this.head);
   }
 
   private write(selected: (entry: Entry) => boolean, ...last: Entry[]): Promise<void> {
     const written = this.writing.then(async () => {
       const entries = this.heldEntries.filter(selected);
-      await this.log.append([...entries, ...last], this.title);
+      await this.log.append([...entries, ...last]);
       for (const { id } of entries) this.held.delete(id);
     });
     this.writing = written.catch(() => undefined);

@@ -4,8 +4,8 @@ import * as z from 'zod';
 import { formatIds } from '../models/settings';
 import { choiceSchema } from '../prompt/choices';
 import { contextSchema } from '../prompt/context';
-import { attachmentSchema } from '../prompt/documents';
-import { snapshotSchema } from '../prompt/part';
+import { attachmentSchema } from '../prompt/attachment';
+import { excerpt, snapshotSchema } from '../prompt/part';
 import { replySchema } from '../wire/reply';
 
 export const logVersion = 1;
@@ -13,7 +13,6 @@ export const logVersion = 1;
 export const headerSchema = z.object({
   type: z.literal('context-inspector-chat'),
   version: z.int(),
-  title: z.string(),
 });
 
 /** New text, or a run of chunks copied from an earlier request: its entry's id, the first chunk, and how many. */
@@ -29,8 +28,17 @@ const entry = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
     ...shape,
   });
 
+const storedRequest = {
+  format: z.enum(formatIds),
+  url: z.string(),
+  headers: z.record(z.string(), z.string()),
+  digest: z.string(),
+  body: piecesSchema,
+  labels: piecesSchema,
+};
+
 export const entrySchema = z.discriminatedUnion('type', [
-  // These form a tree through `parent`. The chat is the path to the one that was written last.
+  // These form a tree through `parent`. The chat is the path to the one that was written, or returned to, last.
   entry('message', {
     text: z.string(),
     note: z.boolean().optional(),
@@ -40,13 +48,10 @@ export const entrySchema = z.discriminatedUnion('type', [
   entry('request', {
     model: z.string(),
     window: z.object({ size: z.int().optional(), reserve: z.int() }),
-    format: z.enum(formatIds),
-    url: z.string(),
-    headers: z.record(z.string(), z.string()),
-    digest: z.string(),
-    body: piecesSchema,
-    labels: piecesSchema,
+    binding: z.string().optional(),
+    ...storedRequest,
   }),
+  entry('return', { to: z.string() }),
   // These complete a request, which is their `round`.
   entry('reply', { round: z.string(), reply: replySchema }),
   entry('ran', { round: z.string(), call: z.int() }),
@@ -56,6 +61,8 @@ export const entrySchema = z.discriminatedUnion('type', [
   entry('refresh', { documents: z.array(snapshotSchema) }),
   entry('choice', { choice: choiceSchema }),
   entry('undo', { choice: z.string() }),
+  entry('countRequest', storedRequest),
+  entry('count', { of: z.string(), tokens: z.int() }),
   entry('title', { title: z.string() }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
@@ -65,3 +72,14 @@ export const isStep = (entry: Entry): entry is EntryOf<'message' | 'request'> =>
   entry.type === 'message' || entry.type === 'request';
 
 export const newId = (): string => randomBytes(6).toString('hex');
+
+/** The step at the end of the chat as it was last left. */
+export function headOf(entries: readonly Entry[]): string | null {
+  const last = entries.findLast((entry) => isStep(entry) || entry.type === 'return');
+  return last?.type === 'return' ? last.to : (last?.id ?? null);
+}
+
+export function titleOf(entries: readonly Entry[]): string {
+  const renamed = entries.findLast((entry) => entry.type === 'title');
+  return renamed?.title ?? (excerpt(entries.find((entry) => entry.type === 'message')?.text ?? '') || 'Untitled chat');
+}

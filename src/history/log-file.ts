@@ -1,10 +1,9 @@
 import { mkdir, open, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError, reasonOf } from '../workspace/errors';
-import { entrySchema, headerSchema, logVersion, type Entry } from './entries';
+import { entrySchema, headerSchema, logVersion, titleOf, type Entry } from './entries';
 
-export interface Log {
-  readonly title: string;
+interface Log {
   readonly entries: Entry[];
   /** The numbers of the lines that could not be read. */
   readonly damagedLines: number[];
@@ -24,8 +23,8 @@ export class LogFile {
   async read(): Promise<Log> {
     const bytes = await readFile(this.file);
     this.size = bytes.length;
-    const { title, lines } = split(bytes);
-    const log: Log = { title, entries: [], damagedLines: [] };
+    const lines = entryLines(bytes);
+    const log: Log = { entries: [], damagedLines: [] };
     lines.forEach((line, index) => {
       const entry = entrySchema.safeParse(parsed(line)).data;
       if (entry) log.entries.push(entry);
@@ -34,7 +33,7 @@ export class LogFile {
     return log;
   }
 
-  async append(entries: readonly Entry[], title: string): Promise<void> {
+  async append(entries: readonly Entry[]): Promise<void> {
     try {
       await mkdir(path.dirname(this.file), { recursive: true, mode: 0o700 });
       const handle = await open(this.file, 'a+', 0o600);
@@ -42,7 +41,7 @@ export class LogFile {
         if ((await handle.stat()).size !== this.size)
           throw new InputError('another window has changed it; open it again from Past Chats');
         const { buffer: lastByte } = await handle.read(Buffer.alloc(1), 0, 1, Math.max(0, this.size - 1));
-        const header = { type: 'context-inspector-chat', version: logVersion, title };
+        const header = { type: 'context-inspector-chat', version: logVersion };
         const opening = this.exists
           ? lastByte.toString() === '\n'
             ? ''
@@ -67,20 +66,21 @@ export class LogFile {
 
 /** Parses only the lines that can hold a title, so that listing many long chats stays quick. */
 export async function readTitle(file: string): Promise<string> {
-  const { title, lines } = split(await readFile(file));
-  const renamed = entrySchema.safeParse(
-    parsed(lines.findLast((line) => line.startsWith('{"type":"title"')) ?? ''),
-  ).data;
-  return renamed?.type === 'title' ? renamed.title : title;
+  const lines = entryLines(await readFile(file));
+  const [renamed, question] = [
+    lines.findLast((line) => line.startsWith('{"type":"title"')),
+    lines.find((line) => line.startsWith('{"type":"message"')),
+  ];
+  return titleOf([renamed, question].flatMap((line) => entrySchema.safeParse(parsed(line ?? '')).data ?? []));
 }
 
-function split(bytes: Uint8Array): { title: string; lines: string[] } {
+function entryLines(bytes: Uint8Array): string[] {
   // A crash can tear the last line. What it held was never acknowledged, so it is dropped and is not damage.
   const [first = '', ...lines] = new TextDecoder().decode(bytes).split('\n').slice(0, -1);
   const header = headerSchema.safeParse(parsed(first)).data;
   if (!header) throw new InputError('it is not a chat log');
   if (header.version > logVersion) throw new InputError('a newer Context Inspector wrote it; update the extension');
-  return { title: header.title, lines };
+  return lines;
 }
 
 /** Closes a torn line, so that it is still known as torn when it is no longer the last. */

@@ -27,7 +27,7 @@ export class RequestStore {
     };
   }
 
-  add(entry: EntryOf<'request'>): void {
+  add(entry: EntryOf<'request' | 'countRequest'>): void {
     this.bodies.add(entry.id, entry.body);
     this.labels.add(entry.id, entry.labels);
   }
@@ -93,5 +93,6 @@ function cut(json: string): string[] {
       depth--;
     }
   }
-  return [...chunks, json.slice(from)];
+  // The documents of a message share one string. Switching one off must not store the others again.
+  return [...chunks, json.slice(from)].flatMap((chunk) => chunk.split(/(?<=```\\n\\n)/));
 }

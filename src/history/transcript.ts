@@ -2,19 +2,21 @@
 import type { Choice } from '../prompt/choices';
 import type { Context } from '../prompt/context';
 import { originOf, type ModelTurn, type ToolResult, type UserTurn } from '../prompt/conversation';
-import type { Attachment } from '../prompt/documents';
+import type { Attachment } from '../prompt/attachment';
 import type { Call } from '../prompt/output';
 import type { Snapshot } from '../prompt/part';
 import type { Reply } from '../wire/reply';
 import { isStep, type Entry, type EntryOf } from './entries';
 
-export interface Question extends UserTurn {
+interface Question extends UserTurn {
   readonly parent: string | null;
   readonly attachments: readonly Attachment[];
 }
 
 export interface Round extends ModelTurn {
   readonly request: EntryOf<'request'>;
+  /** In milliseconds since the epoch. */
+  readonly sentAt: number;
   /** Absent while the reply streams, and for ever if the round was interrupted. */
   readonly reply?: Reply;
   /** The calls that were started, by their index among the outputs. */
@@ -26,6 +28,10 @@ export interface Transcript {
   readonly turns: readonly (Question | Round)[];
   /** Those in force, oldest first, by the id of their entry. */
   readonly choices: ReadonlyMap<string, Choice>;
+  /** The providers' own counts, by the approval of the request that was counted. */
+  readonly counts: ReadonlyMap<string, number>;
+  /** Every round, with those that Regenerate or an edit has replaced. They were billed too. */
+  readonly allRounds: readonly Round[];
 }
 
 /** `head` is the last step of the branch to show. */
@@ -33,25 +39,35 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
   let context: Context | undefined;
   const choices = new Map<string, Choice>();
   const undone: string[] = [];
-  const refreshed = new Map<string, Snapshot>();
+  const counts = new Map<string, number>();
+  const refreshed = new Map<string, { document: Snapshot; position: number }>();
   const outcomes = new Map<string, EntryOf<'reply' | 'ran' | 'result'>[]>();
-  for (const entry of entries) {
+  const positions = new Map(entries.map(({ id }, position) => [id, position]));
+  for (const [position, entry] of entries.entries()) {
     if (entry.type === 'context') context = entry.context;
     else if (entry.type === 'choice') choices.set(entry.id, entry.choice);
     else if (entry.type === 'undo') undone.push(entry.choice);
-    else if (entry.type === 'refresh') entry.documents.forEach((document) => refreshed.set(document.id, document));
+    else if (entry.type === 'count') counts.set(entry.of, entry.tokens);
+    else if (entry.type === 'refresh')
+      entry.documents.forEach((document) => refreshed.set(document.id, { document, position }));
     else if ('round' in entry) outcomes.set(entry.round, [...(outcomes.get(entry.round) ?? []), entry]);
   }
   // A held choice can reach the log after its own undo.
   for (const id of undone) choices.delete(id);
+  const round = (step: EntryOf<'request'>, number: number) => roundOf(step, number, outcomes.get(step.id) ?? []);
   let rounds = 0;
   const turns = branch(entries, head).map((step): Question | Round => {
-    if (step.type === 'request') return roundOf(step, ++rounds, outcomes.get(step.id) ?? []);
+    if (step.type === 'request') return round(step, ++rounds);
     const { id, parent = null, text, note, attachments } = step;
-    const documents = step.documents.map((document) => refreshed.get(document.id) ?? document);
+    // A rewritten question has its documents' old ids, and text that is newer than any refresh before it.
+    const documents = step.documents.map((document) => {
+      const refresh = refreshed.get(document.id);
+      return refresh && refresh.position > (positions.get(id) ?? 0) ? refresh.document : document;
+    });
     return { kind: 'user', id, parent, text, note, attachments, documents };
   });
-  return { context, turns, choices };
+  const allRounds = entries.filter((entry) => entry.type === 'request').map((step, index) => round(step, index + 1));
+  return { context, turns, choices, counts, allRounds };
 }
 
 /** A step whose parent was on a damaged line follows the step that was written before it. */
@@ -83,18 +99,9 @@ function roundOf(
     else results.set(outcome.call, { text: outcome.text, failed: outcome.failed });
   }
   const [origin, outputs] = [originOf(request.url, request.model), reply?.outputs ?? []];
-  return {
-    kind: 'model',
-    id: request.id,
-    round,
-    origin,
-    outputs,
-    unusable: whyUnusable(reply),
-    results,
-    request,
-    reply,
-    ran,
-  };
+  const { id, binding, at = '' } = request;
+  const turn = { id, round, origin, outputs, binding, billed: reply?.usage, unusable: whyUnusable(reply), results };
+  return { kind: 'model', ...turn, request, sentAt: Date.parse(at), reply, ran };
 }
 
 function whyUnusable(reply: Reply | undefined): string | undefined {
@@ -119,4 +126,10 @@ export function isUnanswered({ turns }: Transcript): boolean {
   const last = turns.at(-1);
   if (last?.kind !== 'model') return last !== undefined;
   return !last.reply || !last.outputs.length || last.unusable !== undefined || last.reply.stop === 'toolCalls';
+}
+
+/** The last answer that Regenerate or an edit replaced, while what replaced it has none. */
+export function replacedAnswer(transcript: Transcript): Round | undefined {
+  const last = transcript.allRounds.findLast(({ reply }) => reply?.stop === 'end');
+  return isUnanswered(transcript) && !transcript.turns.some(({ id }) => id === last?.id) ? last : undefined;
 }

@@ -1,23 +1,26 @@
-import { encodingOf } from '../models/encoding';
-import type { Window } from '../models/window';
+import { familyOf, otherFamily, type Family } from '../models/billing';
+import type { Window } from '../models/catalogue';
 import { layerIds, layerTitles } from '../prompt/layers';
 import { loadTokenizer } from '../tokens/tokenizer';
-import { formats } from '../wire/formats';
-import { objectOf, textOf } from '../wire/json';
-import type { Label, Request } from '../wire/request';
+import { readBody } from '../wire/formats';
+import type { AnyRequest, Label } from '../wire/request';
 import { attribute } from './attribute';
-import { chargesOf } from './charges';
-import { figure, sumOfTokens, type Finding, type InspectedPart, type Inspection } from './inspection';
+import { billAnthropic } from './billing/anthropic';
+import { doubt, sum, type Counting, type Doubt } from './billing/bill';
+import { billOpenAi } from './billing/openai';
+import { fitted } from './fit';
+import { labeller } from './inferred-labels';
+import { sumOfTokens, type InspectedPart, type Inspection } from './inspection';
 
 /** Reads the serialised body. The labels only say whose each piece of it is. */
-export async function inspect(request: Request, window: Window): Promise<Inspection> {
-  const { model, attributed, framing } = await measure(request);
-  const counted = new Map(attributed.map(({ part }) => [part.id, part]));
+export async function inspect(request: AnyRequest, window: Window): Promise<Inspection> {
+  const { model, family, reading, bill, attributed } = await measure(request);
+  const counted = new Map(attributed.map(({ part }, position) => [part.id, { ...part, position }]));
   const labelled = new Set(request.labels.map(({ id }) => id));
   const parts: InspectedPart[] = [
     ...request.labels.map((label) => counted.get(label.id) ?? { ...label, tokens: 0, text: '' }),
-    ...attributed.map(({ part }) => part).filter(({ id }) => !labelled.has(id)),
-    ...framing.map(({ label, explanation: text, tokens }) => {
+    ...[...counted.values()].filter(({ id }) => !labelled.has(id)),
+    ...bill.framing.map(({ label, explanation: text, tokens }) => {
       return { id: `framing/${label}`, layer: 'framing', label, author: 'provider', tokens, text } as const;
     }),
   ];
@@ -26,57 +29,83 @@ export async function inspect(request: Request, window: Window): Promise<Inspect
     .filter((layer) => layer.parts.length)
     .map((layer) => ({ ...layer, tokens: sumOfTokens(layer.parts) }));
   const tokens = sumOfTokens(layers);
-  const uncounted = parts.filter((part) => part.uncounted);
-  const free = window.size === undefined ? undefined : window.size - window.reserve - tokens;
-  const toolTokens = sumOfTokens(parts.filter(({ layer }) => layer === 'tools'));
-  const margin = Math.ceil(tokens * (/(^|\/)(gpt-|o\d)/.test(model) ? 0.03 : 0.3) + toolTokens / 2);
-  return {
+
+  const uncounted = [...new Set(parts.filter((part) => part.uncounted).map(({ label }) => label))];
+  const doubts = [...familyDoubts(family, request, tokens, bill.toolText !== ''), ...bill.doubts];
+  if (attributed.some(({ split }) => split))
+    doubts.push(doubt('A very long unbroken run was counted in pieces.', 2 + tokens / 100));
+  const [under, over] = [sum(doubts, (each) => each.under), sum(doubts, (each) => each.over)];
+  const rules = family.recorded
+    ? [`Counted by the rules for ${family.name}, inferred from bills up to ${family.recorded}.`]
+    : [];
+  return fitted({
     model,
     format: request.format,
     tokens,
-    accuracy: uncounted.length ? 'partial' : 'estimate',
-    range: [Math.max(0, tokens - margin), tokens + margin],
+    accuracy: uncounted.length ? 'partial' : doubts.length ? 'estimate' : 'exact',
+    range: [Math.max(0, tokens - Math.ceil(under)), tokens + Math.ceil(over)],
     basis: [
-      `Counted with ${encodingOf(model)}, plus framing for each message. Tools are counted as their JSON, which providers rewrite.`,
-      ...(uncounted.length ? [`Not counted: ${[...new Set(uncounted.map(({ label }) => label))].join(', ')}.`] : []),
-      ...(attributed.some(({ split }) => split) ? ['A very long unbroken run was counted in pieces.'] : []),
+      ...(uncounted.length ? [`Not counted: ${uncounted.join(', ')}.`] : []),
+      ...rules,
+      ...new Set(doubts.map(({ reason }) => reason)),
     ],
     layers,
-    window: { ...window, free },
-    findings: free !== undefined && free < 0 ? [overflow(-free, window)] : [],
-  };
+    toolText: bill.toolText,
+    cacheMinutes: reading.cacheMinutes,
+    window,
+    findings: [],
+  });
 }
 
-/** The text of each of a part's tokens. A token that is only part of a character is empty. */
-export async function tokensOfPart(request: Request, partId: string): Promise<string[]> {
-  const billed = (await measure(request)).attributed.find(({ part }) => part.id === partId)?.billed;
-  return billed?.starts.map((start, index) => billed.text.slice(start, billed.starts[index + 1] ?? billed.end)) ?? [];
+export async function tokensOfPart(request: AnyRequest, partId: string): Promise<string[]> {
+  return (await measure(request)).attributed.find(({ part }) => part.id === partId)?.tokenTexts() ?? [];
 }
 
 export async function countTexts(model: string, texts: readonly string[]): Promise<number[]> {
-  const tokenize = await loadTokenizer(encodingOf(model));
+  const tokenize = await loadTokenizer(familyOf(model).encoding);
   return texts.map((text) => tokenize(text).starts.length);
 }
 
-async function measure(request: Request) {
-  const body = objectOf(JSON.parse(request.body));
-  const model = textOf(body.model);
-  const tokenize = await loadTokenizer(encodingOf(model));
+async function measure(request: AnyRequest) {
+  const { reading, ...body } = readBody(request);
+  const model = request.model ?? body.model;
+  const family = familyOf(model);
+  const tokenize = await loadTokenizer(family.encoding);
   const labelsAt = new Map<string | undefined, Label[]>();
   for (const label of request.labels) {
     const shared = labelsAt.get(label.place?.path);
     if (shared) shared.push(label);
     else labelsAt.set(label.place?.path, [label]);
   }
-  const { charges, framing } = chargesOf(formats[request.format].read(body));
-  return {
-    model,
-    framing,
-    attributed: charges.flatMap((charge) => attribute(charge, labelsAt.get(charge.path), tokenize)),
+  const counting: Counting = {
+    family,
+    format: request.format === 'openai-responses' ? request.format : 'openai-chat',
+    count: (text) => tokenize(text).starts.length,
+    billedReasoning: (path) => labelsAt.get(path)?.[0]?.billedTokens,
   };
+  const { rules } = family;
+  const bill =
+    rules.maker === 'openai' ? billOpenAi(reading, counting, rules) : billAnthropic(reading, counting, rules);
+  const infer = labeller(reading);
+  const attributed = [
+    ...reading.unseen.map((item) => ({ item, role: undefined, uncounted: true })),
+    ...bill.charges,
+  ].flatMap((charge) =>
+    attribute(charge, labelsAt.get(charge.item.path) ?? [infer(charge.item, charge.role)], tokenize, bill.weigh),
+  );
+  return { model, family, reading, bill, attributed };
 }
 
-function overflow(excess: number, { size = 0, reserve }: Window): Finding {
-  const message = `The prompt and the ${figure(reserve)} tokens reserved for the reply pass the window of ${figure(size)} by ${figure(excess)}. Switch parts off, or lower the output limit.`;
-  return { rule: 'overflow', severity: 'error', message };
+function familyDoubts(family: Family, { format }: AnyRequest, tokens: number, hasTools: boolean): Doubt[] {
+  if (family === otherFamily) {
+    const reason = 'This model’s vocabulary and template are not known, so it is counted as if it were GPT-4o.';
+    return [doubt(reason, tokens * 0.15, 40 + tokens * 0.35 + (hasTools ? 300 : 0))];
+  }
+  const native = (family.rules.maker === 'anthropic') === (format === 'anthropic-messages');
+  return [
+    ...(family.recorded
+      ? []
+      : [doubt(`No bills are recorded for ${family.name}, so a related family’s rules are used.`, 4 + tokens * 0.04)]),
+    ...(native ? [] : [doubt('A gateway must translate this format for the model.', 4 + tokens * 0.04)]),
+  ];
 }

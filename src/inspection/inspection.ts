@@ -1,6 +1,6 @@
-import type { FormatId } from '../models/settings';
 import type { LayerId } from '../prompt/layers';
 import type { PartInfo } from '../prompt/part';
+import type { AnyRequest } from '../wire/request';
 
 export interface InspectedPart extends PartInfo {
   /** Zero for a part that is left out. */
@@ -11,7 +11,13 @@ export interface InspectedPart extends PartInfo {
   /** Cut from the body. For Framing, which is not in the body, it says what is counted. */
   readonly text: string;
   readonly tool?: { readonly description: string; readonly schema: unknown };
-  /** Set when the provider will bill for it and no count can be made. */
+  /** An image's bytes, in base64. */
+  readonly image?: string;
+  /** Its place in the order in which the provider reads. */
+  readonly position?: number;
+  /** How long the cache breakpoint that follows it lives. */
+  readonly cacheMinutes?: number;
+  /** Set when the provider will bill for more than can be counted. */
   readonly uncounted?: boolean;
 }
 
@@ -31,15 +37,21 @@ export interface Finding {
 /** Always derived from a request's bytes, and never stored. */
 export interface Inspection {
   readonly model: string;
-  readonly format: FormatId;
+  readonly format: AnyRequest['format'];
   readonly tokens: number;
   readonly accuracy: 'exact' | 'estimate' | 'partial';
   /** Where the bill for the counted content should fall. */
   readonly range: readonly [number, number];
+  /** The last bill plus the count of what has changed since, within a chat. */
+  readonly expected?: number;
   /** What the accuracy rests on, in sentences. */
   readonly basis: readonly string[];
   /** Only those that have a part. */
   readonly layers: readonly InspectedLayer[];
+  /** What the model probably reads for its tools. */
+  readonly toolText: string;
+  /** How long a cache breakpoint at the very end lives, if the body asks for one. */
+  readonly cacheMinutes?: number;
   readonly window: { readonly size?: number; readonly reserve: number; readonly free?: number };
   readonly findings: readonly Finding[];
 }

@@ -10,12 +10,21 @@ export interface Provider {
   readonly needsKey?: boolean;
 }
 
+export const anthropicUrl = 'https://api.anthropic.com/v1';
+
 export const providers: readonly Provider[] = [
   {
     name: 'OpenAI',
     detail: 'Responses API',
     // Current OpenAI models refuse tools on Chat Completions.
     defaults: { baseUrl: assumedModel.baseUrl, format: 'openai-responses' },
+    fixedUrl: true,
+    needsKey: true,
+  },
+  {
+    name: 'Anthropic',
+    detail: 'Messages API',
+    defaults: { baseUrl: anthropicUrl, format: 'anthropic-messages' },
     fixedUrl: true,
     needsKey: true,
   },

@@ -1,6 +1,8 @@
+import { familyOf } from '../models/billing';
+import { withUnboundThinking } from './binding';
 import { applyChoices, type Choice } from './choices';
 import type { Context } from './context';
-import { conversationParts, type Turn } from './conversation';
+import { conversationParts, originOf, type Turn } from './conversation';
 import { partOf, type Part, type Prompt, type ToolDefinition } from './part';
 
 export interface Ingredients {
@@ -10,14 +12,16 @@ export interface Ingredients {
   readonly choices: readonly Choice[];
 }
 
-/** Pure: the same ingredients give the same prompt. `origin` names the model that will read it. */
-export function assemble({ context, tools, turns, choices }: Ingredients, origin: string): Prompt {
+/** Pure: the same ingredients give the same prompt. What a model can take back depends on which it is. */
+export function assemble({ context, tools, turns, choices }: Ingredients, url: string, model: string): Prompt {
   const parts = [
     ...context.parts.map((part) => partOf(part, 'system')),
     ...tools.map(toolPart),
-    ...conversationParts(turns, origin),
+    ...conversationParts(turns, originOf(url, model)),
   ];
-  return applyChoices(parts, choices);
+  const prompt = applyChoices(parts, choices);
+  const isBound = turns.some((turn) => turn.kind === 'model' && turn.binding) && familyOf(model).bindsThinking;
+  return isBound ? withUnboundThinking(prompt, turns) : prompt;
 }
 
 function toolPart({ name, description, parameters }: ToolDefinition): Part {

@@ -1,14 +1,25 @@
 import * as z from 'zod';
-import { withNote, type Content, type Part } from './part';
+import type { LayerId } from './layers';
+import { withNote, type Content, type Part, type Prompt } from './part';
 
-/** `target` is the id of a part or of a layer. An edit without text restores the original. */
+/** `target` is the id of a part or of a layer. A switch with `parts` acts on those alone. An edit without text restores the original. */
 export const choiceSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('switch'), target: z.string(), on: z.boolean() }),
+  z.object({ kind: z.literal('switch'), target: z.string(), on: z.boolean(), parts: z.array(z.string()).optional() }),
   z.object({ kind: z.literal('edit'), target: z.string(), text: z.string().optional() }),
 ]);
 export type Choice = z.infer<typeof choiceSchema>;
 
-export const layerTarget = (layer: string): string => `layer:${layer}`;
+const layerTarget = (layer: LayerId) => `layer:${layer}`;
+const growingLayers: readonly LayerId[] = ['documents', 'conversation', 'toolResults', 'message'];
+
+/** The switch of a layer that grows means the parts that it has now: later results must still reach the model. */
+export function pinnedToParts(choice: Choice, prompt: Prompt): Choice {
+  const layer = growingLayers.find((each) => layerTarget(each) === choice.target);
+  if (choice.kind !== 'switch' || !layer) return choice;
+  return { ...choice, parts: prompt.filter((part) => part.layer === layer).map(({ id }) => id) };
+}
+
+const targetsOf = (choice: Choice): string[] => (choice.kind === 'switch' && choice.parts) || [choice.target];
 
 /** The text that an edit replaces, for the kinds of part that can be edited. */
 export function editableText(content: Content): string | undefined {
@@ -20,8 +31,8 @@ export function applyChoices(parts: readonly Part[], choices: readonly Choice[])
   const switches = new Map<string, { on: boolean; order: number }>();
   const edits = new Map<string, string | undefined>();
   choices.forEach((choice, order) => {
-    if (choice.kind === 'switch') switches.set(choice.target, { on: choice.on, order });
-    else edits.set(choice.target, choice.text);
+    if (choice.kind === 'edit') edits.set(choice.target, choice.text);
+    else for (const target of targetsOf(choice)) switches.set(target, { on: choice.on, order });
   });
 
   // Of a part's own switch, its layer's, and those of the call or result that it is paired with, the latest decides.
@@ -29,7 +40,7 @@ export function applyChoices(parts: readonly Part[], choices: readonly Choice[])
   const chosen = parts.map((part) => {
     if (part.leftOut) return part;
     const needed = byId.get(part.needs ?? '');
-    const [latest] = (needed?.needs === part.id ? [part, needed] : [part])
+    const [latest] = (needed ? [part, needed] : [part])
       .flatMap((each) => [each.id, layerTarget(each.layer)].map((target) => ({ each, ...switches.get(target) })))
       .sort((a, b) => (b.order ?? -1) - (a.order ?? -1));
     const edited = edit(part, edits.get(part.id));
@@ -51,17 +62,19 @@ function edit(part: Part, text: string | undefined): Part {
     ...part,
     content: content.kind === 'tool' ? { ...content, description: text } : { ...content, text },
   };
-  return withNote(edited, 'edited');
+  // Providers refuse an empty text, though not an empty description or result.
+  const empty = !text.trim() && content.kind !== 'tool' && content.kind !== 'result';
+  return withNote(empty ? { ...edited, leftOut: 'it is empty' } : edited, 'edited');
 }
 
 function withoutStrandedReasoning(parts: readonly Part[]): Part[] {
-  const sent = new Set<string>();
+  const sent = new Set<string | undefined>();
   const checked = parts.toReversed().map((part) => {
     if (part.leftOut) return part;
-    if (part.content.kind === 'reasoning' && !sent.has(part.needs ?? '')) {
+    if (part.content.kind === 'reasoning' && !sent.has(part.turn)) {
       return { ...part, leftOut: 'what followed it is not sent' };
     }
-    sent.add(part.id);
+    sent.add(part.turn);
     return part;
   });
   return checked.reverse();

@@ -1,5 +1,5 @@
 import { argumentsOf, type Call, type Output } from './output';
-import { excerpt, partOf, withNote, type Part, type Snapshot } from './part';
+import { excerpt, partOf, plainText, withNote, type Part, type Snapshot } from './part';
 
 export interface UserTurn {
   readonly kind: 'user';
@@ -22,6 +22,10 @@ export interface ModelTurn {
   /** The URL and model that answered. Only they can take the reply's native fields back. */
   readonly origin: string;
   readonly outputs: readonly Output[];
+  /** See `bindingOf`. */
+  readonly binding?: string;
+  /** What the reply was billed. */
+  readonly billed?: { readonly output?: number; readonly reasoning?: number };
   /** Why none of the outputs goes back to the model. */
   readonly unusable?: string;
   /** By the index of the call among the outputs. */
@@ -64,30 +68,60 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
   turn.outputs.forEach((output, index) => {
     const id = `${turn.id}/${index}`;
     const content = sameOrigin ? output : { ...output, native: undefined };
-    const part = { id, layer: 'conversation', author: 'model', notes, content, leftOut: turn.unusable } as const;
+    const part = {
+      id,
+      turn: turn.id,
+      layer: 'conversation',
+      author: 'model',
+      notes,
+      content,
+      leftOut: turn.unusable,
+    } as const;
     if (content.kind === 'text') {
       said.push({ ...part, label: excerpt(content.text) });
     } else if (content.kind === 'call') {
+      // Providers differ in the ids that they accept, so another model's are replaced.
+      const callId = sameOrigin ? content.callId : `call_${turn.id}_${index}`;
       const resultId = resultPartId(turn.id, index);
       const label = callLabel(content);
-      said.push(withValidArguments({ ...part, label, needs: resultId }, content));
+      said.push(withValidCall({ ...part, label, needs: resultId }, { ...content, callId }));
       if (turn.unusable) return;
-      const result = { kind: 'result', callId: content.callId, ...(turn.results.get(index) ?? missingResult) } as const;
+      const result = { kind: 'result', callId, ...(turn.results.get(index) ?? missingResult) } as const;
       const author = turn.results.has(index) ? 'tool' : 'extension';
       results.push({ id: resultId, layer: 'toolResults', label, author, notes, content: result, needs: id });
     } else {
       const refused = sameOrigin ? 'the provider does not take it back' : 'another model wrote it';
       const leftOut = turn.unusable ?? (content.native ? undefined : refused);
-      const label = content.kind === 'other' ? content.type : 'Reasoning';
-      said.push({ ...part, label, leftOut, ...(content.kind === 'reasoning' && { needs: `${turn.id}/${index + 1}` }) });
+      said.push(
+        content.kind === 'other'
+          ? { ...part, leftOut, label: content.type }
+          : { ...part, leftOut, label: 'Reasoning', billedTokens: reasoningShare(turn) },
+      );
     }
   });
   return [...said, ...results];
 }
 
-/** Servers refuse a history whose arguments do not parse. The call's result quotes what the model really wrote. */
-function withValidArguments(part: Part, call: Call): Part {
-  if (call.arguments.trim() && argumentsOf(call)) return part;
-  const emptied = { ...part, content: { ...call, arguments: '{}' } };
-  return call.arguments.trim() ? withNote(emptied, 'malformed arguments, sent as {}') : emptied;
+/** Where the bill does not say how much was reasoning, that is the output less the rest, at four characters a token. */
+function reasoningShare({ billed, outputs }: ModelTurn): number | undefined {
+  const visible = outputs.reduce(
+    (length, output) => length + (output.kind === 'reasoning' ? 0 : plainText(output).length),
+    0,
+  );
+  const tokens =
+    billed?.reasoning ?? (billed?.output === undefined ? undefined : Math.max(0, billed.output - visible / 4));
+  return tokens === undefined
+    ? undefined
+    : Math.round(tokens / outputs.filter(({ kind }) => kind === 'reasoning').length);
+}
+
+/** Servers refuse a history with a malformed name or arguments. The call's result quotes what the model really wrote. */
+function withValidCall(part: Part, call: Call): Part {
+  const name = call.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
+  const parses = argumentsOf(call) !== undefined;
+  const valid = {
+    ...part,
+    content: { ...call, name, arguments: parses && call.arguments.trim() ? call.arguments : '{}' },
+  };
+  return parses && name === call.name ? valid : withNote(valid, 'malformed, and sent in a valid form');
 }

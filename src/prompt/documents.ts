@@ -1,19 +1,12 @@
-import * as z from 'zod';
-import { reasonOf } from '../workspace/errors';
+import { InputError, reasonOf } from '../workspace/errors';
 import { uncommittedDiff } from '../workspace/git';
-import { largestFileBytes } from '../workspace/text-file';
+import { describeImage, hasImageName } from '../workspace/image';
+import { checkSize, largestFileBytes, readBytes } from '../workspace/text-file';
 import { walk } from '../workspace/walk';
 import { shownPath, type Workspace } from '../workspace/workspace';
-import { snapshotFile } from './file-snapshot';
-import { linesSchema, type Lines, type Snapshot } from './part';
-
-export const attachmentSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('file'), file: z.string(), lines: linesSchema.optional() }),
-  z.object({ kind: z.literal('folder'), file: z.string() }),
-  z.object({ kind: z.literal('diff') }),
-  z.object({ kind: z.literal('problems') }),
-]);
-export type Attachment = z.infer<typeof attachmentSchema>;
+import { attachmentLabel, documentId, type Attachment } from './attachment';
+import { framed, snapshotFile } from './file-snapshot';
+import type { Lines, Snapshot } from './part';
 
 export interface Sources extends Workspace {
   /** The editor's Problems list, one a line. */
@@ -22,34 +15,10 @@ export interface Sources extends Workspace {
 
 const mostFilesInFolder = 2000;
 
-export function attachmentLabel(workspace: Workspace, attachment: Attachment): string {
-  switch (attachment.kind) {
-    case 'file':
-      return shownPath(workspace, attachment.file) + (attachment.lines ? `:${attachment.lines.join('-')}` : '');
-    case 'folder':
-      return `${shownPath(workspace, attachment.file)}/`;
-    case 'diff':
-      return 'Git diff';
-    case 'problems':
-      return 'Problems';
-  }
-}
-
-/** What the id of each of an attachment's documents starts with. */
-export function attachmentPrefix(messageId: string, attachment: Attachment): string {
-  const place = 'file' in attachment ? attachment.file : '';
-  const lines = attachment.kind === 'file' ? (attachment.lines ?? []) : [];
-  return `${messageId}/${attachment.kind}:${place}:${lines.join('-')}|`;
-}
-
-export async function gatherDocuments(
-  sources: Sources,
-  messageId: string,
-  attachments: readonly Attachment[],
-): Promise<Snapshot[]> {
+export async function gatherDocuments(sources: Sources, attachments: readonly Attachment[]): Promise<Snapshot[]> {
   const gathered = await Promise.all(
     attachments.map((attachment) => {
-      const id = attachmentPrefix(messageId, attachment);
+      const id = documentId(attachment);
       return gather(sources, id, attachment).catch((error: unknown) => [
         leftOut(id, attachmentLabel(sources, attachment), reasonOf(error)),
       ]);
@@ -58,7 +27,7 @@ export async function gatherDocuments(
   const seen = new Set<string>();
   return gathered.flat().map((document) => {
     if (document.leftOut) return document;
-    if (seen.has(document.label)) return { ...document, text: '', leftOut: 'it is attached twice' };
+    if (seen.has(document.label)) return leftOut(document.id, document.label, 'it is attached twice');
     seen.add(document.label);
     return document;
   });
@@ -66,13 +35,22 @@ export async function gatherDocuments(
 
 export async function fileDocument(workspace: Workspace, id: string, file: string, lines?: Lines): Promise<Snapshot> {
   const part = await snapshotFile(workspace, { id, layer: 'documents', author: 'workspace', file, lines });
-  return part.leftOut ? part : { ...part, text: fenced(`File ${part.label}`, part.text) };
+  return part.leftOut ? part : fenced(part, `File ${part.label}`);
 }
 
 async function gather(sources: Sources, id: string, attachment: Attachment): Promise<Snapshot[]> {
   switch (attachment.kind) {
-    case 'file':
-      return [await fileDocument(sources, id, attachment.file, attachment.lines)];
+    case 'file': {
+      const { file, lines } = attachment;
+      if (!hasImageName(file)) return [await fileDocument(sources, id, file, lines)];
+      const path = shownPath(sources, file);
+      const document = await readBytes(file)
+        .then((bytes) => imageDocument(id, path, 'workspace', bytes))
+        .catch((error: unknown) => leftOut(id, path, reasonOf(error)));
+      return [{ ...document, source: { file, path } }];
+    }
+    case 'image':
+      return [imageDocument(id, attachment.name, 'you', Buffer.from(attachment.base64, 'base64'))];
     case 'folder':
       return folderDocuments(sources, id, attachment.file);
     case 'diff':
@@ -118,8 +96,24 @@ async function diffDocuments(workspace: Workspace, id: string): Promise<Snapshot
   return (await Promise.all(perFolder)).flat();
 }
 
+function imageDocument(id: string, label: string, author: string, bytes: Buffer): Snapshot {
+  checkSize(bytes.length, largestFileBytes);
+  const described = describeImage(bytes);
+  if (!described) throw new InputError('it is not a PNG, JPEG, GIF or WebP image');
+  const { mediaType, width, height } = described;
+  return {
+    id,
+    layer: 'documents',
+    label,
+    author,
+    notes: [`${width} × ${height}`],
+    text: '',
+    image: { mediaType, base64: bytes.toString('base64') },
+  };
+}
+
 function textDocument(id: string, label: string, author: string, text: string, whenEmpty: string): Snapshot {
-  return text ? { id, layer: 'documents', label, author, text: fenced(label, text) } : leftOut(id, label, whenEmpty);
+  return text ? fenced({ id, layer: 'documents', label, author, text }, label) : leftOut(id, label, whenEmpty);
 }
 
 function leftOut(id: string, label: string, reason: string): Snapshot {
@@ -127,9 +121,9 @@ function leftOut(id: string, label: string, reason: string): Snapshot {
 }
 
 /** The fence is longer than any run of backticks inside it, so that a document cannot close its own. */
-function fenced(title: string, text: string): string {
+function fenced(part: Snapshot, title: string): Snapshot {
   let longestRun = 2;
-  for (const [run] of text.matchAll(/`{3,}/g)) longestRun = Math.max(longestRun, run.length);
+  for (const [run] of part.text.matchAll(/`{3,}/g)) longestRun = Math.max(longestRun, run.length);
   const fence = '`'.repeat(longestRun + 1);
-  return `${title}:\n${fence}\n${text}\n${fence}`;
+  return framed(part, `${title}:\n${fence}\n`, part.text, `\n${fence}`);
 }

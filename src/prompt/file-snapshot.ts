@@ -1,7 +1,7 @@
 import { InputError, reasonOf } from '../workspace/errors';
 import { linesOf, readTextFile } from '../workspace/text-file';
 import { confine, shownPath, type Workspace } from '../workspace/workspace';
-import type { Lines, PartInfo, Snapshot } from './part';
+import { placeLabel, type Lines, type PartInfo, type Snapshot } from './part';
 
 export interface FileSource extends Pick<PartInfo, 'id' | 'layer' | 'author'> {
   readonly file: string;
@@ -14,7 +14,7 @@ export interface FileSource extends Pick<PartInfo, 'id' | 'layer' | 'author'> {
 export async function snapshotFile(workspace: Workspace, from: FileSource): Promise<Snapshot> {
   const { file, lines, confined, ...identity } = from;
   const path = shownPath(workspace, file);
-  const info = { ...identity, label: lines ? `${path}:${lines.join('-')}` : path, source: { file, path, lines } };
+  const info = { ...identity, label: placeLabel(path, lines), source: { file, path, lines } };
   try {
     if (confined) await confine(workspace, file);
     const { text, unsaved } = await readTextFile(workspace, file);
@@ -32,4 +32,10 @@ function cutLines(text: string, [first, last]: Lines): string {
   const all = linesOf(text);
   if (first > all.length) throw new InputError(`the file has only ${all.length} lines`);
   return all.slice(first - 1, last).join('\n');
+}
+
+/** Puts the file's text in a frame, and notes how many lines that adds before it. */
+export function framed(part: Snapshot, before: string, text: string, after = ''): Snapshot {
+  const source = part.source && { ...part.source, headingLines: before.split('\n').length - 1 };
+  return { ...part, source, text: before + text + after };
 }

@@ -1,6 +1,6 @@
 import { findInAnyCase } from '../workspace/text-file';
 import type { Workspace } from '../workspace/workspace';
-import { snapshotFile } from './file-snapshot';
+import { framed, snapshotFile } from './file-snapshot';
 import type { Snapshot } from './part';
 
 export const instructionPaths = ['AGENTS.md', 'CLAUDE.md', '.github/copilot-instructions.md'];
@@ -25,7 +25,7 @@ export async function gatherInstructions(workspace: Workspace): Promise<Snapshot
       else if (twin) parts.push({ ...part, text: '', leftOut: `it has the same text as ${twin}` });
       else {
         labelOfText.set(text, part.label);
-        parts.push({ ...part, text: `Instructions from ${part.label}:\n\n${text}` });
+        parts.push(framed(part, `Instructions from ${part.label}:\n\n`, part.text.trimEnd()));
       }
     }
   }

@@ -5,6 +5,9 @@ import type { Output } from './output';
 export const linesSchema = z.tuple([z.int().positive(), z.int().positive()]);
 export type Lines = z.infer<typeof linesSchema>;
 
+export const placeLabel = (path: string, lines: Lines | undefined): string =>
+  lines ? `${path}:${[...new Set(lines)].join('-')}` : path;
+
 /** What is said about a part, as opposed to what it says. */
 export const partInfoSchema = z.object({
   /** The same in every round of a chat, so that choices and comparisons can name it. */
@@ -12,7 +15,12 @@ export const partInfoSchema = z.object({
   layer: z.enum(layerIds),
   label: z.string(),
   author: z.string(),
-  source: z.object({ file: z.string(), path: z.string(), lines: linesSchema.optional() }).optional(),
+  /** `headingLines` is how many lines stand in the part before the file's own text. */
+  source: z
+    .object({ file: z.string(), path: z.string(), lines: linesSchema.optional(), headingLines: z.int().optional() })
+    .optional(),
+  /** For reasoning: what it was billed when the model wrote it. */
+  billedTokens: z.int().optional(),
   notes: z.array(z.string()).optional(),
   /** Why the part is not sent. */
   leftOut: z.string().optional(),
@@ -22,7 +30,10 @@ export const partInfoSchema = z.object({
 export type PartInfo = z.infer<typeof partInfoSchema>;
 
 /** A part taken from the workspace, in the form in which a chat freezes it. */
-export const snapshotSchema = partInfoSchema.extend({ text: z.string() });
+export const snapshotSchema = partInfoSchema.extend({
+  text: z.string(),
+  image: z.object({ mediaType: z.string(), base64: z.string() }).optional(),
+});
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
 export interface ToolDefinition {
@@ -34,22 +45,37 @@ export interface ToolDefinition {
 export type Content =
   | { readonly kind: 'system'; readonly text: string }
   | { readonly kind: 'user'; readonly text: string }
+  | { readonly kind: 'image'; readonly mediaType: string; readonly base64: string }
   | ({ readonly kind: 'tool' } & ToolDefinition)
   | { readonly kind: 'result'; readonly callId: string; readonly text: string; readonly failed: boolean }
   | Output;
 
 export interface Part extends PartInfo {
   readonly content: Content;
-  /** The id of a part without which a provider refuses this one. */
+  /** For a call, the id of its result, and the reverse. A provider refuses one without the other. */
   readonly needs?: string;
+  /** For what a model wrote, the id of its turn. */
+  readonly turn?: string;
+  /** Set on signed thinking when what came before it has changed. */
+  readonly unbound?: boolean;
 }
 
 /** The parts in order. Those left out keep their place, with the reason. */
 export type Prompt = readonly Part[];
 
-export function partOf({ text, ...info }: Snapshot, kind: 'system' | 'user'): Part {
-  return { ...info, content: { kind, text } };
+export function partOf({ text, image, ...info }: Snapshot, kind: 'system' | 'user'): Part {
+  return { ...info, content: image ? { kind: 'image', ...image } : { kind, text } };
 }
+
+/** A part's text before any format has shaped it. */
+export function plainText(content: Content): string {
+  if (content.kind === 'call') return content.arguments;
+  if (content.kind !== 'tool') return 'text' in content ? content.text : '';
+  return JSON.stringify({ name: content.name, description: content.description, parameters: content.parameters });
+}
+
+/** Stands in the log for a text that held a secret and was edited away or switched off before it was ever sent. */
+export const withheldText = '[Not saved: this text held a secret and was never sent.]';
 
 export const withNote = <T extends PartInfo>(part: T, note: string): T => ({
   ...part,

@@ -1,8 +1,14 @@
-import type { Workspace } from '../workspace/workspace';
+import type { Attachment } from './attachment';
 import { gatherContext, type Context } from './context';
-import type { Turn } from './conversation';
-import { fileDocument } from './documents';
-import type { Snapshot } from './part';
+import { fileDocument, gatherDocuments, type Sources } from './documents';
+import { withheldText, type Snapshot } from './part';
+
+/** A message's documents. One that is still held names its attachments, and is gathered afresh. */
+export interface Frozen {
+  readonly id: string;
+  readonly documents: readonly Snapshot[];
+  readonly heldAttachments?: readonly Attachment[];
+}
 
 /** How the workspace now differs from what a chat froze. */
 export interface Staleness {
@@ -10,28 +16,47 @@ export interface Staleness {
   readonly parts: readonly Snapshot[];
   /** Today's context, if it differs. */
   readonly context?: Context;
-  /** Today's text of each attached file that differs. */
+  /** Today's text of each file that was sent and now differs. */
   readonly documents: readonly Snapshot[];
+  /** Today's documents for each held message, by its id. */
+  readonly held: ReadonlyMap<string, Snapshot[]>;
 }
 
 export async function findStaleness(
-  workspace: Workspace,
+  sources: Sources,
   frozen: Context | undefined,
-  turns: readonly Turn[],
+  messages: readonly Frozen[],
 ): Promise<Staleness> {
+  const context = frozen && (await gatherContext(sources, frozen.date));
+  const changedContext = differences(frozen?.parts ?? [], context?.parts ?? []);
+  const parts = [...changedContext];
   const documents: Snapshot[] = [];
-  for (const old of turns.flatMap((turn) => (turn.kind === 'user' ? turn.documents : []))) {
-    if (!old.source || old.leftOut) continue;
-    const current = await fileDocument(workspace, old.id, old.source.file, old.source.lines);
-    if (!same(old, current)) documents.push(current);
+  const held = new Map<string, Snapshot[]>();
+  for (const message of messages) {
+    if (message.heldAttachments) {
+      const current = await gatherDocuments(sources, message.heldAttachments);
+      held.set(message.id, current);
+      parts.push(...differences(message.documents, current));
+      continue;
+    }
+    for (const old of message.documents) {
+      if (!old.source || old.leftOut || old.image) continue;
+      const current = await fileDocument(sources, old.id, old.source.file, old.source.lines);
+      if (!same(old, current)) documents.push(current);
+    }
   }
-  if (!frozen) return { parts: documents, documents };
-  const context = await gatherContext(workspace, frozen.date);
-  const changed = [
-    ...frozen.parts.filter((old) => !context.parts.some((current) => same(old, current))),
-    ...context.parts.filter((current) => !frozen.parts.some((old) => old.id === current.id)),
-  ];
-  return { parts: [...changed, ...documents], documents, context: changed.length ? context : undefined };
+  return { parts: [...parts, ...documents], documents, held, context: changedContext.length ? context : undefined };
 }
 
-const same = (a: Snapshot, b: Snapshot) => a.id === b.id && a.text === b.text && a.leftOut === b.leftOut;
+function differences(before: readonly Snapshot[], now: readonly Snapshot[]): Snapshot[] {
+  const unmatched = new Map(now.map((part) => [part.id, part]));
+  const changed = before.filter((old) => {
+    const current = unmatched.get(old.id);
+    return !unmatched.delete(old.id) || !current || !same(old, current);
+  });
+  return [...changed, ...unmatched.values()];
+}
+
+const same = (old: Snapshot, current: Snapshot) =>
+  old.text === withheldText ||
+  (old.text === current.text && old.leftOut === current.leftOut && old.image?.base64 === current.image?.base64);

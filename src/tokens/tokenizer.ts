@@ -3,9 +3,9 @@
  * Source text repeats its pieces, so most of a prompt is looked up and not encoded again.
  */
 import { Tiktoken } from 'tiktoken/lite';
-import type { Encoding } from '../models/encoding';
+import type { Encoding } from '../models/billing';
 
-export interface Tokens {
+interface Tokens {
   /** For each token, the index of the character that holds its first byte. */
   readonly starts: readonly number[];
   /** Whether an unbroken run was too long to encode whole, which can move the count by a few tokens. */

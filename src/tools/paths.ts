@@ -12,7 +12,9 @@ export async function withToolPath<T>(
     const file = resolveShownPath(workspace, given.replaceAll('\\', '/'));
     // Checked before the disk is touched, so that the answer says nothing of what exists outside.
     if (!folderOf(workspace.folders, file)) throw new InputError('it is outside the workspace');
-    return await use(file, (await reachable(workspace, file)).isDirectory);
+    // The target is spelt as the disk spells it, and so as the editor knows it.
+    const { target, isDirectory } = await reachable(workspace, file);
+    return await use(target, isDirectory);
   } catch (error) {
     throw new InputError(`cannot read ${given}: ${reasonOf(error)}`);
   }

@@ -1,14 +1,15 @@
 import type { HoldPolicy } from '../agent/environment';
-import { sizeOf } from '../agent/round-inspections';
+import { sizeOf } from '../agent/request-inspections';
 import type { Session } from '../agent/session';
-import { isUnanswered, type Round, type Transcript } from '../history/transcript';
-import { partsOf, sumOfTokens } from '../inspection/inspection';
+import { isUnanswered, replacedAnswer, type Round, type Transcript } from '../history/transcript';
+import { partsOf, sumOfTokens, type InspectedPart } from '../inspection/inspection';
 import { modelName } from '../models/settings';
 import { messagePartId } from '../prompt/conversation';
-import { attachmentLabel, attachmentPrefix, type Attachment } from '../prompt/documents';
+import { attachmentIdOf, attachmentLabel, type Attachable, type Attachment } from '../prompt/attachment';
 import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
 import type { Reply } from '../wire/reply';
-import { chatNotices, decisionOf, liveNotices } from './notices';
+import { moneyOf } from './money';
+import { billNotices, chatNotices, decisionOf, liveNotices } from './notices';
 import { roundOutputs } from './outputs';
 
 export const holdTitles: Record<HoldPolicy, string> = {
@@ -18,19 +19,23 @@ export const holdTitles: Record<HoldPolicy, string> = {
 };
 
 /** `active` is the file or selection in the active editor. */
-export function chatView(session: Session, active: Attachment | undefined): ChatView {
+export function chatView(session: Session, active: Attachable | undefined): ChatView {
   const { chat, draft, live, phase, environment } = session;
   const { model, hold } = environment.preferences();
   const sources = environment.sources();
   const parts = new Map((live ? partsOf(live.inspection) : []).map((part) => [part.id, part]));
-  const documents = [...parts.values()].filter(({ layer }) => layer === 'documents');
+  const documents = new Map<string | undefined, InspectedPart[]>();
+  for (const part of parts.values()) {
+    const attachment = attachmentIdOf(part.id);
+    if (part.layer === 'documents' && !documents.get(attachment)?.push(part)) documents.set(attachment, [part]);
+  }
 
-  const chipsOf = (messageId: string, attachments: readonly Attachment[]) =>
+  const chipsOf = (attachments: readonly Attachment[]) =>
     attachments.map((attachment): Chip => {
-      const id = attachmentPrefix(messageId, attachment);
-      const own = documents.filter((part) => part.id.startsWith(id));
+      const { id } = attachment;
+      const own = documents.get(id) ?? [];
       const leftOut = own.every((part) => part.leftOut) ? own[0]?.leftOut : undefined;
-      const tokens = own.length && !leftOut ? sumOfTokens(own) : undefined;
+      const tokens = own.length && !leftOut && !own[0]?.uncounted ? sumOfTokens(own) : undefined;
       return { id, kind: attachment.kind, label: attachmentLabel(sources, attachment), tokens, leftOut };
     });
 
@@ -38,27 +43,37 @@ export function chatView(session: Session, active: Attachment | undefined): Chat
     const { id } = turn;
     if (turn.kind === 'user') {
       const edited = parts.get(messagePartId(id))?.notes?.includes('edited') ?? false;
-      return { kind: 'user', id, text: turn.text, note: turn.note, edited, chips: chipsOf(id, turn.attachments) };
+      return { kind: 'user', id, text: turn.text, note: turn.note, edited, chips: chipsOf(turn.attachments) };
     }
     const now = index === all.length - 1 ? phase.kind : 'idle';
     const outputs = roundOutputs(turn, now === 'tools', (part) => parts.get(part)?.tokens);
-    return { kind: 'model', id, round: turn.round, outputs, notices: now === 'replying' ? [] : roundNotices(turn) };
+    const notices = [
+      ...roundNotices(turn, index === all.length - 1),
+      ...billNotices(turn, session.inspections.sizeOf(turn)),
+    ];
+    return { kind: 'model', id, round: turn.round, outputs, notices: now === 'replying' ? [] : notices };
   });
 
-  const chips = chipsOf(draft.id, draft.attachments);
+  const chips = chipsOf(draft.attachments);
   const offer = active && attachmentLabel(sources, active);
   return {
     turns,
     phase: phase.kind,
     decision: decisionOf(session),
     notices: [...chatNotices(session), ...liveNotices(session)],
-    followUp: phase.kind === 'idle' && draft.follows === undefined ? followUp(chat.transcript) : undefined,
-    rewriting: draft.follows !== undefined,
+    followUp: phase.kind === 'idle' && !draft.rewriting ? followUp(chat.transcript) : undefined,
+    canRestoreAnswer: replacedAnswer(chat.transcript) !== undefined,
+    rewriting: draft.rewriting !== undefined,
     chips,
     offer: chips.some(({ label }) => label === offer) ? undefined : offer,
     model: model && modelName(model),
     hold: holdTitles[hold],
-    meter: live && { ...sizeOf(live.inspection), accuracy: live.inspection.accuracy, window: live.inspection.window },
+    meter: live && {
+      ...sizeOf(live.inspection),
+      accuracy: live.inspection.accuracy,
+      window: live.inspection.window,
+      cost: moneyOf(live, live.settings, Date.now()).cost,
+    },
   };
 }
 
@@ -71,7 +86,7 @@ const endings: Partial<Record<Reply['stop'], Notice>> = {
   stopped: { severity: 'hint', message: 'You stopped this reply.' },
 };
 
-function roundNotices({ reply, round }: Round): Notice[] {
+function roundNotices({ reply, round }: Round, isLast: boolean): Notice[] {
   if (!reply)
     return [
       {
@@ -80,7 +95,13 @@ function roundNotices({ reply, round }: Round): Notice[] {
       },
     ];
   const tries = reply.retries.length + 1;
-  if (reply.error) return [{ severity: 'error', message: reply.error + (tries > 1 ? ` (Tried ${tries} times.)` : '') }];
+  if (reply.error) {
+    if (!isLast) return [{ severity: 'hint', message: `Round ${round} failed, and the model does not read it.` }];
+    const fix = reply.error.includes('Set Up Model')
+      ? ({ label: 'Set Up Model', action: 'setUpModel' } as const)
+      : undefined;
+    return [{ severity: 'error', message: reply.error + (tries > 1 ? ` (Tried ${tries} times.)` : ''), fix }];
+  }
   const ending = endings[reply.stop];
   return [
     ...(tries > 1 ? [{ severity: 'hint', message: `Sent ${tries} times. ${reply.retries.at(-1)}` } as const] : []),

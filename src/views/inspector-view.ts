@@ -1,72 +1,116 @@
-import type { Live } from '../agent/live-request';
-import { sizeOf, type Inspected, type RoundInspections } from '../agent/round-inspections';
+import { outlookOf } from '../agent/outlook';
+import { countRequestFor } from '../agent/provider-counter';
+import { sizeOf } from '../agent/request-inspections';
 import type { Session } from '../agent/session';
 import { roundsOf, type Round } from '../history/transcript';
-import { changesBetween } from '../inspection/changes';
 import { figure } from '../inspection/inspection';
-import { editableText } from '../prompt/choices';
 import { messagePartId } from '../prompt/conversation';
-import { withNote } from '../prompt/part';
-import type { InspectorView, LayerRow, Notice, RequestView, RoundCard } from '../protocol';
+import type { InspectorView, Notice, RequestView, RoundCard } from '../protocol';
+import { approvalOf } from '../wire/request';
 import { reasonOf } from '../workspace/errors';
-import { chatNotices, decisionOf, liveNotices } from './notices';
+import { billedCost, modelOf, moneyOf, spentOn } from './money';
+import { billNotices, chatNotices, decisionOf, liveNotices } from './notices';
 import { roundOutputs } from './outputs';
+import { requestView, type Shown } from './request-view';
 
-/** The request that the inspector has on the screen. Texts are read from this, and never from a later one. */
-export type Shown = Inspected & Partial<Live>;
+type Drawn = Pick<InspectorView, 'request' | 'notices' | 'decision'> & { shown?: Shown };
 
 /** With no round chosen, it follows the chat: the next request, or the one that is being answered. */
 export async function inspectorView(
   session: Session,
-  inspections: RoundInspections,
   chosen: string | undefined,
 ): Promise<{ view: InspectorView; shown?: Shown }> {
-  const { live, phase } = session;
-  const rounds = roundsOf(session.chat.transcript);
+  const { live, phase, inspections, environment } = session;
+  const { transcript } = session.chat;
+  const rounds = roundsOf(transcript);
   const busy = phase.kind === 'replying' || phase.kind === 'tools';
+  const replying = phase.kind === 'replying' ? rounds.at(-1) : undefined;
   const round = rounds.find(({ id }) => id === chosen) ?? (busy ? rounds.at(-1) : undefined);
-  const before = round ? rounds[round.round - 2] : rounds.at(-1);
-  const decision = round ? undefined : decisionOf(session);
-  const notices: Notice[] = [...chatNotices(session), ...(round ? [] : liveNotices(session))];
-  const replying = (each: Round) => phase.kind === 'replying' && each === rounds.at(-1);
-
-  const shown: Shown | undefined = round
-    ? await inspections
-        .of(round)
-        .catch((error: unknown) => void notices.push({ severity: 'error', message: reasonOf(error) }))
-    : live;
-  const earlier = before && (await inspections.of(before).catch(() => undefined));
-  if (round && shown) notices.push(...shown.inspection.findings);
+  const failed = (error: unknown): Drawn => ({ notices: [{ severity: 'error', message: reasonOf(error) }] });
+  const { shown, notices, ...drawn } = await (round
+    ? sentRound(session, rounds, round, round === replying).catch(failed)
+    : nextRequest(session, rounds));
 
   const cards = rounds.map((each): RoundCard => {
+    const size = inspections.sizeOf(each);
     return {
       id: each.id,
       title: `Round ${each.round}`,
-      detail: roundDetail(each, replying(each)),
-      size: inspections.sizeOf(each),
+      detail: roundDetail(each, size?.tokens, each === replying),
+      size,
     };
   });
   const next =
     phase.kind === 'idle'
       ? { title: 'Draft', detail: 'not sent' }
-      : { title: `Round ${rounds.length + 1}`, detail: 'held, not sent' };
+      : { title: `Round ${rounds.length + 1}`, detail: phase.kind === 'held' ? 'held, not sent' : 'preparing…' };
   const view: InspectorView = {
+    ...drawn,
     rounds: busy ? cards : [...cards, { ...next, size: live && sizeOf(live.inspection) }],
     selected: round?.id,
-    billed: rounds.reduce((sum, { reply }) => sum + (reply?.usage?.input ?? 0), 0),
-    request: shown && {
-      ...requestView(shown, earlier && { ...earlier, round: before.round }, messagePartId(session.draft.id)),
-      ...(round && replyView(round, replying(round))),
-    },
-    notices,
-    decision,
+    spent: spentOn(transcript.allRounds, environment.preferences().models),
+    notices: [...chatNotices(session), ...notices],
     running: phase.kind !== 'idle',
-    canUndo: !round && session.chat.transcript.choices.size > 0,
+    canUndo: !round && transcript.choices.size > 0,
   };
   return { view, shown };
 }
 
-function roundDetail({ reply }: Round, replying: boolean): string {
+async function named({ inspections }: Session, round: Round | undefined) {
+  const inspected = round && (await inspections.of(round).catch(() => undefined));
+  return inspected && { ...inspected, name: `round ${round.round}` };
+}
+
+async function nextRequest(session: Session, rounds: readonly Round[]): Promise<Drawn> {
+  const { live, counter, draft, chat } = session;
+  if (!live) return { notices: [] };
+  const count = counter.state?.held;
+  const shown = count ?? live;
+  const progress = counter.state ? 'counting' : countRequestFor(live) && 'offered';
+  const [decision, notices] = [decisionOf(session), liveNotices(session)];
+  const request: RequestView = {
+    ...requestView(
+      shown,
+      moneyOf(live, live.settings, Date.now()),
+      await named(session, rounds.at(-1)),
+      messagePartId(draft.id),
+    ),
+    providerCount: chat.transcript.counts.get(approvalOf(live.request)) ?? progress,
+  };
+  if (!count) return { shown, request, decision, notices };
+  const upload: Notice = {
+    severity: 'warning',
+    message: `Counting uploads the whole prompt to ${count.request.url}. No model is run. The Request body tab has the bytes.`,
+  };
+  return {
+    shown,
+    request,
+    notices: [upload],
+    decision: decision && { ...decision, approval: approvalOf(count.request), canSend: true, counting: true },
+  };
+}
+
+async function sentRound(session: Session, rounds: readonly Round[], round: Round, replying: boolean): Promise<Drawn> {
+  const { inspections, chat } = session;
+  const { models } = session.environment.preferences();
+  const earlier = rounds.slice(0, round.round - 1);
+  const inspected = await inspections.of(round);
+  const shown = { ...inspected, ...(await outlookOf(inspected, earlier, inspections)) };
+  const { reply } = round;
+  const request: RequestView = {
+    ...requestView(shown, moneyOf(shown, modelOf(round, models), round.sentAt), await named(session, earlier.at(-1))),
+    providerCount: chat.transcript.counts.get(approvalOf(inspected.request)),
+    reply: reply && { ...reply, outputs: roundOutputs(round, false, () => undefined), cost: billedCost(round, models) },
+    ...(!reply && {
+      noReply: replying
+        ? 'The reply is on its way. The chat shows it as it comes.'
+        : 'This round was interrupted before its reply was saved.',
+    }),
+  };
+  return { shown, request, notices: billNotices(round, inspections.sizeOf(round)) };
+}
+
+function roundDetail({ reply }: Round, predicted: number | undefined, replying: boolean): string {
   if (!reply) return replying ? 'replying…' : 'interrupted';
   const calls = new Set(reply.outputs.flatMap((output) => (output.kind === 'call' ? [output.name] : [])));
   const words = {
@@ -77,57 +121,9 @@ function roundDetail({ reply }: Round, replying: boolean): string {
     stopped: 'stopped',
     failed: 'failed',
   };
-  return (reply.usage ? `billed ${figure(reply.usage.input)} · ` : '') + words[reply.stop];
-}
-
-function requestView(
-  shown: Shown,
-  earlier: (Inspected & { round: number }) | undefined,
-  composerPart: string,
-): RequestView {
-  const { request, inspection, prompt = [], spared, staleness } = shown;
-  const { findings: _findings, ...summary } = inspection;
-  const changes = earlier ? changesBetween(earlier.inspection, inspection) : [];
-  const changeOf = new Map(changes.map((change) => [change.id, change]));
-  const stale = new Set(staleness?.parts.map(({ id }) => id));
-  const editable = new Set(prompt.flatMap(({ id, content }) => (editableText(content) === undefined ? [] : [id])));
-  const layers = inspection.layers.map(({ parts, ...layer }): LayerRow => {
-    const was = earlier?.inspection.layers.find((each) => each.layer === layer.layer)?.tokens ?? 0;
-    return {
-      ...layer,
-      delta: earlier ? layer.tokens - was : 0,
-      parts: parts.map(({ text: _text, ...part }) => ({
-        ...(stale.has(part.id) ? withNote(part, 'stale') : part),
-        editable: editable.has(part.id) && !part.leftOut && part.id !== composerPart,
-        spared: spared?.get(part.id),
-        change: changeOf.get(part.id),
-      })),
-    };
-  });
-  const { url, headers, digest, body } = request;
-  return {
-    ...summary,
-    layers,
-    url,
-    headers,
-    digest,
-    bytes: Buffer.byteLength(body),
-    live: shown.prompt !== undefined,
-    changes: earlier && { since: earlier.round, parts: changes, settings: changedSettings(earlier, shown) },
-  };
-}
-
-function changedSettings(before: Inspected, after: Inspected): string[] {
-  const settingsOf = ({ request, inspection }: Inspected) => [inspection.model, request.url];
-  const was = settingsOf(before);
-  return settingsOf(after).flatMap((now, index) => (now === was[index] ? [] : [`${was[index]} → ${now}`]));
-}
-
-function replyView(round: Round, replying: boolean): Pick<RequestView, 'reply' | 'noReply'> {
-  if (round.reply) return { reply: { ...round.reply, outputs: roundOutputs(round, false, () => undefined) } };
-  return {
-    noReply: replying
-      ? 'The reply is on its way. The chat shows it as it comes.'
-      : 'This round was interrupted before its reply was saved.',
-  };
+  if (!reply.usage) return words[reply.stop];
+  const difference = reply.usage.input - (predicted ?? 0);
+  const beside =
+    predicted === undefined ? '' : ` (${difference < 0 ? '−' : difference ? '+' : '±'}${figure(Math.abs(difference))})`;
+  return `billed ${figure(reply.usage.input)}${beside} · ${words[reply.stop]}`;
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import fuzzysort from 'fuzzysort';
-import { attachmentLabel, type Attachment } from '../prompt/documents';
+import { attachmentLabel, type Attachable } from '../prompt/attachment';
 import type { Mention } from '../protocol';
 import { walk } from '../workspace/walk';
 import { folderOf, type Workspace } from '../workspace/workspace';
@@ -9,12 +9,12 @@ const mostIndexed = 200_000;
 const mostOffered = 12;
 
 /** All that `@` can attach, by the label that it is offered under. */
-export type Mentionable = ReadonlyMap<string, Attachment>;
+export type Mentionable = ReadonlyMap<string, Attachable>;
 
 /** `open` are the files in editors, which come first and may lie outside every folder. */
 export async function indexMentionable(workspace: Workspace, open: readonly string[]): Promise<Mentionable> {
-  const index = new Map<string, Attachment>();
-  const add = (attachment: Attachment) => index.set(attachmentLabel(workspace, attachment), attachment);
+  const index = new Map<string, Attachable>();
+  const add = (attachment: Attachable) => index.set(attachmentLabel(workspace, attachment), attachment);
   for (const file of open) add({ kind: 'file', file });
   add({ kind: 'diff' });
   add({ kind: 'problems' });
@@ -44,7 +44,7 @@ export function findMentions(index: Mentionable, query: string): Mention[] {
 }
 
 /** The files that a reply may mean by a path: the one with that very path, or else all whose paths end with it. */
-export function filesNamed(index: Mentionable, named: string): Extract<Attachment, { kind: 'file' }>[] {
+export function filesNamed(index: Mentionable, named: string): Extract<Attachable, { kind: 'file' }>[] {
   const wanted = path.posix.normalize(named.replaceAll('\\', '/'));
   const labels = index.has(wanted) ? [wanted] : [...index.keys()].filter((label) => label.endsWith(`/${wanted}`));
   return labels.map((label) => index.get(label)).filter((attachment) => attachment?.kind === 'file');

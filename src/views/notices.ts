@@ -1,6 +1,9 @@
 import type { Obstacle } from '../agent/prepare';
 import type { Session } from '../agent/session';
-import { roundsOf } from '../history/transcript';
+import type { Size } from '../agent/request-inspections';
+import { roundsOf, type Round } from '../history/transcript';
+import { cutWarning, looksCut } from '../inspection/fit';
+import { unboundCount } from '../prompt/binding';
 import type { Decision, Notice } from '../protocol';
 import { approvalOf } from '../wire/request';
 
@@ -10,6 +13,9 @@ const fixes: Partial<Record<Obstacle['kind'], Notice['fix']>> = {
   config: { label: 'Open it', action: 'openConfig' },
   untrusted: { label: 'Manage trust', action: 'manageTrust' },
 };
+
+export const unboundWarning = (blocks: number): string =>
+  `Claude’s earlier thinking is signed together with all that came before it. With that changed, the provider drops ${blocks === 1 ? 'one block' : `${blocks} blocks`} of it, and the model goes on without.`;
 
 /** What the user should know before deciding on the next request. */
 export function liveNotices({ live, phase }: Session): Notice[] {
@@ -24,7 +30,11 @@ export function liveNotices({ live, phase }: Session): Notice[] {
     }));
   notices.push(...live.inspection.findings.filter(({ severity }) => severity !== 'error'));
   if (held && phase.hold.reason) notices.push({ severity: 'warning', message: phase.hold.reason });
-  const [first, ...others] = live.staleness.parts;
+  const unbound = unboundCount(live.prompt);
+  if (unbound) notices.push({ severity: 'warning', message: unboundWarning(unbound) });
+  // The user's own text stands in for an edited part, whatever its file says.
+  const edited = new Set(live.prompt.flatMap(({ id, notes }) => (notes?.includes('edited') ? [id] : [])));
+  const [first, ...others] = live.staleness.parts.filter(({ id }) => !edited.has(id));
   if (first) {
     const subject = others.length ? `${first.label} and ${others.length} more have` : `${first.label} has`;
     const message = `Stale: ${subject} changed since this chat read it.`;
@@ -43,5 +53,20 @@ export function chatNotices({ fault, chat: { damagedLines } }: Session): Notice[
 export function decisionOf({ live, phase, chat }: Session): Decision | undefined {
   if (!live || (phase.kind !== 'idle' && phase.kind !== 'held')) return undefined;
   const round = roundsOf(chat.transcript).length + 1;
-  return { approval: approvalOf(live.request), round, held: phase.kind === 'held', canSend: !live.obstacles.length };
+  return {
+    approval: approvalOf(live.request),
+    round,
+    held: phase.kind === 'held',
+    canSend: !live.obstacles.length,
+    empty: live.obstacles.some(({ kind }) => kind === 'empty'),
+  };
+}
+
+/** What a round's bill says about how its request was read. */
+export function billNotices({ reply }: Round, size: Size | undefined): Notice[] {
+  const messages = [
+    size && reply?.usage && looksCut(size, reply.usage.input) && cutWarning(size, reply.usage.input),
+    reply?.dropped && `The provider dropped earlier thinking from this request (${reply.dropped} in all).`,
+  ];
+  return messages.flatMap((message) => (message ? [{ severity: 'warning', message }] : []));
 }

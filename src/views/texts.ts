@@ -1,12 +1,13 @@
 /** The texts behind the inspector's rows, which a webview asks for a page at a time. */
-import { findNodeAtLocation, parseTree } from 'jsonc-parser';
-import { plainText } from '../agent/prepare';
 import type { Analyst } from '../inspection/analyst';
-import { partsOf } from '../inspection/inspection';
+import { partsOf, type Inspection } from '../inspection/inspection';
 import { editableText } from '../prompt/choices';
 import type { TextPage, TextTarget, WebviewMessage } from '../protocol';
+import { plainText } from '../prompt/part';
+import { sliceOf } from '../wire/json';
+import { describeImage } from '../workspace/image';
 import { literalPattern } from '../workspace/literal';
-import type { Shown } from './inspector-view';
+import type { Shown } from './request-view';
 
 const pageCharacters = 100_000;
 const pageTokens = 5000;
@@ -14,8 +15,9 @@ const pageTokens = 5000;
 type TextRequest = Omit<Extract<WebviewMessage, { type: 'readText' }>, 'type' | 'ticket'>;
 
 export function wholeText({ request, inspection, prompt }: Shown, target: TextTarget): string {
+  if (target.kind === 'toolText') return inspection.toolText;
   if ('pretty' in target) {
-    const exact = target.kind === 'body' ? request.body : toolsPayload(request.body);
+    const exact = target.kind === 'body' ? request.body : toolsPayload(request.body, inspection);
     return target.pretty && exact ? JSON.stringify(JSON.parse(exact), null, 2) : exact;
   }
   const unsent = prompt?.find(({ id }) => id === target.id);
@@ -24,10 +26,12 @@ export function wholeText({ request, inspection, prompt }: Shown, target: TextTa
   return partsOf(inspection).find(({ id }) => id === target.id)?.text ?? '';
 }
 
-function toolsPayload(body: string): string {
-  const tree = parseTree(body);
-  const node = tree && findNodeAtLocation(tree, ['tools']);
-  return node ? body.slice(node.offset, node.offset + node.length) : '';
+/** The `tools` field as it stands in the body. Where tools lie elsewhere too, all of them as one list. */
+function toolsPayload(body: string, inspection: Inspection): string {
+  const tools = partsOf(inspection).filter(({ tool }) => tool);
+  return tools.every(({ path }) => path?.startsWith('tools'))
+    ? sliceOf(body, 'tools')
+    : `[${tools.map(({ text }) => text).join(',')}]`;
 }
 
 export async function textPage(shown: Shown, { target, page, find }: TextRequest, analyst: Analyst): Promise<TextPage> {
@@ -36,6 +40,10 @@ export async function textPage(shown: Shown, { target, page, find }: TextRequest
     const place = pageAt(page, tokens.length, pageTokens);
     return { ...place, pieces: tokens.slice(place.page * pageTokens, (place.page + 1) * pageTokens) };
   }
+  const base64 =
+    target.kind === 'part' ? partsOf(shown.inspection).find(({ id }) => id === target.id)?.image : undefined;
+  const image = base64 && describeImage(Buffer.from(base64, 'base64'));
+  if (image) return { pieces: [], page: 0, pages: 1, image: `data:${image.mediaType};base64,${base64}` };
   const text = wholeText(shown, target);
   return target.kind === 'editable' ? { pieces: [text], page: 0, pages: 1 } : searchedPage(text, page, find);
 }

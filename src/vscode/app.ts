@@ -1,15 +1,17 @@
 import * as vscode from 'vscode';
-import { emptyDraft } from '../agent/draft';
 import { workerAnalyst } from '../inspection/worker-analyst';
 import type { Action } from '../protocol';
 import { builtInTools } from '../tools/built-in';
+import { localServers } from '../wire/local-server';
 import { attachFiles, attachSelection, Editors } from './editors';
 import { ChatPane } from './chat-pane';
 import { Chats } from './chats';
-import { InspectorPanel } from './inspector-panel';
+import { ChatInspector } from './chat-inspector';
 import { Keys } from './keys';
-import { pickHold, pickModel, pickOption } from './model-picker';
-import { addNoteFromPrompt } from './note';
+import { pickOption } from './model-options';
+import { pickHold, pickModel } from './model-picker';
+import { addNoteFromPrompt, refreshStale } from './questions';
+import { inspectRequestFile, inspectSelectedRequest } from './request-file';
 import { showPastChats } from './past-chats';
 import { reportingErrors } from './report-errors';
 import { setUpModel } from './set-up-model';
@@ -19,7 +21,7 @@ import { statusBar } from './status-bar';
 
 export interface App {
   readonly chatPane: ChatPane;
-  readonly inspector: InspectorPanel;
+  readonly inspector: ChatInspector;
   run(command: string, args: unknown[]): Promise<void>;
 }
 
@@ -31,14 +33,17 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     sources: editorSources,
     preferences: readPreferences,
     keyFor: keys.get,
+    localServer: localServers(keys.get, () => void chats.session.workspaceChanged()),
     tools: builtInTools,
     analyst,
   };
-  const chats = await Chats.restore(context, environment);
+  const chats: Chats = await Chats.restore(context, environment);
   const editors = new Editors();
   const act = (action: Action) => actions[action]();
-  const inspector = new InspectorPanel(context.extensionUri, chats, act);
+  const inspector = new ChatInspector(context.extensionUri, chats, act);
   const chatPane = new ChatPane(context.extensionUri, { chats, editors, inspector, act });
+
+  const readOnly = { extensionUri: context.extensionUri, analyst, onMessage: () => undefined };
 
   const actions: Record<Action, () => unknown> = {
     inspect: () => inspector.reveal(),
@@ -53,15 +58,21 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     resume: () => chats.session.resume(),
     regenerate: () => chats.session.regenerate(),
     addNote: () => addNoteFromPrompt(chats.session),
-    cancelRewrite: () => chats.session.setDraft(emptyDraft()),
-    refreshStale: () => chats.session.refreshStale(),
+    cancelRewrite: () => chats.session.setDraft(chats.session.draft.rewriting?.setAside ?? chats.session.draft),
+    refreshStale: () => refreshStale(chats.session),
+    openChat: () => chatPane.reveal(),
+    restoreAnswer: () => chats.session.restoreAnswer(),
+    countWithProvider: () => chats.session.live && chats.session.counter.count(chats.session.live),
+    cancelCount: () => chats.session.counter.cancel(),
     undo: () => chats.session.undo(),
     attachActive: () => chatPane.attach(editors.active ? [editors.active] : []),
   };
 
   const commands: Record<string, (...args: unknown[]) => unknown> = {
     inspectPrompt: actions.inspect,
-    openChat: () => chatPane.reveal(),
+    inspectRequestFile: (clicked) => inspectRequestFile(clicked, readOnly),
+    inspectSelectedRequest: () => inspectSelectedRequest(readOnly),
+    openChat: actions.openChat,
     newChat: () => chats.startNew().then(() => chatPane.reveal()),
     pastChats: () => showPastChats(chats),
     setUpModel: actions.setUpModel,

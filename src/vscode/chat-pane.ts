@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { withAttachments } from '../agent/draft';
-import { attachmentPrefix, type Attachment } from '../prompt/documents';
+import type { Attachable } from '../prompt/attachment';
 import type { Action, HostMessage, WebviewMessage } from '../protocol';
 import { chatView } from '../views/chat-view';
 import { findMentions } from '../views/mentions';
 import { shownOutput } from '../views/outputs';
 import type { Chats } from './chats';
 import type { Editors } from './editors';
-import type { InspectorPanel } from './inspector-panel';
+import type { ChatInspector } from './chat-inspector';
 import { mentionable, openReference } from './references';
 import { throttled } from './throttled';
 import { loadPage } from './webview-page';
@@ -15,7 +15,7 @@ import { loadPage } from './webview-page';
 interface Neighbours {
   readonly chats: Chats;
   readonly editors: Editors;
-  readonly inspector: InspectorPanel;
+  readonly inspector: ChatInspector;
   readonly act: (action: Action) => unknown;
 }
 
@@ -24,6 +24,7 @@ export class ChatPane {
   private view: vscode.WebviewView | undefined;
   /** What the page has, so that only news is posted and the user's typing is never overwritten by its own echo. */
   private known: { view?: string; text?: string } = {};
+  private pasted = 0;
   private readonly listeners: vscode.Disposable;
   private readonly update = throttled(30, () => this.postState());
 
@@ -45,7 +46,7 @@ export class ChatPane {
     await vscode.commands.executeCommand('contextInspector.chat.focus');
   }
 
-  async attach(attachments: readonly Attachment[]): Promise<void> {
+  async attach(attachments: readonly Attachable[]): Promise<void> {
     const { session } = this.neighbours.chats;
     session.setDraft(withAttachments(session.draft, attachments));
     await this.reveal();
@@ -107,8 +108,12 @@ export class ChatPane {
         const attachment = (await mentionable()).get(message.mention);
         return attachment && session.setDraft(withAttachments(session.draft, [attachment]));
       }
+      case 'pasteImage': {
+        const name = `Pasted image ${++this.pasted}`;
+        return session.setDraft(withAttachments(draft, [{ kind: 'image', name, base64: message.base64 }]));
+      }
       case 'detach': {
-        const attachments = draft.attachments.filter((each) => attachmentPrefix(draft.id, each) !== message.chip);
+        const attachments = draft.attachments.filter((each) => each.id !== message.chip);
         return session.setDraft({ ...draft, attachments });
       }
       case 'rewrite':

@@ -4,25 +4,31 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { draftSchema, emptyDraft, type Draft } from '../agent/draft';
 import type { Environment } from '../agent/environment';
-import { RoundInspections } from '../agent/round-inspections';
+import { unsavedChoices } from '../agent/choosing';
 import { Session } from '../agent/session';
 import { Chat } from '../history/chat';
 import { newChatFile } from '../history/chat-list';
 import { newId } from '../history/entries';
+import { choiceSchema } from '../prompt/choices';
 import { InputError, reasonOf } from '../workspace/errors';
 import { reportingErrors } from './report-errors';
 import { throttled } from './throttled';
 
 const stateKey = 'openChat';
-const stateSchema = z.object({ file: z.string().optional(), draft: draftSchema.optional() });
+const stateSchema = z.object({
+  file: z.string().optional(),
+  draft: draftSchema.optional(),
+  choices: z.array(choiceSchema).optional(),
+});
 
 /** This window's open chat. Which one it is, and its draft, are remembered over a reload. */
 export class Chats {
   readonly directory: string;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private current: { session: Session; inspections: RoundInspections };
+  private current: Session;
   private remembered = '';
+  private expiry: NodeJS.Timeout | undefined;
 
   private constructor(
     private readonly context: vscode.ExtensionContext,
@@ -31,25 +37,24 @@ export class Chats {
     draft?: Draft,
   ) {
     this.directory = path.join((context.storageUri ?? context.globalStorageUri).fsPath, 'chats');
-    this.onDidChange(throttled(100, () => this.remember()));
+    this.onDidChange(throttled(250, () => this.remember()));
+    this.onDidChange(() => this.wakeWhenCacheExpires());
     this.current = this.begin(chat, draft);
   }
 
   static async restore(context: vscode.ExtensionContext, environment: Environment): Promise<Chats> {
-    const { file, draft } = stateSchema.catch({}).parse(context.workspaceState.get(stateKey));
+    const { file, draft, choices = [] } = stateSchema.catch({}).parse(context.workspaceState.get(stateKey));
     let chat: Chat | undefined;
     if (file) await reportingErrors(async () => (chat = await openChat(file)));
     // The window may have closed after the draft reached the log and before that was remembered.
     const sent = chat?.transcript.turns.some(({ id }) => id === draft?.id);
-    return new Chats(context, environment, chat, sent ? undefined : draft);
+    const chats = new Chats(context, environment, chat, sent || !draft ? undefined : { ...draft, id: newId() });
+    for (const choice of choices) await chats.session.choose(choice);
+    return chats;
   }
 
   get session(): Session {
-    return this.current.session;
-  }
-
-  get inspections(): RoundInspections {
-    return this.current.inspections;
+    return this.current;
   }
 
   startNew(): Promise<void> {
@@ -72,30 +77,43 @@ export class Chats {
   }
 
   dispose(): void {
+    clearTimeout(this.expiry);
     this.changed.dispose();
   }
 
-  /** What the user has typed comes along to the other chat. */
+  /** Text in the message box comes along. Attachments do not, as the choices made on them stay with their chat. */
   private async replace(load: () => Promise<Chat> | undefined): Promise<void> {
+    const { text } = this.session.draft;
     await this.session.stop();
-    const { text, attachments } = this.session.draft;
-    this.current = this.begin(await load(), { ...emptyDraft(), text, attachments });
+    this.current = this.begin(await load(), { ...emptyDraft(), text });
     this.changed.fire();
   }
 
-  private begin(chat = new Chat(newChatFile(this.directory)), draft?: Draft) {
-    const session = new Session(chat, this.environment, () => this.changed.fire(), draft);
-    return { session, inspections: new RoundInspections(chat, this.environment.analyst) };
+  private begin(chat = new Chat(newChatFile(this.directory)), draft?: Draft): Session {
+    return new Session(chat, this.environment, () => this.changed.fire(), draft);
+  }
+
+  /** The cache forecast, and with it the cost, changes when nothing else does. */
+  private wakeWhenCacheExpires(): void {
+    clearTimeout(this.expiry);
+    const left = (this.session.live?.forecast?.expiresAt ?? 0) - Date.now();
+    if (left > 0) this.expiry = setTimeout(() => this.changed.fire(), left);
   }
 
   private async remember(): Promise<void> {
-    const { chat, unsent } = this.session;
-    const state = { file: chat.saved ? chat.file : undefined, draft: unsent };
-    const json = JSON.stringify(state);
-    if (json === this.remembered) return;
-    this.remembered = json;
-    const secret = unsent.text !== '' && (await this.environment.analyst.holdsSecret(unsent.text));
-    await this.context.workspaceState.update(stateKey, secret ? { ...state, draft: { ...unsent, text: '' } } : state);
+    const { chat, unsent, environment } = this.session;
+    const storable = async <T extends Draft>(draft: T): Promise<T> => ({
+      ...draft,
+      text: draft.text && (await environment.analyst.holdsSecret(draft.text)) ? '' : draft.text,
+      attachments: draft.attachments.filter(({ kind }) => kind !== 'image'),
+    });
+    const rewriting = unsent.rewriting && { ...unsent.rewriting, setAside: await storable(unsent.rewriting.setAside) };
+    const draft = { ...(await storable(unsent)), rewriting };
+    const choices = await unsavedChoices(chat, environment.analyst);
+    const state = { file: chat.saved ? chat.file : undefined, draft, choices };
+    if (JSON.stringify(state) === this.remembered) return;
+    this.remembered = JSON.stringify(state);
+    await this.context.workspaceState.update(stateKey, state);
   }
 }
 

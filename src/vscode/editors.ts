@@ -1,6 +1,6 @@
 /** What the extension takes from the user's text editors, and puts into them. */
 import * as vscode from 'vscode';
-import type { Attachment } from '../prompt/documents';
+import type { Attachable } from '../prompt/attachment';
 import type { Lines } from '../prompt/part';
 import { InputError } from '../workspace/errors';
 import { fileOf, uriOf } from './sources';
@@ -21,7 +21,7 @@ export class Editors {
   );
 
   /** The selection in the last editor, or else its whole file. */
-  get active(): Extract<Attachment, { kind: 'file' }> | undefined {
+  get active(): Extract<Attachable, { kind: 'file' }> | undefined {
     const file = this.last && fileOf(this.last.document.uri);
     if (!this.last || !file || !openFiles().includes(file)) return undefined;
     return { kind: 'file', file, lines: selectedLines(this.last.selection) };
@@ -50,13 +50,13 @@ function selectedLines({ start, end, isEmpty }: vscode.Selection): Lines | undef
 }
 
 /** The explorer passes the clicked item and all selected ones; the palette passes nothing. */
-export async function attachFiles(clicked: unknown, selected: unknown, { active }: Editors): Promise<Attachment[]> {
+export async function attachFiles(clicked: unknown, selected: unknown, { active }: Editors): Promise<Attachable[]> {
   const uris = (Array.isArray(selected) && selected.length ? selected : [clicked]).filter(
     (uri) => uri instanceof vscode.Uri,
   );
   if (!uris.length && active) return [{ kind: 'file', file: active.file }];
   const attachments = (uris.length ? uris : ((await vscode.window.showOpenDialog({ canSelectMany: true })) ?? [])).map(
-    async (uri): Promise<Attachment> => {
+    async (uri): Promise<Attachable> => {
       const isFolder = uri.scheme === 'file' && (await vscode.workspace.fs.stat(uri)).type & vscode.FileType.Directory;
       return { kind: isFolder ? 'folder' : 'file', file: attachableFile(uri) };
     },
@@ -64,7 +64,7 @@ export async function attachFiles(clicked: unknown, selected: unknown, { active 
   return Promise.all(attachments);
 }
 
-export function attachSelection(): Attachment[] {
+export function attachSelection(): Attachable[] {
   const editor = vscode.window.activeTextEditor;
   if (!editor) throw new InputError('Select some text in an editor first.');
   const file = attachableFile(editor.document.uri);
@@ -77,7 +77,8 @@ function attachableFile(uri: vscode.Uri): string {
   return file;
 }
 
-export async function showLines(file: string, lines: Lines | undefined): Promise<void> {
-  const selection = lines && new vscode.Range(lines[0] - 1, 0, lines[1] - 1, Number.MAX_SAFE_INTEGER);
+/** Moves the cursor and selects nothing, since Insert would replace a selection. */
+export async function showLine(file: string, line: number | undefined): Promise<void> {
+  const selection = line && new vscode.Range(line - 1, 0, line - 1, 0);
   await vscode.commands.executeCommand('vscode.open', uriOf(file), { selection, viewColumn: vscode.ViewColumn.One });
 }

@@ -1,108 +1,73 @@
 import * as vscode from 'vscode';
-import type { Phase } from '../agent/session';
-import { roundsOf } from '../history/transcript';
-import type { Action, HostMessage, WebviewMessage } from '../protocol';
-import { inspectorView, type Shown } from '../views/inspector-view';
+import type { Analyst } from '../inspection/analyst';
+import type { HostMessage, WebviewMessage } from '../protocol';
+import type { Shown, Subject } from '../views/request-view';
 import { textPage, wholeText } from '../views/texts';
 import { curlCommand } from '../wire/curl';
-import type { Chats } from './chats';
-import { showLines } from './editors';
+import { showLine } from './editors';
 import { throttled } from './throttled';
 import { loadPage } from './webview-page';
 
-/** The inspector's editor tab. Closing it decides nothing. */
+export interface PanelSurroundings {
+  readonly extensionUri: vscode.Uri;
+  readonly analyst: Analyst;
+  /** Gets the messages that would change something. The panel itself only shows. */
+  readonly onMessage: (message: WebviewMessage) => unknown;
+}
+
+export const createPanel = (viewType: string, title: string): vscode.WebviewPanel =>
+  vscode.window.createWebviewPanel(viewType, title, vscode.ViewColumn.Active, { retainContextWhenHidden: true });
+
+/** One inspector tab, for as long as it is open. Closing it decides nothing. */
 export class InspectorPanel {
-  private panel: vscode.WebviewPanel | undefined;
-  private ready = false;
-  private chosenRound: string | undefined;
-  private partToSelect: string | undefined;
+  readonly update = throttled(10, () => this.postState());
+  private listening = false;
+  private chosen: { round?: string; part?: string } = {};
   private shown: Shown | undefined;
-  private lastPhase: Phase['kind'] = 'idle';
-  private readonly listener: vscode.Disposable;
-  private readonly update = throttled(10, () => this.postState());
-  private readonly measureRounds = throttled(0, async () => {
-    const { session, inspections } = this.chats;
-    if (await inspections.measureNext(roundsOf(session.chat.transcript))) this.update();
-  });
+  private readonly measure = throttled(0, async () => (await this.subject.measure()) && this.update());
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
-    private readonly chats: Chats,
-    private readonly act: (action: Action) => unknown,
+    readonly panel: vscode.WebviewPanel,
+    private readonly subject: Subject,
+    private readonly surroundings: PanelSurroundings,
   ) {
-    this.listener = chats.onDidChange(() => {
-      const { kind } = chats.session.phase;
-      // A new hold needs the user, so the view returns to it. The pieces of a streaming reply change nothing here.
-      if (kind === 'held' && this.lastPhase !== 'held') this.chosenRound = undefined;
-      if (kind !== 'replying' || this.lastPhase !== 'replying') this.update();
-      this.lastPhase = kind;
-    });
+    panel.iconPath = vscode.Uri.joinPath(surroundings.extensionUri, 'media', 'icon.png');
+    panel.onDidDispose(() => (this.listening = false));
+    loadPage(panel.webview, surroundings.extensionUri, 'inspector', (message) => this.receive(message));
   }
 
-  /** Shows a sent round, or the next request if none is named. */
-  reveal({ round, part }: { round?: string; part?: string } = {}): void {
-    [this.chosenRound, this.partToSelect] = [round, part];
-    if (this.panel) this.panel.reveal();
-    else {
-      const options = { retainContextWhenHidden: true };
-      this.adopt(
-        vscode.window.createWebviewPanel(
-          'contextInspector.inspector',
-          'Prompt Inspector',
-          vscode.ViewColumn.Active,
-          options,
-        ),
-      );
-    }
+  /** With no round named, the subject chooses. */
+  show(chosen: { round?: string; part?: string }): void {
+    this.chosen = chosen;
     this.update();
   }
 
-  adopt(panel: vscode.WebviewPanel): void {
-    // A tab restored from the last window can wake after a new one was opened.
-    if (this.panel) return void panel.dispose();
-    [this.panel, this.ready] = [panel, false];
-    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
-    panel.onDidDispose(() => ([this.panel, this.shown] = [undefined, undefined]));
-    loadPage(panel.webview, this.extensionUri, 'inspector', (message) => this.receive(message));
-  }
-
-  dispose(): void {
-    this.listener.dispose();
-  }
-
   private post(message: HostMessage): void {
-    void this.panel?.webview.postMessage(message);
+    if (this.listening) void this.panel.webview.postMessage(message);
   }
 
   private async postState(): Promise<void> {
-    if (!this.panel || !this.ready) return;
-    const { view, shown } = await inspectorView(this.chats.session, this.chats.inspections, this.chosenRound);
+    if (!this.listening) return;
+    const { round, part } = this.chosen;
+    this.chosen = { round };
+    const { view, shown } = await this.subject.view(round);
     this.shown = shown;
     this.post({ type: 'inspector', view });
-    if (this.partToSelect) this.post({ type: 'selectPart', part: this.partToSelect });
-    this.partToSelect = undefined;
-    this.measureRounds();
+    if (part) this.post({ type: 'selectPart', part });
+    this.measure();
   }
 
   private async receive(message: WebviewMessage): Promise<unknown> {
     const { shown } = this;
-    const { session } = this.chats;
     switch (message.type) {
       case 'ready':
-        this.ready = true;
+        this.listening = true;
         return this.update();
-      case 'action':
-        return this.act(message.action);
-      case 'send':
-        return session.send(message.approval, message.toTheEnd);
       case 'selectRound':
-        this.chosenRound = message.round;
-        return this.update();
-      case 'choose':
-        return session.choose(message.choice);
+        return this.show(message);
       case 'openSource': {
         const source = shown?.request.labels.find(({ id }) => id === message.part)?.source;
-        return source && showLines(source.file, source.lines);
+        return source && showLine(source.file, source.lines?.[0]);
       }
       case 'copy':
         if (!shown) return undefined;
@@ -119,11 +84,11 @@ export class InspectorPanel {
           this.post({
             type: 'text',
             ticket: message.ticket,
-            page: await textPage(shown, message, session.environment.analyst),
+            page: await textPage(shown, message, this.surroundings.analyst),
           })
         );
       default:
-        return undefined;
+        return this.surroundings.onMessage(message);
     }
   }
 }

@@ -1,25 +1,29 @@
 import * as vscode from 'vscode';
-import { attachmentLabel } from '../prompt/documents';
+import { attachmentLabel } from '../prompt/attachment';
 import { filesNamed, indexMentionable, type Mentionable } from '../views/mentions';
 import { InputError } from '../workspace/errors';
-import { openFiles, showLines } from './editors';
+import { openFiles, showLine } from './editors';
 import { editorSources } from './sources';
 
 const freshMilliseconds = 5000;
 let last: { at: number; index: Promise<Mentionable> } | undefined;
 
+/** While the ignore rules cannot be read, which the chat says elsewhere, only the open files are offered. */
+function freshIndex(): Promise<Mentionable> {
+  const sources = editorSources();
+  return indexMentionable(sources, openFiles()).catch(() => indexMentionable({ ...sources, folders: [] }, openFiles()));
+}
+
 /** The workspace is walked once for a burst of typing, and again after a pause. */
 export function mentionable(): Promise<Mentionable> {
-  const index =
-    last && Date.now() - last.at < freshMilliseconds ? last.index : indexMentionable(editorSources(), openFiles());
+  const index = last && Date.now() - last.at < freshMilliseconds ? last.index : freshIndex();
   last = { at: Date.now(), index };
   return index;
 }
 
 /** Opens `path`, `path:12`, `path:12-20` or `path#L12` from a reply. Only a workspace file or an open one will do. */
 export async function openReference(reference: string): Promise<void> {
-  const [, named = '', first, last = first] =
-    /^(.*?)(?:(?::|#L)([1-9]\d*)(?:-L?([1-9]\d*))?(?::\d+)?)?$/s.exec(reference) ?? [];
+  const [, named = '', first] = /^(.*?)(?:(?::|#L)([1-9]\d*)(?:-L?\d+)?(?::\d+)?)?$/s.exec(reference) ?? [];
   const items = filesNamed(await mentionable(), named).map((each) => ({
     label: attachmentLabel(editorSources(), each),
     ...each,
@@ -28,5 +32,5 @@ export async function openReference(reference: string): Promise<void> {
   if (!items.length) throw new InputError(`The workspace has no file named ${named}.`);
   const picked =
     items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder: `Which ${named}?` });
-  if (picked) await showLines(picked.file, first ? [Number(first), Number(last)] : undefined);
+  if (picked) await showLine(picked.file, first ? Number(first) : undefined);
 }

@@ -12,6 +12,7 @@ const step = { title: 'Set Up Model', ignoreFocusOut: true };
 const formatTitles: Record<FormatId, string> = {
   'openai-chat': 'Chat Completions',
   'openai-responses': 'Responses',
+  'anthropic-messages': 'Anthropic Messages',
 };
 
 /** Nothing is stored until the last step, so Escape leaves everything as it was. */
@@ -27,7 +28,7 @@ export async function setUpModel(keys: Keys): Promise<void> {
 
   let key = await askKey(provider, baseUrl, await keys.get(baseUrl));
   let model: string | typeof anotherKey | undefined;
-  while (key !== undefined && (model = await askModel(baseUrl, key)) === anotherKey) {
+  while (key !== undefined && (model = await askModel({ baseUrl, format }, key)) === anotherKey) {
     key = await askKey(provider, baseUrl, undefined);
   }
   if (key === undefined || typeof model !== 'string') return;
@@ -50,7 +51,7 @@ async function askUrl(value: string): Promise<string | undefined> {
     value,
     validateInput,
   });
-  return url?.trim().replace(/\/(chat\/completions|responses)?\/?$/, '');
+  return url?.trim().replace(/\/(chat\/completions|responses|messages)?\/?$/, '');
 }
 
 export async function askFormat(): Promise<FormatId | undefined> {
@@ -82,10 +83,13 @@ async function askKey(
 
 const anotherKey = Symbol('another key');
 
-async function askModel(baseUrl: string, key: string): Promise<string | typeof anotherKey | undefined> {
+async function askModel(
+  endpoint: Pick<ModelSettings, 'baseUrl' | 'format'>,
+  key: string,
+): Promise<string | typeof anotherKey | undefined> {
   const byName: vscode.QuickPickItem = { label: '$(edit) Type a model’s name…', alwaysShow: true };
   const rekey: vscode.QuickPickItem = { label: '$(key) Enter another key…', alwaysShow: true };
-  const items = listModels(baseUrl, key).then(
+  const items = listModels(endpoint, key).then(
     (ids): vscode.QuickPickItem[] => [...ids.map((label) => ({ label })), byName],
     (error: unknown) => {
       void vscode.window.showWarningMessage(withoutLinks(`The models could not be listed. ${reasonOf(error)}`));

@@ -23,6 +23,7 @@ export function readPreferences(): Preferences {
   return {
     hold: z.enum(holdPolicies).catch('every').parse(read('hold')),
     roundLimit: z.int().positive().catch(20).parse(read('roundLimit')),
+    models: usableModels(),
     ...chosenModel(),
   };
 }

@@ -19,7 +19,7 @@ export function loadPage(
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${own}; style-src ${own} 'unsafe-inline'; font-src ${own}">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${own}; style-src ${own} 'unsafe-inline'; font-src ${own}; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="stylesheet" href="${asset(`${page}.css`)}">
 </head>

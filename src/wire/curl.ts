@@ -1,5 +1,5 @@
 import { keyHeader } from './http';
-import type { Request } from './request';
+import type { AnyRequest } from './request';
 
 const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
@@ -7,11 +7,11 @@ const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
  * A POSIX shell command that sends the same bytes, with the key taken from `$API_KEY`. The body goes through the
  * shell's own `printf`, because one argument to a program may not pass 128 kB on Linux.
  */
-export function curlCommand({ url, headers, body }: Request): string {
+export function curlCommand({ url, headers, body }: AnyRequest): string {
   return [
     `printf %s ${quoted(body)} | curl --no-buffer --globoff ${quoted(url)}`,
     ...Object.entries(headers).map(([name, value]) => `-H ${quoted(`${name}: ${value}`)}`),
-    ...Object.entries(keyHeader('$API_KEY')).map(([name, value]) => `-H "${name}: ${value}"`),
+    ...Object.entries(keyHeader(headers, '$API_KEY')).map(([name, value]) => `-H "${name}: ${value}"`),
     '--data-binary @-',
   ].join(' \\\n  ');
 }

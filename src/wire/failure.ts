@@ -62,7 +62,13 @@ function advice(status: number, details: string, host: string): Failure {
       message: `${host} does not know this model or this path. Check the model’s name and address in Set Up Model.`,
     };
   }
-  if (status === 402 || details.includes('insufficient_quota')) {
+  if (details.includes('bound to a different conversation')) {
+    return {
+      message:
+        'Earlier thinking no longer matches what came before it. Switch off the Reasoning parts in the inspector, or undo your change.',
+    };
+  }
+  if (status === 402 || details.includes('credit balance') || details.includes('insufficient_quota')) {
     return { message: `The account at ${host} is out of credit. Add some, or pick another model.` };
   }
   if (status === 429) {

@@ -11,7 +11,8 @@ export type Places = Map<string, Place>;
 export interface Format {
   /** Appended to the base URL. */
   readonly path: string;
-  readonly encode: (parts: readonly Part[], settings: ModelSettings, places: Places) => object;
+  readonly headers?: (settings: ModelSettings, parts: readonly Part[]) => Record<string, string>;
+  readonly encode: (parts: readonly Part[], settings: ModelSettings, places: Places, reserve: number) => object;
   readonly read: (body: JsonObject) => Reading;
   readonly streamReader: () => StreamReader;
 }
@@ -39,6 +40,30 @@ export function joinTexts(parts: readonly Part[], path: string, places: Places):
     joined += text;
   });
   return joined;
+}
+
+/** A user message's content: one string, or with images a list of blocks in the format's shapes. */
+export function userContent<Text, Image>(
+  parts: readonly Part[],
+  path: string,
+  places: Places,
+  shapes: { text: (text: string) => Text; image: (dataUrl: string) => Image },
+): string | (Text | Image)[] {
+  const isText = ({ content }: Part) => content.kind !== 'image';
+  if (parts.every(isText)) return joinTexts(parts, path, places);
+  return messageRuns(parts, (a, b) => isText(a) && isText(b)).map((run, index) => {
+    const { id, content } = run[0];
+    if (content.kind !== 'image') return shapes.text(joinTexts(run, `${path}[${index}].text`, places));
+    places.set(id, { path: `${path}[${index}]` });
+    return shapes.image(`data:${content.mediaType};base64,${content.base64}`);
+  });
+}
+
+/** The role that a part has in OpenAI's formats. */
+export function roleOf({ content: { kind } }: Part): 'system' | 'user' | 'assistant' | 'tool' {
+  if (kind === 'result') return 'tool';
+  if (kind === 'user' || kind === 'image') return 'user';
+  return kind === 'system' ? kind : 'assistant';
 }
 
 /** The `tools` field, which is absent when there are none: some servers refuse an empty list. */

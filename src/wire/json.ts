@@ -1,4 +1,6 @@
 /** Lenient views of parsed JSON. Reading a request or a reply never fails on a field of the wrong shape. */
+import { findNodeAtLocation, parseTree } from 'jsonc-parser';
+
 export type JsonObject = Readonly<Record<string, unknown>>;
 
 export const isObject = (value: unknown): value is JsonObject =>
@@ -9,3 +11,13 @@ export const listOf = (value: unknown): readonly unknown[] => (Array.isArray(val
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 export const countOf = (value: unknown): number | undefined =>
   typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
+
+/** Arguments should be a string of JSON, and some clients and servers give the JSON itself. */
+export const stringOrJson = (value: unknown): string => (isObject(value) ? JSON.stringify(value) : textOf(value));
+
+/** The exact text of one member of a JSON object. */
+export function sliceOf(json: string, key: string): string {
+  const tree = parseTree(json);
+  const node = tree && findNodeAtLocation(tree, [key]);
+  return node ? json.slice(node.offset, node.offset + node.length) : '';
+}

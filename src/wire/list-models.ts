@@ -1,17 +1,16 @@
-import { InputError } from '../workspace/errors';
-import { failureOf } from './failure';
-import { call } from './http';
+import type { ModelSettings } from '../models/settings';
+import { formats } from './formats';
+import { callForJson } from './http';
 import { listOf, objectOf, textOf } from './json';
 import { endpointUrl } from './seal';
 
 /** The ids that an endpoint offers. The call carries no text from the workspace. */
-export async function listModels(baseUrl: string, key: string | undefined): Promise<string[]> {
-  const url = endpointUrl(baseUrl, '/models');
-  try {
-    const response = await call({ url, headers: { accept: 'application/json' } }, key, AbortSignal.timeout(15_000));
-    const ids = listOf(objectOf(await response.json()).data).map((model) => textOf(objectOf(model).id));
-    return ids.filter(Boolean).sort();
-  } catch (error) {
-    throw new InputError(failureOf(error, url, key).message);
-  }
+export async function listModels(endpoint: Omit<ModelSettings, 'model'>, key: string | undefined): Promise<string[]> {
+  const headers = { accept: 'application/json', ...formats[endpoint.format].headers?.({ ...endpoint, model: '' }, []) };
+  const url = endpointUrl(endpoint.baseUrl, '/models');
+  const { data } = objectOf(await callForJson({ url, headers }, key, AbortSignal.timeout(15_000)));
+  return listOf(data)
+    .map((model) => textOf(objectOf(model).id))
+    .filter(Boolean)
+    .sort();
 }

@@ -1,57 +1,181 @@
-import { objectOf, textOf, type JsonObject } from './json';
+import { listOf, objectOf, textOf, type JsonObject } from './json';
 
 /** What a request body holds, in terms that every format shares. Each piece knows its path in the body. */
 export interface Reading {
   readonly tools: readonly ToolEntry[];
   readonly messages: readonly Message[];
+  /** Fields that make the model read something that is not in the body, such as a stored conversation. */
+  readonly unseen: readonly Block[];
+  readonly toolChoice?: ToolChoice;
+  readonly responseFormat?: ResponseFormat;
+  /** The type of Anthropic's thinking. */
+  readonly thinking?: string;
+  /** Whether the body gives Claude a budget for the whole task, which the provider tells it of. */
+  readonly taskBudget?: boolean;
+  readonly outputLimit?: number;
+  /** How long a cache breakpoint at the very end lives, if the body asks for one there. */
+  readonly cacheMinutes?: number;
 }
 
-export interface ToolEntry {
+interface ToolChoice {
+  readonly mode: 'auto' | 'none' | 'required' | 'named';
+  readonly name?: string;
+}
+
+interface Piece {
   readonly path: string;
+  /** What the inspector shows for it. */
+  readonly text: string;
+  /** How long the cache breakpoint that follows it lives, if it has one. */
+  readonly cacheMinutes?: number;
+}
+
+export interface ToolEntry extends Piece {
+  readonly kind: 'tool';
   readonly name: string;
   readonly description: string;
   readonly schema: unknown;
-  readonly json: unknown;
+  /** A `function` is plain. A `deferred` one is not read until it is loaded, and a `hosted` one is the provider's. */
+  readonly type: 'function' | 'deferred' | 'hosted';
+}
+
+export interface ResponseFormat extends Piece {
+  readonly kind: 'format';
+  readonly name: string;
+  readonly description: string;
+  readonly schema: unknown;
 }
 
 export interface Message {
   readonly role: string;
+  readonly name?: string;
   readonly blocks: readonly Block[];
 }
 
-export type Block = { readonly path: string } & (
-  | { readonly kind: 'text'; readonly text: string }
-  | { readonly kind: 'call'; readonly callId: string; readonly name: string; readonly text: string }
-  | { readonly kind: 'result'; readonly callId: string; readonly text: string }
-  | { readonly kind: 'reasoning'; readonly text: string; readonly sealed: boolean }
-  | { readonly kind: 'opaque'; readonly type: string; readonly text: string }
-);
+export type Block = Piece &
+  (
+    | { readonly kind: 'text' }
+    /** Loads the deferred tool that its text names. */
+    | { readonly kind: 'reference' }
+    | { readonly kind: 'call'; readonly callId: string; readonly name: string }
+    | { readonly kind: 'result'; readonly callId: string }
+    | { readonly kind: 'reasoning'; readonly sealed: boolean }
+    | { readonly kind: 'image'; readonly base64?: string; readonly detail?: string }
+    | { readonly kind: 'opaque'; readonly type: string }
+  );
 
-export function opaqueBlock(path: string, json: unknown): Block {
-  return { kind: 'opaque', path, type: textOf(objectOf(json).type) || 'unknown', text: JSON.stringify(json, null, 2) };
+export type Item = Block | ToolEntry | ResponseFormat;
+
+const longestShownString = 2000;
+
+/** Encoded files are shortened. The Request body tab has them whole. */
+const shownJson = (json: unknown): string =>
+  JSON.stringify(
+    json ?? null,
+    (_, value: unknown) =>
+      typeof value === 'string' && value.length > longestShownString && !value.includes(' ')
+        ? `${value.slice(0, 60)}… (${value.length} characters)`
+        : value,
+    2,
+  );
+
+export function opaqueBlock(path: string, json: unknown, type = textOf(objectOf(json).type) || 'unknown'): Block {
+  return { kind: 'opaque', path, type, text: shownJson(json) };
 }
 
-/** A `content` field: a string, or a list of blocks of which those with a `text` are read. */
-export function contentBlocks(path: string, content: unknown): Block[] {
+export const unseenFields = (body: JsonObject, names: readonly string[]): Block[] =>
+  names
+    .filter((name) => body[name] && !(Array.isArray(body[name]) && !listOf(body[name]).length))
+    .map((name) => opaqueBlock(name, body[name], name));
+
+/** Reads the blocks that only one format has. It returns nothing for any other. */
+export type BlockReader = (path: string, block: JsonObject) => Block[] | undefined;
+
+/** A `content` field: a string, or a list of blocks. */
+export function contentBlocks(path: string, content: unknown, special?: BlockReader): Block[] {
   if (content === undefined || content === null) return [];
   if (typeof content === 'string') return [{ kind: 'text', path, text: content }];
   if (!Array.isArray(content)) return [opaqueBlock(path, content)];
-  return content.map((block: unknown, index) => {
-    const { text } = objectOf(block);
-    return typeof text === 'string'
-      ? { kind: 'text', path: `${path}[${index}].text`, text }
-      : opaqueBlock(`${path}[${index}]`, block);
+  return content.flatMap((json: unknown, index) => {
+    const [at, block] = [`${path}[${index}]`, objectOf(json)];
+    const blocks = special?.(at, block) ?? [commonBlock(at, json)];
+    const cacheMinutes = cacheMinutesOf(block.cache_control);
+    return blocks.map((each, place) =>
+      cacheMinutes && place === blocks.length - 1 ? { ...each, cacheMinutes } : each,
+    );
   });
 }
 
-/** A tool's output: its text as one result, then whatever else it holds. */
-export function resultBlocks(path: string, callId: unknown, content: unknown): Block[] {
-  const blocks = contentBlocks(path, content);
-  const text = blocks.flatMap((block) => (block.kind === 'text' ? [block.text] : [])).join('\n');
-  return [{ kind: 'result', path, callId: textOf(callId), text }, ...blocks.filter((block) => block.kind !== 'text')];
+function commonBlock(path: string, json: unknown): Block {
+  const block = objectOf(json);
+  const field = ['text', 'refusal'].find((name) => typeof block[name] === 'string');
+  if (field) return { kind: 'text', path: `${path}.${field}`, text: textOf(block[field]) };
+  if (!['image', 'image_url', 'input_image'].includes(textOf(block.type))) return opaqueBlock(path, json);
+  const linked = objectOf(block.image_url);
+  const url = textOf(linked.url ?? block.image_url);
+  const base64 = url.startsWith('data:') ? url.slice(url.indexOf(',') + 1) : textOf(objectOf(block.source).data);
+  return {
+    kind: 'image',
+    path,
+    base64: base64 || undefined,
+    detail: textOf(linked.detail ?? block.detail),
+    text: shownJson(json),
+  };
 }
 
-export function toolEntry(path: string, json: unknown, definition: JsonObject): ToolEntry {
-  const name = textOf(definition.name) || textOf(objectOf(json).type) || 'unknown';
-  return { path, name, description: textOf(definition.description), schema: definition.parameters, json };
+export const cacheMinutesOf = (control: unknown): number | undefined =>
+  control ? (objectOf(control).ttl === '1h' ? 60 : 5) : undefined;
+
+/** A tool's output: its text as one result, then whatever else it holds. */
+export function resultBlocks(path: string, callId: unknown, content: unknown, special?: BlockReader): Block[] {
+  const blocks = contentBlocks(path, content, special);
+  const text = blocks.flatMap((block) => (block.kind === 'text' ? [block.text] : [])).join('\n');
+  const cacheMinutes = blocks.findLast((block) => block.cacheMinutes)?.cacheMinutes;
+  return [
+    { kind: 'result', path, callId: textOf(callId), text, cacheMinutes },
+    ...blocks.filter((block) => block.kind !== 'text'),
+  ];
+}
+
+/** Chat Completions nests a definition under its type; the other formats do not. */
+export function toolEntries(path: string, list: unknown): ToolEntry[] {
+  return listOf(list).flatMap((json, index) => {
+    const [at, tool] = [`${path}[${index}]`, objectOf(json)];
+    const type = textOf(tool.type);
+    if (type === 'namespace') return toolEntries(`${at}.tools`, tool.tools);
+    const definition = { ...tool, ...objectOf(tool[type]) };
+    const plain = type === 'function' || type === '' || 'input_schema' in tool;
+    return {
+      kind: 'tool',
+      path: at,
+      text: JSON.stringify(json),
+      name: textOf(definition.name) || type || 'unknown',
+      description: textOf(definition.description),
+      schema: definition.parameters ?? definition.input_schema,
+      type: plain ? (tool.defer_loading ? 'deferred' : 'function') : 'hosted',
+      cacheMinutes: cacheMinutesOf(tool.cache_control),
+    };
+  });
+}
+
+export function toolChoiceOf(json: unknown): ToolChoice | undefined {
+  if (!json) return undefined;
+  const choice = objectOf(json);
+  const name = textOf(choice.name ?? objectOf(choice.function).name);
+  const mode = textOf(json) || textOf(choice.mode ?? objectOf(choice.allowed_tools).mode ?? choice.type);
+  if (name) return { mode: 'named', name };
+  return { mode: mode === 'auto' || mode === 'none' ? mode : 'required' };
+}
+
+export function responseFormatOf(path: string, json: unknown): ResponseFormat | undefined {
+  const format = { ...objectOf(json), ...objectOf(objectOf(json).json_schema) };
+  if (!format.schema) return undefined;
+  return {
+    kind: 'format',
+    path,
+    text: shownJson(json),
+    name: textOf(format.name),
+    description: textOf(format.description),
+    schema: format.schema,
+  };
 }

@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { outputSchema, type Output } from '../prompt/output';
 
-/** `input` includes the cached tokens, and `output` the reasoning. */
+/** `input` includes the tokens read from the cache and written to it, and `output` the reasoning. */
 const usageSchema = z.object({
   input: z.int(),
   output: z.int().optional(),
   cached: z.int().optional(),
   cacheWrite: z.int().optional(),
+  /** Those of `cacheWrite` that are kept for an hour. */
+  cacheWriteHour: z.int().optional(),
   reasoning: z.int().optional(),
 });
 export type Usage = z.infer<typeof usageSchema>;
@@ -17,6 +19,8 @@ export const replySchema = z.object({
   stop: z.enum(['end', 'toolCalls', 'length', 'filtered', 'stopped', 'failed']),
   error: z.string().optional(),
   usage: usageSchema.optional(),
+  /** How many thinking blocks the provider says that it dropped from the request. */
+  dropped: z.int().optional(),
   /** Why each attempt before the last one failed. */
   retries: z.array(z.string()),
   milliseconds: z.number(),
@@ -28,6 +32,7 @@ export interface Streamed {
   readonly outputs: Output[];
   readonly stop?: 'end' | 'length' | 'filtered';
   readonly usage?: Usage;
+  readonly dropped?: number;
   /** An error object that came inside the stream. */
   readonly error?: unknown;
 }

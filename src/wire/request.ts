@@ -22,7 +22,14 @@ export interface Request {
   readonly labels: readonly Label[];
 }
 
+/** Ours or anyone else's. One that was read from text has no address and no labels, and may be in no known format. */
+export interface AnyRequest extends Omit<Request, 'format'> {
+  readonly format: FormatId | 'unknown';
+  /** The model to count for, in place of the one that the body names. */
+  readonly model?: string;
+}
+
 export const digestOf = (body: string): string => createHash('sha256').update(body).digest('hex');
 
 /** What an approval names: the same bytes bound for another address are another request. */
-export const approvalOf = (request: Request): string => `${request.digest} ${request.url}`;
+export const approvalOf = (request: Pick<Request, 'digest' | 'url'>): string => `${request.digest} ${request.url}`;

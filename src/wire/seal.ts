@@ -14,22 +14,23 @@ export function endpointUrl(baseUrl: string, path: string): string {
 export const requestUrl = (settings: ModelSettings): string =>
   endpointUrl(settings.baseUrl, formats[settings.format].path);
 
-/** The one place where a body is serialised. */
-export function seal(prompt: Prompt, settings: ModelSettings): Request {
+/** The one place where a body is serialised. `reserve` is the output limit in a format that must have one. */
+export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): Request {
+  const format = formats[settings.format];
+  const sent = prompt.filter((part) => !part.leftOut);
   const places: Places = new Map();
-  const encoded = formats[settings.format].encode(
-    prompt.filter((part) => !part.leftOut),
-    settings,
-    places,
-  );
+  const encoded = format.encode(sent, settings, places, reserve);
   const body = JSON.stringify(merged({ ...encoded }, settings.extraBody ?? {}));
   return {
     format: settings.format,
     url: requestUrl(settings),
-    headers: { 'content-type': 'application/json', accept: 'text/event-stream' },
+    headers: { 'content-type': 'application/json', accept: 'text/event-stream', ...format.headers?.(settings, sent) },
     body,
     digest: digestOf(body),
-    labels: prompt.map(({ content: _content, needs: _needs, ...info }) => ({ ...info, place: places.get(info.id) })),
+    labels: prompt.map(({ content: _content, needs: _needs, turn: _turn, unbound: _unbound, ...info }) => ({
+      ...info,
+      place: places.get(info.id),
+    })),
   };
 }
 

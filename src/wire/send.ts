@@ -43,7 +43,7 @@ export async function send(request: Request, sending: Sending): Promise<Reply> {
   }
 }
 
-type Attempt = Pick<Reply, 'outputs' | 'stop' | 'usage'> & { failure?: Failure };
+type Attempt = Pick<Reply, 'outputs' | 'stop' | 'usage' | 'dropped'> & { failure?: Failure };
 
 async function attempt(request: Request, { key, signal, onProgress }: Sending): Promise<Attempt> {
   const reader = formats[request.format].streamReader();
@@ -59,15 +59,19 @@ async function attempt(request: Request, { key, signal, onProgress }: Sending): 
   } catch (error) {
     failure = failureOf(error, request.url, key);
   }
-  const { outputs, stop, usage, error } = reader.read();
+  const { stop, error, ...read } = reader.read();
+  const arrived = { ...read, outputs: read.outputs.filter((output) => output.kind !== 'text' || output.text.trim()) };
   if (error) failure = failureOf(new APIError(undefined, objectOf(error), textOf(error), undefined), request.url, key);
   if (stop && !error) {
-    return { outputs, usage, stop: stop === 'end' && outputs.some(({ kind }) => kind === 'call') ? 'toolCalls' : stop };
+    return {
+      ...arrived,
+      stop: stop === 'end' && read.outputs.some(({ kind }) => kind === 'call') ? 'toolCalls' : stop,
+    };
   }
-  if (signal.aborted) return { outputs, usage, stop: 'stopped' };
+  if (signal.aborted) return { ...arrived, stop: 'stopped' };
   // A stream that is closed cleanly before its end raises no error.
   failure ??= { message: events ? cutShort : notAStream };
-  return { outputs, usage, stop: 'failed', failure: events ? { message: failure.message } : failure };
+  return { ...arrived, stop: 'failed', failure: events ? { message: failure.message } : failure };
 }
 
 const cutShort = 'The reply was cut off before its end. Try again.';

@@ -1,6 +1,6 @@
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { parse, type ParseError } from 'jsonc-parser';
 import * as z from 'zod';
-import { describeIssues, InputError, reasonOf } from './errors';
+import { describeIssues, InputError, reasonOf, syntaxProblem } from './errors';
 import { findInAnyCase, readTextFile } from './text-file';
 import { confine, shownPath, type Folder, type Workspace } from './workspace';
 
@@ -55,8 +55,9 @@ function parseConfig(text: string): Config {
   const errors: ParseError[] = [];
   const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
-    const words = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
-    throw new InputError(`${words.toLowerCase()} on line ${text.slice(0, errors[0].offset).split('\n').length}`);
+    throw new InputError(
+      `${syntaxProblem(errors[0].error)} on line ${text.slice(0, errors[0].offset).split('\n').length}`,
+    );
   }
   const config = configSchema.safeParse(json ?? {});
   if (!config.success) throw new InputError(describeIssues(config.error));

@@ -1,3 +1,4 @@
+import { printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod';
 
 /** A fault in what a user, a file or a model supplied. Its message is shown as it is. */
@@ -23,3 +24,9 @@ export function reasonOf(error: unknown): string {
 export function describeIssues(error: z.ZodError): string {
   return error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message)).join('; ');
 }
+
+/** A JSON parser's error code, in words. */
+export const syntaxProblem = (code: number): string =>
+  printParseErrorCode(code)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase();

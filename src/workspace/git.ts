@@ -36,6 +36,7 @@ async function git(folder: Folder, args: string[]): Promise<string> {
     if (codeOf(error) === 'ENOENT') throw new InputError('git is not installed');
     if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') throw new InputError('it is over the limit of 16 MB');
     const stderr = error instanceof Object && 'stderr' in error ? String(error.stderr) : '';
+    if (stderr.includes('not a git repository')) throw new InputError('the folder is not in a git repository');
     throw new InputError(`git failed: ${stderr.split('\n')[0] || 'it did not finish in 30 s'}`);
   }
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { readConfig, type Config } from './config';
@@ -33,25 +34,40 @@ export function whyIgnored(rules: IgnoreRules, file: string, isDirectory: boolea
 
 /** Adds a directory's own `.gitignore` to the rules of its parent. */
 export async function enter(workspace: Workspace, rules: IgnoreRules, directory: string): Promise<IgnoreRules> {
-  const file = await findInAnyCase(directory, '.gitignore');
-  if (!file) return rules;
+  return { ...rules, git: [...(await ruleFiles(workspace, directory, '.gitignore')), ...rules.git] };
+}
+
+async function ruleFiles(workspace: Workspace, directory: string, name: string): Promise<RuleFile[]> {
+  const file = await findInAnyCase(directory, name);
+  if (!file) return [];
   const shown = shownPath(workspace, file);
   const { text } = await readTextFile(workspace, file).catch((error: unknown) => {
     throw new InputError(`${shown} cannot be read: ${reasonOf(error)}`);
   });
-  return { ...rules, git: [{ directory, patterns: patternsOf(text), reason: `${shown} ignores it` }, ...rules.git] };
+  return [{ directory, patterns: patternsOf(text), reason: `${shown} ignores it` }];
+}
+
+/** What git applies to a directory from the repository around it. Nothing if it is in none. */
+async function repositoryRules(workspace: Workspace, directory: string): Promise<RuleFile[] | undefined> {
+  if (existsSync(path.join(directory, '.git'))) return ruleFiles(workspace, directory, '.git/info/exclude');
+  const parent = path.dirname(directory);
+  const above = parent === directory ? undefined : await repositoryRules(workspace, parent);
+  return above && [...(await ruleFiles(workspace, parent, '.gitignore')), ...above];
 }
 
 /** The rules for a directory's children. Throws if the directory, or one above it, is itself ignored. */
 export async function rulesInside(workspace: Workspace, directory: string): Promise<IgnoreRules> {
   const folder = folderOf(workspace.folders, directory);
-  if (!folder) return enter(workspace, { git: [] }, directory);
-  if (path.relative(folder.path, directory) === '') {
-    const { exclude = [] } = await readConfig(workspace, folder);
-    const configured = { directory, patterns: patternsOf(exclude), reason: 'the configuration excludes it' };
-    return enter(workspace, { configured, git: [] }, directory);
+  if (folder && path.relative(folder.path, directory) !== '') {
+    return enter(workspace, await checkNotIgnored(workspace, directory, true), directory);
   }
-  return enter(workspace, await checkNotIgnored(workspace, directory, true), directory);
+  const { exclude = [] } = folder ? await readConfig(workspace, folder) : {};
+  const configured = { directory, patterns: patternsOf(exclude), reason: 'the configuration excludes it' };
+  // The user chose this folder, so a rule that ignores it whole does not count.
+  const git = ((await repositoryRules(workspace, directory)) ?? []).filter(
+    (ruleFile) => ruleFile.directory === directory || !whyIgnored({ git: [ruleFile] }, directory, true),
+  );
+  return enter(workspace, { configured, git }, directory);
 }
 
 /** Throws the reason if a path below a workspace folder is ignored. Returns the rules of its directory. */

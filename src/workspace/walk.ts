@@ -20,7 +20,8 @@ async function* walkWith(workspace: Workspace, directory: string, rules: IgnoreR
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const file = path.join(directory, entry.name);
     try {
-      const skipped = whyIgnored(rules, file, entry.isDirectory());
+      const isOpenFolder = workspace.folders.some((folder) => folder.path === file);
+      const skipped = isOpenFolder ? 'it is open as a folder of its own' : whyIgnored(rules, file, entry.isDirectory());
       if (skipped) yield { file, skipped };
       else if (entry.isDirectory()) yield* walkWith(workspace, file, await enter(workspace, rules, file));
       else if (entry.isSymbolicLink()) yield await followLink(workspace, file);
@@ -37,11 +38,11 @@ async function followLink(workspace: Workspace, file: string): Promise<Walked> {
 }
 
 /** Throws unless both a path and what it links to lie in the workspace and are not ignored. */
-export async function reachable(workspace: Workspace, file: string): Promise<{ isDirectory: boolean }> {
+export async function reachable(workspace: Workspace, file: string): Promise<{ target: string; isDirectory: boolean }> {
   const target = await confine(workspace, file);
   const isDirectory = (await stat(target)).isDirectory();
   for (const each of new Set([file, target])) {
     await (isDirectory ? rulesInside(workspace, each) : checkNotIgnored(workspace, each, false));
   }
-  return { isDirectory };
+  return { target, isDirectory };
 }

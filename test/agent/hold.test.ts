@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { emptyDraft } from '../../src/agent/draft';
+import { emptyDraft, withAttachments } from '../../src/agent/draft';
 import { roundsOf } from '../../src/history/transcript';
 import { formatIds } from '../../src/models/settings';
 import { liveNotices } from '../../src/views/notices';
 import { approvalOf } from '../../src/wire/request';
+import { writeFiles } from '../support/files';
 import { chatWith, key } from '../support/session';
 
 const sum = { calls: [['calculate', { expression: '1+1' }]] };
@@ -47,10 +48,12 @@ test('an approval of the request before a change does not send the one after it'
   void chat.ask('Hello');
   const before = approvalOf((await chat.held(0)).request);
   void chat.session.choose({ kind: 'switch', target: 'layer:tools', on: false });
-  chat.session.send(before);
+  await chat.session.send(before);
   const after = await chat.settled();
-  chat.session.send(before);
-  expect((await chat.settled()) && chat.session.phase.kind).toBe('held');
+  expect([chat.session.phase.kind, liveNotices(chat.session)[0].message]).toEqual([
+    'held',
+    expect.stringContaining('not sent'),
+  ]);
   chat.session.send(approvalOf(after.request));
   await expect.poll(() => chat.server.received.map(({ body }) => body)).toEqual([after.request.body]);
   expect(chat.server.received[0].json.tools).toBeUndefined();
@@ -96,7 +99,7 @@ test('Run to the end still asks at the round limit, and lasts for one question o
 });
 
 test.each([
-  ['a prompt that cannot fit', { model: { window: 1000, maxOutputTokens: 900 } }, /pass the window of 1,000/],
+  ['a prompt that cannot fit', { model: { window: 1000, maxOutputTokens: 900 } }, /exceed the window of 1,000/],
   [
     'a broken configuration',
     { files: { '.context-inspector/config.json': '{\n"exclude": [' } },
@@ -116,7 +119,7 @@ test.each([
 });
 
 test('removing an obstacle does not send the request', async () => {
-  const chat = await chatWith({ hold: 'never', model: { window: 300 }, script: [answer] });
+  const chat = await chatWith({ hold: 'never', model: { window: 250 }, script: [answer] });
   void chat.ask('Hello');
   await chat.held(0);
   const fitting = await chat.settled(() => chat.session.choose({ kind: 'switch', target: 'layer:tools', on: false }));
@@ -148,7 +151,7 @@ test('a file that changes under a hold marks it stale, and only a rebuild takes 
   const stale = await chat.session.workspaceChanged([chat.workspace.at('a.txt')]);
   expect(stale.request.body).toBe(request.body);
   expect(liveNotices(chat.session)).toMatchObject([
-    { message: /AGENTS.md and 1 more/, fix: { action: 'refreshStale' } },
+    { message: expect.stringContaining('AGENTS.md and 1 more'), fix: { action: 'refreshStale' } },
   ]);
   const rebuilt = await chat.settled(() => chat.session.refreshStale());
   expect(rebuilt.request.body).toMatch(/new rule.*new text/);
@@ -177,4 +180,35 @@ test('a tool result with a secret stays off the disk until it is approved, and c
   chat.session.sendHeld();
   await ended;
   expect(chat.server.received[1].body + chat.log()).not.toContain(secret);
+});
+
+test('Send during a rebuild that changes nothing still sends', async () => {
+  const chat = await chatWith({ script: [answer] });
+  const ended = chat.ask('Hello');
+  const { request } = await chat.held(0);
+  void chat.session.workspaceChanged();
+  await chat.session.send(approvalOf(request));
+  await ended;
+  expect(chat.server.received).toHaveLength(1);
+});
+
+test('a held folder goes stale when a file is added to it, or one that was left out is mended', async () => {
+  const chat = await chatWith({ files: { 'd/a.txt': Buffer.from([0xe9]) } });
+  chat.session.setDraft(withAttachments(chat.session.draft, [{ kind: 'folder', file: chat.workspace.at('d') }]));
+  void chat.ask('Hello');
+  await chat.held(0);
+  writeFiles(chat.workspace.root, { 'd/a.txt': 'mended', 'd/b.txt': 'added' });
+  expect((await chat.session.workspaceChanged([chat.workspace.at('d/b.txt')])).staleness.parts).toHaveLength(2);
+  expect((await chat.settled(() => chat.session.refreshStale())).request.body).toMatch(/mended.*added/);
+});
+
+test('an edit of a held message comes back in the draft, and does not outlive it', async () => {
+  const chat = await chatWith();
+  void chat.ask('first');
+  await chat.held(0);
+  await chat.session.choose({ kind: 'edit', target: chat.part('first').id, text: 'edited' });
+  await chat.session.stop();
+  expect(chat.session.draft.text).toBe('edited');
+  void chat.ask('quite new');
+  expect(JSON.parse((await chat.held(0)).request.body).messages.at(-1).content).toBe('quite new');
 });

@@ -57,13 +57,28 @@ describe.each(formatIds)('%s', (format) => {
       const blocks = blocksOf(format, request.body);
       const ids = (kind) => ofKind(blocks, kind).map(({ callId }) => callId);
       expect(ids('result')).toEqual(ids('call'));
-      blocks.forEach(({ kind }, index) => kind === 'reasoning' && expect(blocks[index + 1].text).toMatch(/^Looking/));
+      blocks.forEach(({ kind }, index) => kind === 'reasoning' && expect(blocks[index + 1].kind).toMatch(/text|call/));
+      const sentReasoning = partsOf(now).filter(({ label, leftOut }) => label === 'Reasoning' && !leftOut);
+      expect(ofKind(blocks, 'reasoning')).toHaveLength(sentReasoning.length);
       expect(sumOfTokens(partsOf(now))).toBe(now.tokens);
       const listed = partsOf(now).map(({ id }) => id);
       expect(listed).toEqual(expect.arrayContaining(targets.filter((target) => !/^(layer:|framing)/.test(target))));
       expect(partsOf(now).filter(({ author }) => author === 'unknown')).toEqual([]);
     });
     await fc.assert(property, { seed: 1, numRuns: 30 });
+  });
+
+  test('reasoning stays while any call of its turn does', async () => {
+    const chat = await run({ ...parallel, text: undefined }, answer);
+    await chat.settled();
+    const { request } = await chat.settled(() =>
+      chat.session.choose({ kind: 'switch', target: chat.part('calculate', 'toolResults').id, on: false }),
+    );
+    expect(
+      blocksOf(format, request.body)
+        .map(({ kind }) => kind)
+        .join(),
+    ).toContain('reasoning,call,result');
   });
 
   test('reasoning is listed as left out after a change of model', async () => {
@@ -77,7 +92,16 @@ describe.each(formatIds)('%s', (format) => {
   });
 
   test('malformed arguments go back as an error that quotes them, in a history that parses', async () => {
-    const chat = await run({ calls: [['calculate', '{"expression": ']] }, answer);
+    const chat = await run(
+      {
+        calls: [
+          ['calculate', '{"expression": '],
+          ['multi_tool_use.parallel', {}],
+        ],
+      },
+      answer,
+    );
+    expect(ofKind(chat.blocks(1), 'call')[1].name).toBe('multi_tool_use_parallel');
     expect(ofKind(chat.blocks(1), 'call')[0].text).toBe('{}');
     expect(ofKind(chat.blocks(1), 'result')[0].text).toContain('must be one JSON object, but were: {"expression":');
   });
@@ -180,4 +204,40 @@ test('a request that cannot be logged is not sent, and the draft is kept', async
   await chat.ask('Hello');
   expect(chat.session.fault).toMatch(/could not be saved: another window/);
   expect([chat.server.received, chat.session.draft.text]).toEqual([[], 'Hello']);
+});
+
+test('edit-and-resend keeps the choices on its attachments, and gives back the draft that it displaced', async () => {
+  const chat = await chatWith({ files: { 'a.txt': 'private one', 'b.txt': 'private two' }, script: [answer, answer] });
+  const ended = chat.ask('Question', 'a.txt', 'b.txt');
+  await chat.held(0);
+  await chat.session.choose({ kind: 'edit', target: chat.part('a.txt').id, text: 'redacted' });
+  await chat.settled(() => chat.session.choose({ kind: 'switch', target: chat.part('b.txt').id, on: false }));
+  await chat.session.sendHeld();
+  await ended;
+  chat.preferences.hold = 'never';
+  chat.session.setDraft({ ...chat.session.draft, text: 'half typed' });
+  chat.session.rewrite(chat.session.chat.transcript.turns[0].id);
+  await chat.ask('Better');
+  expect(chat.server.received[1].json.messages.at(-1).content).toBe('redacted\n\nBetter');
+  expect(chat.session.draft.text).toBe('half typed');
+});
+
+test('the switch of a layer that grows holds for its parts wherever they move, and not for later ones', async () => {
+  const chat = await chatWith({ hold: 'never', files, script: [answer, parallel, answer] });
+  await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'withheld' }));
+  for (const layer of ['message', 'toolResults'])
+    await chat.session.choose({ kind: 'switch', target: `layer:${layer}`, on: false });
+  await chat.ask('withheld', 'a.txt');
+  await chat.ask('second question');
+  expect(chat.server.received[2].body).toMatch(/second question.*44577792/);
+  expect(chat.server.received[2].body).not.toContain('withheld');
+});
+
+test('after a Regenerate that fails, the earlier answer can be brought back for good', async () => {
+  const chat = await chatWith({ hold: 'never', script: [answer, { status: 401 }] });
+  await chat.ask('Question');
+  await chat.session.regenerate();
+  expect(chatView(chat.session).canRestoreAnswer).toBe(true);
+  await chat.session.restoreAnswer();
+  expect(chatView(await chat.reopen()).turns.at(-1).outputs).toEqual([{ kind: 'text', text: 'Done.' }]);
 });

@@ -11,7 +11,7 @@ test('the table has bars, the window and what was left out, and no control chara
   const { stdout, status } = cli(folderWith(files), args);
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /gpt-6-luna \(assumed.*Window 1,050,000.*Tools +\d+ +[\d.]+% +█+.*Left out\n {2}logo.png: it is binary/s,
+    /gpt-6-luna \(assumed.*Window 1,050,000.*Tools +\d+ +[\d.]+% +█+.*Left out\n {2}logo.png: it is not a PNG/s,
   );
   expect(stdout).not.toContain('\u001b');
 });
@@ -23,7 +23,7 @@ test('--json adds up, and --body is the request that it describes', () => {
   expect(report).toMatchObject({
     model: 'gpt-4o',
     format: 'openai-chat',
-    leftOut: [{ label: 'logo.png', source: 'logo.png', reason: expect.stringContaining('binary') }],
+    leftOut: [{ label: 'logo.png', source: 'logo.png', reason: expect.stringContaining('not a PNG') }],
     findings: [{ rule: 'overflow', severity: 'error' }],
   });
   expect(report.layers.map(({ layer }) => layer)).toEqual([
@@ -47,10 +47,36 @@ test.each([
   [['--format', 'xml'], /Allowed choices/],
   [['--json', '--body'], /cannot be used with/],
   [['--colour'], /unknown option/],
+  [['--request', 'AGENTS.md'], /AGENTS.md: it is not JSON.*line 1, column 1/],
 ])('%j ends with status 2 and one line', (bad, cause) => {
   const { status, stdout, stderr } = cli(folderWith({ ...files, 'broken/.context-inspector/config.json': '{' }), [
     'inspect',
     ...bad,
   ]);
   expect([status, stdout, stderr.split('\n')]).toEqual([2, '', [expect.stringMatching(cause), '']]);
+});
+
+const bodies = [
+  { model: 'gpt-4o', messages: [{ role: 'user', content: 'Hi' }] },
+  { model: 'nobody-knows', max_tokens: 5, system: 'Be brief.', messages: [{ role: 'user', content: 'Hi' }] },
+];
+
+test('--request gives one report a line, from a UTF-16 file or standard input', () => {
+  const text = bodies.map((body) => JSON.stringify(body)).join('\r\n');
+  const root = folderWith({ 'saved.jsonl': Buffer.from(`\ufeff${text}`, 'utf16le') });
+  const { stdout } = cli(root, ['inspect', '--request', 'saved.jsonl', '--json']);
+  expect(stdout.trim().split('\n').map(JSON.parse)).toMatchObject([
+    { model: 'gpt-4o', format: 'openai-chat', tokens: 8, accuracy: 'exact', cost: 0.00002 },
+    { format: 'anthropic-messages', accuracy: 'estimate', cost: null, window: { size: null, reserve: 5 } },
+  ]);
+  expect(cli(root, ['inspect', '--request', '-', '--json'], text).stdout).toBe(stdout);
+});
+
+test('--model replaces the request’s own, and a Claude model is assembled for in its own format', () => {
+  const reportOf = (args, input) => JSON.parse(cli(folderWith(), ['inspect', '--json', ...args], input).stdout);
+  expect(reportOf(['--request', '-', '--model', 'gpt-5'], JSON.stringify(bodies[0]))).toMatchObject({
+    model: 'gpt-5',
+    tokens: 7,
+  });
+  expect(reportOf(['Hi', '--model', 'claude-sonnet-4-5']).format).toBe('anthropic-messages');
 });

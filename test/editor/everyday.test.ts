@@ -104,7 +104,7 @@ describe('one window', () => {
     await editor.page.locator('.view-line', { hasText: 'New' }).dblclick({ position: { x: 10, y: 8 } });
     await editor.page.locator('.view-line', { hasText: 'New' }).click({ button: 'right', position: { x: 10, y: 8 } });
     await editor.menu('Attach Selection to Prompt');
-    const chip = chat.getByTitle('AGENTS.md:1-1', { exact: true });
+    const chip = chat.getByTitle('AGENTS.md:1', { exact: true });
     await expect.poll(() => chip.locator('.number').textContent()).toMatch(/\d/);
     const before = Number(await chip.locator('.number').textContent());
     await editor.page.locator('.view-line', { hasText: 'New' }).click();

@@ -50,10 +50,7 @@ const tests = {
     await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'un'));
     const problem = new vscode.Diagnostic(new vscode.Range(0, 1, 0, 2), 'Bad letter');
     vscode.languages.createDiagnosticCollection().set(editor.document.uri, [problem]);
-    const [text, problems] = await gatherDocuments(editorSources(), 'm', [
-      { kind: 'file', file },
-      { kind: 'problems' },
-    ]);
+    const [text, problems] = await gatherDocuments(editorSources(), [{ kind: 'file', file }, { kind: 'problems' }]);
     assert.match(text.text, /\nunsaved\n/);
     assert.deepEqual(text.notes, ['unsaved']);
     assert.match(problems.text, /a.txt:1:2 error: Bad letter/);
@@ -69,7 +66,7 @@ const tests = {
     const file = vscode.Uri.file(path.join(root, '.vscode', 'settings.json'));
     await vscode.workspace.fs.writeFile(file, Buffer.from(JSON.stringify(settings)));
     await until(() => vscode.workspace.getConfiguration('editor').get('tabSize') === 7);
-    assert.deepEqual(readPreferences(), { hold: 'every', roundLimit: 20 });
+    assert.deepEqual(readPreferences(), { hold: 'every', roundLimit: 20, models: [] });
   },
 };
 

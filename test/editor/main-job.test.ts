@@ -85,7 +85,7 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
   test('a sent round shows its reply and its changes', async () => {
     await inspector.getByRole('button', { name: /^Round 3/ }).click();
     await tab('Reply');
-    expect(await inspector.getByRole('tabpanel').textContent()).toContain('4,321 tokens');
+    expect(await inspector.getByRole('tabpanel').textContent()).toContain('4,321');
     await tab('Changes since round 2');
     expect(await inspector.getByRole('tabpanel').textContent()).toContain('addedread_file “lib/command.js”');
   });

@@ -23,7 +23,7 @@ async function savedChat(rounds = 2) {
   const chat = new Chat(path.join(folderWith(), 'chats', 'chat.jsonl'));
   for (let round = 0; round < rounds; round++) {
     chat.hold(message(`m${round}`));
-    await chat.recordRequest(requestOf(`{"messages":["body ${round}"]}`), 'm', { reserve: 1 });
+    await chat.recordRequest(requestOf(`{"messages":["body ${round}"]}`), { model: 'm', window: { reserve: 1 } });
   }
   return chat;
 }
@@ -53,6 +53,17 @@ test('400 rounds take under twice the last body, even when an early field change
     JSON.stringify({ turn: index, messages: messages.slice(0, index + 1), stream: true }),
   );
   expect(JSON.stringify(stored(bodies).entries).length).toBeLessThan(2 * bodies.at(-1).length);
+});
+
+test('switching one document off does not store the others again', () => {
+  const documents = Array.from(
+    { length: 20 },
+    (_, index) => `File ${index}:\n\`\`\`\n${`${index} `.repeat(2000)}\n\`\`\``,
+  );
+  const bodyOf = (kept) => JSON.stringify({ messages: [{ content: kept.join('\n\n') }] });
+  expect(JSON.stringify(stored([bodyOf(documents), bodyOf(documents.toSpliced(5, 1))]).entries[1]).length).toBeLessThan(
+    500,
+  );
 });
 
 test.skipIf(process.platform === 'win32')('only the owner can read a log', async () => {

@@ -6,7 +6,7 @@ import { inspect, tokensOfPart } from '../../src/inspection/inspect';
 import { partsOf, sumOfTokens } from '../../src/inspection/inspection';
 import { workerAnalyst } from '../../src/inspection/worker-analyst';
 import { assumedModel, formatIds } from '../../src/models/settings';
-import { windowOf } from '../../src/models/window';
+import { windowOf } from '../../src/models/catalogue';
 import { seal } from '../../src/wire/seal';
 
 const window = { reserve: 0 };
@@ -76,6 +76,7 @@ test.each([
   [{ window: 8000 }, undefined, { size: 8000, reserve: 2000 }],
   [{ window: 8000 }, 100, { size: 8000, reserve: 100 }],
   [{ maxOutputTokens: 50_000 }, 100, { size: 1_050_000, reserve: 50_000 }],
+  [{ model: 'deepseek-r1:8b', baseUrl: 'http://localhost:11434/v1' }, undefined, { size: undefined, reserve: 16_000 }],
   [{ model: 'nobody-knows' }, undefined, { size: undefined, reserve: 16_000 }],
 ])('the window for %j with a configured reserve of %s', (options, reserve, expected) => {
   expect(windowOf({ ...assumedModel, ...options }, reserve)).toEqual(expected);

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { roundsOf } from '../../src/history/transcript';
 import { formatIds } from '../../src/models/settings';
+import { chatView } from '../../src/views/chat-view';
+import { askLocalServer } from '../../src/wire/local-server';
 import { ask, button, openEditor, setUpModel } from '../support/editor';
 import { startLlamaCpp, startOllama } from '../support/local-model';
 import { chatWith } from '../support/session';
@@ -38,6 +40,23 @@ test.each(formatIds)('llama.cpp takes a second turn in %s', async (format) => {
   expect(lastReply(chat).usage.input).toBeGreaterThan(first.usage.input);
 });
 
+test('llama.cpp’s own count equals its bill, with tools, and its window is taken from it', async () => {
+  // The model's own template ignores tools, so the server is given one that renders them.
+  const server = await startLlamaCpp('--n-predict', '4', '--chat-template-file', 'test/model/with-tools.jinja');
+  onTestFinished(server.stop);
+  const chat = await chatWith({ model: { model: 'smol', baseUrl: server.baseUrl } });
+  const ended = chat.ask(question);
+  const live = await chat.held(0);
+  const counted = chat.session.counter.count(live);
+  await chat.session.sendHeld();
+  await counted;
+  await chat.session.sendHeld();
+  await ended;
+  expect([...chat.session.chat.transcript.counts.values()]).toEqual([lastReply(chat).usage.input]);
+  expect(chat.log()).toMatch(/"content\\":\\".{0,200}Tools:.*search_text/);
+  expect(live.window.size).toBe(2048);
+});
+
 test('llama.cpp’s refusal of a long prompt is explained', async () => {
   const chat = await chatWith({ hold: 'never', model: { model: 'smol', baseUrl: llama.baseUrl, window: 100_000 } });
   await chat.ask('word '.repeat(3000));
@@ -59,4 +78,14 @@ test('Ollama’s refusal of tools names the way out, and that way works', async 
   await chat.session.resume();
   expect(lastReply(chat)).toMatchObject({ error: undefined, outputs: [{ kind: 'text' }] });
   expect(lastReply(chat).usage.output).toBeLessThanOrEqual(8);
+});
+
+test('Ollama tells its window once the model is loaded, and a prompt that it cuts in silence is noticed', async () => {
+  const model = { model: 'smol', baseUrl: ollama.baseUrl, maxOutputTokens: 1, outputLimitField: 'max_tokens' };
+  const chat = await chatWith({ hold: 'never', model: { ...model, window: 100_000 } });
+  await chat.session.choose({ kind: 'switch', target: 'layer:tools', on: false });
+  await chat.ask('word '.repeat(1500));
+  await chat.settled();
+  expect(chatView(chat.session).turns[1].notices.at(-1).message).toContain('probably cut the prompt');
+  expect(await askLocalServer(model)).toEqual({ kind: 'Ollama', window: 512 });
 });

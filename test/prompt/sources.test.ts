@@ -8,7 +8,13 @@ import { folderWith, workspaceWith, writeFiles } from '../support/files';
 
 const summary = (parts) => parts.map(({ label, text, leftOut }) => [label, leftOut ?? text]);
 const contextOf = async (workspace) => summary((await gatherContext(workspace, '2030-01-02')).parts);
-const documentsOf = async (workspace, ...attachments) => summary(await gatherDocuments(workspace, 'm', attachments));
+const documentsOf = async (workspace, ...attachments) =>
+  summary(
+    await gatherDocuments(
+      workspace,
+      attachments.map((each, id) => ({ id, ...each })),
+    ),
+  );
 
 test('the default system prompt has the date, and system.md replaces it', async () => {
   expect((await contextOf(workspaceWith()))[0][1]).toContain("Today's date is 2030-01-02.");
@@ -81,8 +87,8 @@ test('nothing in a folder is dropped in silence', async () => {
 test('a selection takes its lines from the unsaved text, and is marked', async () => {
   const workspace = workspaceWith({ 'a.txt': 'saved' });
   workspace.unsaved.set(workspace.at('a.txt'), 'one\ntwo\nthree');
-  const [part] = await gatherDocuments(workspace, 'm', [{ kind: 'file', file: workspace.at('a.txt'), lines: [2, 2] }]);
-  expect(part).toMatchObject({ text: 'File a.txt:2-2:\n```\ntwo\n```', notes: ['unsaved'] });
+  const [part] = await gatherDocuments(workspace, [{ kind: 'file', file: workspace.at('a.txt'), lines: [2, 2] }]);
+  expect(part).toMatchObject({ text: 'File a.txt:2:\n```\ntwo\n```', notes: ['unsaved'] });
 });
 
 test('the git diff leaves out excluded files, and git does not run in an untrusted workspace', async () => {

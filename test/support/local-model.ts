@@ -42,6 +42,7 @@ export async function startOllama() {
     OLLAMA_HOST: host,
     OLLAMA_MODELS: path.join(home, 'models'),
     OLLAMA_NO_CLOUD: '1',
+    OLLAMA_CONTEXT_LENGTH: '512',
   };
   const { stop } = await serve(program, ['serve'], { env, readyUrl: `http://${host}/api/version` });
   writeFileSync(path.join(home, 'Modelfile'), 'FROM ./weights\n');

@@ -1,11 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { withAttachments } from '../../src/agent/draft';
 import { Session } from '../../src/agent/session';
 import { Chat } from '../../src/history/chat';
 import { analyst } from '../../src/inspection/analyst';
 import { partsOf } from '../../src/inspection/inspection';
 import { builtInTools } from '../../src/tools/built-in';
+import { askLocalServer } from '../../src/wire/local-server';
 import { folderWith, workspaceWith } from './files';
 import { modelServer } from './model-server';
 
@@ -18,6 +20,7 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
   const file = path.join(folderWith(), 'chat.jsonl');
   const preferences = {
     model: { model: 'gpt-4o', baseUrl: server.baseUrl, format, ...model },
+    models: [],
     hold: 'every',
     roundLimit: 20,
     ...overrides,
@@ -26,6 +29,7 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
     sources: () => workspace,
     preferences: () => preferences,
     keyFor: async () => key,
+    localServer: (settings) => askLocalServer(settings, key),
     tools: builtInTools,
     analyst,
   };
@@ -49,11 +53,12 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
     log: () => (existsSync(file) ? readFileSync(file, 'utf8') : ''),
     reopen: async () => new Session(await Chat.open(file), environment, () => undefined),
     ask(text, ...names) {
-      session.setDraft({
-        ...session.draft,
-        text,
-        attachments: names.map((name) => ({ kind: 'file', file: workspace.at(name) })),
-      });
+      session.setDraft(
+        withAttachments(
+          { ...session.draft, text },
+          names.map((name) => ({ kind: 'file', file: workspace.at(name) })),
+        ),
+      );
       return session.submit();
     },
     async held(sent) {

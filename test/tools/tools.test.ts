@@ -123,3 +123,24 @@ test('with several folders a path starts with the folder’s name, and with none
   expect(await run(workspace, 'read_file', { path: 'a.txt' })).toMatch(/must start with one of: api, web/);
   expect(await run({ ...workspace, folders: [] }, 'list_files', {})).toBe('Error: no folder is open.');
 });
+
+test('a folder inside a repository obeys the rules above it, and one inside another folder obeys its own', async () => {
+  const root = folderWith({
+    '.git/info/exclude': 'mine.txt',
+    '.gitignore': '.env',
+    'app/.env': 'hidden',
+    'app/mine.txt': 'hidden',
+    'app/key.pem': 'hidden',
+    'app/ok.txt': 'shown',
+    'app/.context-inspector/config.json': '{"exclude":["*.pem"]}',
+  });
+  const [outer, inner] = [
+    { name: 'all', path: root },
+    { name: 'app', path: path.join(root, 'app') },
+  ];
+  for (const folders of [[inner], [outer, inner]]) {
+    expect(await run({ ...workspaceWith(), folders }, 'search_text', { query: 'hidden|shown', regex: true })).toMatch(
+      /^(app\/)?ok.txt:1: shown$/,
+    );
+  }
+});

@@ -1,13 +1,12 @@
 import { expect, test } from 'vitest';
-import { RoundInspections } from '../../src/agent/round-inspections';
-import { analyst } from '../../src/inspection/analyst';
+import { chatView } from '../../src/views/chat-view';
 import { inspectorView } from '../../src/views/inspector-view';
 import { filesNamed, findMentions, indexMentionable } from '../../src/views/mentions';
 import { searchedPage, wholeText } from '../../src/views/texts';
 import { workspaceWith } from '../support/files';
 import { chatWith, key } from '../support/session';
 
-test('a sent round is shown from the log, with its reply and changes, and no view holds the key', async () => {
+test('a sent round is shown from the log, with its reply and changes', async () => {
   const chat = await chatWith({
     hold: 'never',
     script: [{ calls: [['calculate', { expression: '1' }]] }, { text: 'One.', billed: 321 }],
@@ -16,18 +15,28 @@ test('a sent round is shown from the log, with its reply and changes, and no vie
   const session = await chat.reopen();
   const { view, shown } = await inspectorView(
     session,
-    new RoundInspections(session.chat, analyst),
+
     session.chat.transcript.turns[2].id,
   );
   expect(view.request).toMatchObject({
     live: false,
-    changes: { since: 1 },
+    changes: { since: 'round 1' },
     reply: { stop: 'end', usage: { input: 321 } },
   });
   const { body, json } = chat.server.received[1];
   expect(wholeText(shown, { kind: 'body', pretty: false })).toBe(body);
   expect(wholeText(shown, { kind: 'tools', pretty: false })).toBe(JSON.stringify(json.tools));
-  expect(JSON.stringify(view)).not.toContain(key);
+});
+
+test('a key that the server quotes back reaches no view and no log', async () => {
+  const chat = await chatWith({
+    hold: 'never',
+    script: [{ status: 401, body: { error: { message: `Bad key ${key}` } } }],
+  });
+  await chat.ask('Hello');
+  const { view } = await inspectorView(chat.session, chat.session.chat.transcript.turns[1].id);
+  for (const text of [JSON.stringify(view), JSON.stringify(chatView(chat.session)), chat.log()])
+    expect(text).toMatch(/Bad key \[key\]/);
 });
 
 test('pages join up to the whole text without splitting a character, and a search turns to its match', () => {

@@ -22,7 +22,7 @@ async function serverWith(...script) {
 
 async function sendTo({ baseUrl }, format = 'openai-chat') {
   const progress = [];
-  const request = seal(promptOf('Hi'), { model: 'm', baseUrl, format });
+  const request = seal(promptOf('Hi'), { model: 'm', baseUrl, format }, 100);
   const reply = await send(request, {
     key,
     signal: new AbortController().signal,
@@ -70,6 +70,30 @@ describe.each(formatIds)('%s', (format) => {
     expect(server.received).toHaveLength(attempts);
     expect(JSON.stringify(reply)).not.toContain(key);
   });
+});
+
+test.each([
+  [undefined, { 'anthropic-version': '2023-06-01', 'x-api-key': key }, 'authorization'],
+  ['2026-10-21', { 'anthropic-version': '2026-10-21', authorization: `Bearer ${key}` }, 'x-api-key'],
+])(
+  'Anthropic’s API version %s gets the key in its own header, and cached tokens count as input',
+  async (apiVersion, headers, absent) => {
+    const server = await serverWith({ text: 'Fine', billed: 500, cached: 400 });
+    const request = seal(
+      promptOf('Hi'),
+      { model: 'm', baseUrl: server.baseUrl, format: 'anthropic-messages', apiVersion },
+      77,
+    );
+    const reply = await send(request, { key, signal: new AbortController().signal, onProgress: () => undefined });
+    expect(server.received[0]).toMatchObject({ headers, json: { max_tokens: 77 } });
+    expect(server.received[0].headers).not.toHaveProperty(absent);
+    expect(reply.usage).toMatchObject({ input: 500, cached: 400, output: 90 });
+  },
+);
+
+test('a finish reason that names a fault is a failed reply', async () => {
+  const server = await serverWith({ raw: 'data: {"choices":[{"finish_reason":"insufficient_system_resource"}]}\n\n' });
+  expect((await sendTo(server)).reply.stop).toBe('failed');
 });
 
 test('a dead server is named', async () => {
@@ -146,12 +170,16 @@ test.each([
   { baseUrl: 'localhost:8080' },
   { baseUrl: 'http://me:secret@localhost/v1' },
   { apiKey: 'x' },
+  { apiVersion: '2026-10-21', temperature: 1 },
 ])('model settings with %j are refused', (fields) =>
   expect(modelSettingsSchema.safeParse({ model: 'm', baseUrl: 'http://localhost/v1', ...fields }).success).toBe(false),
 );
 
 test('an endpoint lists its models', async () => {
-  expect(await listModels((await serverWith()).baseUrl, key)).toEqual(['gpt-4o', 'scripted']);
+  expect(await listModels({ baseUrl: (await serverWith()).baseUrl, format: 'openai-chat' }, key)).toEqual([
+    'gpt-4o',
+    'scripted',
+  ]);
 });
 
 test.skipIf(process.platform === 'win32')(

@@ -9,6 +9,7 @@ export const mentionIcons: Record<Mention['kind'], string> = {
   folder: 'folder',
   diff: 'diff',
   problems: 'warning',
+  image: 'file-media',
 };
 
 /** The last name of a path. A folder keeps its slash. */

@@ -6,6 +6,7 @@ import { LayerBar } from '../shared/layer-bar';
 import { compact, figure } from '../shared/numbers';
 import { Chips, shortName } from './chips';
 import { useMentions } from './mentions';
+import { attachPastedImages } from './pasted-images';
 
 export function Composer({ view, text, setText }: { view: ChatView; text: string; setText: (text: string) => void }) {
   const { phase, chips, offer } = view;
@@ -22,7 +23,7 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
   const query = /(?:^|\s)@(\S*)$/.exec(text.slice(Math.max(0, cursor - 200), cursor))?.[1];
   const mentions = useMentions(query, ({ label }) => {
     if (!input.current || query === undefined) return;
-    input.current.setRangeText('', cursor - query.length - 1, cursor, 'end');
+    input.current.setRangeText(`${label} `, cursor - query.length - 1, cursor, 'end');
     type(input.current);
     post({ type: 'attach', mention: label });
   });
@@ -72,7 +73,9 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
         onKeyUp={(event) => setCursor(event.currentTarget.selectionStart)}
         onClick={(event) => setCursor(event.currentTarget.selectionStart)}
         onKeyDown={onKeyDown}
+        onPaste={attachPastedImages}
       />
+      {phase === 'held' && canSubmit && <span class="muted">Not in the held round yet. Enter adds it.</span>}
       <div class="line wrap options">
         <Picker label={view.model ?? 'Set up a model'} title="Choose the model" onClick={() => act('pickModel')} />
         <Picker label={view.hold} title="Choose when to hold" onClick={() => act('pickHold')} />

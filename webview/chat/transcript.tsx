@@ -5,7 +5,7 @@ import { SendButtons } from '../shared/decision-buttons';
 import { act, post, useHostMessage } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
-import { figure } from '../shared/numbers';
+import { dollars, figure } from '../shared/numbers';
 import { Chips } from './chips';
 import { Outputs } from './outputs';
 
@@ -41,6 +41,11 @@ export function Transcript({ view }: { view: ChatView }) {
           <LinkButton onClick={() => act(followUp.action)}>
             <Icon name={followUp.icon} /> {followUp.label}
           </LinkButton>
+          {view.canRestoreAnswer && (
+            <LinkButton onClick={() => act('restoreAnswer')}>
+              <Icon name="discard" /> Back to the earlier answer
+            </LinkButton>
+          )}
           {last.kind === 'model' && (
             <LinkButton onClick={() => post({ type: 'reveal', round: last.id })}>
               <Icon name="layers" /> Inspect round {last.round}
@@ -55,6 +60,7 @@ export function Transcript({ view }: { view: ChatView }) {
             <>
               <span class="muted">
                 {figure(view.meter.tokens)} tokens, {view.meter.accuracy}
+                {view.meter.cost !== undefined && ` · ${dollars(view.meter.cost)}`}
               </span>
               <LayerBar layers={view.meter.layers} />
             </>

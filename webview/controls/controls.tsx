@@ -64,19 +64,19 @@ export function Checkbox({ label, checked, onChange, disabled = false, bare }: C
   return h('vscode-checkbox', props, label);
 }
 
-interface SearchFieldProps {
+interface TextFieldProps {
   label: string;
   value: string;
   onInput: (value: string) => void;
-  onEnter: (backwards: boolean) => void;
+  onEnter?: (backwards: boolean) => void;
 }
 
-export function SearchField({ label, value, onInput, onEnter }: SearchFieldProps) {
+export function TextField({ label, value, onInput, onEnter }: TextFieldProps) {
   const props = {
     value,
     placeholder: label,
     onInput: (event: Event) => onInput((event.currentTarget as TextFieldElement).value),
-    onKeyDown: (event: KeyboardEvent) => event.key === 'Enter' && onEnter(event.shiftKey),
+    onKeyDown: (event: KeyboardEvent) => event.key === 'Enter' && onEnter?.(event.shiftKey),
   };
   return h('vscode-text-field', props, label);
 }

@@ -4,6 +4,12 @@ import { post } from '../shared/host';
 import { JsonView } from './json-view';
 
 export function BodyTab({ request: { url, headers, digest } }: { request: RequestView }) {
+  if (!url)
+    return (
+      <div class="detail">
+        <JsonView kind="body" digest={digest} />
+      </div>
+    );
   return (
     <div class="detail">
       <pre class="detail-head http-head">

@@ -17,7 +17,7 @@ export function ChangesTab({
       {settings.map((setting) => (
         <p key={setting}>{setting}</p>
       ))}
-      {!parts.length && <p class="muted">The parts are the same as in round {since}.</p>}
+      {!parts.length && <p class="muted">The parts are the same as in {since}.</p>}
       {parts.map(({ id, layer, layerTitle, label, kind, delta }) => (
         <div key={id} class="row">
           <span class="muted change-kind">{words[kind]}</span>

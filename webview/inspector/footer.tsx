@@ -9,7 +9,10 @@ export function Footer({ view: { decision, running, request, rounds, selected } 
   return (
     <footer class="line wrap">
       {decision && <SendButtons decision={decision} label="Send this round" />}
-      {decision?.held && <Button onClick={() => act('addNote')}>Add a note</Button>}
+      {decision?.empty && !decision.held && (
+        <LinkButton onClick={() => act('openChat')}>Write a message in the chat</LinkButton>
+      )}
+      {decision?.held && !decision.counting && <Button onClick={() => act('addNote')}>Add a note</Button>}
       {running && <Button onClick={() => act('stop')}>Stop</Button>}
       {selected && next && (
         <span class="muted">
@@ -21,8 +24,8 @@ export function Footer({ view: { decision, running, request, rounds, selected } 
       )}
       {request && (
         <span class="muted clip destination" title={`${request.url}\nsha256 ${request.digest}`}>
-          POST {request.url.replace(/^https:\/\//, '')} · {byteSize(request.bytes)} · sha256{' '}
-          {request.digest.slice(0, 8)}
+          {request.url ? `POST ${request.url.replace(/^https:\/\//, '')}` : request.format} · {byteSize(request.bytes)}{' '}
+          · sha256 {request.digest.slice(0, 8)}
         </span>
       )}
     </footer>

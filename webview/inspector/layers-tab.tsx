@@ -3,6 +3,7 @@ import type { LayerRow, PartRow, RequestView } from '../../src/protocol';
 import { Icon, LinkButton } from '../controls/controls';
 import { Swatch } from '../shared/layer-bar';
 import { figure, share, signed } from '../shared/numbers';
+import { CostCell } from './part-cost';
 import { PartDetail } from './part-detail';
 import { PartSwitch, PartTokens } from './part-switch';
 
@@ -66,8 +67,12 @@ function Layer({ layer, request, selected, onSelect }: Props & { layer: LayerRow
           </span>
         </button>
         <span class="number delta">{delta !== 0 && signed(delta)}</span>
-        <span class="number tokens">{figure(tokens)}</span>
+        <span class="number tokens">
+          {figure(tokens)}
+          {parts.some(({ uncounted }) => uncounted) && '+'}
+        </span>
         <span class="number share muted">{share(tokens, request.tokens)}</span>
+        <CostCell tokens={tokens} request={request} />
       </div>
       {open &&
         shown.map((part) => (
@@ -91,7 +96,10 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
   useLayoutEffect(() => {
     if (current) row.current?.scrollIntoView({ block: 'nearest' });
   }, [current]);
-  const remarks = leftOut ? `left out: ${leftOut}` : [role, ...notes].filter(Boolean).join(' · ');
+  const counted = !leftOut && (!part.uncounted || part.tokens > 0);
+  const remarks = leftOut
+    ? `left out: ${leftOut}`
+    : [part.uncounted && 'not counted', role && `as ${role}`, ...notes].filter(Boolean).join(' · ');
   return (
     <div ref={row} class={`row part${current ? ' selected' : ''}${leftOut ? ' left-out' : ''}`}>
       <PartSwitch label={label} target={id} parts={[part]} live={request.live} />
@@ -107,7 +115,8 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
       </button>
       <span class="number delta">{change?.kind === 'added' ? 'new' : change?.delta ? signed(change.delta) : ''}</span>
       <PartTokens part={part} />
-      <span class="number share muted">{!leftOut && share(part.tokens, request.tokens)}</span>
+      <span class="number share muted">{counted && share(part.tokens, request.tokens)}</span>
+      <CostCell tokens={counted ? part.tokens : undefined} request={request} />
     </div>
   );
 }

@@ -27,7 +27,11 @@ function Inspector() {
     <main class="inspector">
       <header>
         <Rounds view={view} />
-        {request ? <Summary request={request} /> : !view.notices.length && <span class="muted">Counting…</span>}
+        {request ? (
+          <Summary request={request} onPart={showPart} />
+        ) : (
+          !view.notices.length && <span class="muted">Counting…</span>
+        )}
         <Notices notices={view.notices} />
       </header>
       {request && (

@@ -1,15 +1,17 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { PartRow, RequestView } from '../../src/protocol';
 import { Button, LinkButton } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure, share } from '../shared/numbers';
+import { DailyCost, inputCost } from './part-cost';
 import { TextView, useText } from './text-view';
 
 export function PartDetail({ part, layerTitle, request }: { part: PartRow; layerTitle: string; request: RequestView }) {
   const { id, label, author, role, path, tokens, leftOut, uncounted, notes = [] } = part;
   const [editing, setEditing] = useState(false);
   const [boundaries, setBoundaries] = useState(false);
-  const hasTokens = path !== undefined && !uncounted;
+  const hasTokens = path !== undefined && !uncounted && part.tokens > 0;
+  const cost = uncounted ? undefined : inputCost(part.spared ?? tokens, request);
   const size = uncounted ? 'cannot be counted' : `${figure(tokens)} tokens, ${share(tokens, request.tokens)}`;
   const facts = [
     layerTitle,
@@ -45,6 +47,7 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
       ) : (
         <TextView target={{ kind: boundaries && hasTokens ? 'tokens' : 'part', id }} digest={request.digest} />
       )}
+      {!!cost && !editing && <DailyCost cost={cost} />}
     </section>
   );
 }
@@ -55,13 +58,28 @@ const edit = (target: string, text: string | undefined) =>
 function Editor({ part, onDone }: { part: PartRow; onDone: () => void }) {
   const original = useText({ target: { kind: 'editable', id: part.id }, page: 0 }, '')?.pieces[0];
   const [typed, setTyped] = useState<string>();
+  // The focus also leaves when the editor is removed.
+  const closed = useRef(false);
   if (original === undefined) return null;
-  const apply = () => {
-    if (typed !== undefined && typed !== original) edit(part.id, typed);
+  const close = () => {
+    closed.current = true;
     onDone();
   };
+  const apply = () => {
+    if (!closed.current && typed !== undefined && typed !== original) edit(part.id, typed);
+    close();
+  };
+  // Leaving the editor applies it, so that neither Send nor another tab can pass over what is on the screen.
+  const onFocusOut = ({ currentTarget, relatedTarget }: FocusEvent) => {
+    if (typed !== undefined && !(currentTarget as Element).contains(relatedTarget as Node | null)) apply();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+    event.stopPropagation();
+    apply();
+  };
   return (
-    <div class="editor">
+    <div class="editor" onFocusOut={onFocusOut} onKeyDown={onKeyDown}>
       <textarea
         class="mono"
         aria-label={`Text of ${part.label}`}
@@ -73,7 +91,7 @@ function Editor({ part, onDone }: { part: PartRow; onDone: () => void }) {
         <Button primary onClick={apply}>
           Apply
         </Button>
-        <Button onClick={onDone}>Cancel</Button>
+        <Button onClick={close}>Cancel</Button>
         <span class="muted">
           {part.tool
             ? 'This is the tool’s description, for this chat only.'

@@ -3,7 +3,7 @@ import { Checkbox } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure } from '../shared/numbers';
 
-export const isSwitchable = ({ layer, leftOut, switchedOff }: PartRow): boolean =>
+const isSwitchable = ({ layer, leftOut, switchedOff }: PartRow): boolean =>
   layer !== 'framing' && (!leftOut || switchedOff === true);
 
 interface Props {
@@ -27,6 +27,7 @@ export function PartSwitch({ label, target, parts, live }: Props) {
 }
 
 export function PartTokens({ part: { tokens, leftOut, spared, uncounted } }: { part: PartRow }) {
-  if (!leftOut) return <span class="number tokens">{uncounted ? '?' : figure(tokens)}</span>;
+  if (!leftOut)
+    return <span class="number tokens">{uncounted ? (tokens ? `${figure(tokens)}+` : '?') : figure(tokens)}</span>;
   return <s class="number tokens muted">{spared !== undefined && figure(spared)}</s>;
 }

@@ -1,6 +1,6 @@
 import type { RequestView } from '../../src/protocol';
 import { Notices } from '../shared/notices';
-import { figure, signed } from '../shared/numbers';
+import { dollars, figure, signed } from '../shared/numbers';
 
 type Reply = NonNullable<RequestView['reply']>;
 
@@ -14,32 +14,51 @@ const stops: Record<Reply['stop'], string> = {
 };
 const headings = { text: 'Text', reasoning: 'Reasoning', other: 'Other output' };
 
-export function ReplyTab({ request: { reply, noReply, tokens } }: { request: RequestView }) {
+export function ReplyTab({ request: { reply, noReply, tokens, expected, cache, cost } }: { request: RequestView }) {
   if (!reply) return <p class="sheet muted">{noReply}</p>;
   const { stop, usage, milliseconds, retries, error, outputs } = reply;
-  const of = (count: number | undefined, what: string) => (count ? `, ${figure(count)} of them ${what}` : '');
-  const facts = {
-    'Stop reason': stops[stop],
-    'Billed input': usage
-      ? `${figure(usage.input)} tokens${of(usage.cached, 'from the cache')}`
-      : 'the server did not say',
-    Predicted: `${figure(tokens)} tokens${usage ? `; the bill differs by ${signed(usage.input - tokens)}` : ''}`,
-    'Billed output':
-      usage?.output === undefined
-        ? 'the server did not say'
-        : `${figure(usage.output)} tokens${of(usage.reasoning, 'reasoning')}`,
-    Time: `${(milliseconds / 1000).toFixed(1)} s`,
-  };
+  const rows: [name: string, forecast: number | undefined, actual: number | undefined][] = [
+    ['Input, by our count', tokens, usage?.input],
+    ['Input, by the expected bill', expected, expected && usage?.input],
+    ['From the cache', cache?.tokens, usage?.cached],
+    ['Written to the cache', undefined, usage?.cacheWrite || undefined],
+    ['Output', undefined, usage?.output],
+    ['Of which reasoning', undefined, usage?.reasoning || undefined],
+  ];
+  const cell = (count: number | undefined) => <td class="number">{count === undefined ? '–' : figure(count)}</td>;
   return (
     <div class="sheet reply">
-      <dl class="facts">
-        {Object.entries(facts).map(([name, value]) => (
-          <>
-            <dt class="muted">{name}</dt>
-            <dd>{value}</dd>
-          </>
-        ))}
-      </dl>
+      <span>
+        Stop reason: {stops[stop]} · {(milliseconds / 1000).toFixed(1)} s
+        {!usage && ' · the server did not say what it billed'}
+      </span>
+      <table>
+        <thead>
+          <tr class="muted">
+            <th>Tokens</th>
+            {['Predicted', 'Billed', 'Difference'].map((title) => (
+              <th class="number">{title}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows
+            .filter(([, forecast, actual]) => (forecast ?? actual) !== undefined)
+            .map(([name, forecast, actual]) => (
+              <tr key={name}>
+                <th>{name}</th>
+                {cell(forecast)}
+                {cell(actual)}
+                <td class="number">{forecast !== undefined && actual !== undefined && signed(actual - forecast)}</td>
+              </tr>
+            ))}
+        </tbody>
+      </table>
+      {cost !== undefined && reply.cost !== undefined && (
+        <span>
+          This round cost {dollars(reply.cost)} with its reply. The forecast for the input alone was {dollars(cost)}.
+        </span>
+      )}
       <Notices
         notices={retries.map((reason, index) => ({ severity: 'warning', message: `Attempt ${index + 1}: ${reason}` }))}
       />

@@ -2,14 +2,14 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { InspectorView } from '../../src/protocol';
 import { post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
-import { figure } from '../shared/numbers';
+import { dollars, figure } from '../shared/numbers';
 
-export function Rounds({ view: { rounds, selected, billed } }: { view: InspectorView }) {
+export function Rounds({ view: { rounds, selected, spent } }: { view: InspectorView }) {
   const strip = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     strip.current?.querySelector('[aria-current="true"]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }, [selected, rounds.length]);
-  const scale = Math.max(...rounds.map(({ size }) => size?.tokens ?? 0));
+  const scale = rounds.reduce((most, { size }) => Math.max(most, size?.tokens ?? 0), 0);
   return (
     <div class="line">
       <nav class="rounds grow" aria-label="Rounds" ref={strip}>
@@ -31,11 +31,13 @@ export function Rounds({ view: { rounds, selected, billed } }: { view: Inspector
           </button>
         ))}
       </nav>
-      {billed > 0 && (
-        <span class="muted number billed">
+      {spent && (
+        <span class="muted number billed" title="With the rounds that Regenerate or an edit has replaced">
           Billed so far
           <br />
-          {figure(billed)} input tokens
+          {figure(spent.tokens)} input tokens
+          <br />
+          {spent.cost !== undefined && `${spent.unpriced ? 'at least ' : ''}${dollars(spent.cost)} with the replies`}
         </span>
       )}
     </div>

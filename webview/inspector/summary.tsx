@@ -3,10 +3,10 @@ import type { RequestView } from '../../src/protocol';
 import { Icon, LinkButton } from '../controls/controls';
 import { act } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
-import { figure, share } from '../shared/numbers';
+import { dollars, figure, share, signed } from '../shared/numbers';
 
-export function Summary({ request }: { request: RequestView }) {
-  const { tokens, accuracy, range, basis, layers, model } = request;
+export function Summary({ request, onPart }: { request: RequestView; onPart: (id: string) => void }) {
+  const { tokens, expected, accuracy, range, basis, layers, model } = request;
   const [explained, setExplained] = useState(false);
   const own = layers.find(({ layer }) => layer === 'message')?.tokens ?? 0;
   return (
@@ -24,21 +24,54 @@ export function Summary({ request }: { request: RequestView }) {
           {accuracy === 'estimate' && `, ${range.map(figure).join(' to ')}`}
           <Icon name="info" />
         </button>
-        <span class="grow clip">{model}</span>
-        <span>
-          Your message is <b>{share(own, tokens)}</b> of what the model reads
+        {expected !== undefined && (
+          <span title="The last bill, plus the count of what has changed since">expected bill {figure(expected)}</span>
+        )}
+        <Cost request={request} />
+        <span class="own-share">
+          Your message is <b>{share(own, tokens)}</b> of what {model || 'the model'} reads
         </span>
       </div>
-      {explained && <p class="muted">{basis.join(' ')}</p>}
+      {(explained || accuracy === 'partial') && <p class="muted">{explained ? basis.join(' ') : basis[0]}</p>}
       <LayerBar layers={layers} large />
-      <WindowUse request={request} />
+      <WindowBar request={request} />
+      <div class="line wrap">
+        <WindowFigures request={request} />
+        <ProviderCount request={request} />
+      </div>
+      <Cache request={request} onPart={onPart} />
     </section>
   );
 }
 
-function WindowUse({ request: { tokens, window, live } }: { request: RequestView }) {
+function Cost({ request: { cost, accuracy, live } }: { request: RequestView }) {
+  if (cost === undefined) {
+    return (
+      <span class="muted">
+        price unknown {live && <LinkButton onClick={() => act('modelOptions')}>Set prices</LinkButton>}
+      </span>
+    );
+  }
+  return (
+    <span title="For the input. The reply costs more.">{`${accuracy === 'partial' ? 'at least' : 'about'} ${dollars(cost)}`}</span>
+  );
+}
+
+function WindowBar({ request: { tokens, expected = tokens, window } }: { request: RequestView }) {
+  const { reserve, free } = window;
+  if (free === undefined) return null;
+  return (
+    <span class={free < 0 ? 'window over' : 'window'} aria-hidden>
+      <span class="used" style={{ flexGrow: expected }} />
+      <span class="reserved" style={{ flexGrow: reserve }} />
+      <span style={{ flexGrow: Math.max(0, free) }} />
+    </span>
+  );
+}
+
+function WindowFigures({ request: { tokens, expected = tokens, window, live } }: { request: RequestView }) {
   const { size, reserve, free = 0 } = window;
-  const used = `${figure(tokens)} used · ${figure(reserve)} reserved for the reply`;
+  const used = `${figure(expected)} used · ${figure(reserve)} reserved for the reply`;
   if (size === undefined) {
     return (
       <span class="muted">
@@ -47,15 +80,47 @@ function WindowUse({ request: { tokens, window, live } }: { request: RequestView
     );
   }
   return (
-    <>
-      <span class={free < 0 ? 'window over' : 'window'} aria-hidden>
-        <span class="used" style={{ flexGrow: tokens }} />
-        <span class="reserved" style={{ flexGrow: reserve }} />
-        <span style={{ flexGrow: Math.max(0, free) }} />
-      </span>
-      <span class="muted">
-        Window {figure(size)}: {used} · {free < 0 ? `${figure(-free)} over` : `${figure(free)} free`}
-      </span>
-    </>
+    <span class="muted">
+      Window {figure(size)}: {used} · {free < 0 ? `${figure(-free)} over` : `${figure(free)} free`}
+    </span>
+  );
+}
+
+function ProviderCount({ request: { providerCount, tokens } }: { request: RequestView }) {
+  return (
+    <span class="provider-count" role="status">
+      {providerCount === 'offered' && (
+        <LinkButton title="This uploads the prompt, so you are asked first" onClick={() => act('countWithProvider')}>
+          Count with the provider
+        </LinkButton>
+      )}
+      {providerCount === 'counting' && <LinkButton onClick={() => act('cancelCount')}>Cancel the count</LinkButton>}
+      {typeof providerCount === 'number' &&
+        `The provider counts ${figure(providerCount)} (${signed(providerCount - tokens)})`}
+    </span>
+  );
+}
+
+function Cache({ request: { cache }, onPart }: { request: RequestView; onPart: (id: string) => void }) {
+  const { tokens = 0, expired, difference } = cache ?? {};
+  if (!tokens && !expired && !difference) return null;
+  const place = difference && difference.label + (difference.line ? `:${difference.line}` : '');
+  const part = difference?.part;
+  return (
+    <span class="muted cache-line">
+      <span class="swatch cached" />{' '}
+      {expired
+        ? `The cache has gone cold. It would have served ${figure(expired)} tokens.`
+        : `${tokens ? figure(tokens) : 'No'} tokens should come from the cache.`}
+      {difference && (
+        <>
+          {' '}
+          The prefix first differs at {part ? <LinkButton onClick={() => onPart(part)}>{place}</LinkButton> : place}
+          {difference.lost > 0 &&
+            ` and costs ${figure(difference.lost)} cached tokens${difference.cost ? ` (${dollars(difference.cost)})` : ''}`}
+          .
+        </>
+      )}
+    </span>
   );
 }

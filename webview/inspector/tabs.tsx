@@ -19,7 +19,7 @@ interface Props {
 }
 
 export function Tabs({ request, tab, onTab, part, onPart, canUndo }: Props) {
-  const { changes, live, layers } = request;
+  const { changes, reply, noReply, layers } = request;
   const tools = layers.find(({ layer }) => layer === 'tools')?.parts ?? [];
   const layersTab = {
     id: 'layers',
@@ -38,12 +38,12 @@ export function Tabs({ request, tab, onTab, part, onPart, canUndo }: Props) {
       ? [
           {
             id: 'changes',
-            title: `Changes since round ${changes.since}`,
+            title: `Changes since ${changes.since}`,
             panel: <ChangesTab changes={changes} onSelect={onPart} />,
           } as const,
         ]
       : []),
-    ...(live ? [] : [{ id: 'reply', title: 'Reply', panel: <ReplyTab request={request} /> } as const]),
+    ...(!reply && !noReply ? [] : [{ id: 'reply', title: 'Reply', panel: <ReplyTab request={request} /> } as const]),
   ];
   const current = tabs.find(({ id }) => id === tab) ?? layersTab;
 

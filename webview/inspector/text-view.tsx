@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TextPage, TextTarget, WebviewMessage } from '../../src/protocol';
-import { IconButton, SearchField } from '../controls/controls';
+import { IconButton, TextField } from '../controls/controls';
 import { post, useHostMessage } from '../shared/host';
 import { figure } from '../shared/numbers';
 
@@ -43,11 +43,17 @@ export function TextView({ target, digest, toolbar }: Props) {
     setFind({ query: '', match: 0 });
     setPageNumber(page + by);
   };
+  if (text?.image)
+    return (
+      <div class="text">
+        <img src={text.image} alt="The attached image" />
+      </div>
+    );
   return (
     <>
       {toolbar && (
         <div class="line wrap toolbar">
-          <SearchField
+          <TextField
             label="Find"
             value={find.query}
             onInput={(query) => setFind({ query, match: 0 })}

@@ -1,8 +1,13 @@
+import { useState } from 'preact/hooks';
 import type { PartRow, RequestView } from '../../src/protocol';
 import { JsonView } from './json-view';
 import { PartSwitch, PartTokens } from './part-switch';
+import { TextView } from './text-view';
+
+const inferred = <span class="view-mark altered">Inferred from bills: the provider does not show it</span>;
 
 export function ToolsTab({ request, tools }: { request: RequestView; tools: readonly PartRow[] }) {
+  const [rendered, setRendered] = useState(false);
   return (
     <div class="split">
       <div class="tools">
@@ -23,7 +28,26 @@ export function ToolsTab({ request, tools }: { request: RequestView; tools: read
       </div>
       <section class="detail" aria-label="Tools payload">
         {tools.some(({ leftOut }) => !leftOut) ? (
-          <JsonView kind="tools" digest={request.digest} />
+          <>
+            <div class="line detail-head" role="radiogroup" aria-label="View">
+              {[false, true].map((each) => (
+                <button
+                  type="button"
+                  class="choice"
+                  role="radio"
+                  aria-checked={each === rendered}
+                  onClick={() => setRendered(each)}
+                >
+                  {each ? 'As the model reads it' : 'Payload'}
+                </button>
+              ))}
+            </div>
+            {rendered ? (
+              <TextView target={{ kind: 'toolText', pretty: false }} digest={request.digest} toolbar={inferred} />
+            ) : (
+              <JsonView kind="tools" digest={request.digest} />
+            )}
+          </>
         ) : (
           <p class="detail-head muted">This request has no tools.</p>
         )}

@@ -8,7 +8,7 @@ export function Swatch({ layer }: { layer: LayerId }) {
 }
 
 interface Props {
-  layers: readonly { layer: LayerId; tokens: number; title?: string }[];
+  layers: readonly { layer: LayerId; tokens: number; title?: string; cached?: number }[];
   /** The tokens that the full width stands for, where bars are compared. */
   scale?: number;
   large?: boolean;
@@ -30,7 +30,11 @@ export function LayerBar({ layers, scale, large }: Props) {
           key={each.layer}
           title={described(each)}
           style={{ flexGrow: each.tokens, background: colourOf(each.layer) }}
-        />
+        >
+          {!!each.cached && (
+            <span class="cached" style={{ width: `${Math.min(100, (100 * each.cached) / each.tokens)}%` }} />
+          )}
+        </span>
       ))}
     </span>
   );

@@ -1,6 +1,7 @@
 export const figure = (count: number): string => count.toLocaleString('en-US');
 
-export const signed = (count: number): string => (count < 0 ? `−${figure(-count)}` : `+${figure(count)}`);
+export const signed = (count: number): string =>
+  count < 0 ? `−${figure(-count)}` : `${count ? '+' : '±'}${figure(count)}`;
 
 export function share(count: number, total: number): string {
   const percent = total ? (100 * count) / total : 0;
@@ -13,4 +14,13 @@ export const compact = (count: number): string =>
 export function byteSize(bytes: number): string {
   if (bytes < 1000) return `${bytes} bytes`;
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+/** Two significant figures for less than ten cents, so that a small part does not read as free. */
+export function dollars(amount: number): string {
+  const digits =
+    amount > 0 && amount < 0.1
+      ? { maximumSignificantDigits: 2 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return `$${amount.toLocaleString('en-US', digits)}`;
 }

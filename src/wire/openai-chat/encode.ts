@@ -5,10 +5,10 @@ import type {
 } from 'openai/resources/chat/completions';
 import type { ModelSettings } from '../../models/settings';
 import type { Part } from '../../prompt/part';
-import { encodeTools, joinTexts, messageRuns, type Places } from '../format';
+import { encodeTools, joinTexts, messageRuns, roleOf, userContent, type Places } from '../format';
 
 export function encodeChat(parts: readonly Part[], settings: ModelSettings, places: Places): object {
-  const runs = messageRuns(parts, (a, b) => roleOf(a) === roleOf(b) && roleOf(a) !== 'tool');
+  const runs = messageRuns(parts, (a, b) => roleOf(a) === roleOf(b) && roleOf(a) !== 'tool' && a.turn === b.turn);
   return {
     model: settings.model,
     tools: encodeTools(parts, places, (tool): ChatCompletionFunctionTool => ({ type: 'function', function: tool })),
@@ -21,17 +21,19 @@ export function encodeChat(parts: readonly Part[], settings: ModelSettings, plac
   };
 }
 
-function roleOf({ content: { kind } }: Part): string {
-  if (kind === 'result') return 'tool';
-  return kind === 'system' || kind === 'user' ? kind : 'assistant';
-}
+const shapes = {
+  text: (text: string) => ({ type: 'text', text }) as const,
+  image: (url: string) => ({ type: 'image_url', image_url: { url } }) as const,
+};
 
 function message(run: [Part, ...Part[]], path: string, places: Places): ChatCompletionMessageParam {
   const { content } = run[0];
   switch (content.kind) {
     case 'system':
+      return { role: 'system', content: joinTexts(run, `${path}.content`, places) };
     case 'user':
-      return { role: content.kind, content: joinTexts(run, `${path}.content`, places) };
+    case 'image':
+      return { role: 'user', content: userContent(run, `${path}.content`, places, shapes) };
     case 'result':
       return { role: 'tool', tool_call_id: content.callId, content: joinTexts(run, `${path}.content`, places) };
     default:

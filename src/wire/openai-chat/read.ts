@@ -1,33 +1,52 @@
-import { listOf, objectOf, textOf, type JsonObject } from '../json';
-import { contentBlocks, resultBlocks, toolEntry, type Block, type Message, type Reading } from '../reading';
+import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
+import {
+  contentBlocks,
+  opaqueBlock,
+  responseFormatOf,
+  resultBlocks,
+  toolChoiceOf,
+  toolEntries,
+  unseenFields,
+  type Block,
+  type Message,
+  type Reading,
+} from '../reading';
 
+/** `functions`, `function_call` and the role `function` are the older spelling of tools. */
 export function readChat(body: JsonObject): Reading {
   return {
-    tools: listOf(body.tools).map((tool, index) =>
-      toolEntry(`tools[${index}]`, tool, objectOf(objectOf(tool).function)),
-    ),
-    messages: listOf(body.messages).map((message, index) => readMessage(objectOf(message), `messages[${index}]`)),
+    tools: [...toolEntries('tools', body.tools), ...toolEntries('functions', body.functions)],
+    messages: listOf(body.messages).map((message, index) => readMessage(message, `messages[${index}]`)),
+    unseen: unseenFields(body, ['web_search_options']),
+    toolChoice: toolChoiceOf(body.tool_choice ?? body.function_call),
+    responseFormat: responseFormatOf('response_format', body.response_format),
+    outputLimit: countOf(body.max_completion_tokens ?? body.max_tokens),
   };
 }
 
-function readMessage(message: JsonObject, path: string): Message {
+function readMessage(json: unknown, path: string): Message {
+  const message = objectOf(json);
   const role = textOf(message.role);
-  if (role === 'tool') return { role, blocks: resultBlocks(`${path}.content`, message.tool_call_id, message.content) };
-  const calls = listOf(message.tool_calls).map((call, index): Block => {
-    const { id, function: called } = objectOf(call);
-    const { name, arguments: text } = objectOf(called);
+  if (!role) return { role: 'unknown', blocks: [opaqueBlock(path, json)] };
+  if (role === 'tool' || role === 'function') {
     return {
-      kind: 'call',
-      path: `${path}.tool_calls[${index}]`,
-      callId: textOf(id),
-      name: textOf(name),
-      text: textOf(text),
+      role: 'tool',
+      blocks: resultBlocks(`${path}.content`, message.tool_call_id ?? message.name, message.content),
     };
-  });
-  return {
-    role,
-    blocks: [...reasoningBlocks(message, path), ...contentBlocks(`${path}.content`, message.content), ...calls],
-  };
+  }
+  const blocks = [
+    ...reasoningBlocks(message, path),
+    ...contentBlocks(`${path}.content`, message.content),
+    ...listOf(message.tool_calls).map((call, index) => callBlock(`${path}.tool_calls[${index}]`, objectOf(call))),
+    ...(message.function_call ? [callBlock(`${path}.function_call`, { function: message.function_call })] : []),
+    ...(message.audio ? [opaqueBlock(`${path}.audio`, message.audio, 'audio')] : []),
+  ];
+  return { role, name: textOf(message.name), blocks };
+}
+
+function callBlock(path: string, call: JsonObject): Block {
+  const { name, arguments: text, input } = objectOf(call.function ?? call.custom);
+  return { kind: 'call', path, callId: textOf(call.id ?? name), name: textOf(name), text: stringOrJson(text ?? input) };
 }
 
 function reasoningBlocks({ reasoning_content: text, reasoning_details: details }: JsonObject, path: string): Block[] {

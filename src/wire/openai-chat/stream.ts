@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Call, Output } from '../../prompt/output';
-import { countOf, isObject, listOf, objectOf, textOf, type JsonObject } from '../json';
+import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
 import { openAiUsage } from '../openai-usage';
 import type { Streamed, StreamReader, Usage } from '../reply';
 
@@ -10,6 +10,7 @@ export function chatStreamReader(): StreamReader {
   let text = '';
   let stop: Streamed['stop'];
   let usage: Usage | undefined;
+  let error: string | undefined;
   const calls = callCollector();
   const reasoning = reasoningCollector();
   return {
@@ -24,11 +25,13 @@ export function chatStreamReader(): StreamReader {
       text += textOf(delta.content) + textOf(delta.refusal);
       reasoning.take(delta);
       listOf(delta.tool_calls).map(objectOf).forEach(calls.take);
-      if (choice.finish_reason) stop = stops[textOf(choice.finish_reason)] ?? 'end';
+      const reason = textOf(choice.finish_reason);
+      if (reason) stop = stops[reason] ?? 'end';
+      if (/error|insufficient|abort/.test(reason)) error = `The reply ended with ${reason}.`;
     },
     read() {
-      const said: Output[] = text.trim() ? [{ kind: 'text', text }] : [];
-      return { outputs: [...reasoning.read(), ...said, ...calls.read()], stop, usage };
+      const said: Output[] = text ? [{ kind: 'text', text }] : [];
+      return { outputs: [...reasoning.read(), ...said, ...calls.read()], stop, usage, error };
     },
   };
 }
@@ -48,7 +51,7 @@ function callCollector() {
         calls.push(call);
       }
       call.name ||= textOf(name);
-      call.arguments += isObject(text) ? JSON.stringify(text) : textOf(text);
+      call.arguments += stringOrJson(text);
       // Gemini signs its reasoning here.
       if (piece.extra_content) call.native = { extra_content: piece.extra_content };
     },

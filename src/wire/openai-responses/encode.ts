@@ -1,14 +1,11 @@
 import type { FunctionTool, ResponseInputItem } from 'openai/resources/responses/responses';
 import type { ModelSettings } from '../../models/settings';
 import type { Part } from '../../prompt/part';
-import { encodeTools, joinTexts, messageRuns, type Places } from '../format';
+import { encodeTools, joinTexts, messageRuns, roleOf, userContent, type Places } from '../format';
 import type { JsonObject } from '../json';
 
 export function encodeResponses(parts: readonly Part[], settings: ModelSettings, places: Places): object {
-  const runs = messageRuns(
-    parts,
-    ({ content: a }, { content: b }) => a.kind === b.kind && ['system', 'user'].includes(a.kind),
-  );
+  const runs = messageRuns(parts, (a, b) => roleOf(a) === roleOf(b) && ['system', 'user'].includes(roleOf(a)));
   return {
     model: settings.model,
     // Left out, `strict` is tried, and then every optional input becomes required.
@@ -23,13 +20,20 @@ export function encodeResponses(parts: readonly Part[], settings: ModelSettings,
   };
 }
 
+const shapes = {
+  text: (text: string) => ({ type: 'input_text', text }),
+  // What `auto` means differs between models, and with it the bill.
+  image: (url: string) => ({ type: 'input_image', image_url: url, detail: 'high' }),
+};
+
 function item(run: [Part, ...Part[]], path: string, places: Places): ResponseInputItem | JsonObject | undefined {
   const { id, content } = run[0];
   places.set(id, { path });
   switch (content.kind) {
     case 'system':
     case 'user':
-      return { role: content.kind, content: joinTexts(run, `${path}.content`, places) };
+    case 'image':
+      return { role: roleOf(run[0]), content: userContent(run, `${path}.content`, places, shapes) };
     case 'text': {
       const text = joinTexts(run, `${path}.content[0].text`, places);
       return {

@@ -1,17 +1,43 @@
-import { listOf, objectOf, textOf, type JsonObject } from '../json';
-import { contentBlocks, opaqueBlock, resultBlocks, toolEntry, type Message, type Reading } from '../reading';
+import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
+import {
+  contentBlocks,
+  opaqueBlock,
+  responseFormatOf,
+  resultBlocks,
+  toolChoiceOf,
+  toolEntries,
+  unseenFields,
+  type Message,
+  type Reading,
+} from '../reading';
+
+/** Items that bring tools in the middle of the input. */
+const bringsTools = ({ type }: JsonObject) => type === 'additional_tools' || type === 'tool_search_output';
 
 export function readResponses(body: JsonObject): Reading {
   const instructions = body.instructions
     ? [{ role: 'system', blocks: contentBlocks('instructions', body.instructions) }]
     : [];
+  const items = listOf(body.input).map(objectOf);
   const input =
     typeof body.input === 'string'
       ? [{ role: 'user', blocks: contentBlocks('input', body.input) }]
-      : listOf(body.input).map((item, index) => readItem(objectOf(item), `input[${index}]`));
+      : items.flatMap((item, index) => (bringsTools(item) ? [] : readItem(item, `input[${index}]`)));
+  const { mode } = objectOf(body.reasoning);
   return {
-    tools: listOf(body.tools).map((tool, index) => toolEntry(`tools[${index}]`, tool, objectOf(tool))),
+    tools: [
+      ...toolEntries('tools', body.tools),
+      ...items.flatMap((item, index) => (bringsTools(item) ? toolEntries(`input[${index}].tools`, item.tools) : [])),
+    ],
     messages: [...instructions, ...input],
+    unseen: [
+      ...unseenFields(body, ['previous_response_id', 'conversation', 'prompt']),
+      // In this mode the provider reads the prompt many times over.
+      ...(mode === 'pro' ? [opaqueBlock('reasoning.mode', mode, 'pro reasoning mode')] : []),
+    ],
+    toolChoice: toolChoiceOf(body.tool_choice),
+    responseFormat: responseFormatOf('text.format', objectOf(body.text).format),
+    outputLimit: countOf(body.max_output_tokens),
   };
 }
 
@@ -19,11 +45,17 @@ function readItem(item: JsonObject, path: string): Message {
   switch (item.type ?? (item.role && 'message')) {
     case 'message':
       return { role: textOf(item.role), blocks: contentBlocks(`${path}.content`, item.content) };
-    case 'function_call': {
-      const call = { callId: textOf(item.call_id), name: textOf(item.name), text: textOf(item.arguments) };
+    case 'function_call':
+    case 'custom_tool_call': {
+      const call = {
+        callId: textOf(item.call_id),
+        name: textOf(item.name),
+        text: stringOrJson(item.arguments ?? item.input),
+      };
       return { role: 'assistant', blocks: [{ kind: 'call', path, ...call }] };
     }
     case 'function_call_output':
+    case 'custom_tool_call_output':
       return { role: 'tool', blocks: resultBlocks(`${path}.output`, item.call_id, item.output) };
     case 'reasoning': {
       const sealed = !listOf(item.content).length;

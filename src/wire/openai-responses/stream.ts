@@ -63,7 +63,7 @@ function outputsOf(items: readonly JsonObject[]): Output[] {
           .map(objectOf)
           .map((piece) => textOf(piece.text ?? piece.refusal))
           .join('');
-        return text.trim() ? [{ kind: 'text', text, native: item.phase ? { phase: item.phase } : undefined }] : [];
+        return [{ kind: 'text', text, native: item.phase ? { phase: item.phase } : undefined }];
       }
       case 'function_call':
         return [

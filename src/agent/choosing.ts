@@ -1,0 +1,51 @@
+/** The user's switches and edits, as entries of a chat. */
+import type { Chat } from '../history/chat';
+import { newId, type Entry } from '../history/entries';
+import type { Analyst } from '../inspection/analyst';
+import { unboundCount } from '../prompt/binding';
+import { pinnedToParts, type Choice } from '../prompt/choices';
+import type { Staleness } from '../prompt/staleness';
+import type { Prompt } from '../prompt/part';
+import type { Environment } from './environment';
+import { promptOf } from './prepare';
+
+export const choiceEntry = (choice: Choice, prompt: Prompt = []): Entry => ({
+  type: 'choice',
+  id: newId(),
+  choice: pinnedToParts(choice, prompt),
+});
+
+export function refreshEntries({ context, documents }: Staleness): Entry[] {
+  const entries: Entry[] = context ? [{ type: 'context', id: newId(), context }] : [];
+  return documents.length ? [...entries, { type: 'refresh', id: newId(), documents: [...documents] }] : entries;
+}
+
+/** How many signed thinking blocks these entries would newly invalidate. */
+export function thinkingLostBy(entries: readonly Entry[], chat: Chat, environment: Environment): number {
+  const unbound = (added: readonly Entry[]) => unboundCount(promptOf(chat.preview(added), environment));
+  return Math.max(0, unbound(entries) - unbound([]));
+}
+
+const editedText = (entry: Entry) =>
+  entry.type === 'choice' && entry.choice.kind === 'edit' ? (entry.choice.text ?? '') : undefined;
+
+/** Writes a held choice now, unless it is an edit that holds a secret or must follow one that does. */
+export async function releaseIfSafe(entry: Entry, chat: Chat, analyst: Analyst): Promise<void> {
+  const text = editedText(entry);
+  if (text !== undefined) {
+    if (await analyst.holdsSecret(text)) return;
+    if (chat.heldEntries.find((each) => editedText(each) !== undefined)?.id !== entry.id) return;
+  }
+  await chat.release(entry.id);
+}
+
+/** The choices in force that the log does not have, fit to be stored: an edit with a secret switches its part off. */
+export async function unsavedChoices(chat: Chat, analyst: Analyst): Promise<Choice[]> {
+  const held = [...chat.transcript.choices].filter(([id]) => chat.isHeld(id));
+  return Promise.all(
+    held.map(async ([, choice]): Promise<Choice> => {
+      const secret = choice.kind === 'edit' && (await analyst.holdsSecret(choice.text ?? ''));
+      return secret ? { kind: 'switch', target: choice.target, on: false } : choice;
+    }),
+  );
+}

@@ -1,0 +1,66 @@
+import type { Analyst } from '../inspection/analyst';
+import type { Inspection } from '../inspection/inspection';
+import type { Window } from '../models/catalogue';
+import type { LayerId } from '../prompt/layers';
+import type { AnyRequest } from '../wire/request';
+
+export interface Inspected {
+  readonly request: AnyRequest;
+  readonly inspection: Inspection;
+}
+
+export interface Size extends Pick<Inspection, 'tokens' | 'range'> {
+  readonly layers: readonly { readonly layer: LayerId; readonly tokens: number }[];
+}
+
+export const sizeOf = ({ tokens, range, layers }: Inspection): Size => ({
+  tokens,
+  range,
+  layers: layers.map(({ layer, tokens }) => ({ layer, tokens })),
+});
+
+const mostKeptWhole = 4;
+const batchMilliseconds = 250;
+
+/** Inspections of requests that no longer change. Only sizes are kept for all, as the texts add up. */
+export class RequestInspections<Item extends { readonly id: string }> {
+  private readonly whole = new Map<string, Promise<Inspected>>();
+  /** A request that cannot be loaded has an entry with no size. */
+  private readonly sizes = new Map<string, Size | undefined>();
+
+  constructor(
+    private readonly load: (item: Item) => { request: AnyRequest; window: Window },
+    private readonly analyst: Analyst,
+  ) {}
+
+  of(item: Item): Promise<Inspected> {
+    const inspected = this.whole.get(item.id) ?? this.inspect(item);
+    this.whole.delete(item.id);
+    this.whole.set(item.id, inspected);
+    for (const id of [...this.whole.keys()].slice(0, -mostKeptWhole)) this.whole.delete(id);
+    inspected.catch(() => this.whole.delete(item.id));
+    return inspected;
+  }
+
+  sizeOf({ id }: Item): Size | undefined {
+    return this.sizes.get(id);
+  }
+
+  /** Measures, for a moment, those that have no size yet, in the order given. False when there are none. */
+  async measureSome(items: readonly Item[]): Promise<boolean> {
+    const missing = items.filter(({ id }) => !this.sizes.has(id));
+    const until = performance.now() + batchMilliseconds;
+    for (const item of missing) {
+      await this.inspect(item).catch(() => this.sizes.set(item.id, undefined));
+      if (performance.now() > until) break;
+    }
+    return missing.length > 0;
+  }
+
+  private async inspect(item: Item): Promise<Inspected> {
+    const { request, window } = this.load(item);
+    const inspection = await this.analyst.inspect(request, window);
+    this.sizes.set(item.id, sizeOf(inspection));
+    return { request, inspection };
+  }
+}

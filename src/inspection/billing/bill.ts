@@ -1,0 +1,78 @@
+import type { Family } from '../../models/billing';
+import type { FormatId } from '../../models/settings';
+import type { Item } from '../../wire/reading';
+
+/** What one piece of a request is billed for. */
+export interface Charge {
+  readonly item: Item;
+  readonly role?: string;
+  /** As the provider renders it. It is tokenised whole. */
+  readonly text?: string;
+  /** Given where the count is not simply that of `text`. */
+  readonly tokens?: number;
+  /** Set when the provider bills for more than can be counted here. */
+  readonly uncounted?: boolean;
+}
+
+export interface Framing {
+  readonly label: string;
+  readonly explanation: string;
+  readonly tokens: number;
+}
+
+/** A reason why the count may miss the bill, and by how many tokens. */
+export interface Doubt {
+  readonly reason: string;
+  readonly under: number;
+  readonly over: number;
+}
+
+export const doubt = (reason: string, under: number, over = under): Doubt => ({ reason, under, over });
+
+export interface Bill {
+  /** In the order in which the provider reads them. */
+  readonly charges: readonly Charge[];
+  readonly framing: readonly Framing[];
+  readonly doubts: readonly Doubt[];
+  /** What the model probably reads for its tools. */
+  readonly toolText: string;
+  /** Where our vocabulary stands in for the provider's: how many of theirs one of our tokens is worth. */
+  readonly weigh?: (token: string) => number;
+}
+
+export interface Counting {
+  readonly family: Family;
+  readonly format: FormatId;
+  readonly count: (text: string) => number;
+  /** What the sealed reasoning at a path was billed when it was written, if it is ours. */
+  readonly billedReasoning: (path: string) => number | undefined;
+}
+
+export const framingLabels = {
+  messages: 'Message markers',
+  reply: 'Start of the reply',
+  tools: 'Tool preamble',
+  choice: 'Tool choice',
+  calls: 'Tool call markers',
+  format: 'Response format preamble',
+  thinking: 'Thinking preamble',
+};
+
+const explanations: typeof framingLabels = {
+  messages: 'The provider wraps each message in markers that name its role.',
+  reply: 'The provider opens the prompt, and ends it by starting the model’s turn.',
+  tools: 'The provider introduces the tools once, however many there are. It goes when the last tool does.',
+  choice: 'The provider tells the model that it must call a tool.',
+  calls: 'The provider wraps each tool call and each result in markers.',
+  format: 'The provider introduces the schema that the reply must follow.',
+  thinking: 'The provider tells the model that it may think.',
+};
+
+export function framingRows(tokens: Partial<Record<keyof typeof framingLabels, number>>): Framing[] {
+  return (Object.keys(framingLabels) as (keyof typeof framingLabels)[])
+    .map((key) => ({ label: framingLabels[key], explanation: explanations[key], tokens: tokens[key] ?? 0 }))
+    .filter((row) => row.tokens !== 0);
+}
+
+export const sum = <T>(items: readonly T[], of: (item: T) => number): number =>
+  items.reduce((total, item) => total + of(item), 0);

@@ -1,0 +1,137 @@
+/** How much of a request the provider's cache should serve, judged against the request before it. */
+import { familyOf, type CacheRule } from '../models/billing';
+import type { LayerId } from '../prompt/layers';
+import { framingLabels } from './billing/bill';
+import { partsOf, sumOfTokens, type InspectedPart, type Inspection } from './inspection';
+
+export interface Earlier {
+  readonly inspection: Inspection;
+  /** When it was sent, in milliseconds since the epoch. */
+  readonly at: number;
+  /** Whether it went to the same model at the same address. */
+  readonly sameModel: boolean;
+}
+
+export interface Forecast {
+  /** What should come from the cache until `expiresAt`, and how much of it lies in each layer. */
+  readonly tokens: number;
+  readonly layers: Partial<Record<LayerId, number>>;
+  readonly expiresAt?: number;
+  /** How much of the prompt will be in the cache afterwards, and for how long. */
+  readonly stored: number;
+  readonly minutes: number;
+  /** Where the request first differs, unless it only adds to the one before. `lost` is what that keeps from the cache. */
+  readonly difference?: {
+    readonly part?: string;
+    readonly label: string;
+    readonly line?: number;
+    readonly lost: number;
+  };
+}
+
+/** Anthropic looks for a cached prefix at most this many blocks before a breakpoint. */
+const lookBack = 20;
+
+/** Nothing for a model whose cache is not known. */
+export function forecastCache(inspection: Inspection, earlier: Earlier | undefined): Forecast | undefined {
+  const rule = familyOf(inspection.model).cache;
+  if (!rule) return undefined;
+  const now = prefixes(inspection, rule);
+  const last = now.breakpoints.at(-1);
+  const stored = { stored: last?.tokens ?? 0, minutes: last?.minutes ?? rule.minutes };
+  if (!earlier) return { tokens: 0, layers: {}, ...stored };
+
+  const before = prefixes(earlier.inspection, rule);
+  const possible = before.breakpoints.at(-1)?.tokens ?? 0;
+  if (!earlier.sameModel)
+    return { tokens: 0, layers: {}, ...stored, difference: { label: 'the model', lost: possible } };
+
+  const index = before.parts.findIndex((old, at) => !isSame(old, now.parts[at]));
+  const shared = index < 0 ? before.parts.length : index;
+  const [old, changed] = [before.parts[shared], now.parts[shared]];
+  const edited = old && changed && old.id === changed.id ? sharedStart(old.text, changed.text) : undefined;
+
+  const reachable = ({ parts }: Breakpoint) =>
+    now.breakpoints.some((own) => own.parts >= parts && (rule.kind !== 'breakpoints' || own.parts - parts <= lookBack));
+  const hit = before.breakpoints.findLast((breakpoint) => breakpoint.parts <= shared && reachable(breakpoint));
+  const within = changed && edited ? (changed.tokens * edited.length) / changed.text.length : 0;
+  const tokens =
+    rule.kind === 'prefix' && index >= 0 ? usable(before.tokensBefore(shared) + within, rule) : (hit?.tokens ?? 0);
+  const minutes = hit?.minutes ?? rule.minutes;
+  const forecast = { tokens, layers: spread(tokens, now.parts), expiresAt: earlier.at + minutes * 60_000, ...stored };
+  if (!old) return forecast;
+
+  // A part that has gone is the cause, rather than the one that has moved into its place.
+  const cause = changed && now.parts.some(({ id }) => id === old.id) ? changed : old;
+  const line = edited === undefined ? undefined : sourceLine(cause, edited);
+  return {
+    ...forecast,
+    difference: { part: cause.id, label: cause.source?.path ?? cause.label, line, lost: possible - tokens },
+  };
+}
+
+export const isCold = ({ expiresAt = Infinity }: Forecast, at: number): boolean => at >= expiresAt;
+
+interface Breakpoint {
+  /** How many parts lie before it. */
+  readonly parts: number;
+  readonly tokens: number;
+  readonly minutes: number;
+}
+
+function prefixes(inspection: Inspection, rule: CacheRule) {
+  const all = partsOf(inspection);
+  const parts = all
+    .filter(({ position }) => position !== undefined)
+    .sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
+  const framing = all.filter(({ layer }) => layer === 'framing');
+  const preamble = sumOfTokens(framing.filter(({ label }) => label === framingLabels.tools));
+  const scale = (inspection.expected ?? inspection.tokens) / (inspection.tokens || 1);
+  /** The other framing lies between the parts, and is shared out evenly. */
+  const tokensBefore = (count: number) =>
+    count &&
+    Math.round(
+      scale *
+        (sumOfTokens(parts.slice(0, count)) + preamble + ((sumOfTokens(framing) - preamble) * count) / parts.length),
+    );
+  const endMinutes = rule.kind === 'breakpoints' ? inspection.cacheMinutes : rule.minutes;
+  const breakpoints = parts.flatMap((part, index): Breakpoint[] => {
+    const minutes = (rule.kind === 'breakpoints' && part.cacheMinutes) || (index === parts.length - 1 && endMinutes);
+    const tokens = minutes ? usable(tokensBefore(index + 1), rule) : 0;
+    return minutes && tokens ? [{ parts: index + 1, tokens, minutes }] : [];
+  });
+  return { parts, breakpoints, tokensBefore };
+}
+
+function usable(tokens: number, { kind, minimum }: CacheRule): number {
+  if (tokens < minimum) return 0;
+  return kind === 'prefix' ? Math.floor(tokens / 128) * 128 : tokens;
+}
+
+/** A tool's JSON may gain or lose a breakpoint without changing what the model reads. */
+const contentOf = ({ tool, label, text, image }: InspectedPart) =>
+  tool ? JSON.stringify([label, tool]) : (image ?? text);
+const isSame = (a: InspectedPart, b: InspectedPart | undefined) =>
+  b !== undefined && a.role === b.role && contentOf(a) === contentOf(b);
+
+function sharedStart(a: string, b: string): string {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return a.slice(0, length);
+}
+
+/** The line of the part's file, or of the part itself if it has none. */
+function sourceLine({ source }: InspectedPart, start: string): number {
+  return Math.max(1, start.split('\n').length - (source?.headingLines ?? 0)) + (source?.lines?.[0] ?? 1) - 1;
+}
+
+function spread(tokens: number, parts: readonly InspectedPart[]): Forecast['layers'] {
+  const layers: Forecast['layers'] = {};
+  let left = tokens;
+  for (const part of parts) {
+    const taken = Math.min(left, part.tokens);
+    if (taken) layers[part.layer] = (layers[part.layer] ?? 0) + taken;
+    left -= taken;
+  }
+  return left ? { ...layers, framing: left } : layers;
+}

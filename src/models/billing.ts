@@ -1,0 +1,212 @@
+/**
+ * How each model family is billed. To add one, put a row in `families`: the first row that matches a name wins.
+ *
+ * Nobody outside the providers has seen the prompts that they render. The constants were inferred from recorded bills,
+ * and docs/counting.md gives the method. `recorded` is the month up to which a row's recordings run. A row without it
+ * borrows a neighbour's rules, and its counts are always estimates.
+ */
+
+export type Encoding = 'o200k_base' | 'cl100k_base';
+
+/** Tokens beyond the text. A message costs 4. */
+export interface OpenAiFraming {
+  /** Added to the rendered tools. */
+  readonly tools: number;
+  /** Added when the tools, or else the response format, have no system message to join. */
+  readonly noSystem: readonly [tools: number, format: number];
+  /** A call and its result, beyond the name, arguments and result. */
+  readonly call: number;
+  /** A group of parallel calls, beyond its JSON. Absent where they are billed one by one. */
+  readonly parallel?: number;
+  /** What the recordings do not settle. A request that has one of these is an estimate. */
+  readonly unsure?: readonly ('tools' | 'calls' | 'parallel' | 'format')[];
+}
+
+export interface OpenAiRules {
+  readonly maker: 'openai';
+  readonly perRequest: number;
+  readonly perAssistantMessage: number;
+  /** GPT-5 and later introduce their tools in other words, and a forced tool costs nothing. */
+  readonly toolStyle: 'namespace' | 'channel';
+  readonly chat: OpenAiFraming;
+  readonly responses: OpenAiFraming;
+}
+
+export interface AnthropicRules {
+  readonly maker: 'anthropic';
+  readonly perRequest: number;
+  /** The tool-use system prompt, when the model may choose and when it must call. From Anthropic's documentation. */
+  readonly toolPrompt: readonly [free: number, forced: number];
+  /** Text tokens, relative to the vocabulary of Claude 3 to 4.6. */
+  readonly textScale: number;
+  readonly adaptiveThinking: number;
+}
+
+/** Each provider's published formula. */
+export type ImageRule =
+  | { readonly kind: 'tiles'; readonly base: number; readonly perTile: number }
+  | {
+      readonly kind: 'patches';
+      readonly side: number;
+      readonly most: number;
+      readonly longestEdge: number;
+      readonly rate: number;
+      readonly markers: number;
+    };
+
+export interface CacheRule {
+  /** A `prefix` cache serves any shared start, in steps of 128. The others serve only what ended at a breakpoint. */
+  readonly kind: 'prefix' | 'implicitBreakpoint' | 'breakpoints';
+  readonly minimum: number;
+  readonly minutes: number;
+}
+
+export interface Family {
+  readonly name: string;
+  readonly match: RegExp;
+  readonly recorded?: string;
+  readonly encoding: Encoding;
+  readonly rules: OpenAiRules | AnthropicRules;
+  readonly images?: ImageRule;
+  readonly cache?: CacheRule;
+  /** Whether reasoning from before the last question is still read, and so billed. */
+  readonly keepsReasoning?: boolean;
+  /** Whether thinking is refused once anything before it has changed. */
+  readonly bindsThinking?: boolean;
+}
+
+const gpt4: OpenAiRules = {
+  maker: 'openai',
+  perRequest: 3,
+  perAssistantMessage: 0,
+  toolStyle: 'namespace',
+  chat: { tools: -1, noSystem: [4, 4], call: 12, parallel: 20 },
+  responses: { tools: -3, noSystem: [0, 1], call: 10 },
+};
+const gpt5: OpenAiRules = {
+  maker: 'openai',
+  perRequest: 2,
+  perAssistantMessage: 2,
+  toolStyle: 'channel',
+  chat: { tools: 84, noSystem: [1, 0], call: 18, parallel: 26 },
+  responses: { tools: 3, noSystem: [0, 0], call: 17, parallel: 28, unsure: ['calls', 'parallel'] },
+};
+const gpt54: OpenAiRules = { ...gpt5, responses: { tools: 3, noSystem: [0, 0], call: 19, parallel: 30 } };
+const oFraming: OpenAiFraming = {
+  tools: 3,
+  noSystem: [0, 0],
+  call: 12,
+  parallel: 20,
+  unsure: ['tools', 'calls', 'parallel', 'format'],
+};
+const oSeries: OpenAiRules = { ...gpt4, perRequest: 2, chat: { ...oFraming, noSystem: [1, 1] }, responses: oFraming };
+
+const tiles = (base: number, perTile: number): ImageRule => ({ kind: 'tiles', base, perTile });
+const patches = (rate: number, most = 1536): ImageRule => ({
+  kind: 'patches',
+  side: 32,
+  most,
+  longestEdge: 2048,
+  rate,
+  markers: 1,
+});
+
+/** OpenAI says 5 to 10 minutes. */
+const prefixCache: CacheRule = { kind: 'prefix', minimum: 1024, minutes: 5 };
+const openAi = (
+  name: string,
+  match: RegExp,
+  recorded: string | undefined,
+  rules: OpenAiRules,
+  more: Partial<Family> = {},
+): Family => ({
+  name,
+  match,
+  recorded,
+  encoding: 'o200k_base',
+  rules,
+  cache: prefixCache,
+  ...more,
+});
+const legacy = { encoding: 'cl100k_base', cache: undefined } as const;
+const since56: Partial<Family> = {
+  images: patches(1.2, 2500),
+  cache: { kind: 'implicitBreakpoint', minimum: 1024, minutes: 30 },
+  keepsReasoning: true,
+};
+
+function claude(
+  name: string,
+  match: RegExp,
+  recorded: string | undefined,
+  toolPrompt: [number, number],
+  minimum: number,
+  more: Partial<Family> = {},
+): Family {
+  return {
+    name,
+    match,
+    recorded,
+    encoding: 'o200k_base',
+    rules: { maker: 'anthropic', perRequest: 7, toolPrompt, textScale: 1, adaptiveThinking: 16 },
+    images: { kind: 'patches', side: 28, most: 1568, longestEdge: 1568, rate: 1, markers: 3 },
+    cache: { kind: 'breakpoints', minimum, minutes: 5 },
+    ...more,
+  };
+}
+
+/** From Opus 4.7 on, the vocabulary is another and images may be larger. */
+function since47(family: Family, perRequest = 5): Family {
+  const rules = { ...family.rules, perRequest, textScale: 1.25, adaptiveThinking: 0 };
+  const images = { kind: 'patches', side: 28, most: 4784, longestEdge: 2576, rate: 1, markers: 3 } as const;
+  return { ...family, rules, images, keepsReasoning: true };
+}
+const keeps = { keepsReasoning: true };
+
+// prettier-ignore
+const families: readonly Family[] = [
+  openAi('GPT-3.5 of March 2023', /^gpt-3\.?5-turbo-0301/, undefined, gpt4, legacy),
+  openAi('GPT-3.5 and GPT-4', /^gpt-(3\.?5|4($|-))/, '2026-02', gpt4, { ...legacy, images: tiles(85, 170) }),
+  openAi('GPT-4o with audio or search', /^gpt-4o.*(audio|realtime|search)/, undefined, gpt4),
+  openAi('GPT-4o mini', /^gpt-4o-mini/, '2026-07', gpt4, { images: tiles(2833, 5667) }),
+  openAi('GPT-4.1 mini', /^gpt-4\.1-mini/, '2026-05', gpt4, { images: patches(1.62) }),
+  openAi('GPT-4.1 nano', /^gpt-4\.1-nano/, '2025-04', gpt4, { images: patches(2.46) }),
+  openAi('GPT-4o and 4.1', /^(chat)?gpt-4(o|\.[15])/, '2026-07', gpt4, { images: tiles(85, 170) }),
+  openAi('o1 mini and preview', /^o1-(mini|preview)/, undefined, { ...oSeries, perRequest: 3 }),
+  openAi('o4 mini', /^o4-mini(-\d|$)/, '2025-07', oSeries, { images: patches(1.72) }),
+  openAi('o1 and o3', /^o[13](-mini)?(-\d|$)/, '2026-07', oSeries, { images: tiles(75, 150) }),
+  openAi('other o-series', /^(o\d|computer-use|codex-mini)/, undefined, oSeries, { images: tiles(75, 150) }),
+  openAi('GPT-5 chat and search', /^gpt-5(\.\d)?-(chat|search)/, undefined, gpt5, { images: tiles(70, 140) }),
+  openAi('GPT-5 mini', /^gpt-5-mini/, '2026-06', gpt5, { images: patches(1.2) }),
+  openAi('GPT-5 nano', /^gpt-5-nano/, '2026-02', gpt5, { images: patches(1.5) }),
+  openAi('GPT-5 and 5.1', /^gpt-5(\.1)?($|-)/, '2026-08', gpt5, { images: tiles(70, 140) }),
+  openAi('GPT-5.2', /^gpt-5\.2($|-)/, '2026-06', gpt5, { images: patches(1.2) }),
+  openAi('GPT-5.4 and 5.5', /^gpt-5\.[45]($|-)/, '2026-07', gpt54, { images: patches(1.2, 2500) }),
+  openAi('GPT-5.6', /^gpt-5\.6($|-)/, '2026-08', gpt54, since56),
+  openAi('GPT-5.3', /^gpt-5\.3($|-)/, undefined, gpt54, { images: patches(1.2) }),
+  openAi('GPT-6 and later', /^gpt-([5-9]|\d\d)/, undefined, gpt54, since56),
+
+  claude('Claude 3 Opus', /^claude-3-opus/, '2025-03', [530, 281], 1024),
+  claude('Claude 3 and 3.5 Haiku', /^claude-3(-5)?-haiku/, '2026-02', [264, 340], 2048),
+  claude('Claude 3 Sonnet to 3.7', /^claude-3/, undefined, [313, 315], 1024),
+  claude('Claude Haiku 4.5', /^claude-haiku-4-5/, '2026-08', [496, 588], 4096),
+  claude('Claude Sonnet 4.5', /^claude-sonnet-4-5/, '2026-08', [496, 588], 1024),
+  claude('Claude Opus 4.5', /^claude-opus-4-5/, undefined, [496, 588], 4096, keeps),
+  claude('Claude Sonnet 4.6', /^claude-sonnet-4-6/, '2026-08', [497, 589], 1024, keeps),
+  claude('Claude Opus 4.6', /^claude-opus-4-6/, '2026-08', [497, 589], 4096, keeps),
+  since47(claude('Claude Opus 4.7', /^claude-opus-4-7/, '2026-08', [675, 804], 2048), 9),
+  since47(claude('Claude Opus 4.8, Opus 5 and Fable 5', /^claude-(opus-4-8|(opus|fable)-5($|-\d{8}))/, '2026-08', [290, 410], 1024)),
+  claude('Claude 4 and 4.1', /^claude-((sonnet|opus)-4|4-)/, '2026-08', [313, 315], 1024),
+  since47(claude('Claude Sonnet 5', /^claude-sonnet-5($|-\d{8})/, '2026-08', [354, 474], 1024)),
+  since47(claude('later Claude models', /^claude/, undefined, [290, 410], 1024, { bindsThinking: true })),
+];
+
+/** For models of other makers, whose vocabulary and template we do not have. */
+export const otherFamily = openAi('other models', /^/, undefined, gpt4, { cache: undefined });
+
+/** Gateways put the maker before the name, and write Claude's versions with a point. */
+export function familyOf(model: string): Family {
+  const name = model.toLowerCase().replace(/^ft:|^.*\/|^(\w+\.)?anthropic\./, '');
+  const plain = name.startsWith('claude') ? name.replace(/[.@]/g, '-') : name.replace(/:.*/, '');
+  return families.find(({ match }) => match.test(plain)) ?? otherFamily;
+}

@@ -1,0 +1,57 @@
+import { RequestInspections } from '../agent/request-inspections';
+import type { Analyst } from '../inspection/analyst';
+import { forecastCache } from '../inspection/cache';
+import { windowOf, type Listed } from '../models/catalogue';
+import type { ModelSettings } from '../models/settings';
+import { modelNamedBy } from '../wire/formats';
+import type { AnyRequest } from '../wire/request';
+import { moneyOf } from './money';
+import { requestView, type Subject } from './request-view';
+
+/** Requests that were read from text. A model of the same name in the user's settings lends its window and prices. */
+export function fileSubject(
+  requests: readonly AnyRequest[],
+  models: () => readonly ModelSettings[],
+  analyst: Analyst,
+): Subject {
+  const items = requests.map((request, index) => ({ id: String(index + 1), request, ...modelNamedBy(request) }));
+  const listed = ({ model, maxOutputTokens }: (typeof items)[number]): Listed => ({
+    ...models().find((each) => each.model === model),
+    model,
+    maxOutputTokens,
+  });
+  const inspections = new RequestInspections<(typeof items)[number]>(
+    (item) => ({ request: item.request, window: windowOf(listed(item)) }),
+    analyst,
+  );
+  return {
+    measure: () => inspections.measureSome(items),
+    async view(chosen = '1') {
+      const [before, item] = [items[Number(chosen) - 2], items[Number(chosen) - 1]];
+      const inspected = item && (await inspections.of(item));
+      const earlier = before && { ...(await inspections.of(before)), name: `request ${before.id}` };
+      // A file does not say when its requests were sent, so each is taken to follow the one before at once.
+      const shown = inspected && {
+        ...inspected,
+        forecast: forecastCache(
+          inspected.inspection,
+          earlier && { ...earlier, at: 0, sameModel: before.model === item.model },
+        ),
+      };
+      const view = {
+        rounds: items.map((each) => ({
+          id: each.id,
+          title: `Request ${each.id}`,
+          detail: each.model || 'no model named',
+          size: inspections.sizeOf(each),
+        })),
+        selected: chosen,
+        request: shown && requestView(shown, moneyOf(shown, listed(item), 0), earlier),
+        notices: shown?.inspection.findings ?? [],
+        running: false,
+        canUndo: false,
+      };
+      return { view, shown };
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import type { Live } from '../agent/live-request';
+import type { Outlook } from '../agent/outlook';
+import type { Inspected } from '../agent/request-inspections';
+import { changesBetween } from '../inspection/changes';
+import { editableText } from '../prompt/choices';
+import { withNote } from '../prompt/part';
+import type { InspectorView, LayerRow, Money, RequestView } from '../protocol';
+
+/** The request that the inspector has on the screen. Texts are read from this, and never from a later one. */
+export type Shown = Inspected & Outlook & Partial<Omit<Live, 'request'>>;
+
+/** What an inspector shows: a chat, or a file of requests. */
+export interface Subject {
+  view(chosen: string | undefined): Promise<{ view: InspectorView; shown?: Shown }>;
+  /** Works out some of the sizes that the strip still lacks. False when it has them all. */
+  measure(): Promise<boolean>;
+}
+
+/** `composerPart` is the message that is being typed, which is edited where it is typed. */
+export function requestView(
+  shown: Shown,
+  money: Money,
+  earlier: (Inspected & { name: string }) | undefined,
+  composerPart?: string,
+): RequestView {
+  const { request, inspection, prompt = [], spared, staleness, forecast } = shown;
+  const { findings: _findings, toolText: _toolText, ...summary } = inspection;
+  const changes = earlier ? changesBetween(earlier.inspection, inspection) : [];
+  const changeOf = new Map(changes.map((change) => [change.id, change]));
+  const stale = new Set(staleness?.parts.map(({ id }) => id));
+  const editable = new Set(prompt.flatMap(({ id, content }) => (editableText(content) === undefined ? [] : [id])));
+  const layers = inspection.layers.map(({ parts, ...layer }): LayerRow => {
+    const was = earlier?.inspection.layers.find((each) => each.layer === layer.layer)?.tokens ?? 0;
+    return {
+      ...layer,
+      cached: money.cache?.tokens ? (forecast?.layers[layer.layer] ?? 0) : 0,
+      delta: earlier ? layer.tokens - was : 0,
+      parts: parts.map(({ text: _text, image: _image, ...part }) => ({
+        ...(stale.has(part.id) ? withNote(part, 'stale') : part),
+        editable: editable.has(part.id) && !part.leftOut && part.id !== composerPart,
+        spared: spared?.get(part.id),
+        change: changeOf.get(part.id),
+      })),
+    };
+  });
+  const { url, headers, digest, body } = request;
+  return {
+    ...summary,
+    ...money,
+    layers,
+    url,
+    headers,
+    digest,
+    bytes: Buffer.byteLength(body),
+    live: shown.prompt !== undefined,
+    changes: earlier && { since: earlier.name, parts: changes, settings: changedSettings(earlier, shown) },
+  };
+}
+
+function changedSettings(before: Inspected, after: Inspected): string[] {
+  const settingsOf = ({ request, inspection }: Inspected) => [inspection.model, request.url];
+  const was = settingsOf(before);
+  return settingsOf(after).flatMap((now, index) => (now === was[index] ? [] : [`${was[index]} → ${now}`]));
+}

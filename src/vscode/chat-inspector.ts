@@ -1,0 +1,70 @@
+import type * as vscode from 'vscode';
+import { choiceEntry } from '../agent/choosing';
+import type { Phase } from '../agent/session';
+import { roundsOf } from '../history/transcript';
+import type { Action, WebviewMessage } from '../protocol';
+import { inspectorView } from '../views/inspector-view';
+import type { Chats } from './chats';
+import { createPanel, InspectorPanel } from './inspector-panel';
+import { acceptsLostThinking } from './questions';
+
+/** The inspector of the open chat. There is at most one. */
+export class ChatInspector {
+  private open: InspectorPanel | undefined;
+  private lastPhase: Phase['kind'] = 'idle';
+  private readonly listener: vscode.Disposable;
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly chats: Chats,
+    private readonly act: (action: Action) => unknown,
+  ) {
+    this.listener = chats.onDidChange(() => {
+      const { kind } = chats.session.phase;
+      // A new hold needs the user, so the view returns to it. The pieces of a streaming reply change nothing here.
+      if (kind === 'held' && this.lastPhase !== 'held') this.open?.show({});
+      else if (kind !== 'replying' || this.lastPhase !== 'replying') this.open?.update();
+      this.lastPhase = kind;
+    });
+  }
+
+  /** Shows a sent round, or the next request if none is named. */
+  reveal(chosen: { round?: string; part?: string } = {}): void {
+    if (this.open) this.open.panel.reveal();
+    else this.adopt(createPanel('contextInspector.inspector', 'Prompt Inspector'));
+    this.open?.show(chosen);
+  }
+
+  adopt(panel: vscode.WebviewPanel): void {
+    // A tab restored from the last window can wake after a new one was opened.
+    if (this.open) return void panel.dispose();
+    const { chats, extensionUri } = this;
+    const subject = {
+      view: (chosen: string | undefined) => inspectorView(chats.session, chosen),
+      measure: () => chats.session.inspections.measureSome(roundsOf(chats.session.chat.transcript).reverse()),
+    };
+    const { analyst } = chats.session.environment;
+    this.open = new InspectorPanel(panel, subject, {
+      extensionUri,
+      analyst,
+      onMessage: (message) => this.receive(message),
+    });
+    panel.onDidDispose(() => (this.open = undefined));
+  }
+
+  dispose(): void {
+    this.listener.dispose();
+  }
+
+  private async receive(message: WebviewMessage): Promise<void> {
+    const { session } = this.chats;
+    if (message.type === 'action') await this.act(message.action);
+    else if (message.type === 'send') await session.send(message.approval, message.toTheEnd);
+    else if (
+      message.type === 'choose' &&
+      (await acceptsLostThinking(session, [choiceEntry(message.choice, session.live?.prompt)]))
+    ) {
+      await session.choose(message.choice);
+    }
+  }
+}

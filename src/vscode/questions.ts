@@ -1,0 +1,28 @@
+/** What the chat has to ask the user in VS Code's own dialogs. */
+import * as vscode from 'vscode';
+import { refreshEntries, thinkingLostBy } from '../agent/choosing';
+import { emptyDraft } from '../agent/draft';
+import type { Session } from '../agent/session';
+import type { Entry } from '../history/entries';
+import { unboundWarning } from '../views/notices';
+
+export async function addNoteFromPrompt(session: Session): Promise<void> {
+  const prompt = 'The note goes at the end of the held request, which stays held.';
+  const text = await vscode.window.showInputBox({ title: 'Add a Note', prompt, ignoreFocusOut: true });
+  if (text) await session.addNote({ ...emptyDraft(), text });
+}
+
+export async function acceptsLostThinking({ chat, environment }: Session, entries: readonly Entry[]): Promise<boolean> {
+  const lost = thinkingLostBy(entries, chat, environment);
+  if (!lost) return true;
+  const options = { modal: true, detail: unboundWarning(lost) };
+  return (
+    (await vscode.window.showWarningMessage('This change invalidates signed thinking.', options, 'Change Anyway')) !==
+    undefined
+  );
+}
+
+export async function refreshStale(session: Session): Promise<void> {
+  if (session.live && (await acceptsLostThinking(session, refreshEntries(session.live.staleness))))
+    session.refreshStale();
+}

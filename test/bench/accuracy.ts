@@ -1,0 +1,125 @@
+/**
+ * Scores our count and two peers' against real bills. FILE is JSON Lines of `{format, request, inputTokens, countable,
+ * recordedOn, source: {repo}}`. Only the request is given to the counters: its format and model are read from it.
+ */
+import { readFileSync } from 'node:fs';
+import { inspect } from '../../src/inspection/inspect';
+import { sumOfTokens } from '../../src/inspection/inspection';
+import { formatIds } from '../../src/models/settings';
+import { readRequests } from '../../src/wire/foreign';
+import { readBody } from '../../src/wire/formats';
+import { aiTokenizer, gptTokenizer } from './peers';
+
+/** The repositories whose bills the rules were fitted to. Every other is held out. */
+const fittedTo = [
+  'pydantic/pydantic-ai',
+  'crewAIInc/crewAI',
+  'posit-dev/chatlas',
+  'DataDog/dd-trace-py',
+  'docker/cagent',
+  'braintrustdata/braintrust-sdk-javascript',
+];
+
+const percent = (share) => (Number.isNaN(share) ? '–' : `${(100 * share).toFixed(1)}%`);
+const shareOf = (rows, test) => rows.filter(test).length / rows.length;
+const quantile = (values, at) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * at) - 1] ?? NaN;
+const print = (...cells) =>
+  console.log(
+    cells.map((cell, index) => (index ? String(cell).padStart(index > 1 ? 25 : 5) : cell.padEnd(32))).join(''),
+  );
+
+function attempt(peer, model, reading) {
+  try {
+    return peer(model, reading);
+  } catch {
+    return undefined;
+  }
+}
+
+async function score(line) {
+  const { format, request: body, inputTokens: billed, countable = true, source, recordedOn } = JSON.parse(line);
+  const [request] = readRequests(JSON.stringify(body));
+  const { tokens, accuracy, range, layers } = await inspect(request, { reserve: 0 });
+  const { model, reading } = readBody(request);
+  return {
+    format,
+    billed,
+    countable,
+    accuracy,
+    range,
+    fitted: fittedTo.includes(source?.repo),
+    // OpenAI has since changed what it adds to these.
+    outdated: format === 'openai-responses' && Boolean(recordedOn) && recordedOn < '2025-04',
+    tools: reading.tools.length > 0,
+    recognised: request.format === format,
+    addsUp: sumOfTokens(layers) === tokens && layers.every((layer) => sumOfTokens(layer.parts) === layer.tokens),
+    counts: [tokens, attempt(gptTokenizer, model, reading), attempt(aiTokenizer, model, reading)],
+  };
+}
+
+function printErrors(name, rows) {
+  const cells = [0, 1, 2].map((counter) => {
+    const errors = rows.flatMap(({ counts, billed }) =>
+      counts[counter] === undefined ? [] : [Math.abs(counts[counter] - billed) / billed],
+    );
+    return [shareOf(errors, (error) => error === 0), quantile(errors, 0.5), quantile(errors, 0.95)]
+      .map((each) => percent(each).padStart(7))
+      .join('');
+  });
+  if (rows.length) print(name, rows.length, ...cells);
+}
+
+function printLabels(name, rows) {
+  const [exact, estimates] = ['exact', 'estimate'].map((label) => rows.filter(({ accuracy }) => accuracy === label));
+  const halfWidths = estimates.map(({ range, counts }) => (range[1] - range[0]) / 2 / counts[0]);
+  const held = shareOf(estimates, ({ range, billed }) => range[0] <= billed && billed <= range[1]);
+  console.log(
+    `${name}: ${percent(exact.length / rows.length)} labelled exact, of which ${percent(shareOf(exact, ({ counts, billed }) => counts[0] === billed))} are; ` +
+      `${estimates.length} estimates, ${percent(held)} in range, median range ±${percent(quantile(halfWidths, 0.5))}`,
+  );
+}
+
+async function main() {
+  const all = [];
+  for (const line of readFileSync(process.argv[2], 'utf8').split('\n')) if (line.trim()) all.push(await score(line));
+  const countable = all.filter((row) => row.countable);
+  for (const fitted of [false, true]) {
+    const rows = countable.filter((row) => row.fitted === fitted);
+    if (!rows.length) continue;
+    console.log(
+      `\n${fitted ? 'Fitted' : 'Held-out'} countable requests. Each cell: share exact, median error, 95th percentile.`,
+    );
+    print('', 'rows', 'Context Inspector', 'gpt-tokenizer', 'ai-tokenizer');
+    for (const format of formatIds) {
+      for (const tools of [false, true])
+        printErrors(
+          `${format}${tools ? ', tools' : ''}`,
+          rows.filter((row) => row.format === format && row.tools === tools),
+        );
+    }
+    const makers = ['OpenAI', 'Anthropic'].map((maker) => [
+      maker,
+      rows.filter(({ format }) => format.startsWith(maker.toLowerCase())),
+    ]);
+    for (const [maker, own] of makers) printErrors(`All ${maker}`, own);
+    const current = ['OpenAI less outdated', makers[0][1].filter(({ outdated }) => !outdated)];
+    printErrors(...current);
+    for (const [maker, own] of [...makers, current]) printLabels(maker, own);
+  }
+  const rest = all.filter((row) => !row.countable);
+  const count = (rows, test) => rows.filter(test).length;
+  console.log(
+    `\n${all.length} requests read; ${count(all, (row) => row.recognised)} formats recognised; rows add up in ${count(all, (row) => row.addsUp)}.`,
+  );
+  console.log(
+    `Of ${rest.length} with more than text, ${count(rest, (row) => row.accuracy === 'partial')} are labelled partial.`,
+  );
+  printLabels('Those', rest);
+  const failures = [1, 2].map((peer) => count(countable, ({ counts }) => counts[peer] === undefined));
+  console.log(
+    `Left out of a peer's figures because it failed: gpt-tokenizer ${failures[0]}, ai-tokenizer ${failures[1]}.`,
+  );
+  process.exitCode = all.every((row) => row.addsUp) ? 0 : 1;
+}
+
+void main();

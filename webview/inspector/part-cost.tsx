@@ -1,0 +1,33 @@
+import { useState } from 'preact/hooks';
+import type { RequestView } from '../../src/protocol';
+import { TextField } from '../controls/controls';
+import { dollars } from '../shared/numbers';
+
+/** At the price of input that is not cached. */
+export const inputCost = (tokens: number, { prices }: RequestView): number | undefined =>
+  prices && (tokens * prices.input) / 1e6;
+
+export function CostCell({ tokens, request }: { tokens: number | undefined; request: RequestView }) {
+  const cost = inputCost(tokens ?? 0, request);
+  return cost === undefined ? null : (
+    <span class="number cost muted" title="At the price of input that is not cached">
+      {tokens !== undefined && dollars(cost)}
+    </span>
+  );
+}
+
+/** Lasts from one part to the next. */
+let lastTyped = '';
+
+export function DailyCost({ cost }: { cost: number }) {
+  const [typed, setTyped] = useState(lastTyped);
+  const requests = Number(typed.replace(/[,_ ]/g, ''));
+  const result = requests >= 0 && Number.isFinite(requests) ? `${dollars(cost * requests)} a day` : 'Type a number.';
+  return (
+    <div class="line wrap daily">
+      <span class="muted">{dollars(cost)} a request</span>
+      <TextField label="Requests a day" value={typed} onInput={(text) => setTyped((lastTyped = text))} />
+      <b role="status">{typed.trim() && result}</b>
+    </div>
+  );
+}
