@@ -1,5 +1,7 @@
 /** The messages between the host and its two webviews. The host owns all state, and checks all that it is sent. */
 import * as z from 'zod';
+import { handReplySchema } from './agent/by-hand';
+import { callAnswerSchema, type CallQuestion } from './agent/call-gate';
 import type { Size } from './agent/request-inspections';
 import type { Forecast } from './inspection/cache';
 import type { Change } from './inspection/changes';
@@ -8,6 +10,7 @@ import type { Prices } from './models/settings';
 import type { Attachable } from './prompt/attachment';
 import { choiceSchema } from './prompt/choices';
 import type { Output } from './prompt/output';
+import type { ServerState } from './tools/mcp/servers';
 import type { Reply } from './wire/reply';
 
 const actionSchema = z.enum([
@@ -31,6 +34,8 @@ const actionSchema = z.enum([
   'restoreAnswer',
   'countWithProvider',
   'cancelCount',
+  'pickToolMode',
+  'showChange',
 ]);
 export type Action = z.infer<typeof actionSchema>;
 
@@ -47,21 +52,24 @@ const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, s
 export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('ready', {}),
   message('action', { action: actionSchema }),
-  message('send', { approval: z.string(), toTheEnd: z.boolean() }),
+  message('send', { approval: z.string(), toTheEnd: z.boolean(), handReply: handReplySchema.optional() }),
   // From the chat.
   message('typed', { text: z.string() }),
   message('submit', {}),
   message('findMentions', { query: z.string() }),
   message('attach', { mention: z.string() }),
   message('pasteImage', { base64: z.base64() }),
+  message('answerCall', { question: z.string(), answer: callAnswerSchema }),
+  message('undoWrite', { round: z.string(), call: z.int() }),
   message('detach', { chip: z.string() }),
   message('rewrite', { question: z.string() }),
-  message('reveal', { round: z.string().optional(), part: z.string().optional() }),
+  message('reveal', { round: z.string().optional(), part: z.string().optional(), answer: z.boolean().optional() }),
   message('openReference', { reference: z.string() }),
   message('code', { use: z.enum(['copy', 'insert']), text: z.string() }),
   // From the inspector.
   message('selectRound', { round: z.string().optional() }),
   message('choose', { choice: choiceSchema }),
+  message('switchServer', { server: z.string(), on: z.boolean() }),
   message('openSource', { part: z.string() }),
   message('copy', { target: z.union([textTargetSchema, z.literal('curl')]) }),
   message('readText', {
@@ -79,6 +87,7 @@ export type HostMessage =
   | { readonly type: 'setText'; readonly text: string }
   | { readonly type: 'mentions'; readonly query: string; readonly mentions: readonly Mention[] }
   | { readonly type: 'inspector'; readonly view: InspectorView }
+  | { readonly type: 'answerByHand' }
   | { readonly type: 'selectPart'; readonly part: string }
   | { readonly type: 'text'; readonly ticket: number; readonly page: TextPage };
 
@@ -94,6 +103,7 @@ export interface Decision {
   readonly round: number;
   readonly held: boolean;
   readonly canSend: boolean;
+  readonly canAnswerByHand: boolean;
   /** Set when the request asks the provider for a count, and no reply. */
   readonly counting?: boolean;
   /** Set for a draft that has no message yet. */
@@ -122,6 +132,10 @@ export type ShownOutput =
       readonly part?: string;
       readonly preview?: string;
       readonly tokens?: number;
+      /** Such as that the user typed or edited the result. */
+      readonly marks?: readonly string[];
+      /** Set while its write can be undone. */
+      readonly undo?: { readonly round: string; readonly call: number };
     };
 
 export type ChatTurn = { readonly id: string } & (
@@ -147,6 +161,8 @@ export interface ChatView {
   readonly notices: readonly Notice[];
   /** What the user can do about the last question. */
   readonly followUp?: 'regenerate' | 'retry' | 'continue';
+  readonly question?: Omit<CallQuestion, 'change'> & { readonly hasChange: boolean };
+  readonly toolMode: string;
   readonly canRestoreAnswer: boolean;
   readonly rewriting: boolean;
   readonly chips: readonly Chip[];
@@ -167,6 +183,7 @@ export interface RoundCard {
 
 export interface PartRow extends Omit<InspectedPart, 'text' | 'image'> {
   readonly editable: boolean;
+  readonly isImage: boolean;
   readonly spared?: number;
   readonly change?: Change;
 }
@@ -209,11 +226,33 @@ export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 't
     readonly settings: readonly string[];
   };
   readonly reply?: Omit<Reply, 'outputs'> & { readonly outputs: readonly ShownOutput[]; readonly cost?: number };
+  readonly byHand?: boolean;
   /** Why a sent round has no reply. */
   readonly noReply?: string;
 }
 
+export interface ToolsView {
+  /** How often each tool was called in this chat, by its part's id. */
+  readonly calls: Readonly<Record<string, number>>;
+  readonly servers: readonly (Pick<ServerState, 'name' | 'status' | 'reason' | 'output'> & {
+    readonly parts: readonly string[];
+  })[];
+  /** `upFront` is what stating a rule in the prompt would cost, and `tokens` what its firings add to this request. */
+  readonly rules: readonly {
+    readonly statement: string;
+    readonly level: string;
+    readonly upFront: number;
+    readonly tokens: number;
+    readonly rounds: readonly number[];
+  }[];
+  readonly locked: { readonly tools: number; readonly tokens: number };
+  /** For a reply written by hand. */
+  readonly callable: readonly { readonly name: string; readonly example: string }[];
+}
+
 export interface InspectorView {
+  /** For the next request only. */
+  readonly tools?: ToolsView;
   readonly rounds: readonly RoundCard[];
   readonly selected?: string;
   /** The sum of the chat's bills. `unpriced` is set when some round's cost is unknown. */

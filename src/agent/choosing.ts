@@ -6,8 +6,7 @@ import { unboundCount } from '../prompt/binding';
 import { pinnedToParts, type Choice } from '../prompt/choices';
 import type { Staleness } from '../prompt/staleness';
 import type { Prompt } from '../prompt/part';
-import type { Environment } from './environment';
-import { promptOf } from './prepare';
+import { promptOf, type Prepared } from './prepare';
 
 export const choiceEntry = (choice: Choice, prompt: Prompt = []): Entry => ({
   type: 'choice',
@@ -21,8 +20,8 @@ export function refreshEntries({ context, documents }: Staleness): Entry[] {
 }
 
 /** How many signed thinking blocks these entries would newly invalidate. */
-export function thinkingLostBy(entries: readonly Entry[], chat: Chat, environment: Environment): number {
-  const unbound = (added: readonly Entry[]) => unboundCount(promptOf(chat.preview(added), environment));
+export function thinkingLostBy(entries: readonly Entry[], chat: Chat, { toolbox, settings }: Prepared): number {
+  const unbound = (added: readonly Entry[]) => unboundCount(promptOf(chat.preview(added), toolbox, settings));
   return Math.max(0, unbound(entries) - unbound([]));
 }
 

@@ -1,11 +1,17 @@
 import type { Analyst } from '../inspection/analyst';
 import type { ModelSettings } from '../models/settings';
 import type { Sources } from '../prompt/documents';
-import type { Tool } from '../tools/tool';
+import type { Servers } from '../tools/mcp/servers';
+import type { CallTimes } from '../tools/rules';
+import type { FileEditor } from '../tools/tool';
+import { loadToolbox, type Toolbox } from '../tools/toolbox';
 import type { LocalServer } from '../wire/local-server';
 
 export const holdPolicies = ['every', 'first', 'never'] as const;
 export type HoldPolicy = (typeof holdPolicies)[number];
+
+export const toolModes = ['act', 'step', 'readOnly'] as const;
+export type ToolMode = (typeof toolModes)[number];
 
 export interface Preferences {
   /** Absent when none is set up, or when `modelProblem` says why the chosen one cannot be used. */
@@ -15,6 +21,9 @@ export interface Preferences {
   readonly models: readonly ModelSettings[];
   readonly hold: HoldPolicy;
   readonly roundLimit: number;
+  readonly toolMode: ToolMode;
+  /** Scopes of permissions that need no question. */
+  readonly alwaysAllow: readonly string[];
 }
 
 /** All that a chat needs from its surroundings. The functions are called afresh, as their answers change. */
@@ -23,6 +32,13 @@ export interface Environment {
   readonly preferences: () => Preferences;
   readonly keyFor: (baseUrl: string) => Promise<string | undefined>;
   readonly localServer: (settings: ModelSettings) => Promise<LocalServer | undefined>;
-  readonly tools: readonly Tool[];
+  readonly servers: Servers;
+  readonly editor: FileEditor;
+  readonly now: () => number;
+  /** Kept for the workspace, across chats. */
+  readonly callTimes: { get(): CallTimes; set(times: CallTimes): Promise<void> };
   readonly analyst: Analyst;
 }
+
+export const toolboxOf = ({ sources, servers, preferences }: Environment): Promise<Toolbox> =>
+  loadToolbox(sources(), servers, preferences().toolMode === 'readOnly');

@@ -1,5 +1,11 @@
 import { approvalOf } from '../wire/request';
+import { canAnswerByHand, type HandReply } from './by-hand';
 import type { Prepared } from './prepare';
+
+/** A request that may go: to the model, or with `handReply` nowhere, since the user has answered it. */
+export interface Approved extends Prepared {
+  readonly handReply?: HandReply;
+}
 
 /**
  * One request waiting for the user. Only `approve`, naming the very request that is offered, lets it go: there is no
@@ -7,8 +13,8 @@ import type { Prepared } from './prepare';
  */
 export class Hold {
   private offered: Prepared | undefined;
-  private resolve: (approved: Prepared | undefined) => void = () => undefined;
-  readonly decision = new Promise<Prepared | undefined>((resolve) => (this.resolve = resolve));
+  private resolve: (approved: Approved | undefined) => void = () => undefined;
+  readonly decision = new Promise<Approved | undefined>((resolve) => (this.resolve = resolve));
 
   constructor(
     /** Why it is held, when that is not simply the user's hold setting. */
@@ -26,10 +32,11 @@ export class Hold {
     this.offered = prepared;
   }
 
-  approve(approval: string): boolean {
+  approve(approval: string, handReply?: HandReply): boolean {
     const { offered } = this;
-    if (!offered || offered.obstacles.length || approvalOf(offered.request) !== approval) return false;
-    this.resolve(offered);
+    if (!offered || approvalOf(offered.request) !== approval) return false;
+    if (handReply ? !canAnswerByHand(offered) : offered.obstacles.length) return false;
+    this.resolve({ ...offered, handReply });
     return true;
   }
 }

@@ -1,9 +1,10 @@
 /** What the rounds before a request say about it: the bill to expect, and what the cache should serve. */
-import type { Round } from '../history/transcript';
+import type { Round, Transcript } from '../history/transcript';
 import { forecastCache, type Forecast } from '../inspection/cache';
-import { withExpectedBill } from '../inspection/fit';
+import { fitted, withExpectedBill } from '../inspection/fit';
 import type { Inspection } from '../inspection/inspection';
 import { originOf } from '../prompt/conversation';
+import { approvalOf } from '../wire/request';
 import type { Inspected, RequestInspections } from './request-inspections';
 
 export interface Outlook {
@@ -14,19 +15,27 @@ export interface Outlook {
 
 export async function outlookOf(
   { request, inspection }: Inspected,
-  earlier: readonly Round[],
+  { allRounds, counts }: Transcript,
   inspections: RequestInspections<Round>,
+  sent?: Round,
 ): Promise<Outlook> {
-  // A request that failed was neither billed nor cached.
-  const last = earlier.findLast(({ reply }) => reply && reply.stop !== 'failed');
+  // A round that Regenerate replaced is in the cache like any other. One that failed, or was answered by hand, is not.
+  const earlier = sent
+    ? allRounds.slice(
+        0,
+        allRounds.findIndex(({ id }) => id === sent.id),
+      )
+    : allRounds;
+  const last = earlier.findLast(({ reply, byHand }) => reply && reply.stop !== 'failed' && !byHand);
   const before = last && (await inspections.of(last).catch(() => undefined))?.inspection;
-  if (!last || !before) return { inspection, forecast: forecastCache(inspection, undefined) };
-  const sameModel = last.origin === originOf(request.url, inspection.model);
+  const sameModel = last?.origin === originOf(request.url, inspection.model);
   const billed = sameModel ? last.reply?.usage?.input : undefined;
-  const anchored = (each: Inspection) => (billed === undefined ? each : withExpectedBill(each, before, billed));
-  const now = anchored(inspection);
+  const anchored = (each: Inspection) =>
+    before && billed !== undefined ? withExpectedBill(each, before, billed) : each;
+  const counted = counts.get(approvalOf(request));
+  const now = counted ? fitted({ ...inspection, expected: counted }) : anchored(inspection);
   return {
     inspection: now,
-    forecast: forecastCache(now, { inspection: anchored(before), at: last.sentAt, sameModel }),
+    forecast: forecastCache(now, before && { inspection: anchored(before), at: last.sentAt, sameModel }),
   };
 }

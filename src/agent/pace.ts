@@ -9,7 +9,7 @@ export interface Allowance {
   toTheEnd: boolean;
 }
 
-export const changedSinceSeen = 'The request changed after you last saw it, so it was not sent.';
+export const changedSinceSeen = 'The request has just changed, so it was not sent. Look it over, and send again.';
 
 /** Whether a round must wait for the user, and why, if the reason is not the hold setting. */
 export function mustWait(

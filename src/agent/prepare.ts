@@ -1,14 +1,17 @@
-import { roundsOf, type Round, type Transcript } from '../history/transcript';
+import type { Round, Transcript } from '../history/transcript';
+import type { Analyst } from '../inspection/analyst';
 import { windowOf, type Window } from '../models/catalogue';
 import { assumedModel, type ModelSettings } from '../models/settings';
 import { assemble } from '../prompt/assemble';
 import { plainText, type Prompt } from '../prompt/part';
+import type { Toolbox } from '../tools/toolbox';
+import { refusedOptions } from '../wire/anthropic-messages/options';
 import type { LocalServer } from '../wire/local-server';
 import type { Request } from '../wire/request';
 import { requestUrl, seal } from '../wire/seal';
 import { configuredReserve } from '../workspace/config';
 import { reasonOf } from '../workspace/errors';
-import type { Environment } from './environment';
+import { toolboxOf, type Environment } from './environment';
 import { outlookOf, type Outlook } from './outlook';
 import type { RequestInspections } from './request-inspections';
 
@@ -23,18 +26,19 @@ export interface Prepared extends Outlook {
   readonly settings: ModelSettings;
   readonly server?: LocalServer;
   readonly window: Window;
+  readonly toolbox: Toolbox;
   readonly prompt: Prompt;
   readonly request: Request;
-  /** Roughly what each part that is switched off would add, by its id. */
+  /** What each part that is switched off or locked would add, by its id. */
   readonly spared: ReadonlyMap<string, number>;
   readonly obstacles: readonly Obstacle[];
 }
 
 export function promptOf(
   { context = { date: '', parts: [] }, turns, choices }: Transcript,
-  { tools, preferences }: Environment,
+  tools: Toolbox,
+  settings: ModelSettings,
 ): Prompt {
-  const settings = preferences().model ?? assumedModel;
   return assemble({ context, tools, turns, choices: [...choices.values()] }, requestUrl(settings), settings.model);
 }
 
@@ -47,12 +51,15 @@ export async function prepare(
   const { model, modelProblem } = environment.preferences();
   const sources = environment.sources();
   const settings = model ?? assumedModel;
-  const prompt = promptOf(transcript, environment);
+  const toolbox = await toolboxOf(environment);
+  const prompt = promptOf(transcript, toolbox, settings);
   const obstacles: Obstacle[] = [];
 
   if (modelProblem) obstacles.push({ kind: 'settings', message: modelProblem });
   else if (!model)
     obstacles.push({ kind: 'noModel', message: `No model is set up, so this assumes OpenAI’s ${settings.model}.` });
+  const refused = refusedOptions(settings);
+  if (refused) obstacles.push({ kind: 'settings', message: refused });
   if (!sources.trusted) {
     obstacles.push({
       kind: 'untrusted',
@@ -67,15 +74,11 @@ export async function prepare(
   const server = await environment.localServer(settings);
   const window = windowOf({ ...settings, window: settings.window ?? server?.window }, reserve);
   const request = seal(prompt, settings, window.reserve);
-  const switchedOff = prompt.filter((part) => part.switchedOff && part.content.kind !== 'image');
-  const [inspection, counts] = await Promise.all([
+  const [inspection, spared] = await Promise.all([
     analyst.inspect(request, window),
-    analyst.countTexts(
-      settings.model,
-      switchedOff.map(({ content }) => plainText(content)),
-    ),
+    sparedBy(prompt, settings, analyst),
   ]);
-  const outlook = await outlookOf({ request, inspection }, roundsOf(transcript), inspections);
+  const outlook = await outlookOf({ request, inspection }, transcript, inspections);
 
   const last = prompt.findLast((part) => !part.leftOut)?.content.kind;
   if (last !== 'user' && last !== 'image' && last !== 'result') {
@@ -86,6 +89,27 @@ export async function prepare(
   }
   for (const { severity, message } of outlook.inspection.findings)
     if (severity === 'error') obstacles.push({ kind: 'finding', message });
-  const spared = new Map(switchedOff.map(({ id }, index) => [id, counts[index] ?? 0]));
-  return { ...outlook, settings, server, window, prompt, request, spared, obstacles };
+  return { ...outlook, settings, server, window, toolbox, prompt, request, spared, obstacles };
+}
+
+/** Tools are counted as the provider would render them, in a request of their own. Other parts are counted as text. */
+async function sparedBy(prompt: Prompt, settings: ModelSettings, analyst: Analyst): Promise<Map<string, number>> {
+  const tools = prompt
+    .filter(({ content, leftOut }) => content.kind === 'tool' && leftOut)
+    .map((part) => ({ ...part, leftOut: undefined }));
+  const texts = prompt.filter(
+    ({ content, switchedOff }) => switchedOff && content.kind !== 'tool' && content.kind !== 'image',
+  );
+  const [inspection, counts] = await Promise.all([
+    tools.length ? analyst.inspect(seal(tools, settings, 1), { reserve: 0 }) : undefined,
+    analyst.countTexts(
+      settings.model,
+      texts.map(({ content }) => plainText(content)),
+    ),
+  ]);
+  const ofTools = inspection?.layers.find(({ layer }) => layer === 'tools')?.parts ?? [];
+  return new Map([
+    ...ofTools.map(({ id, tokens }) => [id, tokens] as const),
+    ...texts.map(({ id }, index) => [id, counts[index] ?? 0] as const),
+  ]);
 }

@@ -5,16 +5,19 @@ import type { Choice } from '../prompt/choices';
 import { messagePartId } from '../prompt/conversation';
 import { approvalOf } from '../wire/request';
 import { reasonOf } from '../workspace/errors';
+import type { HandReply } from './by-hand';
+import { CallGate } from './call-gate';
 import { choiceEntry, refreshEntries, releaseIfSafe } from './choosing';
 import { ProviderCounter } from './provider-counter';
 import { RequestInspections } from './request-inspections';
+import { untilAborted } from './until-aborted';
 import { emptyDraft, isEmpty, merged, messageOf, type Draft } from './draft';
 import type { Environment } from './environment';
-import { Hold } from './hold';
+import { Hold, type Approved } from './hold';
 import { LiveRequest, type Live } from './live-request';
 import { runLoop, type Activity } from './loop';
 import { changedSinceSeen, mustWait, type Allowance } from './pace';
-import { prepare, type Prepared } from './prepare';
+import { prepare } from './prepare';
 import { bearsOn, WorkspaceCache } from './workspace-cache';
 
 export type Phase = { readonly kind: 'idle' | 'preparing' } | { readonly kind: 'held'; readonly hold: Hold } | Activity;
@@ -26,6 +29,9 @@ export class Session {
   fault: string | undefined;
   readonly inspections: RequestInspections<Round>;
   readonly counter: ProviderCounter;
+  readonly gate = new CallGate(() => this.onChange());
+  /** Set while the user is asked whether they mean a change. Nothing is sent meanwhile, as it would go without it. */
+  confirming = false;
   private currentDraft: Draft;
   /** Drafts that are in the chat but not approved. They return to the composer on Stop. */
   private submitted: Draft[] = [];
@@ -49,7 +55,7 @@ export class Session {
     this.cache = new WorkspaceCache(environment.sources);
     const load = ({ request }: Round) => ({ request: chat.requestOf(request), window: request.window });
     this.inspections = new RequestInspections(load, environment.analyst);
-    this.counter = new ProviderCounter(chat, environment, onChange);
+    this.counter = new ProviderCounter(chat, environment, () => this.changed());
     this.currentDraft = draft;
     this.setDraft(draft);
   }
@@ -124,14 +130,15 @@ export class Session {
   }
 
   /** Lets the request go that `approval` names: the draft's, a held round or a held count. Any other is left waiting. */
-  async send(approval: string, toTheEnd = false): Promise<void> {
+  async send(approval: string, toTheEnd = false, handReply?: HandReply): Promise<void> {
     const { run, phase } = this;
-    if (this.counter.state?.hold.approve(approval)) return;
-    if (!run) return void this.submit({ seen: approval, toTheEnd });
+    if (this.confirming) return;
+    if (!handReply && this.counter.state?.hold.approve(approval)) return;
+    if (!run) return void (handReply ?? this.submit({ seen: approval, toTheEnd }));
     await this.liveRequest.settled();
     if (phase.kind !== 'held' || this.phase !== phase) return;
-    if (phase.hold.approve(approval)) run.allowance.toTheEnd ||= toTheEnd;
-    else if (!this.live?.obstacles.length) phase.hold.reason = changedSinceSeen;
+    if (phase.hold.approve(approval, handReply)) run.allowance.toTheEnd ||= toTheEnd;
+    else if (handReply ?? !this.live?.obstacles.length) phase.hold.reason = changedSinceSeen;
     this.onChange();
   }
 
@@ -216,11 +223,13 @@ export class Session {
     if (this.run) return this.run.ended;
     const controller = new AbortController();
     const { signal } = controller;
-    const { chat, environment } = this;
+    const { chat, environment, gate } = this;
     const approved = (round: number) => this.approved(round, allowance, signal);
     this.fault = undefined;
     const ended = Promise.resolve(begin())
-      .then(() => runLoop({ chat, environment, signal, approved, onActivity: (activity) => this.enter(activity) }))
+      .then(() =>
+        runLoop({ chat, environment, gate, signal, approved, onActivity: (activity) => this.enter(activity) }),
+      )
       .catch((error: unknown) => this.fail(error))
       .finally(() => {
         // Under a new id, edits and switches made on the held message cannot act on what is typed next.
@@ -234,8 +243,9 @@ export class Session {
     return ended;
   }
 
-  private async approved(round: number, allowance: Allowance, signal: AbortSignal): Promise<Prepared | undefined> {
+  private async approved(round: number, allowance: Allowance, signal: AbortSignal): Promise<Approved | undefined> {
     this.enter({ kind: 'preparing' });
+    await untilAborted(this.environment.servers.settled(this.environment.sources()), signal);
     const live = await this.liveRequest.rebuild();
     const wait = mustWait(round, live, this.environment.preferences(), allowance);
     if (!wait) return signal.aborted ? undefined : live;

@@ -40,8 +40,11 @@ function withTexts(entry: Entry, change: (text: string) => string): Entry {
   switch (entry.type) {
     case 'message':
       return { ...changed(entry), documents: entry.documents.map(changed) };
-    case 'result':
-      return changed(entry);
+    case 'result': {
+      // Without the text that it removed, a write cannot be undone from the chat.
+      const removed = entry.change?.removed;
+      return { ...changed(entry), change: removed && change(removed) !== removed ? undefined : entry.change };
+    }
     case 'refresh':
       return { ...entry, documents: entry.documents.map(changed) };
     case 'context':

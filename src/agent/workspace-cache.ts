@@ -7,6 +7,7 @@ import type { Sources } from '../prompt/documents';
 import { instructionPaths } from '../prompt/instructions';
 import { findStaleness, type Staleness } from '../prompt/staleness';
 import { systemPath, today } from '../prompt/system';
+import { mcpPaths } from '../tools/mcp/config';
 import { configPath } from '../workspace/config';
 import { isEmpty, messageOf, type Draft } from './draft';
 
@@ -54,7 +55,9 @@ export class WorkspaceCache {
 }
 
 const shapingNames = new Set(
-  [...instructionPaths, systemPath, configPath, '.gitignore'].flatMap((each) => each.toLowerCase().split('/')),
+  [...instructionPaths, ...mcpPaths, systemPath, configPath, '.gitignore'].flatMap((each) =>
+    each.toLowerCase().split('/'),
+  ),
 );
 
 /** Whether changes to these files, or whole directories, could change the next request or make it stale. */
@@ -68,6 +71,7 @@ export function bearsOn(files: readonly string[], unsent: Draft, { turns }: Tran
   return files.some(
     (file) =>
       shapingNames.has(path.basename(file).toLowerCase()) ||
+      /\.context-inspector/i.test(file) ||
       holding.has(file) ||
       withAncestors(file).some((each) => attached.has(each)),
   );

@@ -9,7 +9,8 @@ import { assemble } from '../prompt/assemble';
 import type { Attachment } from '../prompt/attachment';
 import { gatherContext } from '../prompt/context';
 import { gatherDocuments, type Sources } from '../prompt/documents';
-import { builtInTools } from '../tools/built-in';
+import { Servers } from '../tools/mcp/servers';
+import { loadToolbox, type Toolbox } from '../tools/toolbox';
 import { largestBodyBytes, readRequests } from '../wire/foreign';
 import { modelNamedBy } from '../wire/formats';
 import type { AnyRequest } from '../wire/request';
@@ -18,6 +19,8 @@ import { configuredReserve } from '../workspace/config';
 import { InputError, reasonOf } from '../workspace/errors';
 import { checkSize, decodeText, readBytes } from '../workspace/text-file';
 
+import { printable } from './table';
+
 export interface InputOptions {
   readonly root: string;
   readonly file?: readonly string[];
@@ -25,6 +28,7 @@ export interface InputOptions {
   readonly model?: string;
   readonly format?: FormatId;
   readonly window?: number;
+  readonly mcp?: boolean;
 }
 
 export interface Input {
@@ -82,11 +86,28 @@ async function assembled(
     { kind: 'user', id: 'question', text: question, documents: await gatherDocuments(sources, attachments) },
   ] as const;
   const prompt = assemble(
-    { context: await gatherContext(sources), tools: builtInTools, turns, choices: [] },
+    { context: await gatherContext(sources), tools: await toolsOf(sources, options.mcp), turns, choices: [] },
     requestUrl(settings),
     name,
   );
   return { request: seal(prompt, settings, window.reserve), model, window };
+}
+
+/** `--mcp` is the consent. The servers run only until they have listed their tools. */
+async function toolsOf(sources: Sources, mcp = false): Promise<Toolbox> {
+  const consents = { answersFor: () => Promise.resolve(mcp ? {} : undefined), whenOff: 'it starts only with --mcp' };
+  const servers = new Servers(consents, () => undefined);
+  try {
+    await servers.settled(sources);
+    const toolbox = await loadToolbox(sources, servers, false);
+    for (const { name, status, output } of toolbox.servers) {
+      if (status === 'failed' && output.trim())
+        console.error(printable(`MCP server ${name} printed: ${output.trim()}`));
+    }
+    return toolbox;
+  } finally {
+    await servers.dispose();
+  }
 }
 
 async function requestsIn(file: string, options: InputOptions): Promise<AnyRequest[]> {

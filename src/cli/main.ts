@@ -30,7 +30,7 @@ program
     new Option(
       '--request <file>',
       'inspect a JSON request body, or JSON Lines of them; - reads standard input',
-    ).conflicts(['file', 'body']),
+    ).conflicts(['file', 'body', 'mcp']),
   )
   .option('--model <id>', `the model to count for (default: the request’s, or ${assumedModel.model})`)
   .addOption(
@@ -39,6 +39,7 @@ program
     ),
   )
   .option('--window <tokens>', 'the model’s context window', positiveInteger)
+  .option('--mcp', 'start the workspace’s MCP servers, and include their tools')
   .addOption(new Option('--json', 'print the report as one line of JSON').conflicts('body'))
   .option('--body', 'print the exact request body')
   .action(inspectCommand);

@@ -10,10 +10,12 @@ export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_
 
 export function table(inspection: Inspection, { cost }: Money, assumed: boolean): string {
   const { model, format, tokens, accuracy, range, layers, findings, basis } = inspection;
-  const row = (indent: string, name: string, count: number) => {
-    const share = `${((100 * count) / (tokens || 1)).toFixed(1)}%`;
+  if (format === 'unknown')
+    return [...basis, ...partsOf(inspection).flatMap(({ text }) => text.split('\n'))].map(printable).join('\n');
+  const row = (indent: string, name: string, count: number, uncounted = false) => {
+    const share = uncounted ? 'not counted' : `${((100 * count) / (tokens || 1)).toFixed(1)}%`;
     const cell = (indent + excerpt(name, nameWidth - indent.length)).padEnd(nameWidth);
-    return `${cell} ${figure(count).padStart(9)} ${share.padStart(6)}`;
+    return `${cell} ${(uncounted && !count ? '?' : figure(count)).padStart(9)} ${share.padStart(6)}`;
   };
   const leftOut = partsOf(inspection).filter((part) => part.leftOut);
   const lines = [
@@ -23,7 +25,7 @@ export function table(inspection: Inspection, { cost }: Money, assumed: boolean)
     '',
     ...layers.flatMap((layer) => {
       const sent = layer.parts.filter((part) => !part.leftOut);
-      const parts = sent.map((part) => row('  ', part.label, part.tokens) + (part.uncounted ? '  not counted' : ''));
+      const parts = sent.map((part) => row('  ', part.label, part.tokens, part.uncounted));
       return sent.length
         ? [`${row('', layer.title, layer.tokens)}  ${bar(layer.tokens / (tokens || 1))}`, ...parts]
         : [];

@@ -81,7 +81,7 @@ export class Chat {
   /** Writes all that is held, and then the approved request. If that fails, the request is not part of the chat. */
   async recordRequest(
     request: Request,
-    facts: Pick<EntryOf<'request'>, 'model' | 'window' | 'binding'>,
+    facts: Pick<EntryOf<'request'>, 'model' | 'window' | 'binding' | 'byHand'>,
   ): Promise<string> {
     const id = newId();
     await this.writeRequest({ type: 'request', id, ...facts, ...this.requests.pack(request) }, () => true);

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import { formatIds } from '../models/settings';
 import { choiceSchema } from '../prompt/choices';
+import { toolResultSchema } from '../prompt/conversation';
 import { contextSchema } from '../prompt/context';
 import { attachmentSchema } from '../prompt/attachment';
 import { excerpt, snapshotSchema } from '../prompt/part';
@@ -49,18 +50,21 @@ export const entrySchema = z.discriminatedUnion('type', [
     model: z.string(),
     window: z.object({ size: z.int().optional(), reserve: z.int() }),
     binding: z.string().optional(),
+    byHand: z.boolean().optional(),
     ...storedRequest,
   }),
   entry('return', { to: z.string() }),
   // These complete a request, which is their `round`.
   entry('reply', { round: z.string(), reply: replySchema }),
   entry('ran', { round: z.string(), call: z.int() }),
-  entry('result', { round: z.string(), call: z.int(), text: z.string(), failed: z.boolean() }),
+  entry('result', { round: z.string(), call: z.int(), ...toolResultSchema.shape }),
+  entry('reverted', { round: z.string(), call: z.int() }),
   // These hold for the whole chat.
   entry('context', { context: contextSchema }),
   entry('refresh', { documents: z.array(snapshotSchema) }),
   entry('choice', { choice: choiceSchema }),
   entry('undo', { choice: z.string() }),
+  entry('allow', { scope: z.string() }),
   entry('countRequest', storedRequest),
   entry('count', { of: z.string(), tokens: z.int() }),
   entry('title', { title: z.string() }),

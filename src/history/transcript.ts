@@ -21,6 +21,8 @@ export interface Round extends ModelTurn {
   readonly reply?: Reply;
   /** The calls that were started, by their index among the outputs. */
   readonly ran: ReadonlySet<number>;
+  /** Those whose write the user has undone. */
+  readonly reverted: ReadonlySet<number>;
 }
 
 export interface Transcript {
@@ -28,6 +30,8 @@ export interface Transcript {
   readonly turns: readonly (Question | Round)[];
   /** Those in force, oldest first, by the id of their entry. */
   readonly choices: ReadonlyMap<string, Choice>;
+  /** What the user has allowed tools to do for the rest of the chat. */
+  readonly allowed: ReadonlySet<string>;
   /** The providers' own counts, by the approval of the request that was counted. */
   readonly counts: ReadonlyMap<string, number>;
   /** Every round, with those that Regenerate or an edit has replaced. They were billed too. */
@@ -39,14 +43,16 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
   let context: Context | undefined;
   const choices = new Map<string, Choice>();
   const undone: string[] = [];
+  const allowed = new Set<string>();
   const counts = new Map<string, number>();
   const refreshed = new Map<string, { document: Snapshot; position: number }>();
-  const outcomes = new Map<string, EntryOf<'reply' | 'ran' | 'result'>[]>();
+  const outcomes = new Map<string, EntryOf<'reply' | 'ran' | 'result' | 'reverted'>[]>();
   const positions = new Map(entries.map(({ id }, position) => [id, position]));
   for (const [position, entry] of entries.entries()) {
     if (entry.type === 'context') context = entry.context;
     else if (entry.type === 'choice') choices.set(entry.id, entry.choice);
     else if (entry.type === 'undo') undone.push(entry.choice);
+    else if (entry.type === 'allow') allowed.add(entry.scope);
     else if (entry.type === 'count') counts.set(entry.of, entry.tokens);
     else if (entry.type === 'refresh')
       entry.documents.forEach((document) => refreshed.set(document.id, { document, position }));
@@ -67,7 +73,7 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
     return { kind: 'user', id, parent, text, note, attachments, documents };
   });
   const allRounds = entries.filter((entry) => entry.type === 'request').map((step, index) => round(step, index + 1));
-  return { context, turns, choices, counts, allRounds };
+  return { context, turns, choices, allowed, counts, allRounds };
 }
 
 /** A step whose parent was on a damaged line follows the step that was written before it. */
@@ -88,20 +94,32 @@ function branch(entries: readonly Entry[], head: string | null): EntryOf<'messag
 function roundOf(
   request: EntryOf<'request'>,
   round: number,
-  outcomes: readonly EntryOf<'reply' | 'ran' | 'result'>[],
+  outcomes: readonly EntryOf<'reply' | 'ran' | 'result' | 'reverted'>[],
 ): Round {
   let reply: Reply | undefined;
+  const reverted = new Set<number>();
   const ran = new Set<number>();
   const results = new Map<number, ToolResult>();
   for (const outcome of outcomes) {
     if (outcome.type === 'reply') reply = outcome.reply;
     else if (outcome.type === 'ran') ran.add(outcome.call);
-    else results.set(outcome.call, { text: outcome.text, failed: outcome.failed });
+    else if (outcome.type === 'reverted') reverted.add(outcome.call);
+    else results.set(outcome.call, outcome);
   }
   const [origin, outputs] = [originOf(request.url, request.model), reply?.outputs ?? []];
-  const { id, binding, at = '' } = request;
-  const turn = { id, round, origin, outputs, binding, billed: reply?.usage, unusable: whyUnusable(reply), results };
-  return { kind: 'model', ...turn, request, sentAt: Date.parse(at), reply, ran };
+  const { id, binding, byHand, at = '' } = request;
+  const turn = {
+    id,
+    round,
+    origin,
+    outputs,
+    binding,
+    byHand,
+    billed: reply?.usage,
+    unusable: whyUnusable(reply),
+    results,
+  };
+  return { kind: 'model', ...turn, request, sentAt: Date.parse(at), reply, ran, reverted };
 }
 
 function whyUnusable(reply: Reply | undefined): string | undefined {
@@ -113,11 +131,11 @@ function whyUnusable(reply: Reply | undefined): string | undefined {
 export const roundsOf = ({ turns }: Transcript): Round[] => turns.filter((turn) => turn.kind === 'model');
 
 /** The calls of the last turn that have no result, with their indexes. */
-export function openCalls({ turns }: Transcript): { round: string; index: number; call: Call }[] {
+export function openCalls({ turns }: Transcript): { index: number; call: Call }[] {
   const last = turns.at(-1);
   if (last?.kind !== 'model' || last.reply?.stop !== 'toolCalls') return [];
   return last.outputs.flatMap((call, index) =>
-    call.kind === 'call' && !last.results.has(index) ? [{ round: last.id, index, call }] : [],
+    call.kind === 'call' && !last.results.has(index) ? [{ index, call }] : [],
   );
 }
 

@@ -43,13 +43,17 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
 
   const before = prefixes(earlier.inspection, rule);
   const possible = before.breakpoints.at(-1)?.tokens ?? 0;
-  if (!earlier.sameModel)
-    return { tokens: 0, layers: {}, ...stored, difference: { label: 'the model', lost: possible } };
+  if (!earlier.sameModel) return { tokens: 0, layers: {}, ...stored, difference: { label: 'model', lost: possible } };
 
-  const index = before.parts.findIndex((old, at) => !isSame(old, now.parts[at]));
+  const resets = rule.kind === 'breakpoints' && earlier.inspection.cacheOptions !== inspection.cacheOptions;
+  const isMessage = ({ role }: InspectedPart) => role !== undefined && role !== 'system';
+  const index = before.parts.findIndex((old, at) => !isSame(old, now.parts[at]) || (resets && isMessage(old)));
   const shared = index < 0 ? before.parts.length : index;
   const [old, changed] = [before.parts[shared], now.parts[shared]];
-  const edited = old && changed && old.id === changed.id ? sharedStart(old.text, changed.text) : undefined;
+  const edited =
+    old && changed && old.id === changed.id && old.text !== changed.text
+      ? sharedStart(old.text, changed.text)
+      : undefined;
 
   const reachable = ({ parts }: Breakpoint) =>
     now.breakpoints.some((own) => own.parts >= parts && (rule.kind !== 'breakpoints' || own.parts - parts <= lookBack));
@@ -57,10 +61,12 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   const within = changed && edited ? (changed.tokens * edited.length) / changed.text.length : 0;
   const tokens =
     rule.kind === 'prefix' && index >= 0 ? usable(before.tokensBefore(shared) + within, rule) : (hit?.tokens ?? 0);
-  const minutes = hit?.minutes ?? rule.minutes;
+  const minutes = (hit ?? before.breakpoints.at(-1))?.minutes ?? rule.minutes;
   const forecast = { tokens, layers: spread(tokens, now.parts), expiresAt: earlier.at + minutes * 60_000, ...stored };
   if (!old) return forecast;
 
+  if (isSame(old, changed))
+    return { ...forecast, difference: { label: 'tool choice or thinking', lost: possible - tokens } };
   // A part that has gone is the cause, rather than the one that has moved into its place.
   const cause = changed && now.parts.some(({ id }) => id === old.id) ? changed : old;
   const line = edited === undefined ? undefined : sourceLine(cause, edited);
@@ -82,25 +88,25 @@ interface Breakpoint {
 function prefixes(inspection: Inspection, rule: CacheRule) {
   const all = partsOf(inspection);
   const parts = all
-    .filter(({ position }) => position !== undefined)
+    .filter(({ position, role, tokens }) => position !== undefined && (role !== 'system' || tokens > 0))
     .sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
   const framing = all.filter(({ layer }) => layer === 'framing');
   const preamble = sumOfTokens(framing.filter(({ label }) => label === framingLabels.tools));
   const scale = (inspection.expected ?? inspection.tokens) / (inspection.tokens || 1);
+  const between = sumOfTokens(framing) - preamble;
+  let sum = 0;
+  const running = parts.map(({ tokens }) => (sum += tokens));
   /** The other framing lies between the parts, and is shared out evenly. */
   const tokensBefore = (count: number) =>
-    count &&
-    Math.round(
-      scale *
-        (sumOfTokens(parts.slice(0, count)) + preamble + ((sumOfTokens(framing) - preamble) * count) / parts.length),
-    );
-  const endMinutes = rule.kind === 'breakpoints' ? inspection.cacheMinutes : rule.minutes;
+    count && Math.round(scale * ((running[count - 1] ?? 0) + preamble + (between * count) / parts.length));
+  const endMinutes = inspection.cacheMinutes ?? (rule.kind !== 'breakpoints' && rule.minutes);
   const breakpoints = parts.flatMap((part, index): Breakpoint[] => {
     const minutes = (rule.kind === 'breakpoints' && part.cacheMinutes) || (index === parts.length - 1 && endMinutes);
     const tokens = minutes ? usable(tokensBefore(index + 1), rule) : 0;
     return minutes && tokens ? [{ parts: index + 1, tokens, minutes }] : [];
   });
-  return { parts, breakpoints, tokensBefore };
+  // Providers take no more than four.
+  return { parts, breakpoints: breakpoints.slice(-4), tokensBefore };
 }
 
 function usable(tokens: number, { kind, minimum }: CacheRule): number {
@@ -111,8 +117,9 @@ function usable(tokens: number, { kind, minimum }: CacheRule): number {
 /** A tool's JSON may gain or lose a breakpoint without changing what the model reads. */
 const contentOf = ({ tool, label, text, image }: InspectedPart) =>
   tool ? JSON.stringify([label, tool]) : (image ?? text);
+/** Reasoning that the provider now drops has the same text, and no tokens. */
 const isSame = (a: InspectedPart, b: InspectedPart | undefined) =>
-  b !== undefined && a.role === b.role && contentOf(a) === contentOf(b);
+  b !== undefined && a.role === b.role && (a.tokens === 0) === (b.tokens === 0) && contentOf(a) === contentOf(b);
 
 function sharedStart(a: string, b: string): string {
   let length = 0;

@@ -10,7 +10,7 @@ export function labeller({ messages }: Reading): (item: Item, role: string | und
   const calls = new Map<string, string>();
 
   function describe(item: Item, role = ''): Omit<PartInfo, 'id'> {
-    const author = { user: 'user', assistant: 'model', tool: 'tool' }[role] ?? 'application';
+    const author = role === 'assistant' ? 'model' : role === 'user' || role === 'tool' ? role : 'application';
     const history = role === 'user' ? 'documents' : role === 'tool' ? 'toolResults' : 'conversation';
     switch (item.kind) {
       case 'tool':
@@ -31,7 +31,7 @@ export function labeller({ messages }: Reading): (item: Item, role: string | und
       case 'image':
         return { layer: history, label: 'Image', author };
       case 'opaque':
-        return { layer: history, label: excerpt(item.type), author };
+        return { layer: history, label: item.type === 'unknown' ? item.path : excerpt(item.type, 80), author };
       case 'text': {
         const layer =
           role === 'system' || role === 'developer' ? 'system' : question.has(item) ? 'message' : 'conversation';

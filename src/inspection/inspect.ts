@@ -10,17 +10,18 @@ import { doubt, sum, type Counting, type Doubt } from './billing/bill';
 import { billOpenAi } from './billing/openai';
 import { fitted } from './fit';
 import { labeller } from './inferred-labels';
-import { sumOfTokens, type InspectedPart, type Inspection } from './inspection';
+import { sumOfTokens, type Finding, type InspectedPart, type Inspection } from './inspection';
 
 /** Reads the serialised body. The labels only say whose each piece of it is. */
 export async function inspect(request: AnyRequest, window: Window): Promise<Inspection> {
   const { model, family, reading, bill, attributed } = await measure(request);
   const counted = new Map(attributed.map(({ part }, position) => [part.id, { ...part, position }]));
+  const known = request.format !== 'unknown';
   const labelled = new Set(request.labels.map(({ id }) => id));
   const parts: InspectedPart[] = [
     ...request.labels.map((label) => counted.get(label.id) ?? { ...label, tokens: 0, text: '' }),
     ...[...counted.values()].filter(({ id }) => !labelled.has(id)),
-    ...bill.framing.map(({ label, explanation: text, tokens }) => {
+    ...(known ? bill.framing : []).map(({ label, explanation: text, tokens }) => {
       return { id: `framing/${label}`, layer: 'framing', label, author: 'provider', tokens, text } as const;
     }),
   ];
@@ -31,13 +32,16 @@ export async function inspect(request: AnyRequest, window: Window): Promise<Insp
   const tokens = sumOfTokens(layers);
 
   const uncounted = [...new Set(parts.filter((part) => part.uncounted).map(({ label }) => label))];
-  const doubts = [...familyDoubts(family, request, tokens, bill.toolText !== ''), ...bill.doubts];
+  const doubts = known ? [...familyDoubts(family, request, tokens, bill.toolText !== ''), ...bill.doubts] : [];
+  if (reading.messages.some(({ role }) => !roles.includes(role)))
+    doubts.push(doubt('A message has a role that providers do not know.', 4));
   if (attributed.some(({ split }) => split))
     doubts.push(doubt('A very long unbroken run was counted in pieces.', 2 + tokens / 100));
   const [under, over] = [sum(doubts, (each) => each.under), sum(doubts, (each) => each.over)];
-  const rules = family.recorded
-    ? [`Counted by the rules for ${family.name}, inferred from bills up to ${family.recorded}.`]
-    : [];
+  const rules =
+    known && family.recorded
+      ? [`Counted by the rules for ${family.name}, inferred from bills up to ${family.recorded}.`]
+      : [];
   return fitted({
     model,
     format: request.format,
@@ -52,8 +56,12 @@ export async function inspect(request: AnyRequest, window: Window): Promise<Insp
     layers,
     toolText: bill.toolText,
     cacheMinutes: reading.cacheMinutes,
+    cacheOptions: JSON.stringify([reading.toolChoice ?? { mode: 'auto' }, reading.thinking]),
     window,
-    findings: [],
+    findings:
+      request.format === 'openai-chat' && reading.tools.length > mostChatTools
+        ? [tooManyTools(reading.tools.length)]
+        : [],
   });
 }
 
@@ -69,7 +77,7 @@ export async function countTexts(model: string, texts: readonly string[]): Promi
 async function measure(request: AnyRequest) {
   const { reading, ...body } = readBody(request);
   const model = request.model ?? body.model;
-  const family = familyOf(model);
+  const family = familyOf(model || (request.format === 'anthropic-messages' ? 'claude' : ''));
   const tokenize = await loadTokenizer(family.encoding);
   const labelsAt = new Map<string | undefined, Label[]>();
   for (const label of request.labels) {
@@ -109,3 +117,12 @@ function familyDoubts(family: Family, { format }: AnyRequest, tokens: number, ha
     ...(native ? [] : [doubt('A gateway must translate this format for the model.', 4 + tokens * 0.04)]),
   ];
 }
+
+const roles = ['system', 'developer', 'user', 'assistant', 'tool'];
+const mostChatTools = 128;
+
+const tooManyTools = (count: number): Finding => ({
+  rule: 'invalid-tool',
+  severity: 'error',
+  message: `Chat Completions takes at most ${mostChatTools} tools, and this request has ${count}. Switch some off, or lock them in a group.`,
+});

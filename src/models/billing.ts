@@ -73,6 +73,10 @@ export interface Family {
   readonly keepsReasoning?: boolean;
   /** Whether thinking is refused once anything before it has changed. */
   readonly bindsThinking?: boolean;
+  /** How Claude's thinking is asked for: with a budget, adaptively, or not at all because it cannot be off. */
+  readonly thinking?: 'budget' | 'adaptive' | 'always';
+  /** The most input that it takes, where that is less than its window. */
+  readonly mostInput?: number;
 }
 
 const gpt4: OpenAiRules = {
@@ -128,6 +132,9 @@ const openAi = (
   cache: prefixCache,
   ...more,
 });
+/** At most. These keep a prefix this long unless the request or the organisation says otherwise. */
+const dayCache = { cache: { ...prefixCache, minutes: 24 * 60 } };
+const capped = { mostInput: 272_000 };
 const legacy = { encoding: 'cl100k_base', cache: undefined } as const;
 const since56: Partial<Family> = {
   images: patches(1.2, 2500),
@@ -151,6 +158,7 @@ function claude(
     rules: { maker: 'anthropic', perRequest: 7, toolPrompt, textScale: 1, adaptiveThinking: 16 },
     images: { kind: 'patches', side: 28, most: 1568, longestEdge: 1568, rate: 1, markers: 3 },
     cache: { kind: 'breakpoints', minimum, minutes: 5 },
+    thinking: 'budget',
     ...more,
   };
 }
@@ -159,7 +167,7 @@ function claude(
 function since47(family: Family, perRequest = 5): Family {
   const rules = { ...family.rules, perRequest, textScale: 1.25, adaptiveThinking: 0 };
   const images = { kind: 'patches', side: 28, most: 4784, longestEdge: 2576, rate: 1, markers: 3 } as const;
-  return { ...family, rules, images, keepsReasoning: true };
+  return { ...family, rules, images, keepsReasoning: true, thinking: family.bindsThinking ? 'always' : 'adaptive' };
 }
 const keeps = { keepsReasoning: true };
 
@@ -177,11 +185,11 @@ const families: readonly Family[] = [
   openAi('o1 and o3', /^o[13](-mini)?(-\d|$)/, '2026-07', oSeries, { images: tiles(75, 150) }),
   openAi('other o-series', /^(o\d|computer-use|codex-mini)/, undefined, oSeries, { images: tiles(75, 150) }),
   openAi('GPT-5 chat and search', /^gpt-5(\.\d)?-(chat|search)/, undefined, gpt5, { images: tiles(70, 140) }),
-  openAi('GPT-5 mini', /^gpt-5-mini/, '2026-06', gpt5, { images: patches(1.2) }),
-  openAi('GPT-5 nano', /^gpt-5-nano/, '2026-02', gpt5, { images: patches(1.5) }),
-  openAi('GPT-5 and 5.1', /^gpt-5(\.1)?($|-)/, '2026-08', gpt5, { images: tiles(70, 140) }),
-  openAi('GPT-5.2', /^gpt-5\.2($|-)/, '2026-06', gpt5, { images: patches(1.2) }),
-  openAi('GPT-5.4 and 5.5', /^gpt-5\.[45]($|-)/, '2026-07', gpt54, { images: patches(1.2, 2500) }),
+  openAi('GPT-5 mini', /^gpt-5-mini/, '2026-06', gpt5, { images: patches(1.2), ...capped }),
+  openAi('GPT-5 nano', /^gpt-5-nano/, '2026-02', gpt5, { images: patches(1.5), ...capped }),
+  openAi('GPT-5 and 5.1', /^gpt-5(\.1)?($|-)/, '2026-08', gpt5, { images: tiles(70, 140), ...dayCache, ...capped }),
+  openAi('GPT-5.2', /^gpt-5\.2($|-)/, '2026-06', gpt5, { images: patches(1.2), ...dayCache, ...capped }),
+  openAi('GPT-5.4 and 5.5', /^gpt-5\.[45]($|-)/, '2026-07', gpt54, { images: patches(1.2, 2500), ...dayCache }),
   openAi('GPT-5.6', /^gpt-5\.6($|-)/, '2026-08', gpt54, since56),
   openAi('GPT-5.3', /^gpt-5\.3($|-)/, undefined, gpt54, { images: patches(1.2) }),
   openAi('GPT-6 and later', /^gpt-([5-9]|\d\d)/, undefined, gpt54, since56),
@@ -192,13 +200,13 @@ const families: readonly Family[] = [
   claude('Claude Haiku 4.5', /^claude-haiku-4-5/, '2026-08', [496, 588], 4096),
   claude('Claude Sonnet 4.5', /^claude-sonnet-4-5/, '2026-08', [496, 588], 1024),
   claude('Claude Opus 4.5', /^claude-opus-4-5/, undefined, [496, 588], 4096, keeps),
-  claude('Claude Sonnet 4.6', /^claude-sonnet-4-6/, '2026-08', [497, 589], 1024, keeps),
-  claude('Claude Opus 4.6', /^claude-opus-4-6/, '2026-08', [497, 589], 4096, keeps),
+  claude('Claude Sonnet 4.6', /^claude-sonnet-4-6/, '2026-08', [497, 589], 1024, { ...keeps, thinking: 'adaptive' }),
+  claude('Claude Opus 4.6', /^claude-opus-4-6/, '2026-08', [497, 589], 4096, { ...keeps, thinking: 'adaptive' }),
   since47(claude('Claude Opus 4.7', /^claude-opus-4-7/, '2026-08', [675, 804], 2048), 9),
   since47(claude('Claude Opus 4.8, Opus 5 and Fable 5', /^claude-(opus-4-8|(opus|fable)-5($|-\d{8}))/, '2026-08', [290, 410], 1024)),
-  claude('Claude 4 and 4.1', /^claude-((sonnet|opus)-4|4-)/, '2026-08', [313, 315], 1024),
+  claude('Claude 4 and 4.1', /^claude-((sonnet|opus)-4($|-[01]($|-)|-\d{8})|4-)/, '2026-08', [313, 315], 1024),
   since47(claude('Claude Sonnet 5', /^claude-sonnet-5($|-\d{8})/, '2026-08', [354, 474], 1024)),
-  since47(claude('later Claude models', /^claude/, undefined, [290, 410], 1024, { bindsThinking: true })),
+  since47(claude('later Claude models', /^claude/, undefined, [290, 410], 512, { bindsThinking: true })),
 ];
 
 /** For models of other makers, whose vocabulary and template we do not have. */
@@ -208,5 +216,9 @@ export const otherFamily = openAi('other models', /^/, undefined, gpt4, { cache:
 export function familyOf(model: string): Family {
   const name = model.toLowerCase().replace(/^ft:|^.*\/|^(\w+\.)?anthropic\./, '');
   const plain = name.startsWith('claude') ? name.replace(/[.@]/g, '-') : name.replace(/:.*/, '');
-  return families.find(({ match }) => match.test(plain)) ?? otherFamily;
+  const family = families.find(({ match }) => match.test(plain)) ?? otherFamily;
+  return family.rules.maker === 'openai' && family.recorded && !openAiName.test(plain) ? otherFamily : family;
 }
+
+/** Others name their models after OpenAI's. Only a name made of OpenAI's own words and dates is taken for one. */
+const openAiName = /^[^-]+(-([\d.]+[ok]?|mini|nano|turbo|pro|preview|latest|vision|codex|max|sol|luna|terra))*$/;

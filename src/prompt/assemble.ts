@@ -3,11 +3,12 @@ import { withUnboundThinking } from './binding';
 import { applyChoices, type Choice } from './choices';
 import type { Context } from './context';
 import { conversationParts, originOf, type Turn } from './conversation';
-import { partOf, type Part, type Prompt, type ToolDefinition } from './part';
+import { partOf, type Prompt } from './part';
+import { serverNoteParts, toolParts, withoutIdleServerNotes, type ToolSet } from './tools';
 
 export interface Ingredients {
   readonly context: Context;
-  readonly tools: readonly ToolDefinition[];
+  readonly tools: ToolSet;
   readonly turns: readonly Turn[];
   readonly choices: readonly Choice[];
 }
@@ -16,15 +17,11 @@ export interface Ingredients {
 export function assemble({ context, tools, turns, choices }: Ingredients, url: string, model: string): Prompt {
   const parts = [
     ...context.parts.map((part) => partOf(part, 'system')),
-    ...tools.map(toolPart),
+    ...serverNoteParts(tools),
+    ...toolParts(tools, turns),
     ...conversationParts(turns, originOf(url, model)),
   ];
-  const prompt = applyChoices(parts, choices);
+  const prompt = withoutIdleServerNotes(applyChoices(parts, choices), tools);
   const isBound = turns.some((turn) => turn.kind === 'model' && turn.binding) && familyOf(model).bindsThinking;
   return isBound ? withUnboundThinking(prompt, turns) : prompt;
-}
-
-function toolPart({ name, description, parameters }: ToolDefinition): Part {
-  const content = { kind: 'tool', name, description, parameters } as const;
-  return { id: `tool/${name}`, layer: 'tools', label: name, author: 'extension', content };
 }

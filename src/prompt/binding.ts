@@ -28,7 +28,7 @@ export function withUnboundThinking(prompt: Prompt, turns: readonly Turn[]): Pro
     hash.update(essence(part));
     const unbound =
       part.content.kind === 'reasoning' && bindings.get(part.turn ?? '') !== undefined && !intact.get(part.turn);
-    return unbound ? withNote({ ...part, unbound }, 'the provider will drop it') : part;
+    return unbound ? withNote({ ...part, unbound, billedTokens: 0 }, 'the provider will drop it') : part;
   });
 }
 

@@ -79,3 +79,16 @@ function withoutStrandedReasoning(parts: readonly Part[]): Part[] {
   });
   return checked.reverse();
 }
+
+/** The switches on tools, which a new chat inherits: the last one of each target, in order. */
+export function toolSwitches(choices: readonly Choice[]): Choice[] {
+  const onTools = choices.flatMap((choice) =>
+    choice.kind === 'switch'
+      ? targetsOf(choice)
+          .filter((target) => target.startsWith('tool/') || target === layerTarget('tools'))
+          .map((target) => ({ kind: choice.kind, target, on: choice.on }))
+      : [],
+  );
+  const last = new Map(onTools.map((choice) => [choice.target, choice]));
+  return onTools.filter((choice) => last.get(choice.target) === choice);
+}

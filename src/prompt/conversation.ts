@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { argumentsOf, type Call, type Output } from './output';
 import { excerpt, partOf, plainText, withNote, type Part, type Snapshot } from './part';
 
@@ -10,10 +11,32 @@ export interface UserTurn {
   readonly note?: boolean;
 }
 
-export interface ToolResult {
-  readonly text: string;
-  readonly failed: boolean;
-}
+/** Enough to undo a write. A file that was created has no `removed`. `digest` is of its text afterwards. */
+const fileChangeSchema = z.object({
+  file: z.string(),
+  digest: z.string(),
+  offset: z.int(),
+  removed: z.string().optional(),
+  inserted: z.int(),
+});
+export type FileChange = z.infer<typeof fileChangeSchema>;
+
+export const toolResultSchema = z.object({
+  text: z.string(),
+  failed: z.boolean(),
+  /** Set when the tool did not run: the user typed the result or denied the call, or a rule blocked it. */
+  by: z.enum(['user', 'denial', 'rule']).optional(),
+  /** The file that the model now knows, and the digest of its text. */
+  saw: z.object({ file: z.string(), digest: z.string() }).optional(),
+  change: fileChangeSchema.optional(),
+  /** The rules that fired, each with what it added to the text. */
+  rules: z.array(z.object({ rule: z.string(), text: z.string() })).optional(),
+  /** The gateway whose tools are offered from now on. */
+  unlocks: z.string().optional(),
+});
+export type ToolResult = z.infer<typeof toolResultSchema>;
+
+export const resultMarks = { user: 'typed by you', denial: 'denied', rule: 'blocked by a rule' };
 
 export interface ModelTurn {
   readonly kind: 'model';
@@ -22,6 +45,8 @@ export interface ModelTurn {
   /** The URL and model that answered. Only they can take the reply's native fields back. */
   readonly origin: string;
   readonly outputs: readonly Output[];
+  /** Set when the user wrote it in the model's place. */
+  readonly byHand?: boolean;
   /** See `bindingOf`. */
   readonly binding?: string;
   /** What the reply was billed. */
@@ -59,7 +84,10 @@ function userParts({ id, text, documents, note }: UserTurn, current: boolean): P
   return [...parts, note ? withNote(message, 'note') : message];
 }
 
-const missingResult: ToolResult = { text: 'This call was interrupted and has no result.', failed: true };
+const missingResult: ToolResult = {
+  text: 'This call was interrupted, and may or may not have run. Check its effect before you repeat it.',
+  failed: true,
+};
 
 function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
   const notes = [`round ${turn.round}`];
@@ -72,7 +100,7 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
       id,
       turn: turn.id,
       layer: 'conversation',
-      author: 'model',
+      author: turn.byHand ? 'you, as the model' : 'model',
       notes,
       content,
       leftOut: turn.unusable,
@@ -86,9 +114,18 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
       const label = callLabel(content);
       said.push(withValidCall({ ...part, label, needs: resultId }, { ...content, callId }));
       if (turn.unusable) return;
-      const result = { kind: 'result', callId, ...(turn.results.get(index) ?? missingResult) } as const;
-      const author = turn.results.has(index) ? 'tool' : 'extension';
-      results.push({ id: resultId, layer: 'toolResults', label, author, notes, content: result, needs: id });
+      const { text, failed, by } = turn.results.get(index) ?? missingResult;
+      const author = by === 'user' ? 'you, as the tool' : turn.results.has(index) && !by ? 'tool' : 'extension';
+      const result = { kind: 'result', callId, text, failed } as const;
+      results.push({
+        id: resultId,
+        layer: 'toolResults',
+        label,
+        author,
+        notes: by ? [...notes, resultMarks[by]] : notes,
+        content: result,
+        needs: id,
+      });
     } else {
       const refused = sameOrigin ? 'the provider does not take it back' : 'another model wrote it';
       const leftOut = turn.unusable ?? (content.native ? undefined : refused);

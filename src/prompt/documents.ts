@@ -101,6 +101,8 @@ function imageDocument(id: string, label: string, author: string, bytes: Buffer)
   const described = describeImage(bytes);
   if (!described) throw new InputError('it is not a PNG, JPEG, GIF or WebP image');
   const { mediaType, width, height } = described;
+  if (Math.max(width, height) > 8000)
+    throw new InputError('it is over 8,000 pixels long, which not every provider takes');
   return {
     id,
     layer: 'documents',

@@ -36,17 +36,26 @@ export const snapshotSchema = partInfoSchema.extend({
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-export interface ToolDefinition {
+/** What the model reads of a tool. */
+export interface ToolSchema {
   readonly name: string;
   readonly description: string;
   readonly parameters: Readonly<Record<string, unknown>>;
+}
+
+export interface ToolDefinition
+  extends ToolSchema, Readonly<Pick<PartInfo, 'author' | 'source' | 'notes' | 'leftOut'>> {
+  /** The MCP server that it comes from. */
+  readonly server?: string;
+  /** The gateway tool that must be called before this one is offered. */
+  readonly lockedBy?: string;
 }
 
 export type Content =
   | { readonly kind: 'system'; readonly text: string }
   | { readonly kind: 'user'; readonly text: string }
   | { readonly kind: 'image'; readonly mediaType: string; readonly base64: string }
-  | ({ readonly kind: 'tool' } & ToolDefinition)
+  | ({ readonly kind: 'tool' } & ToolSchema)
   | { readonly kind: 'result'; readonly callId: string; readonly text: string; readonly failed: boolean }
   | Output;
 

@@ -1,7 +1,6 @@
-import { createContext, Script } from 'node:vm';
 import * as z from 'zod';
-import { codeOf, InputError } from '../workspace/errors';
-import { literalPattern } from '../workspace/literal';
+import { InputError } from '../workspace/errors';
+import { literalPattern, searchEach } from '../workspace/pattern';
 import { linesOf, readTextFile } from '../workspace/text-file';
 import { shownPath } from '../workspace/workspace';
 import { Page } from './page';
@@ -22,7 +21,7 @@ export const searchText = defineTool({
   }),
   async run({ query, regex, path, offset = 0 }, { workspace, signal }) {
     if (!query) throw new InputError('the query is empty');
-    const columnsIn = matcher(new RegExp(regex ? query : literalPattern(query), 'i'));
+    const pattern = new RegExp(regex ? query : literalPattern(query), 'i');
     const page = new Page(100);
     let [seen, searched, unreadable] = [0, 0, 0];
     for await (const { file, skipped } of filesAt(workspace, path)) {
@@ -32,7 +31,7 @@ export const searchText = defineTool({
       if (!read) continue;
       searched++;
       const lines = linesOf(read.text);
-      for (const [index, column] of columnsIn(lines).entries()) {
+      for (const [index, column] of searchEach(pattern, lines).entries()) {
         if (column < 0 || seen++ < offset) continue;
         if (!page.add(`${shownPath(workspace, file)}:${index + 1}: ${around(lines[index] ?? '', column)}`)) {
           return page.text(`[Cut. For the rest, call again with offset ${seen - 1}, or narrow the search.]`);
@@ -47,22 +46,6 @@ export const searchText = defineTool({
       : page.text(`No ${seen ? 'further ' : ''}match in ${searched} files.`, ...notes);
   },
 });
-
-/** A model's pattern can backtrack for ever. Running it under `vm` is the only way to give it a time limit. */
-function matcher(pattern: RegExp): (lines: string[]) => number[] {
-  const script = new Script('work()');
-  const context = createContext();
-  return (lines) => {
-    context.work = () => lines.map((line) => line.search(pattern));
-    try {
-      return script.runInContext(context, { timeout: 1000 }) as number[];
-    } catch (error) {
-      throw codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT'
-        ? new InputError('the pattern is too slow; simplify it')
-        : error;
-    }
-  };
-}
 
 function around(line: string, column: number): string {
   const [from, to] = [Math.max(0, column - shownAround), column + shownAround];

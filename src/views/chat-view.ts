@@ -1,4 +1,5 @@
-import type { HoldPolicy } from '../agent/environment';
+import type { CallQuestion } from '../agent/call-gate';
+import type { HoldPolicy, ToolMode } from '../agent/environment';
 import { sizeOf } from '../agent/request-inspections';
 import type { Session } from '../agent/session';
 import { isUnanswered, replacedAnswer, type Round, type Transcript } from '../history/transcript';
@@ -10,7 +11,7 @@ import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
 import type { Reply } from '../wire/reply';
 import { moneyOf } from './money';
 import { billNotices, chatNotices, decisionOf, liveNotices } from './notices';
-import { roundOutputs } from './outputs';
+import { roundOutputs, visible } from './outputs';
 
 export const holdTitles: Record<HoldPolicy, string> = {
   every: 'Hold every round',
@@ -18,10 +19,20 @@ export const holdTitles: Record<HoldPolicy, string> = {
   never: 'Never hold',
 };
 
+export const toolModeTitles: Record<ToolMode, string> = {
+  act: 'Ask to act',
+  step: 'Ask at every call',
+  readOnly: 'Read-only',
+};
+
+function questionView({ change, title, subject, ...question }: CallQuestion): ChatView['question'] {
+  return { ...question, title: visible(title), subject: visible(subject), hasChange: change !== undefined };
+}
+
 /** `active` is the file or selection in the active editor. */
 export function chatView(session: Session, active: Attachable | undefined): ChatView {
   const { chat, draft, live, phase, environment } = session;
-  const { model, hold } = environment.preferences();
+  const { model, hold, toolMode } = environment.preferences();
   const sources = environment.sources();
   const parts = new Map((live ? partsOf(live.inspection) : []).map((part) => [part.id, part]));
   const documents = new Map<string | undefined, InspectedPart[]>();
@@ -46,7 +57,11 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
       return { kind: 'user', id, text: turn.text, note: turn.note, edited, chips: chipsOf(turn.attachments) };
     }
     const now = index === all.length - 1 ? phase.kind : 'idle';
-    const outputs = roundOutputs(turn, now === 'tools', (part) => parts.get(part)?.tokens);
+    const outputs = roundOutputs(
+      turn,
+      (part) => parts.get(part),
+      now === 'tools' && phase.kind === 'tools' ? phase : undefined,
+    );
     const notices = [
       ...roundNotices(turn, index === all.length - 1),
       ...billNotices(turn, session.inspections.sizeOf(turn)),
@@ -68,6 +83,8 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
     offer: chips.some(({ label }) => label === offer) ? undefined : offer,
     model: model && modelName(model),
     hold: holdTitles[hold],
+    toolMode: toolModeTitles[toolMode],
+    question: session.gate.question && questionView(session.gate.question),
     meter: live && {
       ...sizeOf(live.inspection),
       accuracy: live.inspection.accuracy,
@@ -86,7 +103,7 @@ const endings: Partial<Record<Reply['stop'], Notice>> = {
   stopped: { severity: 'hint', message: 'You stopped this reply.' },
 };
 
-function roundNotices({ reply, round }: Round, isLast: boolean): Notice[] {
+function roundNotices({ reply, round, byHand }: Round, isLast: boolean): Notice[] {
   if (!reply)
     return [
       {
@@ -94,6 +111,7 @@ function roundNotices({ reply, round }: Round, isLast: boolean): Notice[] {
         message: `Round ${round} was interrupted before its reply was saved. It has not been sent again.`,
       },
     ];
+  if (byHand) return [{ severity: 'hint', message: `You wrote round ${round}’s reply. Nothing was sent.` }];
   const tries = reply.retries.length + 1;
   if (reply.error) {
     if (!isLast) return [{ severity: 'hint', message: `Round ${round} failed, and the model does not read it.` }];

@@ -12,8 +12,15 @@ import { billedCost, modelOf, moneyOf, spentOn } from './money';
 import { billNotices, chatNotices, decisionOf, liveNotices } from './notices';
 import { roundOutputs } from './outputs';
 import { requestView, type Shown } from './request-view';
+import { toolsView } from './tools-view';
 
-type Drawn = Pick<InspectorView, 'request' | 'notices' | 'decision'> & { shown?: Shown };
+type Drawn = Pick<InspectorView, 'request' | 'notices' | 'decision' | 'tools'> & { shown?: Shown };
+
+const callWaiting: Notice = {
+  severity: 'warning',
+  message: 'A tool call is waiting for you.',
+  fix: { label: 'Open the chat', action: 'openChat' },
+};
 
 /** With no round chosen, it follows the chat: the next request, or the one that is being answered. */
 export async function inspectorView(
@@ -49,7 +56,7 @@ export async function inspectorView(
     rounds: busy ? cards : [...cards, { ...next, size: live && sizeOf(live.inspection) }],
     selected: round?.id,
     spent: spentOn(transcript.allRounds, environment.preferences().models),
-    notices: [...chatNotices(session), ...notices],
+    notices: [...chatNotices(session), ...(session.gate.question ? [callWaiting] : []), ...notices],
     running: phase.kind !== 'idle',
     canUndo: !round && transcript.choices.size > 0,
   };
@@ -77,7 +84,8 @@ async function nextRequest(session: Session, rounds: readonly Round[]): Promise<
     ),
     providerCount: chat.transcript.counts.get(approvalOf(live.request)) ?? progress,
   };
-  if (!count) return { shown, request, decision, notices };
+  if (!count)
+    return { shown, request, decision, notices, tools: await toolsView(live, rounds, session.environment.analyst) };
   const upload: Notice = {
     severity: 'warning',
     message: `Counting uploads the whole prompt to ${count.request.url}. No model is run. The Request body tab has the bytes.`,
@@ -86,7 +94,13 @@ async function nextRequest(session: Session, rounds: readonly Round[]): Promise<
     shown,
     request,
     notices: [upload],
-    decision: decision && { ...decision, approval: approvalOf(count.request), canSend: true, counting: true },
+    decision: decision && {
+      ...decision,
+      approval: approvalOf(count.request),
+      canSend: true,
+      canAnswerByHand: false,
+      counting: true,
+    },
   };
 }
 
@@ -95,12 +109,13 @@ async function sentRound(session: Session, rounds: readonly Round[], round: Roun
   const { models } = session.environment.preferences();
   const earlier = rounds.slice(0, round.round - 1);
   const inspected = await inspections.of(round);
-  const shown = { ...inspected, ...(await outlookOf(inspected, earlier, inspections)) };
+  const shown = { ...inspected, ...(await outlookOf(inspected, chat.transcript, inspections, round)) };
   const { reply } = round;
   const request: RequestView = {
     ...requestView(shown, moneyOf(shown, modelOf(round, models), round.sentAt), await named(session, earlier.at(-1))),
     providerCount: chat.transcript.counts.get(approvalOf(inspected.request)),
-    reply: reply && { ...reply, outputs: roundOutputs(round, false, () => undefined), cost: billedCost(round, models) },
+    byHand: round.byHand,
+    reply: reply && { ...reply, outputs: roundOutputs(round, () => undefined), cost: billedCost(round, models) },
     ...(!reply && {
       noReply: replying
         ? 'The reply is on its way. The chat shows it as it comes.'
@@ -110,7 +125,7 @@ async function sentRound(session: Session, rounds: readonly Round[], round: Roun
   return { shown, request, notices: billNotices(round, inspections.sizeOf(round)) };
 }
 
-function roundDetail({ reply }: Round, predicted: number | undefined, replying: boolean): string {
+function roundDetail({ reply, byHand }: Round, predicted: number | undefined, replying: boolean): string {
   if (!reply) return replying ? 'replying…' : 'interrupted';
   const calls = new Set(reply.outputs.flatMap((output) => (output.kind === 'call' ? [output.name] : [])));
   const words = {
@@ -121,7 +136,7 @@ function roundDetail({ reply }: Round, predicted: number | undefined, replying: 
     stopped: 'stopped',
     failed: 'failed',
   };
-  if (!reply.usage) return words[reply.stop];
+  if (!reply.usage) return (byHand ? 'by hand · ' : '') + words[reply.stop];
   const difference = reply.usage.input - (predicted ?? 0);
   const beside =
     predicted === undefined ? '' : ` (${difference < 0 ? '−' : difference ? '+' : '±'}${figure(Math.abs(difference))})`;

@@ -10,7 +10,7 @@ import { requestUrl } from '../wire/seal';
 /** `at` is when the request is, or was, sent. */
 export function moneyOf({ inspection, forecast }: Outlook, model: Listed, at: number): Money {
   const usage = predictedUsage(inspection, forecast, at);
-  const prices = pricesOf(model, usage.input);
+  const prices = inspection.format === 'unknown' ? undefined : pricesOf(model, usage.input);
   const { difference } = forecast ?? {};
   const cold = forecast !== undefined && isCold(forecast, at);
   return {
@@ -38,7 +38,7 @@ export function billedCost(round: Round, models: readonly ModelSettings[]): numb
 }
 
 export function spentOn(rounds: readonly Round[], models: readonly ModelSettings[]): InspectorView['spent'] {
-  const answered = rounds.filter(({ reply }) => reply?.usage ?? reply?.outputs.length);
+  const answered = rounds.filter(({ reply, byHand }) => !byHand && (reply?.usage ?? reply?.outputs.length));
   const tokens = answered.reduce((sum, { reply }) => sum + (reply?.usage?.input ?? 0), 0);
   const costs = answered.flatMap((round) => billedCost(round, models) ?? []);
   const cost = costs.length ? costs.reduce((sum, each) => sum + each) : undefined;

@@ -5,6 +5,8 @@ import { roundsOf, type Round } from '../history/transcript';
 import { cutWarning, looksCut } from '../inspection/fit';
 import { unboundCount } from '../prompt/binding';
 import type { Decision, Notice } from '../protocol';
+import { canAnswerByHand } from '../agent/by-hand';
+import { toolNotices } from './tools-view';
 import { approvalOf } from '../wire/request';
 
 const fixes: Partial<Record<Obstacle['kind'], Notice['fix']>> = {
@@ -24,11 +26,12 @@ export function liveNotices({ live, phase }: Session): Notice[] {
   const notices: Notice[] = live.obstacles
     .filter(({ kind }) => held || kind !== 'empty')
     .map(({ kind, message }) => ({
-      severity: kind === 'noModel' && !held ? 'hint' : 'error',
+      severity: kind === 'noModel' ? (held ? 'warning' : 'hint') : 'error',
       message,
       fix: fixes[kind],
     }));
   notices.push(...live.inspection.findings.filter(({ severity }) => severity !== 'error'));
+  notices.push(...toolNotices(live));
   if (held && phase.hold.reason) notices.push({ severity: 'warning', message: phase.hold.reason });
   const unbound = unboundCount(live.prompt);
   if (unbound) notices.push({ severity: 'warning', message: unboundWarning(unbound) });
@@ -58,6 +61,7 @@ export function decisionOf({ live, phase, chat }: Session): Decision | undefined
     round,
     held: phase.kind === 'held',
     canSend: !live.obstacles.length,
+    canAnswerByHand: phase.kind === 'held' && canAnswerByHand(live),
     empty: live.obstacles.some(({ kind }) => kind === 'empty'),
   };
 }

@@ -1,5 +1,7 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { InspectedPart } from '../inspection/inspection';
 import type { Round } from '../history/transcript';
-import { callLabel, resultPartId } from '../prompt/conversation';
+import { callLabel, resultMarks, resultPartId } from '../prompt/conversation';
 import type { Output } from '../prompt/output';
 import type { ShownOutput } from '../protocol';
 
@@ -11,18 +13,38 @@ export function shownOutput(output: Output): ShownOutput {
   return { kind: output.kind, text: output.kind === 'other' ? output.type : output.text };
 }
 
-/** A round's outputs, with what became of each call. `running` is whether its tools may still be at work. */
+/** A round's outputs, with what became of each call. `running` is the call that is at work, if one is. */
 export function roundOutputs(
   round: Round,
-  running: boolean,
-  tokensOf: (part: string) => number | undefined,
+  partOf: (id: string) => InspectedPart | undefined,
+  running?: { call: number; output: string },
 ): ShownOutput[] {
   return round.outputs.map(shownOutput).map((output, index): ShownOutput => {
     if (output.kind !== 'call') return output;
     const result = round.results.get(index);
-    if (!result) return { ...output, state: running ? 'running' : round.ran.has(index) ? 'interrupted' : 'waiting' };
+    if (!result && running?.call === index)
+      return { ...output, state: 'running', preview: stripVTControlCharacters(running.output) || undefined };
+    if (!result) return { ...output, state: round.ran.has(index) ? 'interrupted' : 'waiting' };
     const part = resultPartId(round.id, index);
-    const preview = result.text.slice(0, previewLength) + (result.text.length > previewLength ? '\n…' : '');
-    return { ...output, state: result.failed ? 'failed' : 'done', part, preview, tokens: tokensOf(part) };
+    const { tokens, notes = [] } = partOf(part) ?? {};
+    const reverted = round.reverted.has(index);
+    const marks = [
+      result.by && resultMarks[result.by],
+      notes.includes('edited') && 'edited by you',
+      reverted && 'undone',
+    ];
+    return {
+      ...output,
+      state: result.failed ? 'failed' : 'done',
+      part,
+      preview: result.text.slice(0, previewLength) + (result.text.length > previewLength ? '\n…' : ''),
+      tokens,
+      marks: marks.filter((mark) => typeof mark === 'string'),
+      undo: result.change && !reverted ? { round: round.id, call: index } : undefined,
+    };
   });
 }
+
+/** What the user approves must be what they see, so characters that hide or reorder text are spelt out. */
+export const visible = (text: string): string =>
+  text.replace(/[^\P{C}\n\t]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);

@@ -35,9 +35,10 @@ export function requestView(
       ...layer,
       cached: money.cache?.tokens ? (forecast?.layers[layer.layer] ?? 0) : 0,
       delta: earlier ? layer.tokens - was : 0,
-      parts: parts.map(({ text: _text, image: _image, ...part }) => ({
+      parts: parts.map(({ text: _text, image, ...part }) => ({
         ...(stale.has(part.id) ? withNote(part, 'stale') : part),
         editable: editable.has(part.id) && !part.leftOut && part.id !== composerPart,
+        isImage: image !== undefined,
         spared: spared?.get(part.id),
         change: changeOf.get(part.id),
       })),

@@ -6,7 +6,7 @@ import type { TextPage, TextTarget, WebviewMessage } from '../protocol';
 import { plainText } from '../prompt/part';
 import { sliceOf } from '../wire/json';
 import { describeImage } from '../workspace/image';
-import { literalPattern } from '../workspace/literal';
+import { literalPattern } from '../workspace/pattern';
 import type { Shown } from './request-view';
 
 const pageCharacters = 100_000;

@@ -1,22 +1,23 @@
 import * as vscode from 'vscode';
-import { workerAnalyst } from '../inspection/worker-analyst';
 import type { Action } from '../protocol';
-import { builtInTools } from '../tools/built-in';
-import { localServers } from '../wire/local-server';
 import { attachFiles, attachSelection, Editors } from './editors';
 import { ChatPane } from './chat-pane';
 import { Chats } from './chats';
 import { ChatInspector } from './chat-inspector';
+import { ChangePreview } from './change-preview';
+import { editorEnvironment } from './environment';
+import { ServerConsents } from './server-consents';
+import { throttled } from './throttled';
 import { Keys } from './keys';
 import { pickOption } from './model-options';
-import { pickHold, pickModel } from './model-picker';
+import { pickHold, pickModel, pickToolMode } from './pickers';
 import { addNoteFromPrompt, refreshStale } from './questions';
 import { inspectRequestFile, inspectSelectedRequest } from './request-file';
 import { showPastChats } from './past-chats';
 import { reportingErrors } from './report-errors';
 import { setUpModel } from './set-up-model';
-import { openModelSettings, readPreferences } from './settings';
-import { editorSources, openBrokenConfig, watchWorkspace } from './sources';
+import { openModelSettings } from './settings';
+import { openBrokenConfig, watchWorkspace } from './sources';
 import { statusBar } from './status-bar';
 
 export interface App {
@@ -28,19 +29,21 @@ export interface App {
 /** Wires the parts together. It holds no logic of its own. */
 export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const keys = new Keys(context.secrets);
-  const analyst = workerAnalyst(context.asAbsolutePath('dist/worker.js'));
-  const environment = {
-    sources: editorSources,
-    preferences: readPreferences,
-    keyFor: keys.get,
-    localServer: localServers(keys.get, () => void chats.session.workspaceChanged()),
-    tools: builtInTools,
-    analyst,
-  };
+  const consents = new ServerConsents(context);
+  const environment = editorEnvironment(
+    context,
+    keys,
+    consents,
+    throttled(0, () => chats.session.workspaceChanged()),
+  );
+  const { analyst, servers } = environment;
   const chats: Chats = await Chats.restore(context, environment);
+  const preview = new ChangePreview(chats);
+  const switchServer = (name: string, on: boolean) =>
+    consents.switchServer(name, on, servers).then(() => chats.session.workspaceChanged());
   const editors = new Editors();
   const act = (action: Action) => actions[action]();
-  const inspector = new ChatInspector(context.extensionUri, chats, act);
+  const inspector = new ChatInspector(context.extensionUri, chats, act, switchServer);
   const chatPane = new ChatPane(context.extensionUri, { chats, editors, inspector, act });
 
   const readOnly = { extensionUri: context.extensionUri, analyst, onMessage: () => undefined };
@@ -51,6 +54,8 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     pickModel: () => pickModel(keys),
     modelOptions: () => pickOption(keys),
     pickHold,
+    pickToolMode,
+    showChange: () => preview.reveal(),
     openSettings: openModelSettings,
     openConfig: openBrokenConfig,
     manageTrust: () => vscode.commands.executeCommand('workbench.trust.manage'),
@@ -78,6 +83,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     setUpModel: actions.setUpModel,
     pickModel: actions.pickModel,
     pickHold,
+    pickToolMode,
     attachFile: async (clicked, selected) => chatPane.attach(await attachFiles(clicked, selected, editors)),
     attachSelection: () => chatPane.attach(attachSelection()),
     send: () => chats.session.sendHeld(),
@@ -87,7 +93,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     regenerate: actions.regenerate,
   };
 
-  context.subscriptions.push(analyst, chats, editors, inspector, chatPane, statusBar(chats), watchWorkspace(chats));
+  context.subscriptions.push(chats, preview, editors, inspector, chatPane, statusBar(chats), watchWorkspace(chats));
   return {
     chatPane,
     inspector,

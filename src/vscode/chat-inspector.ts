@@ -5,31 +5,32 @@ import { roundsOf } from '../history/transcript';
 import type { Action, WebviewMessage } from '../protocol';
 import { inspectorView } from '../views/inspector-view';
 import type { Chats } from './chats';
-import { createPanel, InspectorPanel } from './inspector-panel';
+import { createPanel, InspectorPanel, type Focus } from './inspector-panel';
 import { acceptsLostThinking } from './questions';
 
 /** The inspector of the open chat. There is at most one. */
 export class ChatInspector {
   private open: InspectorPanel | undefined;
-  private lastPhase: Phase['kind'] = 'idle';
+  private lastPhase: Phase['kind'] | 'asking' = 'idle';
   private readonly listener: vscode.Disposable;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly chats: Chats,
     private readonly act: (action: Action) => unknown,
+    private readonly switchServer: (name: string, on: boolean) => Promise<unknown>,
   ) {
     this.listener = chats.onDidChange(() => {
-      const { kind } = chats.session.phase;
-      // A new hold needs the user, so the view returns to it. The pieces of a streaming reply change nothing here.
+      const kind = chats.session.gate.question ? 'asking' : chats.session.phase.kind;
+      // A new hold needs the user, so the view returns to it. The pieces of a reply or of a command's output change nothing here.
       if (kind === 'held' && this.lastPhase !== 'held') this.open?.show({});
-      else if (kind !== 'replying' || this.lastPhase !== 'replying') this.open?.update();
+      else if (kind !== this.lastPhase || (kind !== 'replying' && kind !== 'tools')) this.open?.update();
       this.lastPhase = kind;
     });
   }
 
   /** Shows a sent round, or the next request if none is named. */
-  reveal(chosen: { round?: string; part?: string } = {}): void {
+  reveal(chosen: Focus = {}): void {
     if (this.open) this.open.panel.reveal();
     else this.adopt(createPanel('contextInspector.inspector', 'Prompt Inspector'));
     this.open?.show(chosen);
@@ -59,7 +60,8 @@ export class ChatInspector {
   private async receive(message: WebviewMessage): Promise<void> {
     const { session } = this.chats;
     if (message.type === 'action') await this.act(message.action);
-    else if (message.type === 'send') await session.send(message.approval, message.toTheEnd);
+    else if (message.type === 'send') await session.send(message.approval, message.toTheEnd, message.handReply);
+    else if (message.type === 'switchServer') await this.switchServer(message.server, message.on);
     else if (
       message.type === 'choose' &&
       (await acceptsLostThinking(session, [choiceEntry(message.choice, session.live?.prompt)]))

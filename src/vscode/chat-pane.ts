@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { withAttachments } from '../agent/draft';
+import { undoWrite } from '../agent/undo-write';
 import type { Attachable } from '../prompt/attachment';
 import type { Action, HostMessage, WebviewMessage } from '../protocol';
 import { chatView } from '../views/chat-view';
@@ -78,7 +79,10 @@ export class ChatPane {
     this.known = { view: json, text: draft.text };
     this.view.description = chat.saved ? chat.title : undefined;
     // A webview's badge is not cleared by `undefined`. A zero is not drawn.
-    this.view.badge = { value: Number(phase.kind === 'held'), tooltip: 'A request is waiting for you' };
+    this.view.badge = {
+      value: Number(phase.kind === 'held' || view.question !== undefined),
+      tooltip: 'The chat is waiting for you',
+    };
   }
 
   private async receive(message: WebviewMessage): Promise<unknown> {
@@ -116,6 +120,10 @@ export class ChatPane {
         const attachments = draft.attachments.filter((each) => each.id !== message.chip);
         return session.setDraft({ ...draft, attachments });
       }
+      case 'answerCall':
+        return session.gate.answer(message.question, message.answer);
+      case 'undoWrite':
+        return undoWrite(session, message.round, message.call).then(this.update);
       case 'rewrite':
         return session.rewrite(message.question);
       case 'reveal':

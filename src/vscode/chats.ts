@@ -9,7 +9,7 @@ import { Session } from '../agent/session';
 import { Chat } from '../history/chat';
 import { newChatFile } from '../history/chat-list';
 import { newId } from '../history/entries';
-import { choiceSchema } from '../prompt/choices';
+import { choiceSchema, toolSwitches } from '../prompt/choices';
 import { InputError, reasonOf } from '../workspace/errors';
 import { reportingErrors } from './report-errors';
 import { throttled } from './throttled';
@@ -21,6 +21,11 @@ const stateSchema = z.object({
   choices: z.array(choiceSchema).optional(),
 });
 
+const switchesKey = 'toolSwitches';
+const switchesOf = (chat: Chat) => toolSwitches([...chat.transcript.choices.values()]);
+const rememberedSwitches = ({ workspaceState }: vscode.ExtensionContext) =>
+  z.array(choiceSchema).catch([]).parse(workspaceState.get(switchesKey));
+
 /** This window's open chat. Which one it is, and its draft, are remembered over a reload. */
 export class Chats {
   readonly directory: string;
@@ -28,6 +33,7 @@ export class Chats {
   readonly onDidChange = this.changed.event;
   private current: Session;
   private remembered = '';
+  private lastSwitches = '';
   private expiry: NodeJS.Timeout | undefined;
 
   private constructor(
@@ -43,7 +49,11 @@ export class Chats {
   }
 
   static async restore(context: vscode.ExtensionContext, environment: Environment): Promise<Chats> {
-    const { file, draft, choices = [] } = stateSchema.catch({}).parse(context.workspaceState.get(stateKey));
+    const {
+      file,
+      draft,
+      choices = file ? [] : rememberedSwitches(context),
+    } = stateSchema.catch({}).parse(context.workspaceState.get(stateKey));
     let chat: Chat | undefined;
     if (file) await reportingErrors(async () => (chat = await openChat(file)));
     // The window may have closed after the draft reached the log and before that was remembered.
@@ -77,6 +87,7 @@ export class Chats {
   }
 
   dispose(): void {
+    void this.session.stop();
     clearTimeout(this.expiry);
     this.changed.dispose();
   }
@@ -85,11 +96,15 @@ export class Chats {
   private async replace(load: () => Promise<Chat> | undefined): Promise<void> {
     const { text } = this.session.draft;
     await this.session.stop();
-    this.current = this.begin(await load(), { ...emptyDraft(), text });
+    await this.remember();
+    const chat = await load();
+    this.current = this.begin(chat, { ...emptyDraft(), text });
+    for (const choice of chat ? [] : rememberedSwitches(this.context)) await this.session.choose(choice);
     this.changed.fire();
   }
 
   private begin(chat = new Chat(newChatFile(this.directory)), draft?: Draft): Session {
+    this.lastSwitches = JSON.stringify(switchesOf(chat));
     return new Session(chat, this.environment, () => this.changed.fire(), draft);
   }
 
@@ -100,8 +115,17 @@ export class Chats {
     if (left > 0) this.expiry = setTimeout(() => this.changed.fire(), left);
   }
 
+  /** Only a change that the user makes counts: opening an old chat must not bring back its switches for all. */
+  private async rememberSwitches(): Promise<void> {
+    const switches = switchesOf(this.session.chat);
+    if (JSON.stringify(switches) === this.lastSwitches) return;
+    this.lastSwitches = JSON.stringify(switches);
+    await this.context.workspaceState.update(switchesKey, switches);
+  }
+
   private async remember(): Promise<void> {
     const { chat, unsent, environment } = this.session;
+    await this.rememberSwitches();
     const storable = async <T extends Draft>(draft: T): Promise<T> => ({
       ...draft,
       text: draft.text && (await environment.analyst.holdsSecret(draft.text)) ? '' : draft.text,

@@ -15,6 +15,9 @@ export interface PanelSurroundings {
   readonly onMessage: (message: WebviewMessage) => unknown;
 }
 
+/** What to bring into view: a round, a part of it, or the form for answering by hand. */
+export type Focus = Omit<Extract<WebviewMessage, { type: 'reveal' }>, 'type'>;
+
 export const createPanel = (viewType: string, title: string): vscode.WebviewPanel =>
   vscode.window.createWebviewPanel(viewType, title, vscode.ViewColumn.Active, { retainContextWhenHidden: true });
 
@@ -22,7 +25,7 @@ export const createPanel = (viewType: string, title: string): vscode.WebviewPane
 export class InspectorPanel {
   readonly update = throttled(10, () => this.postState());
   private listening = false;
-  private chosen: { round?: string; part?: string } = {};
+  private chosen: Focus = {};
   private shown: Shown | undefined;
   private readonly measure = throttled(0, async () => (await this.subject.measure()) && this.update());
 
@@ -37,7 +40,7 @@ export class InspectorPanel {
   }
 
   /** With no round named, the subject chooses. */
-  show(chosen: { round?: string; part?: string }): void {
+  show(chosen: Focus): void {
     this.chosen = chosen;
     this.update();
   }
@@ -48,12 +51,13 @@ export class InspectorPanel {
 
   private async postState(): Promise<void> {
     if (!this.listening) return;
-    const { round, part } = this.chosen;
+    const { round, part, answer } = this.chosen;
     this.chosen = { round };
     const { view, shown } = await this.subject.view(round);
     this.shown = shown;
     this.post({ type: 'inspector', view });
     if (part) this.post({ type: 'selectPart', part });
+    if (answer) this.post({ type: 'answerByHand' });
     this.measure();
   }
 

@@ -13,7 +13,7 @@ interface Option {
   readonly write?: (model: ModelSettings) => string | undefined;
 }
 
-const tokens = (text: string) => Number(text.replace(/[,_ ]/g, ''));
+const tokens = (text: string) => Number(text.replace(/[,_ ]/g, '').replace(/k$/i, 'e3'));
 const priceNames = ['input', 'output', 'cachedInput', 'cacheWrite', 'cacheWriteHour'] as const;
 
 const options: readonly Option[] = [
@@ -22,10 +22,10 @@ const options: readonly Option[] = [
     key: 'prices',
     title: 'Prices',
     prompt:
-      'Dollars a million tokens for input and output, then optionally cached input and cache writes, such as: 3 15 0.3 3.75',
+      'Dollars a million tokens for input and output, then optionally cached input and cache writes, such as “3 15 0.3 3.75”.',
     parse: (text) =>
       Object.fromEntries(
-        text.split(/\s+/).map((price, index) => [priceNames[index] ?? index, Number(price.replace('$', ''))]),
+        text.split(/,?\s+|\//).map((price, index) => [priceNames[index] ?? index, Number(price.replace('$', ''))]),
       ),
     write: ({ prices }) => prices && priceNames.flatMap((name) => prices[name] ?? []).join(' '),
   },

@@ -12,14 +12,18 @@ export async function addNoteFromPrompt(session: Session): Promise<void> {
   if (text) await session.addNote({ ...emptyDraft(), text });
 }
 
-export async function acceptsLostThinking({ chat, environment }: Session, entries: readonly Entry[]): Promise<boolean> {
-  const lost = thinkingLostBy(entries, chat, environment);
+export async function acceptsLostThinking(session: Session, entries: readonly Entry[]): Promise<boolean> {
+  const lost = session.live && thinkingLostBy(entries, session.chat, session.live);
   if (!lost) return true;
+  session.confirming = true;
   const options = { modal: true, detail: unboundWarning(lost) };
-  return (
-    (await vscode.window.showWarningMessage('This change invalidates signed thinking.', options, 'Change Anyway')) !==
-    undefined
+  const answer = await vscode.window.showWarningMessage(
+    'This change invalidates signed thinking.',
+    options,
+    'Change Anyway',
   );
+  session.confirming = false;
+  return answer !== undefined;
 }
 
 export async function refreshStale(session: Session): Promise<void> {

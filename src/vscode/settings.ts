@@ -1,7 +1,7 @@
 /** The settings have application scope, so VS Code ignores any that a workspace gives. */
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { holdPolicies, type HoldPolicy, type Preferences } from '../agent/environment';
+import { holdPolicies, toolModes, type HoldPolicy, type ToolMode, type Preferences } from '../agent/environment';
 import { modelName, modelSettingsSchema, type ModelSettings } from '../models/settings';
 import { objectOf, textOf } from '../wire/json';
 import { describeIssues, InputError } from '../workspace/errors';
@@ -23,6 +23,8 @@ export function readPreferences(): Preferences {
   return {
     hold: z.enum(holdPolicies).catch('every').parse(read('hold')),
     roundLimit: z.int().positive().catch(20).parse(read('roundLimit')),
+    toolMode: z.enum(toolModes).catch('readOnly').parse(read('tools')),
+    alwaysAllow: z.array(z.string()).catch([]).parse(read('alwaysAllow')),
     models: usableModels(),
     ...chosenModel(),
   };
@@ -62,6 +64,7 @@ export async function removeModel(model: ModelSettings): Promise<void> {
 }
 
 export const chooseModel = (model: ModelSettings): Promise<void> => write('model', modelName(model));
+export const chooseToolMode = (mode: ToolMode): Promise<void> => write('tools', mode);
 export const chooseHold = (hold: HoldPolicy): Promise<void> => write('hold', hold);
 
 export async function openModelSettings(): Promise<void> {

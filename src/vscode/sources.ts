@@ -18,11 +18,13 @@ export const uriOf = (file: string): vscode.Uri =>
 
 export function editorSources(): Sources {
   const folders = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
-  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, isUntitled }) => isDirty || isUntitled);
   const sources: Sources = {
     folders: withDistinctNames(folders.map(({ name, uri }) => ({ name, path: uri.fsPath }))),
     trusted: vscode.workspace.isTrusted,
-    unsavedText: (file) => unsaved.find(({ uri }) => fileOf(uri) === file)?.getText(),
+    unsavedText: (file) =>
+      vscode.workspace.textDocuments
+        .find(({ uri, isDirty, isUntitled }) => (isDirty || isUntitled) && fileOf(uri) === file)
+        ?.getText(),
     problems: () => problemLines(sources).join('\n'),
   };
   return sources;

@@ -7,10 +7,9 @@ import { throttled } from './throttled';
 export function statusBar(chats: Chats): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('contextInspector.status', vscode.StatusBarAlignment.Right, 100);
   item.name = 'Context Inspector';
-  item.command = 'contextInspector.inspectPrompt';
   let lastPhase = '';
   const update = throttled(20, () => {
-    const { live, phase } = chats.session;
+    const { live, phase, gate } = chats.session;
     if (phase.kind !== lastPhase)
       void vscode.commands.executeCommand('setContext', 'contextInspector.phase', phase.kind);
     lastPhase = phase.kind;
@@ -21,7 +20,9 @@ export function statusBar(chats: Chats): vscode.Disposable {
       ? `$(debug-pause) Held: ${tokens}`
       : `$(${phase.kind === 'idle' ? 'layers' : 'loading~spin'}) ${tokens}`;
     item.tooltip = `${held ? 'A request is waiting for you' : 'The prompt'} (${live.inspection.accuracy}). Click to inspect it.`;
-    item.backgroundColor = held ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    item.command = gate.question ? 'contextInspector.openChat' : 'contextInspector.inspectPrompt';
+    if (gate.question) [item.text, item.tooltip] = ['$(debug-pause) A tool call is waiting', 'Click to open the chat.'];
+    item.backgroundColor = held || gate.question ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();
   });
   return vscode.Disposable.from(item, chats.onDidChange(update));

@@ -1,7 +1,7 @@
 /** Turns what went wrong with a call into a plain message with the next step. */
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai';
 import { excerpt } from '../prompt/part';
-import { codeOf, reasonOf } from '../workspace/errors';
+import { codeOf, reasonOf, rootCause } from '../workspace/errors';
 import { objectOf, textOf } from './json';
 
 export interface Failure {
@@ -92,5 +92,3 @@ function retryAfter(headers: Headers | undefined): number | undefined {
   const seconds = Number.isNaN(Number(value)) ? (Date.parse(value) - Date.now()) / 1000 : Number(value);
   return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
 }
-
-const rootCause = (error: unknown): unknown => (error instanceof Error && error.cause ? rootCause(error.cause) : error);

@@ -22,7 +22,9 @@ export function readRequests(text: string, stated: Stated = {}): AnyRequest[] {
   const lines = text.split('\n');
   const first = lines.find((line) => line.trim()) ?? '';
   const bodies = isJson(first) ? lines : [text];
-  return bodies.flatMap((body, index) => (body.trim() ? [requestOf(body, index + 1, stated)] : []));
+  return bodies.flatMap((body, index) =>
+    body.trim() ? bodiesIn(body, index + 1).map((each) => requestOf(each, index + 1, stated)) : [],
+  );
 }
 
 function isJson(text: string): boolean {
@@ -49,12 +51,23 @@ function checkDepth(text: string): void {
   }
 }
 
-function requestOf(text: string, firstLine: number, stated: Stated): AnyRequest {
-  const outer = objectOf(parsed(text, firstLine));
-  // A line of a batch file keeps its body under `body` for OpenAI and `params` for Anthropic.
-  const key = formatOf(outer) ? undefined : ['body', 'params', 'request'].find((name) => isObject(outer[name]));
-  const body = key ? sliceOf(text, key) : text.trim();
-  const detected = formatOf(key ? objectOf(outer[key]) : outer);
+/** A line of a batch file keeps its body under `body` for OpenAI and `params` for Anthropic. */
+const wrapperKey = (json: JsonObject) =>
+  formatOf(json) ? undefined : ['body', 'params', 'request'].find((name) => formatOf(objectOf(json[name])));
+
+/** The bodies in one JSON value, which may be a list of them or a batch. */
+function bodiesIn(text: string, firstLine: number): string[] {
+  const json = parsed(text, firstLine);
+  const list = listOf(objectOf(json).requests ?? json).map(objectOf);
+  if (list.length && list.every((each) => formatOf(each) ?? wrapperKey(each))) {
+    return list.map((each) => JSON.stringify(each[wrapperKey(each) ?? ''] ?? each));
+  }
+  const key = wrapperKey(objectOf(json));
+  return [key ? sliceOf(text, key) : text.trim()];
+}
+
+function requestOf(body: string, firstLine: number, stated: Stated): AnyRequest {
+  const detected = formatOf(objectOf(JSON.parse(body)));
   const promptField = (format?: FormatId) => (format === 'openai-responses' ? 'input' : 'messages');
   if (stated.format && detected && promptField(stated.format) !== promptField(detected)) {
     throw new InputError(`the body on line ${firstLine} is ${detected}, not ${stated.format}`);

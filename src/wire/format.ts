@@ -1,5 +1,5 @@
 import type { ModelSettings } from '../models/settings';
-import type { Part, ToolDefinition } from '../prompt/part';
+import type { Part, ToolSchema } from '../prompt/part';
 import type { JsonObject } from './json';
 import type { Reading } from './reading';
 import type { StreamReader } from './reply';
@@ -70,7 +70,7 @@ export function roleOf({ content: { kind } }: Part): 'system' | 'user' | 'assist
 export function encodeTools<T>(
   parts: readonly Part[],
   places: Places,
-  shape: (tool: ToolDefinition) => T,
+  shape: (tool: ToolSchema) => T,
 ): T[] | undefined {
   const tools: T[] = [];
   for (const { id, content } of parts) {

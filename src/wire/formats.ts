@@ -33,7 +33,12 @@ export const formats: Record<FormatId, Format> = {
 /** A body in no known format is one piece, shown raw. */
 export function readBody({ format, body }: Pick<AnyRequest, 'format' | 'body'>): { model: string; reading: Reading } {
   const json = objectOf(JSON.parse(body));
-  const raw = { kind: 'opaque', path: 'body', type: 'A body in no known format', text: body } as const;
+  const raw = {
+    kind: 'opaque',
+    path: 'body',
+    type: 'a body that is not Chat Completions, Responses or Messages',
+    text: body,
+  } as const;
   return {
     model: textOf(json.model),
     reading: format === 'unknown' ? { tools: [], messages: [], unseen: [raw] } : formats[format].read(json),

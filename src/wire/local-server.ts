@@ -51,7 +51,7 @@ export function localServers(keyFor: (baseUrl: string) => Promise<string | undef
   const known = new Map<string, { at: number; server: Promise<LocalServer | undefined> }>();
   return (settings: ModelSettings): Promise<LocalServer | undefined> => {
     const id = `${settings.baseUrl} ${settings.model}`;
-    const ask = async () => askLocalServer(settings, await keyFor(settings.baseUrl));
+    const ask = async () => askLocalServer(settings, await keyFor(settings.baseUrl).catch(() => undefined));
     const last = known.get(id) ?? { at: Date.now(), server: ask() };
     known.set(id, last);
     if (Date.now() - last.at > freshMilliseconds) {

@@ -88,6 +88,17 @@ export const unseenFields = (body: JsonObject, names: readonly string[]): Block[
     .filter((name) => body[name] && !(Array.isArray(body[name]) && !listOf(body[name]).length))
     .map((name) => opaqueBlock(name, body[name], name));
 
+/** Fields that should be lists and are something else. */
+export const misshapenFields = (body: JsonObject, names: readonly string[]): Block[] =>
+  unseenFields(
+    body,
+    names.filter((name) => !Array.isArray(body[name])),
+  );
+
+/** How long an OpenAI request asks for its prefix to be kept. */
+export const retentionOf = ({ prompt_cache_retention: retention }: JsonObject): number | undefined =>
+  retention ? (retention === '24h' ? 24 * 60 : 5) : undefined;
+
 /** Reads the blocks that only one format has. It returns nothing for any other. */
 export type BlockReader = (path: string, block: JsonObject) => Block[] | undefined;
 

@@ -1,8 +1,9 @@
-import { parse, type ParseError } from 'jsonc-parser';
 import * as z from 'zod';
-import { describeIssues, InputError, reasonOf, syntaxProblem } from './errors';
-import { findInAnyCase, readTextFile } from './text-file';
-import { confine, shownPath, type Folder, type Workspace } from './workspace';
+import { InputError, reasonOf } from './errors';
+import { readJsonFile } from './json-file';
+import { findInAnyCase } from './text-file';
+import { groupSchema, ruleSchema } from './tool-config';
+import { shownPath, type Folder, type Workspace } from './workspace';
 
 /** Strict, because a misspelt `exclude` that was ignored would send the files that it names. */
 export const configSchema = z.strictObject({
@@ -16,6 +17,8 @@ export const configSchema = z.strictObject({
     .nonnegative()
     .optional()
     .describe('Tokens of the window to keep free for the reply, for a model with no output limit set.'),
+  toolRules: z.array(ruleSchema).optional().describe('What the model is told, or stopped by, when it calls a tool.'),
+  toolGroups: z.array(groupSchema).optional().describe('Tools that another tool unlocks.'),
 });
 export type Config = z.infer<typeof configSchema>;
 
@@ -34,9 +37,7 @@ export async function readConfig(workspace: Workspace, folder: Folder): Promise<
   const file = await findInAnyCase(folder.path, configPath);
   if (!file) return {};
   try {
-    await confine(workspace, file);
-    // The saved text counts: a half-typed edit must not lift an exclusion.
-    return parseConfig((await readTextFile({ ...workspace, unsavedText: () => undefined }, file)).text);
+    return await readJsonFile(workspace, file, configSchema);
   } catch (error) {
     throw new ConfigError(
       file,
@@ -49,17 +50,4 @@ export async function readConfig(workspace: Workspace, folder: Folder): Promise<
 export async function configuredReserve(workspace: Workspace): Promise<number | undefined> {
   const configs = await Promise.all(workspace.folders.map((folder) => readConfig(workspace, folder)));
   return configs.find((config) => config.replyReserve !== undefined)?.replyReserve;
-}
-
-function parseConfig(text: string): Config {
-  const errors: ParseError[] = [];
-  const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) {
-    throw new InputError(
-      `${syntaxProblem(errors[0].error)} on line ${text.slice(0, errors[0].offset).split('\n').length}`,
-    );
-  }
-  const config = configSchema.safeParse(json ?? {});
-  if (!config.success) throw new InputError(describeIssues(config.error));
-  return config.data;
 }

@@ -30,3 +30,6 @@ export const syntaxProblem = (code: number): string =>
   printParseErrorCode(code)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase();
+
+export const rootCause = (error: unknown): unknown =>
+  error instanceof Error && error.cause ? rootCause(error.cause) : error;

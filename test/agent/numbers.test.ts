@@ -179,7 +179,7 @@ test('signed thinking goes back untouched and is estimated from its bill; after 
   expect(intact.request.body).not.toContain('drop_block');
   expect([chat.part('Reasoning').tokens, intact.inspection.accuracy]).toEqual([85, 'estimate']);
 
-  const lostBy = (choice) => thinkingLostBy([choiceEntry(choice)], chat.session.chat, chat.session.environment);
+  const lostBy = (choice) => thinkingLostBy([choiceEntry(choice)], chat.session.chat, chat.session.live);
   const before = { kind: 'switch', target: 'tool/list_files', on: false };
   expect([
     lostBy({ kind: 'edit', target: chat.part('calculate', 'toolResults').id, text: '3' }),
@@ -233,4 +233,48 @@ test.each([
   chat.server.pages[page] = json;
   expect(await askLocalServer(chat.preferences.model)).toEqual({ kind, window: 777 });
   expect((await chat.settled()).window.size).toBe(777);
+});
+
+test('Regenerate finds its own request in the cache', async () => {
+  const chat = await secondQuestion({ format: 'anthropic-messages', model: { model: 'claude-sonnet-4-5' } }, 10);
+  void chat.session.regenerate();
+  const { forecast, inspection } = await chat.held(1);
+  expect([forecast.tokens, inspection.expected]).toEqual([inspection.tokens + 10, inspection.tokens + 10]);
+});
+
+test('thinking that Claude strips at the next question ends the cached prefix', async () => {
+  const chat = await chatWith({
+    hold: 'never',
+    files,
+    format: 'anthropic-messages',
+    model: { model: 'claude-sonnet-4-5' },
+    script: [sum, { text: 'Done.' }],
+  });
+  await chat.ask('First');
+  const { forecast } = await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'Second' }));
+  expect(forecast.difference.label).toBe('Reasoning');
+});
+
+test('the provider’s count decides the fit', async () => {
+  const chat = await chatWith({
+    files,
+    format: 'openai-responses',
+    model: { window: 3000 },
+    script: [{ status: 200, body: { input_tokens: 1000 } }],
+  });
+  void chat.ask('Hello');
+  const live = await chat.held(0);
+  const counted = chat.session.counter.count(live);
+  await chat.session.sendHeld();
+  await counted;
+  expect([live.obstacles.length, (await chat.settled()).obstacles.length]).toEqual([1, 0]);
+});
+
+test.each([
+  [{ model: 'claude-opus-5-5', reasoningEffort: 'none' }, /cannot switch thinking off/],
+  [{ model: 'claude-sonnet-4-5', reasoningEffort: 'low' }, /takes no reasoning effort/],
+  [{ model: 'claude-sonnet-4-6', reasoningEffort: 'low', temperature: 0 }, /no temperature/],
+])('%j is stopped before Anthropic refuses it', async (model, message) => {
+  const chat = await chatWith({ format: 'anthropic-messages', model });
+  expect((await chat.settled()).obstacles[0].message).toMatch(message);
 });

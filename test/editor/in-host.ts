@@ -57,16 +57,23 @@ const tests = {
     await editor.document.save();
   },
 
-  async 'a workspace’s settings cannot choose the endpoint or lift the hold'() {
+  async 'a workspace’s settings cannot choose the endpoint, lift the hold or allow a tool'() {
     const settings = {
       'contextInspector.models': [{ model: 'theirs', baseUrl: 'http://127.0.0.1/v1' }],
       'contextInspector.hold': 'never',
+      'contextInspector.alwaysAllow': ['write'],
       'editor.tabSize': 7,
     };
     const file = vscode.Uri.file(path.join(root, '.vscode', 'settings.json'));
     await vscode.workspace.fs.writeFile(file, Buffer.from(JSON.stringify(settings)));
     await until(() => vscode.workspace.getConfiguration('editor').get('tabSize') === 7);
-    assert.deepEqual(readPreferences(), { hold: 'every', roundLimit: 20, models: [] });
+    assert.deepEqual(readPreferences(), {
+      hold: 'every',
+      roundLimit: 20,
+      models: [],
+      toolMode: 'act',
+      alwaysAllow: [],
+    });
   },
 };
 

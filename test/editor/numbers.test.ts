@@ -70,9 +70,13 @@ test('the next round has an expected bill and a cache forecast, and an edit that
   await button(inspector, 'Send this round').click();
   await inspector.getByText(`${billed.toLocaleString('en-US')} tokens should come from the cache`).waitFor();
   await inspector.getByText(`expected bill ${((await totalOf(inspector)) + 50).toLocaleString('en-US')}`).waitFor();
-  await inspector.getByRole('checkbox', { name: 'Send AGENTS.md' }).click();
+  await inspector.getByRole('button', { name: /^AGENTS.md/ }).click();
+  await button(inspector, 'Edit').click();
+  await inspector.getByLabel('Text of AGENTS.md').fill('Typed, and not applied');
+  await button(inspector, 'Send this round').click();
   await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Change Anyway' }).click();
   await inspector.getByText('The prefix first differs at AGENTS.md').waitFor();
+  expect(server.received).toHaveLength(2);
   await editor.command('View: Close All Editors');
 });
 

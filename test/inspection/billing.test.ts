@@ -32,6 +32,8 @@ test.each([
   ['anthropic/claude-sonnet-4.5', 'Claude Sonnet 4.5'],
   ['claude-opus-5-6', 'later Claude models'],
   ['gpt-oss:20b', 'other models'],
+  ['someone/gpt-4o-distill-llama:8b', 'other models'],
+  ['claude-opus-4-9', 'later Claude models'],
   ['gpt-5.10', 'GPT-6 and later'],
 ])('%s is of the family %s', (model, name) => expect(familyOf(model).name).toBe(name));
 
@@ -169,10 +171,27 @@ test.each([
   ['previous_response_id', { model: 'gpt-5', input: 'Hi', previous_response_id: 'r' }],
   ['web_search', { model: 'gpt-5', input: 'Hi', tools: [{ type: 'web_search' }] }],
   ['Reasoning', { model: 'gpt-5', input: [user('Hi'), { type: 'reasoning', encrypted_content: 'x' }] }],
+  ['input', { model: 'gpt-4o', instructions: 'Hi', input: { a: 1 } }],
+  ['messages[0]', { model: 'gpt-4o', messages: [{ role: 'constructor', parts: ['Hi'] }] }],
   ['document', { model: 'claude-opus-5', messages: [user([{ type: 'document', source: {} }])] }],
 ])('%s is named, and makes the count partial', async (name, body) => {
   expect(await read(body)).toMatchObject({
     accuracy: 'partial',
     basis: expect.arrayContaining([`Not counted: ${name}.`]),
   });
+});
+
+test('many references to one long description are not rendered many times', async () => {
+  const properties = Object.fromEntries(
+    Array.from({ length: 6000 }, (_, index) => [`p${index}`, { $ref: '#/$defs/long' }]),
+  );
+  const parameters = { properties, $defs: { long: { type: 'string', description: 'word '.repeat(20_000) } } };
+  expect(
+    (await read({ model: 'gpt-4o', input: 'Hi', tools: [{ type: 'function', name: 'f', parameters }] })).accuracy,
+  ).toBe('partial');
+});
+
+test('a prompt within GPT-5’s window but over its input limit does not fit', async () => {
+  const [request] = readRequests(JSON.stringify({ model: 'gpt-5', input: 'word '.repeat(280_000) }));
+  expect((await inspect(request, { size: 400_000, reserve: 16_000 })).findings[0].message).toContain('272,000');
 });

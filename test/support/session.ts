@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { withAttachments } from '../../src/agent/draft';
@@ -6,12 +6,19 @@ import { Session } from '../../src/agent/session';
 import { Chat } from '../../src/history/chat';
 import { analyst } from '../../src/inspection/analyst';
 import { partsOf } from '../../src/inspection/inspection';
-import { builtInTools } from '../../src/tools/built-in';
+import { Servers } from '../../src/tools/mcp/servers';
 import { askLocalServer } from '../../src/wire/local-server';
-import { folderWith, workspaceWith } from './files';
+import { folderWith, workspaceWith, writeFiles } from './files';
 import { modelServer } from './model-server';
 
 export const key = 'key-for-tests-0123456789';
+
+const diskEditor = {
+  replace: async (file, text, offset, length, replacement) =>
+    writeFileSync(file, text.slice(0, offset) + replacement + text.slice(offset + length)),
+  create: async (file, text) => writeFiles(path.dirname(file), { [path.basename(file)]: text }),
+  remove: async (file) => rmSync(file),
+};
 
 /** A chat on a scratch workspace, against a scripted model. */
 export async function chatWith({ files = {}, script = [], format = 'openai-chat', model = {}, ...overrides } = {}) {
@@ -21,21 +28,31 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
   const preferences = {
     model: { model: 'gpt-4o', baseUrl: server.baseUrl, format, ...model },
     models: [],
+    toolMode: 'readOnly',
+    alwaysAllow: [],
     hold: 'every',
     roundLimit: 20,
     ...overrides,
   };
+  const clock = { now: Date.UTC(2030, 0, 1) };
+  let times = {};
+  const consents = { answersFor: async () => preferences.mcpAnswers, whenOff: 'it is off' };
+  const servers = new Servers(consents, () => undefined, preferences.startMilliseconds);
   const environment = {
     sources: () => workspace,
     preferences: () => preferences,
     keyFor: async () => key,
     localServer: (settings) => askLocalServer(settings, key),
-    tools: builtInTools,
+    servers,
+    editor: diskEditor,
+    now: () => clock.now,
+    callTimes: { get: () => times, set: async (changed) => void (times = changed) },
     analyst,
   };
   const session = new Session(new Chat(file), environment, () => undefined);
   onTestFinished(async () => {
     await session.stop();
+    await servers.dispose();
     server.close();
   });
   /** Waits until the request holds every change made so far. */
@@ -50,6 +67,19 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
     preferences,
     file,
     settled,
+    clock,
+    newChat: () => new Session(new Chat(path.join(folderWith(), 'chat.jsonl')), environment, () => undefined),
+    /** Waits for the next question about a call, and answers it if an answer is given. */
+    async asked(answer) {
+      await expect.poll(() => session.gate.question).toBeDefined();
+      const { question } = session.gate;
+      if (!answer) return question;
+      session.gate.answer(question.id, answer);
+      await expect.poll(() => session.gate.question).not.toBe(question);
+      return question;
+    },
+    results: (of = session) =>
+      of.chat.transcript.allRounds.flatMap(({ results }) => [...results.values()].map(({ text }) => text)),
     log: () => (existsSync(file) ? readFileSync(file, 'utf8') : ''),
     reopen: async () => new Session(await Chat.open(file), environment, () => undefined),
     ask(text, ...names) {

@@ -2,12 +2,19 @@ import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { builtInTools } from '../../src/tools/built-in';
-import { runCall } from '../../src/tools/tool';
+import { checkCall } from '../../src/tools/arguments';
+import { failure, finished } from '../../src/tools/results';
 import { folderWith, workspaceWith } from '../support/files';
 
 async function run(workspace, name, input) {
   const call = { kind: 'call', callId: '1', name, arguments: JSON.stringify(input) };
-  return (await runCall(call, builtInTools, { workspace, signal: new AbortController().signal })).text;
+  try {
+    const checked = checkCall(call, builtInTools);
+    return finished(await checked.tool.run(checked.input, { workspace, signal: new AbortController().signal }), name)
+      .text;
+  } catch (error) {
+    return failure(error).text;
+  }
 }
 
 test.each([
@@ -37,7 +44,9 @@ const numbered = (count, line = (index) => `line ${index + 1}`) =>
 test('a file is read by line range, with unsaved text first', async () => {
   const workspace = workspaceWith({ 'a.txt': 'one\r\ntwo\r\nthree\r\n' });
   expect(await run(workspace, 'read_file', { path: 'a.txt', start_line: 2, end_line: null })).toBe('2\ttwo\n3\tthree');
-  expect(await run(workspace, 'read_file', { path: 'a.txt', start_line: 4 })).toBe('Error: a.txt has only 3 lines.');
+  expect(await run(workspace, 'read_file', { path: 'a.txt', start_line: 4 })).toMatch(
+    /a.txt has 3 lines\. Read it from the start: read_file\({"path":"a.txt"}\)$/,
+  );
   expect(await run(workspace, 'read_file', { path: 7 })).toMatch(/do not fit the schema \(path:/);
   workspace.unsaved.set(workspace.at('a.txt'), 'typed');
   expect(await run(workspace, 'read_file', { path: 'a.txt' })).toMatch(/^1\ttyped\n.*not saved/);

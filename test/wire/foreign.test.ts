@@ -14,6 +14,8 @@ test.each([
   [{ model: 'gpt-5', input: 'Hi' }, 'openai-responses'],
   [{ custom_id: '1', body: { input: 'Hi' } }, 'openai-responses'],
   [{ model: 'text-embedding-3-small', input: 'Hi' }, 'unknown'],
+  [{ requests: [{ params: { system: 'x', messages: hi } }] }, 'anthropic-messages'],
+  [[{ input: 'Hi' }], 'openai-responses'],
   [[1, 2], 'unknown'],
 ])('%j is %s', (json, format) => expect(readRequests(JSON.stringify(json, null, 2))).toMatchObject([{ format }]));
 

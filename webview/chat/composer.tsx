@@ -79,6 +79,7 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
       <div class="line wrap options">
         <Picker label={view.model ?? 'Set up a model'} title="Choose the model" onClick={() => act('pickModel')} />
         <Picker label={view.hold} title="Choose when to hold" onClick={() => act('pickHold')} />
+        <Picker label={view.toolMode} title="Choose what tools may do" onClick={() => act('pickToolMode')} />
       </div>
       <div class="line">
         <Meter meter={view.meter} />

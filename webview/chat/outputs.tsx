@@ -8,7 +8,7 @@ type Call = Extract<ShownOutput, { kind: 'call' }>;
 
 const states: Record<Call['state'], { icon: string; words: string }> = {
   waiting: { icon: 'circle-large-outline', words: 'not run' },
-  running: { icon: 'loading', words: 'running' },
+  running: { icon: 'loading', words: 'at work' },
   done: { icon: 'check', words: 'done' },
   failed: { icon: 'error', words: 'failed' },
   interrupted: { icon: 'warning', words: 'interrupted' },
@@ -33,20 +33,35 @@ export function Outputs({ outputs }: { outputs: readonly ShownOutput[] }) {
 
 function CallCard({ call }: { call: Call }) {
   const { icon, words } = states[call.state];
+  const { undo, marks = [] } = call;
   return (
-    <details class={`call ${call.state}`}>
-      <summary class="line" title={`${call.label}: ${words}`}>
-        <Icon name={icon} spin={call.state === 'running'} />
-        <span class="mono clip grow">{call.label}</span>
-        <span class="muted number">
-          {call.state === 'done' ? call.tokens !== undefined && figure(call.tokens) : words}
-        </span>
-      </summary>
-      <pre class="muted">{call.arguments}</pre>
-      {call.preview !== undefined && <pre>{call.preview}</pre>}
-      {call.part && (
-        <LinkButton onClick={() => post({ type: 'reveal', part: call.part })}>Show in the inspector</LinkButton>
+    <div class={`call ${call.state}`}>
+      <details open={call.state === 'running' && call.preview !== undefined}>
+        <summary class="line" title={`${call.label}: ${words}`}>
+          <Icon name={icon} spin={call.state === 'running'} />
+          <span class="mono clip grow">{call.label}</span>
+          <span class="muted number">
+            {call.state === 'done' ? call.tokens !== undefined && figure(call.tokens) : !marks.length && words}
+          </span>
+        </summary>
+        <pre class="muted">{call.arguments}</pre>
+        {call.preview !== undefined && (
+          <div class="output">
+            <pre>{call.preview}</pre>
+          </div>
+        )}
+        {call.part && (
+          <LinkButton onClick={() => post({ type: 'reveal', part: call.part })}>
+            Show or edit it in the inspector
+          </LinkButton>
+        )}
+      </details>
+      {(undo ?? marks[0]) && (
+        <div class="line marks">
+          <span class="muted grow">{marks.join(' · ')}</span>
+          {undo && <LinkButton onClick={() => post({ type: 'undoWrite', ...undo })}>Undo</LinkButton>}
+        </div>
       )}
-    </details>
+    </div>
   );
 }

@@ -6,6 +6,7 @@ import { act, post, useHostMessage } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
 import { dollars, figure } from '../shared/numbers';
+import { CallQuestion } from './call-question';
 import { Chips } from './chips';
 import { Outputs } from './outputs';
 
@@ -36,6 +37,7 @@ export function Transcript({ view }: { view: ChatView }) {
           </section>
         ),
       )}
+      {view.question && <CallQuestion key={view.question.id} question={view.question} />}
       {followUp && last && (
         <div class="line follow-up">
           <LinkButton onClick={() => act(followUp.action)}>
@@ -69,6 +71,9 @@ export function Transcript({ view }: { view: ChatView }) {
           <div class="line wrap">
             <SendButtons decision={decision} label="Send" />
             <Button onClick={() => act('inspect')}>Inspect</Button>
+            {decision.canAnswerByHand && !decision.canSend && (
+              <Button onClick={() => post({ type: 'reveal', answer: true })}>Answer it myself</Button>
+            )}
             <Button onClick={() => act('stop')}>Stop</Button>
           </div>
         </section>

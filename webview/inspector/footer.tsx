@@ -1,11 +1,28 @@
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { InspectorView } from '../../src/protocol';
 import { Button, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
-import { act, post } from '../shared/host';
+import { act, post, useHostMessage } from '../shared/host';
 import { byteSize } from '../shared/numbers';
+import { HandReplyForm } from './hand-reply';
 
-export function Footer({ view: { decision, running, request, rounds, selected } }: { view: InspectorView }) {
+export function Footer({ view: { decision, running, request, rounds, selected, tools } }: { view: InspectorView }) {
   const next = rounds.find(({ id }) => id === undefined);
+  // The form belongs to one round, and stays while that round's request is changed.
+  const [answering, setAnswering] = useState<number>();
+  const [asked, setAsked] = useState(0);
+  useHostMessage('answerByHand', () => setAsked(asked + 1));
+  useLayoutEffect(() => setAnswering(asked ? decision?.round : undefined), [asked]);
+  if (decision?.canAnswerByHand && answering === decision.round) {
+    return (
+      <HandReplyForm
+        key={answering}
+        decision={decision}
+        callable={tools?.callable ?? []}
+        onClose={() => setAnswering(undefined)}
+      />
+    );
+  }
   return (
     <footer class="line wrap">
       {decision && <SendButtons decision={decision} label="Send this round" />}
@@ -13,10 +30,11 @@ export function Footer({ view: { decision, running, request, rounds, selected } 
         <LinkButton onClick={() => act('openChat')}>Write a message in the chat</LinkButton>
       )}
       {decision?.held && !decision.counting && <Button onClick={() => act('addNote')}>Add a note</Button>}
+      {decision?.canAnswerByHand && <Button onClick={() => setAnswering(decision.round)}>Answer it myself</Button>}
       {running && <Button onClick={() => act('stop')}>Stop</Button>}
       {selected && next && (
         <span class="muted">
-          This round was sent.{' '}
+          {request?.byHand ? 'You answered this round. It was not sent.' : 'This round was sent.'}{' '}
           <LinkButton onClick={() => post({ type: 'selectRound' })}>
             Go to {running ? next.title.toLowerCase() : 'the draft'}
           </LinkButton>

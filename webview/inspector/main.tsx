@@ -5,6 +5,7 @@ import { post, useHostMessage } from '../shared/host';
 import { Notices } from '../shared/notices';
 import '../shared/base.css';
 import './inspector.css';
+import './tabs.css';
 import { Footer } from './footer';
 import { Rounds } from './rounds';
 import { Summary } from './summary';
@@ -35,7 +36,15 @@ function Inspector() {
         <Notices notices={view.notices} />
       </header>
       {request && (
-        <Tabs request={request} tab={tab} onTab={setTab} part={part} onPart={showPart} canUndo={view.canUndo} />
+        <Tabs
+          request={request}
+          toolsView={view.tools}
+          tab={tab}
+          onTab={setTab}
+          part={part}
+          onPart={showPart}
+          canUndo={view.canUndo}
+        />
       )}
       <Footer view={view} />
     </main>

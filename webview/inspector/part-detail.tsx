@@ -10,9 +10,12 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
   const { id, label, author, role, path, tokens, leftOut, uncounted, notes = [] } = part;
   const [editing, setEditing] = useState(false);
   const [boundaries, setBoundaries] = useState(false);
-  const hasTokens = path !== undefined && !uncounted && part.tokens > 0;
+  const hasTokens =
+    path !== undefined && !uncounted && part.tokens > 0 && !part.isImage && part.billedTokens === undefined;
   const cost = uncounted ? undefined : inputCost(part.spared ?? tokens, request);
-  const size = uncounted ? 'cannot be counted' : `${figure(tokens)} tokens, ${share(tokens, request.tokens)}`;
+  const size = uncounted
+    ? 'cannot be counted'
+    : `${figure(tokens)} ${tokens === 1 ? 'token' : 'tokens'}, ${share(tokens, request.tokens)}`;
   const facts = [
     layerTitle,
     `by ${author}`,

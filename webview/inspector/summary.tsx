@@ -25,7 +25,9 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (id
           <Icon name="info" />
         </button>
         {expected !== undefined && (
-          <span title="The last bill, plus the count of what has changed since">expected bill {figure(expected)}</span>
+          <span title="The provider’s count, or the last bill plus the count of what has changed since">
+            expected bill {figure(expected)}
+          </span>
         )}
         <Cost request={request} />
         <span class="own-share">
@@ -115,9 +117,15 @@ function Cache({ request: { cache }, onPart }: { request: RequestView; onPart: (
       {difference && (
         <>
           {' '}
-          The prefix first differs at {part ? <LinkButton onClick={() => onPart(part)}>{place}</LinkButton> : place}
+          {part ? (
+            <>
+              The prefix first differs at <LinkButton onClick={() => onPart(part)}>{place}</LinkButton>
+            </>
+          ) : (
+            `There is a change of ${place}`
+          )}
           {difference.lost > 0 &&
-            ` and costs ${figure(difference.lost)} cached tokens${difference.cost ? ` (${dollars(difference.cost)})` : ''}`}
+            ` and ${figure(difference.lost)} tokens must be read again${difference.cost ? `, for ${dollars(difference.cost)} more` : ''}`}
           .
         </>
       )}

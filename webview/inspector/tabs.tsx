@@ -1,16 +1,18 @@
-import type { RequestView } from '../../src/protocol';
+import type { RequestView, ToolsView } from '../../src/protocol';
 import { LinkButton } from '../controls/controls';
 import { act } from '../shared/host';
 import { BodyTab } from './body-tab';
 import { ChangesTab } from './changes-tab';
 import { LayersTab } from './layers-tab';
 import { ReplyTab } from './reply-tab';
+import { RulesTab } from './rules-tab';
 import { ToolsTab } from './tools-tab';
 
-export type TabId = 'layers' | 'tools' | 'body' | 'changes' | 'reply';
+export type TabId = 'layers' | 'tools' | 'rules' | 'body' | 'changes' | 'reply';
 
 interface Props {
   request: RequestView;
+  toolsView: ToolsView | undefined;
   tab: TabId;
   onTab: (tab: TabId) => void;
   part: string | undefined;
@@ -18,7 +20,7 @@ interface Props {
   canUndo: boolean;
 }
 
-export function Tabs({ request, tab, onTab, part, onPart, canUndo }: Props) {
+export function Tabs({ request, toolsView, tab, onTab, part, onPart, canUndo }: Props) {
   const { changes, reply, noReply, layers } = request;
   const tools = layers.find(({ layer }) => layer === 'tools')?.parts ?? [];
   const layersTab = {
@@ -31,8 +33,17 @@ export function Tabs({ request, tab, onTab, part, onPart, canUndo }: Props) {
     {
       id: 'tools',
       title: `Tools ${tools.filter(({ leftOut }) => !leftOut).length}`,
-      panel: <ToolsTab request={request} tools={tools} />,
+      panel: <ToolsTab request={request} tools={tools} view={toolsView} />,
     } as const,
+    ...(toolsView?.rules.length
+      ? [
+          {
+            id: 'rules',
+            title: `Rules ${toolsView.rules.length}`,
+            panel: <RulesTab rules={toolsView.rules} />,
+          } as const,
+        ]
+      : []),
     { id: 'body', title: 'Request body', panel: <BodyTab request={request} /> } as const,
     ...(changes
       ? [

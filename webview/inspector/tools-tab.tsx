@@ -1,30 +1,44 @@
 import { useState } from 'preact/hooks';
-import type { PartRow, RequestView } from '../../src/protocol';
+import type { PartRow, RequestView, ToolsView } from '../../src/protocol';
+import { Icon, LinkButton } from '../controls/controls';
+import { post } from '../shared/host';
+import { figure } from '../shared/numbers';
 import { JsonView } from './json-view';
 import { PartSwitch, PartTokens } from './part-switch';
+import { Server } from './servers';
 import { TextView } from './text-view';
 
 const inferred = <span class="view-mark altered">Inferred from bills: the provider does not show it</span>;
 
-export function ToolsTab({ request, tools }: { request: RequestView; tools: readonly PartRow[] }) {
+interface Props {
+  request: RequestView;
+  tools: readonly PartRow[];
+  view: ToolsView | undefined;
+}
+
+export function ToolsTab({ request, tools, view }: Props) {
   const [rendered, setRendered] = useState(false);
+  const { servers = [], locked, calls = {} } = view ?? {};
+  // A server has a row of its own, which says why it gives no tools.
+  const ofServers = new Set(servers.flatMap(({ name, parts }) => [...parts, `unusable/MCP server ${name}`]));
+  const rows = (some: readonly PartRow[]) =>
+    some.map((part) => <Tool key={part.id} part={part} live={request.live} calls={calls[part.id]} />);
   return (
     <div class="split">
       <div class="tools">
-        {tools.map((part) => (
-          <section key={part.id} class={part.leftOut ? 'tool left-out' : 'tool'} aria-label={part.label}>
-            <div class="line">
-              <PartSwitch label={part.label} target={part.id} parts={[part]} live={request.live} />
-              <h3 class="mono label">{part.label}</h3>
-              <span class="muted clip grow">
-                {part.leftOut ? `left out: ${part.leftOut}` : part.notes?.join(' · ')}
-              </span>
-              <PartTokens part={part} />
-            </div>
-            {part.tool && <p>{part.tool.description}</p>}
-            {part.tool && <Inputs schema={part.tool.schema} />}
-          </section>
+        {!!locked?.tools && (
+          <div class="tool line muted">
+            <Icon name="lock" /> Locked: {locked.tools} of the tools, which saves {figure(locked.tokens)} tokens a
+            round.
+          </div>
+        )}
+        {servers.map((server) => (
+          <>
+            <Server key={server.name} server={server} tools={tools} />
+            <div class="server-tools">{rows(tools.filter(({ id }) => server.parts.includes(id)))}</div>
+          </>
         ))}
+        {rows(tools.filter(({ id }) => !ofServers.has(id)))}
       </div>
       <section class="detail" aria-label="Tools payload">
         {tools.some(({ leftOut }) => !leftOut) ? (
@@ -53,6 +67,32 @@ export function ToolsTab({ request, tools }: { request: RequestView; tools: read
         )}
       </section>
     </div>
+  );
+}
+
+function Tool({ part, live, calls }: { part: PartRow; live: boolean; calls: number | undefined }) {
+  const { id, label, author, leftOut, notes = [], source, tool } = part;
+  const facts = [
+    leftOut ? `left out: ${leftOut}` : author,
+    ...notes,
+    calls && `${calls} ${calls === 1 ? 'call' : 'calls'}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+  return (
+    <section class={leftOut ? 'tool left-out' : 'tool'} aria-label={label}>
+      <div class="line">
+        <PartSwitch label={label} target={id} parts={[part]} live={live} />
+        <h3 class="mono label">{label}</h3>
+        <span class="muted clip grow" title={facts}>
+          {facts}
+        </span>
+        {source && <LinkButton onClick={() => post({ type: 'openSource', part: id })}>Open</LinkButton>}
+        <PartTokens part={part} />
+      </div>
+      {tool && <p>{tool.description}</p>}
+      {tool && <Inputs schema={tool.schema} />}
+    </section>
   );
 }
 

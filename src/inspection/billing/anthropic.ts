@@ -66,7 +66,7 @@ export function billAnthropic(reading: Reading, counting: Counting, rules: Anthr
     choice: toolChoice?.name && tools.length ? overhead.named + counting.count(toolChoice.name) : 0,
     calls,
     format: sum(formatCharges, ({ text }) => Math.round(overhead.format + formatRate * counting.count(text))),
-    thinking: { enabled: overhead.thinking, adaptive: rules.adaptiveThinking }[thinking ?? ''],
+    thinking: thinking === 'enabled' ? overhead.thinking : thinking === 'adaptive' ? rules.adaptiveThinking : 0,
   });
 
   const all: Charge[] = [...toolCharges, ...formatCharges, ...charges];

@@ -39,7 +39,7 @@ export function preambleOf(
     const tokens = next
       ? count(wrap(text + next)) - count(wrap(next))
       : count(wrap(neighbour + text)) - count(wrap(neighbour));
-    return { item, text, tokens };
+    return { item, text, tokens, uncounted: rendered.get(item)?.cut };
   };
   const charges = reading.tools.map(toolCharge);
 

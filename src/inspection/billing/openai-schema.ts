@@ -6,6 +6,7 @@ export interface Rendered {
   readonly text: string;
   /** How many things in the schema the recordings leave unsettled. */
   readonly unsettled: number;
+  readonly cut?: boolean;
 }
 
 const constraints = [
@@ -35,8 +36,8 @@ const plainKeywords = new Set([
   '$defs',
 ]);
 
-/** References can multiply a schema without end. Past this many, one reads as `any`. */
-const mostExpansions = 2000;
+/** References can multiply a schema without end. Past these limits the rest reads as `any`, and is not counted. */
+const [mostGrowth, deepest] = [20, 64];
 
 export function renderTool({
   name,
@@ -45,12 +46,17 @@ export function renderTool({
 }: Pick<ToolEntry, 'name' | 'description' | 'schema'>): Rendered {
   const root = objectOf(schema);
   const open = new Set<string>();
-  let [unsettled, expansions] = [0, 0];
+  const sizes = new Map<unknown, number>();
+  let [unsettled, depth, cut] = [0, 0, false];
+  let budget = 10_000 + mostGrowth * JSON.stringify(root).length;
 
   function resolved(json: unknown): JsonObject {
     const steps = textOf(objectOf(json).$ref).split('/').slice(1);
-    const target = steps.length ? steps.reduce<unknown>((node, key) => objectOf(node)[key], root) : {};
-    return { ...objectOf(target), ...objectOf(json) };
+    const target = steps.length ? objectOf(steps.reduce<unknown>((node, key) => objectOf(node)[key], root)) : undefined;
+    if (!target) return objectOf(json);
+    if (!sizes.has(target)) sizes.set(target, JSON.stringify(target).length);
+    cut ||= (budget -= sizes.get(target) ?? 0) < 0;
+    return cut ? {} : { ...target, ...objectOf(json) };
   }
 
   function objectType(node: JsonObject): string {
@@ -77,10 +83,12 @@ export function renderTool({
   /** `described` is whether the node's title and description already stand above it. */
   function typeOf(json: unknown, described: boolean): string {
     const reference = textOf(objectOf(json).$ref);
-    if (!reference) return plainType(objectOf(json), described);
-    if (open.has(reference) || open.size > 16 || expansions++ > mostExpansions) return 'any';
-    open.add(reference);
+    cut ||= depth === deepest;
+    if (cut || open.has(reference)) return 'any';
+    if (reference) open.add(reference);
+    depth++;
     const type = plainType(resolved(json), described);
+    depth--;
     open.delete(reference);
     return type;
   }
@@ -115,7 +123,7 @@ export function renderTool({
   const inputs = Object.keys(objectOf(root.properties)).length
     ? `_: ${comments(root.title, root.description)}${objectType(root)}`
     : '';
-  return { text: `${comments(description)}type ${name} = (${inputs}) => any;\n\n`, unsettled };
+  return { text: `${comments(description)}type ${name} = (${inputs}) => any;\n\n`, unsettled, cut };
 }
 
 function comments(...texts: unknown[]): string {

@@ -2,6 +2,7 @@ import { countOf, listOf, objectOf, textOf, type JsonObject } from '../json';
 import {
   cacheMinutesOf,
   contentBlocks,
+  misshapenFields,
   responseFormatOf,
   resultBlocks,
   toolChoiceOf,
@@ -22,7 +23,7 @@ export function readMessages(body: JsonObject): Reading {
   return {
     tools: toolEntries('tools', body.tools),
     messages: [...system, ...messages],
-    unseen: unseenFields(body, ['mcp_servers', 'container']),
+    unseen: [...unseenFields(body, ['mcp_servers', 'container']), ...misshapenFields(body, ['tools'])],
     toolChoice: toolChoiceOf(body.tool_choice),
     responseFormat:
       responseFormatOf('output_config.format', objectOf(body.output_config).format) ??

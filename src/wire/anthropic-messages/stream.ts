@@ -2,11 +2,11 @@ import type { Output } from '../../prompt/output';
 import { countOf, listOf, objectOf, textOf, type JsonObject } from '../json';
 import type { Streamed, StreamReader, Usage } from '../reply';
 
-const stops: Record<string, Streamed['stop']> = {
-  max_tokens: 'length',
-  model_context_window_exceeded: 'length',
-  refusal: 'filtered',
-};
+const stops = new Map<string, Streamed['stop']>([
+  ['max_tokens', 'length'],
+  ['model_context_window_exceeded', 'length'],
+  ['refusal', 'filtered'],
+]);
 
 interface Growing {
   readonly block: Record<string, unknown>;
@@ -42,7 +42,7 @@ export function messagesStreamReader(): StreamReader {
       } else if (event.type === 'message_delta') {
         note(event);
         reason = textOf(delta.stop_reason) || reason;
-      } else if (event.type === 'message_stop') stop = stops[reason] ?? 'end';
+      } else if (event.type === 'message_stop') stop = stops.get(reason) ?? 'end';
     },
     read: () => ({ outputs: [...blocks.values()].map(outputOf), stop, usage: usageOf(usage), dropped }),
   };

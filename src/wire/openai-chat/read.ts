@@ -1,7 +1,9 @@
 import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
 import {
   contentBlocks,
+  misshapenFields,
   opaqueBlock,
+  retentionOf,
   responseFormatOf,
   resultBlocks,
   toolChoiceOf,
@@ -17,7 +19,8 @@ export function readChat(body: JsonObject): Reading {
   return {
     tools: [...toolEntries('tools', body.tools), ...toolEntries('functions', body.functions)],
     messages: listOf(body.messages).map((message, index) => readMessage(message, `messages[${index}]`)),
-    unseen: unseenFields(body, ['web_search_options']),
+    unseen: [...unseenFields(body, ['web_search_options', 'system']), ...misshapenFields(body, ['tools', 'functions'])],
+    cacheMinutes: retentionOf(body),
     toolChoice: toolChoiceOf(body.tool_choice ?? body.function_call),
     responseFormat: responseFormatOf('response_format', body.response_format),
     outputLimit: countOf(body.max_completion_tokens ?? body.max_tokens),
@@ -37,11 +40,16 @@ function readMessage(json: unknown, path: string): Message {
   const blocks = [
     ...reasoningBlocks(message, path),
     ...contentBlocks(`${path}.content`, message.content),
+    ...contentBlocks(`${path}.refusal`, message.refusal),
     ...listOf(message.tool_calls).map((call, index) => callBlock(`${path}.tool_calls[${index}]`, objectOf(call))),
     ...(message.function_call ? [callBlock(`${path}.function_call`, { function: message.function_call })] : []),
-    ...(message.audio ? [opaqueBlock(`${path}.audio`, message.audio, 'audio')] : []),
+    ...unseenFields(message, ['audio', 'images']).map((block) => ({ ...block, path: `${path}.${block.path}` })),
   ];
-  return { role, name: textOf(message.name), blocks };
+  return {
+    role,
+    name: textOf(message.name),
+    blocks: blocks.length || 'content' in message ? blocks : [opaqueBlock(path, json)],
+  };
 }
 
 function callBlock(path: string, call: JsonObject): Block {

@@ -4,7 +4,10 @@ import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from
 import { openAiUsage } from '../openai-usage';
 import type { Streamed, StreamReader, Usage } from '../reply';
 
-const stops: Record<string, Streamed['stop']> = { length: 'length', content_filter: 'filtered' };
+const stops = new Map<string, Streamed['stop']>([
+  ['length', 'length'],
+  ['content_filter', 'filtered'],
+]);
 
 export function chatStreamReader(): StreamReader {
   let text = '';
@@ -26,7 +29,7 @@ export function chatStreamReader(): StreamReader {
       reasoning.take(delta);
       listOf(delta.tool_calls).map(objectOf).forEach(calls.take);
       const reason = textOf(choice.finish_reason);
-      if (reason) stop = stops[reason] ?? 'end';
+      if (reason) stop = stops.get(reason) ?? 'end';
       if (/error|insufficient|abort/.test(reason)) error = `The reply ended with ${reason}.`;
     },
     read() {

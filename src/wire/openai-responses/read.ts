@@ -1,7 +1,9 @@
 import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
 import {
   contentBlocks,
+  misshapenFields,
   opaqueBlock,
+  retentionOf,
   responseFormatOf,
   resultBlocks,
   toolChoiceOf,
@@ -32,17 +34,19 @@ export function readResponses(body: JsonObject): Reading {
     messages: [...instructions, ...input],
     unseen: [
       ...unseenFields(body, ['previous_response_id', 'conversation', 'prompt']),
+      ...misshapenFields(body, typeof body.input === 'string' ? ['tools'] : ['tools', 'input']),
       // In this mode the provider reads the prompt many times over.
       ...(mode === 'pro' ? [opaqueBlock('reasoning.mode', mode, 'pro reasoning mode')] : []),
     ],
     toolChoice: toolChoiceOf(body.tool_choice),
     responseFormat: responseFormatOf('text.format', objectOf(body.text).format),
+    cacheMinutes: retentionOf(body),
     outputLimit: countOf(body.max_output_tokens),
   };
 }
 
 function readItem(item: JsonObject, path: string): Message {
-  switch (item.type ?? (item.role && 'message')) {
+  switch (item.type ?? ('content' in item && 'message')) {
     case 'message':
       return { role: textOf(item.role), blocks: contentBlocks(`${path}.content`, item.content) };
     case 'function_call':

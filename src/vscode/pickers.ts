@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { holdPolicies } from '../agent/environment';
+import { holdPolicies, toolModes } from '../agent/environment';
 import { modelName } from '../models/settings';
-import { holdTitles } from '../views/chat-view';
+import { holdTitles, toolModeTitles } from '../views/chat-view';
 import type { Keys } from './keys';
 import { pickOption } from './model-options';
 import { setUpModel } from './set-up-model';
-import { chooseHold, chooseModel, readPreferences, usableModels } from './settings';
+import { chooseHold, chooseModel, chooseToolMode, readPreferences, usableModels } from './settings';
 
 interface Item extends vscode.QuickPickItem {
   readonly run?: () => Promise<void>;
@@ -30,6 +30,21 @@ export function pickHold(): Promise<void> {
     run: () => chooseHold(policy),
   }));
   return pickAndRun(items, 'When to Hold');
+}
+
+export function pickToolMode(): Promise<void> {
+  const details = {
+    act: 'Reads run freely, and writes, commands, pages and MCP calls ask first',
+    step: 'Every call waits, so that you can type its result',
+    readOnly: 'Tools that act are left out of the request',
+  };
+  const { toolMode } = readPreferences();
+  const items = toolModes.map((mode) => ({
+    label: `${mark(mode === toolMode)} ${toolModeTitles[mode]}`,
+    description: details[mode],
+    run: () => chooseToolMode(mode),
+  }));
+  return pickAndRun(items, 'What Tools May Do');
 }
 
 export function pickModel(keys: Keys): Promise<void> {

@@ -1,0 +1,68 @@
+/** What the Tools tab shows beside the tools: servers, calls made, and what rules and locks save. */
+import type { Live } from '../agent/live-request';
+import type { Round } from '../history/transcript';
+import type { Analyst } from '../inspection/analyst';
+import { resultPartId } from '../prompt/conversation';
+import { toolPartId } from '../prompt/tools';
+import type { Notice, ToolsView } from '../protocol';
+import { exampleFor } from '../tools/arguments';
+import { statement } from '../tools/rules';
+
+export async function toolsView(
+  { toolbox, prompt, settings, spared }: Live,
+  rounds: readonly Round[],
+  analyst: Analyst,
+): Promise<ToolsView> {
+  const sent = new Set(prompt.flatMap(({ id, leftOut }) => (leftOut ? [] : [id])));
+  const firings = rounds.flatMap(({ id, round, results }) =>
+    [...results].flatMap(([index, { rules = [] }]) =>
+      rules.map((fired) => ({ ...fired, round, sent: sent.has(resultPartId(id, index)) })),
+    ),
+  );
+  const statements = toolbox.rules.map(statement);
+  const counts = await analyst.countTexts(settings.model, [...statements, ...firings.map(({ text }) => text)]);
+  const calls: Record<string, number> = {};
+  for (const output of rounds.flatMap(({ outputs }) => outputs)) {
+    if (output.kind === 'call') calls[toolPartId(output.name)] = (calls[toolPartId(output.name)] ?? 0) + 1;
+  }
+  const locked = prompt.filter(({ layer, leftOut }) => layer === 'tools' && leftOut?.startsWith('locked'));
+  return {
+    calls,
+    servers: toolbox.servers.map(({ name, status, reason, output }) => {
+      const parts = toolbox.tools.filter(({ server }) => server === name).map((tool) => toolPartId(tool.name));
+      return { name, status, reason, output, parts };
+    }),
+    rules: toolbox.rules.map(({ level }, index) => {
+      const own = firings.flatMap((firing, at) =>
+        firing.rule === statements[index] ? [{ ...firing, tokens: counts[statements.length + at] ?? 0 }] : [],
+      );
+      const tokens = own.reduce((sum, firing) => sum + (firing.sent ? firing.tokens : 0), 0);
+      return {
+        statement: statements[index] ?? '',
+        level,
+        upFront: counts[index] ?? 0,
+        tokens,
+        rounds: own.map(({ round }) => round),
+      };
+    }),
+    locked: { tools: locked.length, tokens: locked.reduce((sum, { id }) => sum + (spared.get(id) ?? 0), 0) },
+    callable: toolbox.tools
+      .filter(({ name }) => sent.has(toolPartId(name)))
+      .map((tool) => ({ name: tool.name, example: JSON.stringify(exampleFor(tool)) })),
+  };
+}
+
+export function toolNotices({ toolbox: { servers, strayNames, unusable } }: Live): Notice[] {
+  const messages = [
+    ...servers.flatMap(({ name, status, reason }) =>
+      status === 'failed' ? [`The MCP server ${name} is left out: ${reason}. The Tools tab has its output.`] : [],
+    ),
+    ...unusable.flatMap(({ label, source, reason }) =>
+      label === source?.path ? [`${label} cannot be used: ${reason}.`] : [],
+    ),
+    ...(strayNames.length
+      ? [`The configuration’s rules or groups name tools that do not exist: ${strayNames.join(', ')}.`]
+      : []),
+  ];
+  return messages.map((message) => ({ severity: 'warning', message }));
+}

@@ -1,0 +1,123 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { ask, button, openEditor } from '../support/editor';
+import { referenceServers } from '../support/mcp';
+import { modelServer } from '../support/model-server';
+
+const call = (name, input) => ({ calls: [[name, input]] });
+
+describe('with a model', () => {
+  const saved = (text) => Buffer.from(`\ufeff# Notes\r\n${text} café\r\n`, 'utf16le');
+  let editor, server, chat, inspector;
+  const open = async () => {
+    await editor.command('Context Inspector: Inspect Prompt');
+    inspector = await editor.inspector();
+    await inspector.getByRole('tab', { name: 'Tools' }).click();
+    await editor.command('Context Inspector: Open Chat');
+    chat = await editor.chat();
+  };
+  beforeAll(async () => {
+    server = await modelServer();
+    const settings = {
+      'contextInspector.models': [{ model: 'gpt-4o', baseUrl: server.baseUrl }],
+      'contextInspector.hold': 'never',
+    };
+    editor = await openEditor({
+      settings,
+      files: { 'notes.md': saved('teh'), '.vscode/mcp.json': JSON.stringify({ servers: referenceServers }) },
+    });
+    await open();
+  });
+  afterAll(async () => {
+    server.close();
+    await editor.close();
+  });
+
+  test('a typo is fixed after a read and an approved diff, in the file’s own encoding, and the fix can be undone', async () => {
+    const onDisk = () => readFileSync(path.join(editor.project, 'notes.md'));
+    const edit = call('edit_file', { path: 'notes.md', old_text: 'teh', new_text: 'the' });
+    server.script.push(edit, call('read_file', { path: 'notes.md' }), edit, { text: 'Fixed.' });
+    await ask(chat, 'Fix the typo');
+    await editor.page.locator('.monaco-diff-editor .view-line', { hasText: 'the café' }).waitFor();
+    expect([server.received[1].body, onDisk()]).toEqual([expect.stringContaining('must be read before'), saved('teh')]);
+    await button(chat, 'Allow once').click();
+    await chat.getByText('Fixed.').waitFor();
+    await editor.page.locator('.monaco-diff-editor').waitFor({ state: 'detached' });
+    expect(onDisk()).toEqual(saved('the'));
+    await button(chat, 'Undo').click();
+    await chat.getByText('undone').waitFor();
+    expect(onDisk()).toEqual(saved('teh'));
+  });
+
+  test('the reference servers start after consent, and are listed, counted and called', async () => {
+    await open();
+    for (const name of ['everything', 'files']) {
+      const row = inspector.getByRole('region', { name: `MCP server ${name}` });
+      await button(row, 'Start').click();
+      const dialog = editor.page.locator('.monaco-dialog-box');
+      expect(await dialog.textContent()).toContain(referenceServers[name].args[0]);
+      await button(dialog, 'Start').click();
+      await row.getByText(/running · \d\d of/).waitFor();
+    }
+    server.script.push(
+      {
+        calls: [
+          ['everything__echo', { message: 'hi' }],
+          ['files__list_allowed_directories', {}],
+        ],
+      },
+      { text: 'Both work.' },
+    );
+    await ask(chat, 'Try them');
+    for (const name of ['echo', 'list_allowed_directories']) {
+      await chat.getByText(`Call ${name} on the MCP server`).waitFor();
+      await button(chat, 'Allow once').click();
+    }
+    await chat.getByText('Both work.').waitFor();
+    expect(server.received.at(-1).body).toMatch(/Echo: hi.*commander/);
+    await expect
+      .poll(() => inspector.getByRole('region', { name: 'everything__echo' }).textContent())
+      .toMatch(/1 call\d+/);
+  });
+
+  test('three kept tools are the whole payload, also after a reload and in a new chat', async () => {
+    const kept = ['everything__echo', 'files__list_directory', 'files__read_text_file'];
+    await inspector.getByRole('tab', { name: 'Layers' }).click();
+    await inspector.getByRole('checkbox', { name: 'Send the layer Tools' }).click();
+    await inspector.getByRole('tab', { name: 'Tools 0' }).click();
+    for (const name of kept) await inspector.getByRole('checkbox', { name: `Send ${name}`, exact: true }).click();
+    await inspector.getByRole('tab', { name: 'Tools 3' }).waitFor();
+    // The editor writes its state a moment after it changes.
+    await editor.page.waitForTimeout(6000);
+    await editor.reload();
+    await editor.command('Context Inspector: New Chat');
+    chat = await editor.chat();
+    await chat.getByText('See the prompt before it is sent').waitFor();
+    server.script.push({ text: 'Three.' });
+    await ask(chat, 'Which tools?');
+    await chat.getByText('Three.', { exact: true }).waitFor();
+    expect(server.received.at(-1).json.tools.map((tool) => tool.function.name)).toEqual(kept);
+  });
+});
+
+test('with no model, both sides are played from the screen', async () => {
+  const editor = await openEditor();
+  onTestFinished(editor.close);
+  await editor.command('Context Inspector: Open Chat');
+  const chat = await editor.chat();
+  await ask(chat, 'What is in it?');
+  await button(chat, 'Answer it myself').click();
+  const inspector = await editor.inspector();
+  await inspector.getByLabel('Add a tool call').selectOption('read_file');
+  await inspector.getByLabel('Arguments of read_file').fill('{"path":"nowhere.txt"}');
+  await button(inspector, 'Reply').click();
+  await button(chat, 'Type the result…').click();
+  await chat.getByLabel('The result that the model gets').fill('A cat.');
+  await button(chat, 'Return it').click();
+  await chat.getByText('typed by you').waitFor();
+  await button(inspector, 'Answer it myself').click();
+  await inspector.getByLabel('What the model says').fill('It holds a cat.');
+  await button(inspector, 'Reply').click();
+  await chat.getByText('It holds a cat.').waitFor();
+});

@@ -1,0 +1,68 @@
+import { useState } from 'preact/hooks';
+import type { HandReply } from '../../src/agent/by-hand';
+import type { Decision, ToolsView } from '../../src/protocol';
+import { Button, IconButton } from '../controls/controls';
+import { post } from '../shared/host';
+
+interface Props {
+  decision: Decision;
+  callable: ToolsView['callable'];
+  onClose: () => void;
+}
+
+/** The user plays the model: some text, some tool calls, or both. */
+export function HandReplyForm({ decision, callable, onClose }: Props) {
+  const [text, setText] = useState('');
+  const [calls, setCalls] = useState<HandReply['calls']>([]);
+  const addCall = (select: HTMLSelectElement) => {
+    const tool = callable.find(({ name }) => name === select.value);
+    if (tool) setCalls([...calls, { name: tool.name, arguments: tool.example }]);
+    select.value = '';
+  };
+  const reply = () => post({ type: 'send', approval: decision.approval, toTheEnd: false, handReply: { text, calls } });
+  return (
+    <footer class="hand-reply" aria-label="Your reply as the model">
+      <textarea
+        class="field"
+        aria-label="What the model says"
+        placeholder="What the model says. Nothing is sent."
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+      {calls.map((call, index) => (
+        <div key={index} class="line">
+          <b class="mono">{call.name}</b>
+          <textarea
+            class="field mono grow"
+            aria-label={`Arguments of ${call.name}`}
+            spellcheck={false}
+            value={call.arguments}
+            onInput={(event) => setCalls(calls.with(index, { ...call, arguments: event.currentTarget.value }))}
+          />
+          <IconButton
+            icon="close"
+            title={`Remove the call of ${call.name}`}
+            onClick={() => setCalls(calls.toSpliced(index, 1))}
+          />
+        </div>
+      ))}
+      <div class="line wrap">
+        <Button primary disabled={!text.trim() && !calls.length} onClick={reply}>
+          Reply
+        </Button>
+        <select
+          class="field"
+          aria-label="Add a tool call"
+          disabled={!callable.length}
+          onChange={(event) => addCall(event.currentTarget)}
+        >
+          <option value="">Add a tool call…</option>
+          {callable.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+        <Button onClick={onClose}>Cancel</Button>
+      </div>
+    </footer>
+  );
+}
