@@ -26,7 +26,7 @@ const importDirection = order.map((folder, index) => {
   const later = [...order.slice(index + 1), ...(folder === 'cli' ? ['vscode'] : [])];
   const patterns = [
     {
-      regex: `^\\.\\.?/(\\.\\./)*(${later.join('|')})(/|$)`,
+      regex: `^${folder === 'protocol' ? '\\./' : '(\\.\\./)+'}(${later.join('|')})(/|$)`,
       message: `src/${folder} imports only from the folders above it.`,
     },
     ...Object.entries(owners)

@@ -127,7 +127,7 @@ export type ShownOutput =
       readonly kind: 'call';
       readonly label: string;
       readonly arguments: string;
-      readonly state: 'waiting' | 'running' | 'done' | 'failed' | 'interrupted';
+      readonly state: 'waiting' | 'asking' | 'running' | 'done' | 'failed' | 'interrupted';
       /** The id of its result's part, the start of that result, and its tokens. */
       readonly part?: string;
       readonly preview?: string;

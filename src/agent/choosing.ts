@@ -4,8 +4,8 @@ import { newId, type Entry } from '../history/entries';
 import type { Analyst } from '../inspection/analyst';
 import { unboundCount } from '../prompt/binding';
 import { pinnedToParts, type Choice } from '../prompt/choices';
-import type { Staleness } from '../prompt/staleness';
 import type { Prompt } from '../prompt/part';
+import type { Staleness } from '../prompt/staleness';
 import { promptOf, type Prepared } from './prepare';
 
 export const choiceEntry = (choice: Choice, prompt: Prompt = []): Entry => ({

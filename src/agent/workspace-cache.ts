@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { Chat } from '../history/chat';
 import type { Entry } from '../history/entries';
 import type { Transcript } from '../history/transcript';
-import type { Chat } from '../history/chat';
 import { gatherContext } from '../prompt/context';
 import type { Sources } from '../prompt/documents';
 import { instructionPaths } from '../prompt/instructions';

@@ -2,10 +2,10 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import { formatIds } from '../models/settings';
-import { choiceSchema } from '../prompt/choices';
-import { toolResultSchema } from '../prompt/conversation';
-import { contextSchema } from '../prompt/context';
 import { attachmentSchema } from '../prompt/attachment';
+import { choiceSchema } from '../prompt/choices';
+import { contextSchema } from '../prompt/context';
+import { toolResultSchema } from '../prompt/conversation';
 import { excerpt, snapshotSchema } from '../prompt/part';
 import { replySchema } from '../wire/reply';
 

@@ -1,8 +1,8 @@
 /** A chat as a fold over its entries. */
+import type { Attachment } from '../prompt/attachment';
 import type { Choice } from '../prompt/choices';
 import type { Context } from '../prompt/context';
 import { originOf, type ModelTurn, type ToolResult, type UserTurn } from '../prompt/conversation';
-import type { Attachment } from '../prompt/attachment';
 import type { Call } from '../prompt/output';
 import type { Snapshot } from '../prompt/part';
 import type { Reply } from '../wire/reply';

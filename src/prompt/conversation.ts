@@ -31,6 +31,8 @@ export const toolResultSchema = z.object({
   change: fileChangeSchema.optional(),
   /** The rules that fired, each with what it added to the text. */
   rules: z.array(z.object({ rule: z.string(), text: z.string() })).optional(),
+  /** For a result typed in a tool's place: the calls that it stands for in this chat's rules, and in no other's. */
+  rehearsed: z.record(z.string(), z.number()).optional(),
   /** The gateway whose tools are offered from now on. */
   unlocks: z.string().optional(),
 });

@@ -1,9 +1,9 @@
 import { calculate } from './calculate';
+import { fetchPage } from './fetch-page';
 import { listFiles } from './list-files';
 import { readFile } from './read-file';
-import { searchText } from './search-text';
-import { fetchPage } from './fetch-page';
 import { runCommand } from './run-command';
+import { searchText } from './search-text';
 import type { Tool } from './tool';
 import { createFile, editFile } from './write-files';
 

@@ -1,5 +1,5 @@
-import { MIMEType } from 'node:util';
 import { convert } from 'html-to-text';
+import { MIMEType } from 'node:util';
 import * as z from 'zod';
 import { InputError, reasonOf, rootCause } from '../workspace/errors';
 import { checkSize } from '../workspace/text-file';

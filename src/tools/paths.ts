@@ -1,10 +1,10 @@
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
-import { checkNotIgnored } from '../workspace/ignore-rules';
-import { Refusal } from './tool';
 import { InputError, reasonOf } from '../workspace/errors';
+import { checkNotIgnored } from '../workspace/ignore-rules';
 import { reachable, walk, type Walked } from '../workspace/walk';
 import { folderOf, resolveShownPath, type Workspace } from '../workspace/workspace';
+import { Refusal } from './tool';
 
 /** Runs `use` on a path that a model gave, if tools may touch it. A failure names the path. */
 export async function withToolPath<T>(

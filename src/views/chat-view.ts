@@ -2,11 +2,11 @@ import type { CallQuestion } from '../agent/call-gate';
 import type { HoldPolicy, ToolMode } from '../agent/environment';
 import { sizeOf } from '../agent/request-inspections';
 import type { Session } from '../agent/session';
-import { isUnanswered, replacedAnswer, type Round, type Transcript } from '../history/transcript';
+import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } from '../history/transcript';
 import { partsOf, sumOfTokens, type InspectedPart } from '../inspection/inspection';
 import { modelName } from '../models/settings';
-import { messagePartId } from '../prompt/conversation';
 import { attachmentIdOf, attachmentLabel, type Attachable, type Attachment } from '../prompt/attachment';
+import { messagePartId } from '../prompt/conversation';
 import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
 import type { Reply } from '../wire/reply';
 import { moneyOf } from './money';
@@ -50,6 +50,8 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
       return { id, kind: attachment.kind, label: attachmentLabel(sources, attachment), tokens, leftOut };
     });
 
+  // A server that cuts one prompt cuts them all, and once is enough to say so.
+  const lastRound = roundsOf(chat.transcript).at(-1);
   const turns = chat.transcript.turns.map((turn, index, all): ChatTurn => {
     const { id } = turn;
     if (turn.kind === 'user') {
@@ -60,11 +62,11 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
     const outputs = roundOutputs(
       turn,
       (part) => parts.get(part),
-      now === 'tools' && phase.kind === 'tools' ? phase : undefined,
+      now === 'tools' && phase.kind === 'tools' ? { ...phase, asking: session.gate.question !== undefined } : undefined,
     );
     const notices = [
       ...roundNotices(turn, index === all.length - 1),
-      ...billNotices(turn, session.inspections.sizeOf(turn)),
+      ...(turn === lastRound ? billNotices(turn, session.inspections.sizeOf(turn)) : []),
     ];
     return { kind: 'model', id, round: turn.round, outputs, notices: now === 'replying' ? [] : notices };
   });

@@ -1,5 +1,5 @@
-import path from 'node:path';
 import fuzzysort from 'fuzzysort';
+import path from 'node:path';
 import { attachmentLabel, type Attachable } from '../prompt/attachment';
 import type { Mention } from '../protocol';
 import { walk } from '../workspace/walk';

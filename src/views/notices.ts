@@ -1,13 +1,13 @@
+import { canAnswerByHand } from '../agent/by-hand';
 import type { Obstacle } from '../agent/prepare';
-import type { Session } from '../agent/session';
 import type { Size } from '../agent/request-inspections';
+import type { Session } from '../agent/session';
 import { roundsOf, type Round } from '../history/transcript';
 import { cutWarning, looksCut } from '../inspection/fit';
 import { unboundCount } from '../prompt/binding';
 import type { Decision, Notice } from '../protocol';
-import { canAnswerByHand } from '../agent/by-hand';
-import { toolNotices } from './tools-view';
 import { approvalOf } from '../wire/request';
+import { toolNotices } from './tools-view';
 
 const fixes: Partial<Record<Obstacle['kind'], Notice['fix']>> = {
   noModel: { label: 'Set up a model', action: 'setUpModel' },

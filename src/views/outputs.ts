@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { InspectedPart } from '../inspection/inspection';
 import type { Round } from '../history/transcript';
+import type { InspectedPart } from '../inspection/inspection';
 import { callLabel, resultMarks, resultPartId } from '../prompt/conversation';
 import type { Output } from '../prompt/output';
 import type { ShownOutput } from '../protocol';
@@ -17,13 +17,17 @@ export function shownOutput(output: Output): ShownOutput {
 export function roundOutputs(
   round: Round,
   partOf: (id: string) => InspectedPart | undefined,
-  running?: { call: number; output: string },
+  running?: { call: number; output: string; asking: boolean },
 ): ShownOutput[] {
   return round.outputs.map(shownOutput).map((output, index): ShownOutput => {
     if (output.kind !== 'call') return output;
     const result = round.results.get(index);
     if (!result && running?.call === index)
-      return { ...output, state: 'running', preview: stripVTControlCharacters(running.output) || undefined };
+      return {
+        ...output,
+        state: running.asking ? 'asking' : 'running',
+        preview: stripVTControlCharacters(running.output) || undefined,
+      };
     if (!result) return { ...output, state: round.ran.has(index) ? 'interrupted' : 'waiting' };
     const part = resultPartId(round.id, index);
     const { tokens, notes = [] } = partOf(part) ?? {};

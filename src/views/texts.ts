@@ -2,8 +2,8 @@
 import type { Analyst } from '../inspection/analyst';
 import { partsOf, type Inspection } from '../inspection/inspection';
 import { editableText } from '../prompt/choices';
-import type { TextPage, TextTarget, WebviewMessage } from '../protocol';
 import { plainText } from '../prompt/part';
+import type { TextPage, TextTarget, WebviewMessage } from '../protocol';
 import { sliceOf } from '../wire/json';
 import { describeImage } from '../workspace/image';
 import { literalPattern } from '../workspace/pattern';

@@ -1,24 +1,24 @@
 import * as vscode from 'vscode';
 import type { Action } from '../protocol';
-import { attachFiles, attachSelection, Editors } from './editors';
+import { ChangePreview } from './change-preview';
+import { ChatInspector } from './chat-inspector';
 import { ChatPane } from './chat-pane';
 import { Chats } from './chats';
-import { ChatInspector } from './chat-inspector';
-import { ChangePreview } from './change-preview';
+import { attachFiles, attachSelection, Editors } from './editors';
 import { editorEnvironment } from './environment';
-import { ServerConsents } from './server-consents';
-import { throttled } from './throttled';
 import { Keys } from './keys';
 import { pickOption } from './model-options';
+import { showPastChats } from './past-chats';
 import { pickHold, pickModel, pickToolMode } from './pickers';
 import { addNoteFromPrompt, refreshStale } from './questions';
-import { inspectRequestFile, inspectSelectedRequest } from './request-file';
-import { showPastChats } from './past-chats';
 import { reportingErrors } from './report-errors';
+import { inspectRequestFile, inspectSelectedRequest } from './request-file';
+import { ServerConsents } from './server-consents';
 import { setUpModel } from './set-up-model';
 import { openModelSettings } from './settings';
 import { openBrokenConfig, watchWorkspace } from './sources';
 import { statusBar } from './status-bar';
+import { throttled } from './throttled';
 
 export interface App {
   readonly chatPane: ChatPane;

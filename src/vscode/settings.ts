@@ -1,7 +1,7 @@
 /** The settings have application scope, so VS Code ignores any that a workspace gives. */
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { holdPolicies, toolModes, type HoldPolicy, type ToolMode, type Preferences } from '../agent/environment';
+import { holdPolicies, toolModes, type HoldPolicy, type Preferences, type ToolMode } from '../agent/environment';
 import { modelName, modelSettingsSchema, type ModelSettings } from '../models/settings';
 import { objectOf, textOf } from '../wire/json';
 import { describeIssues, InputError } from '../workspace/errors';

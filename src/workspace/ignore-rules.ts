@@ -1,6 +1,6 @@
+import ignore, { type Ignore } from 'ignore';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import ignore, { type Ignore } from 'ignore';
 import { readConfig, type Config } from './config';
 import { InputError, reasonOf } from './errors';
 import { findInAnyCase, readTextFile } from './text-file';

@@ -1,6 +1,6 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from './errors';
 import type { Workspace } from './workspace';
 

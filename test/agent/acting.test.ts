@@ -1,6 +1,6 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { undoWrite } from '../../src/agent/undo-write';
 import { chatView } from '../../src/views/chat-view';

@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
 import fc from 'fast-check';
+import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { roundsOf } from '../../src/history/transcript';
 import { partsOf, sumOfTokens } from '../../src/inspection/inspection';

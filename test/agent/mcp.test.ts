@@ -1,7 +1,7 @@
-import path from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../scripts/programs.mjs';
 import { toolSwitches } from '../../src/prompt/choices';
 import { describeLaunch, readServerConfigs } from '../../src/tools/mcp/config';

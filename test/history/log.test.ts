@@ -1,6 +1,6 @@
+import fc from 'fast-check';
 import { appendFileSync, copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Chat } from '../../src/history/chat';
 import { listChats } from '../../src/history/chat-list';

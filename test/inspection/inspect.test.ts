@@ -5,8 +5,8 @@ import { changesBetween } from '../../src/inspection/changes';
 import { inspect, tokensOfPart } from '../../src/inspection/inspect';
 import { partsOf, sumOfTokens } from '../../src/inspection/inspection';
 import { workerAnalyst } from '../../src/inspection/worker-analyst';
-import { assumedModel, formatIds } from '../../src/models/settings';
 import { windowOf } from '../../src/models/catalogue';
+import { assumedModel, formatIds } from '../../src/models/settings';
 import { seal } from '../../src/wire/seal';
 
 const window = { reserve: 0 };

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { builtInTools } from '../../src/tools/built-in';
 import { checkCall } from '../../src/tools/arguments';
+import { builtInTools } from '../../src/tools/built-in';
 import { failure, finished } from '../../src/tools/results';
 import { folderWith, workspaceWith } from '../support/files';
 

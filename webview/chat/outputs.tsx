@@ -8,7 +8,8 @@ type Call = Extract<ShownOutput, { kind: 'call' }>;
 
 const states: Record<Call['state'], { icon: string; words: string }> = {
   waiting: { icon: 'circle-large-outline', words: 'not run' },
-  running: { icon: 'loading', words: 'at work' },
+  asking: { icon: 'debug-pause', words: 'waiting' },
+  running: { icon: 'loading', words: 'running' },
   done: { icon: 'check', words: 'done' },
   failed: { icon: 'error', words: 'failed' },
   interrupted: { icon: 'warning', words: 'interrupted' },

@@ -1,4 +1,3 @@
-import type { ChildProcess } from 'node:child_process';
 import {
   Client,
   SSEClientTransport,
@@ -7,6 +6,7 @@ import {
   type Tool as Listed,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import type { ChildProcess } from 'node:child_process';
 import { version } from '../../../package.json';
 import { codeOf, InputError, reasonOf, rootCause } from '../../workspace/errors';
 import type { Outcome, Tool } from '../tool';
