@@ -251,7 +251,7 @@ export interface ToolsView {
 }
 
 export interface InspectorView {
-  /** For the next request only. */
+  /** For the next request, or the one that is being answered. */
   readonly tools?: ToolsView;
   readonly rounds: readonly RoundCard[];
   readonly selected?: string;

@@ -42,12 +42,12 @@ async function resultOf(call: Call, toolbox: Toolbox, offered: readonly Tool[], 
   let checked: ReturnType<typeof checkCall> | undefined;
   try {
     calling.signal.throwIfAborted();
-    checked = checkCall(call, offered);
+    checked = checkCall(call, offered, toolbox.tools);
     return await underRules(checked.tool, checked.input, toolbox, calling);
   } catch (error) {
     if (!calling.signal.aborted) return { ...finished(failure(error, checked), call.name), failed: true };
-    const text = `The user stopped the chat, so ${call.name} did not finish. Call it again only if the user asks you to go on.`;
-    return { text, failed: true };
+    const text = `The user stopped the chat, so ${call.name} did not ${checked ? 'finish' : 'run'}. Call it again only if the user asks you to go on.`;
+    return { text, failed: true, by: 'stop' };
   }
 }
 

@@ -21,8 +21,6 @@ export interface Round extends ModelTurn {
   readonly reply?: Reply;
   /** The calls that were started, by their index among the outputs. */
   readonly ran: ReadonlySet<number>;
-  /** Those whose write the user has undone. */
-  readonly reverted: ReadonlySet<number>;
 }
 
 export interface Transcript {

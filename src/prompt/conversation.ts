@@ -24,8 +24,8 @@ export type FileChange = z.infer<typeof fileChangeSchema>;
 export const toolResultSchema = z.object({
   text: z.string(),
   failed: z.boolean(),
-  /** Set when the tool did not run: the user typed the result or denied the call, or a rule blocked it. */
-  by: z.enum(['user', 'denial', 'rule']).optional(),
+  /** Set when the tool did not run: the user typed the result, denied the call or stopped the chat, or a rule blocked it. */
+  by: z.enum(['user', 'denial', 'stop', 'rule']).optional(),
   /** The file that the model now knows, and the digest of its text. */
   saw: z.object({ file: z.string(), digest: z.string() }).optional(),
   change: fileChangeSchema.optional(),
@@ -38,7 +38,7 @@ export const toolResultSchema = z.object({
 });
 export type ToolResult = z.infer<typeof toolResultSchema>;
 
-export const resultMarks = { user: 'typed by you', denial: 'denied', rule: 'blocked by a rule' };
+export const resultMarks = { user: 'typed by you', denial: 'denied', stop: 'stopped', rule: 'blocked by a rule' };
 
 export interface ModelTurn {
   readonly kind: 'model';
@@ -57,6 +57,8 @@ export interface ModelTurn {
   readonly unusable?: string;
   /** By the index of the call among the outputs. */
   readonly results: ReadonlyMap<number, ToolResult>;
+  /** The calls whose write the user has undone. */
+  readonly reverted: ReadonlySet<number>;
 }
 
 export type Turn = UserTurn | ModelTurn;
@@ -118,7 +120,8 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
       if (turn.unusable) return;
       const { text, failed, by } = turn.results.get(index) ?? missingResult;
       const author = by === 'user' ? 'you, as the tool' : turn.results.has(index) && !by ? 'tool' : 'extension';
-      const result = { kind: 'result', callId, text, failed } as const;
+      const undone = turn.reverted.has(index) ? '\n\nThe user has since undone this change.' : '';
+      const result = { kind: 'result', callId, text: text + undone, failed } as const;
       results.push({
         id: resultId,
         layer: 'toolResults',

@@ -7,10 +7,10 @@ import { listOf, objectOf } from '../wire/json';
 import { InputError } from '../workspace/errors';
 import { Refusal, type Input, type Tool } from './tool';
 
-export function checkCall(call: Call, offered: readonly Tool[]): { tool: Tool; input: Input } {
+export function checkCall(call: Call, offered: readonly Tool[], all = offered): { tool: Tool; input: Input } {
   const given = argumentsOf(call);
   const tool = offered.find(({ name }) => name === call.name);
-  if (!tool) throw unknownTool(call.name, offered, given);
+  if (!tool) throw withheldTool(call.name, offered, all) ?? unknownTool(call.name, offered, given);
   if (!given) {
     const rule = `the arguments must be one JSON object, but were: ${excerpt(call.arguments, 300)}`;
     throw new Refusal(rule, 'Call it in this form', tool.name, exampleFor(tool));
@@ -21,10 +21,29 @@ export function checkCall(call: Call, offered: readonly Tool[]): { tool: Tool; i
   const problems = problemsWith(withoutNulls, tool);
   if (!problems.length) return { tool, input: withoutNulls };
   throw new Refusal(
-    `the arguments do not fit the schema (${problems.join(' ')})`,
+    `the arguments do not fit the schema (${problems
+      .join('; ')
+      .replaceAll('Instance', 'the value')
+      .replace(/\.(?=;|$)/g, '')})`,
     'Call it in this form',
     tool.name,
     exampleFor(tool, withoutNulls),
+  );
+}
+
+function withheldTool(name: string, offered: readonly Tool[], all: readonly Tool[]): Error | undefined {
+  const tool = all.find((each) => each.name === name);
+  if (!tool) return undefined;
+  const gateway = tool.leftOut ? undefined : offered.find((each) => each.name === tool.lockedBy);
+  if (gateway)
+    return new Refusal(
+      `${name} is locked`,
+      'Unlock it, then call it in your next reply',
+      gateway.name,
+      exampleFor(gateway),
+    );
+  return new InputError(
+    `the user has left ${name} out (${tool.leftOut ?? 'switched off'}). Go on without it, or ask them to switch it on`,
   );
 }
 

@@ -66,6 +66,9 @@ async function textOf(response: Response): Promise<string> {
   }
   const text = new TextDecoder(type.params.get('charset') ?? 'utf-8').decode(Buffer.concat(chunks));
   const selectors = [
+    // By default cells would run together, and headings would be put in capitals.
+    { selector: 'table', format: 'dataTable', options: { uppercaseHeaderCells: false } },
+    ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
     { selector: 'img', format: 'skip' },
     { selector: 'a', options: { hideLinkHrefIfSameAsText: true, noAnchorUrl: true } },
   ];

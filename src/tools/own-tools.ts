@@ -16,10 +16,12 @@ const objectSchema = z.looseObject({ type: z.literal('object').optional() });
 const fileSchema = z.preprocess(
   (json) => ({ ...objectOf(json), ...objectOf(objectOf(json).function), function: undefined }),
   z.strictObject({
+    // These come along when a tool is copied from a request, and are not sent.
     $schema: z.string().optional(),
     type: z.enum(['function', 'custom']).optional(),
     function: z.undefined().optional(),
-    strict: z.boolean().optional(),
+    strict: z.boolean().nullish(),
+    cache_control: z.unknown().optional(),
     name: z.string().min(1),
     description: z.string().default(''),
     parameters: objectSchema.optional(),

@@ -14,7 +14,7 @@ import { roundOutputs } from './outputs';
 import { requestView, type Shown } from './request-view';
 import { toolsView } from './tools-view';
 
-type Drawn = Pick<InspectorView, 'request' | 'notices' | 'decision' | 'tools'> & { shown?: Shown };
+type Drawn = Pick<InspectorView, 'request' | 'notices' | 'decision'> & { shown?: Shown };
 
 const callWaiting: Notice = {
   severity: 'warning',
@@ -53,6 +53,11 @@ export async function inspectorView(
       : { title: `Round ${rounds.length + 1}`, detail: phase.kind === 'held' ? 'held, not sent' : 'preparing…' };
   const view: InspectorView = {
     ...drawn,
+    // Rules and servers matter most while the calls of the last round are being decided.
+    tools:
+      live && (!round || (busy && round === rounds.at(-1)))
+        ? await toolsView(live, rounds, environment.analyst)
+        : undefined,
     rounds: busy ? cards : [...cards, { ...next, size: live && sizeOf(live.inspection) }],
     selected: round?.id,
     spent: spentOn(transcript.allRounds, environment.preferences().models),
@@ -84,8 +89,7 @@ async function nextRequest(session: Session, rounds: readonly Round[]): Promise<
     ),
     providerCount: chat.transcript.counts.get(approvalOf(live.request)) ?? progress,
   };
-  if (!count)
-    return { shown, request, decision, notices, tools: await toolsView(live, rounds, session.environment.analyst) };
+  if (!count) return { shown, request, decision, notices };
   const upload: Notice = {
     severity: 'warning',
     message: `Counting uploads the whole prompt to ${count.request.url}. No model is run. The Request body tab has the bytes.`,

@@ -54,8 +54,10 @@ export async function toolsView(
 
 export function toolNotices({ toolbox: { servers, strayNames, unusable } }: Live): Notice[] {
   const messages = [
-    ...servers.flatMap(({ name, status, reason }) =>
-      status === 'failed' ? [`The MCP server ${name} is left out: ${reason}. The Tools tab has its output.`] : [],
+    ...servers.flatMap(({ name, status, reason, output }) =>
+      status === 'failed'
+        ? [`The MCP server “${name}” is left out: ${reason}.${output.trim() && ' The Tools tab has its output.'}`]
+        : [],
     ),
     ...unusable.flatMap(({ label, source, reason }) =>
       label === source?.path ? [`${label} cannot be used: ${reason}.`] : [],

@@ -123,7 +123,7 @@ export class ChatPane {
       case 'answerCall':
         return session.gate.answer(message.question, message.answer);
       case 'undoWrite':
-        return undoWrite(session, message.round, message.call).then(this.update);
+        return undoWrite(session, message.round, message.call);
       case 'rewrite':
         return session.rewrite(message.question);
       case 'reveal':

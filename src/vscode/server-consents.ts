@@ -59,5 +59,5 @@ async function ask(
   const step = { title: `MCP server ${server}`, placeHolder: description, ignoreFocusOut: true };
   return options
     ? vscode.window.showQuickPick(options, step)
-    : vscode.window.showInputBox({ ...step, password, value });
+    : vscode.window.showInputBox({ ...step, prompt: description, password, value });
 }

@@ -34,6 +34,7 @@ describe('writing', () => {
     const { round, call: index } = chatView(reopened).turns[3].outputs[0].undo;
     await undoWrite(reopened, round, index);
     expect([onDisk(), chatView(reopened).turns[3].outputs[0].marks]).toEqual([files['a.txt'], ['undone']]);
+    expect(reopened.live.request.body).toContain('has since undone this change');
   });
 
   test.each([
@@ -108,7 +109,7 @@ test('read-only mode leaves acting tools out of the payload, and they do not run
     'search_text',
     'calculate',
   ]);
-  expect(chat.results()[0]).toContain('no tool named');
+  expect(chat.results()[0]).toContain('read-only mode');
 });
 
 describe('commands', () => {
@@ -196,7 +197,7 @@ test('a page comes as text, and each host on the way is approved before it is ca
     onTestFinished(() => server.close().closeAllConnections());
     return `127.0.0.1:${server.address().port}`;
   };
-  const html = Buffer.from('<script>hidden()</script><p>Café &amp; tea</p>', 'latin1');
+  const html = Buffer.from('<script>hidden()</script><h1>Café &amp; tea</h1><table><tr><td>1<td>2</table>', 'latin1');
   const second = await serve((response) =>
     response.writeHead(200, { 'content-type': 'text/html; charset=iso-8859-1' }).end(html),
   );
@@ -208,7 +209,7 @@ test('a page comes as text, and each host on the way is approved before it is ca
     await chat.asked(allow);
   }
   await ended;
-  expect(chat.results()).toEqual(['Café & tea']);
+  expect(chat.results()).toEqual(['Café & tea\n\n1   2']);
 });
 
 test('a three-round chat is played by hand, on both sides, with no model set up', async () => {

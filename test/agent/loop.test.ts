@@ -155,7 +155,7 @@ test('a tool that is switched off does not run when the model calls it anyway', 
   });
   await chat.session.choose({ kind: 'switch', target: 'tool/read_file', on: false });
   await chat.ask('Hello');
-  expect(chat.server.received[1].json.messages.at(-1).content).toContain('no tool named "read_file"');
+  expect(chat.server.received[1].json.messages.at(-1).content).toContain('left read_file out (switched off)');
 });
 
 test('Regenerate and edit-and-resend replace the answer on the screen and keep it in the log', async () => {

@@ -146,6 +146,7 @@ test('odd names, silence, 20 MB, a growing list and a crash are all survived', a
     true,
     false,
   ]);
+  expect((await toolsOf(chat)).servers[0].reason).toBe('it ended with exit code 1');
 });
 
 test('a server that is missing or hangs is named with its output, and the chat goes on', async () => {
@@ -156,7 +157,7 @@ test('a server that is missing or hangs is named with its output, and the chat g
   );
   await chat.ask('Go');
   expect((await toolsOf(chat)).servers).toMatchObject([
-    { name: 'gone', status: 'failed', reason: expect.stringContaining('not found') },
+    { name: 'gone', status: 'failed', reason: expect.stringContaining('"no-such-program-here"') },
     { name: 'slow', status: 'failed', reason: 'it did not answer in 1.5 s', output: 'Listening for no reason\n' },
   ]);
   expect([chat.part('MCP server bare').leftOut, chat.server.received.length]).toEqual([

@@ -106,7 +106,7 @@ test('a gateway that no tool has the name of is made, and a locked tool cannot b
   ]);
   await chat.ask('Go');
   expect(chat.results()).toEqual([
-    expect.stringContaining('no tool named "query"'),
+    expect.stringMatching(/query is locked.*open_db\({}\)$/),
     expect.stringContaining('now available: query'),
   ]);
 });

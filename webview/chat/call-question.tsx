@@ -57,7 +57,7 @@ export function CallQuestion({ question }: { question: NonNullable<ChatView['que
               title={scope === 'write' ? 'Allows every write, except to settings files' : `Allows ${scope}`}
               onClick={() => answer({ kind: 'allow', forChat: true })}
             >
-              Allow for this chat
+              {scope === 'write' ? 'Allow writes in this chat' : 'Allow for this chat'}
             </Button>
           )}
           <Button onClick={() => setForm('deny')}>Deny…</Button>

@@ -5,7 +5,15 @@ import { figure } from '../shared/numbers';
 
 const icons = { off: 'circle-large-outline', starting: 'loading', running: 'pass', failed: 'error' };
 
-export function Server({ server, tools }: { server: ToolsView['servers'][number]; tools: readonly PartRow[] }) {
+export function Server({
+  server,
+  tools,
+  live,
+}: {
+  server: ToolsView['servers'][number];
+  tools: readonly PartRow[];
+  live: boolean;
+}) {
   const { name, status, reason, output, parts } = server;
   const sent = tools.filter(({ id, leftOut }) => !leftOut && parts.includes(id));
   const switchTo = (on: boolean) => () => post({ type: 'switchServer', server: name, on });
@@ -16,7 +24,7 @@ export function Server({ server, tools }: { server: ToolsView['servers'][number]
           bare
           label={`Send the tools of ${name}`}
           checked={sent.length > 0}
-          disabled={!parts.length}
+          disabled={!live || !parts.length}
           onChange={(on) =>
             post({ type: 'choose', choice: { kind: 'switch', target: `tools-of/${name}`, parts: [...parts], on } })
           }

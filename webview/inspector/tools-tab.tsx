@@ -20,9 +20,7 @@ export function ToolsTab({ request, tools, view }: Props) {
   const [rendered, setRendered] = useState(false);
   const { servers = [], locked, calls = {} } = view ?? {};
   // A server has a row of its own, which says why it gives no tools.
-  const ofServers = new Set(servers.flatMap(({ name, parts }) => [...parts, `unusable/MCP server ${name}`]));
-  const rows = (some: readonly PartRow[]) =>
-    some.map((part) => <Tool key={part.id} part={part} live={request.live} calls={calls[part.id]} />);
+  const ofServers = new Set(servers.map(({ name }) => `unusable/MCP server ${name}`));
   return (
     <div class="split">
       <div class="tools">
@@ -33,12 +31,13 @@ export function ToolsTab({ request, tools, view }: Props) {
           </div>
         )}
         {servers.map((server) => (
-          <>
-            <Server key={server.name} server={server} tools={tools} />
-            <div class="server-tools">{rows(tools.filter(({ id }) => server.parts.includes(id)))}</div>
-          </>
+          <Server key={server.name} server={server} tools={tools} live={request.live} />
         ))}
-        {rows(tools.filter(({ id }) => !ofServers.has(id)))}
+        {tools
+          .filter(({ id }) => !ofServers.has(id))
+          .map((part) => (
+            <Tool key={part.id} part={part} live={request.live} calls={calls[part.id]} />
+          ))}
       </div>
       <section class="detail" aria-label="Tools payload">
         {tools.some(({ leftOut }) => !leftOut) ? (

@@ -26,6 +26,7 @@ export class Connection {
   /** Resolves when it has started or failed, and its tools are up to date. */
   settled: Promise<void>;
   private client: Client | undefined;
+  private child: ChildProcess | undefined;
   private closed = false;
 
   constructor(
@@ -57,8 +58,7 @@ export class Connection {
     ));
     client.onclose = () => this.status === 'running' && this.fail(new InputError('it has ended'));
     const transport = this.transportFor(launch);
-    const connected = client.connect(transport, { timeout: this.startMilliseconds });
-    await Promise.all([connected, this.watchStandardOutput(transport)]);
+    await client.connect(transport, { timeout: this.startMilliseconds });
     this.instructions = client.getInstructions();
     await this.list();
   }
@@ -81,14 +81,20 @@ export class Connection {
       maxBufferSize: largestMessageBytes,
     });
     transport.stderr?.on('data', (bytes: Buffer) => this.print(bytes.toString()));
+    // The client tells neither how a server ended nor what it printed between messages. Only its own field leads there.
+    const start = transport.start.bind(transport);
+    transport.start = () => {
+      const started = start();
+      this.watch((transport as unknown as { _process?: ChildProcess })._process);
+      return started;
+    };
     return transport;
   }
 
-  /** The client skips lines that are not the protocol without a word, and only its own field leads to them. */
-  private async watchStandardOutput(transport: object): Promise<void> {
-    await new Promise(setImmediate);
+  private watch(child: ChildProcess | undefined): void {
+    this.child = child;
     let inMessage = false;
-    (transport as { _process?: ChildProcess })._process?.stdout?.on('data', (bytes: Buffer) => {
+    child?.stdout?.on('data', (bytes: Buffer) => {
       for (const line of bytes.toString().split(/(?<=\n)/)) {
         inMessage ||= line.startsWith('{');
         if (!inMessage) this.print(line);
@@ -117,12 +123,12 @@ export class Connection {
     if (this.closed) return;
     const cause = rootCause(error);
     const timedOut = /timed out/i.test(reasonOf(error));
-    this.problem =
-      codeOf(cause) === 'ENOENT'
-        ? 'its command or folder was not found'
-        : timedOut
-          ? `it did not answer in ${this.startMilliseconds / 1000} s`
-          : reasonOf(cause);
+    const { exitCode, signalCode, spawnfile } = this.child ?? {};
+    if (codeOf(cause) === 'ENOENT')
+      this.problem = `its command ${JSON.stringify(spawnfile)}, or the folder to run it in, was not found`;
+    else if (signalCode ?? typeof exitCode === 'number')
+      this.problem = `it ended with ${signalCode ?? `exit code ${exitCode}`}`;
+    else this.problem = timedOut ? `it did not answer in ${this.startMilliseconds / 1000} s` : reasonOf(cause);
     [this.status, this.tools, this.instructions] = ['failed', [], undefined];
     void this.close();
     this.onChange();
