@@ -62,7 +62,11 @@ function toolOf(
     acts: true,
     async run(input, context) {
       const subject = `${command}\n\nOn standard input:\n${JSON.stringify(input, null, 2)}`;
-      await context.permit({ title: `Run the command of ${name}?`, subject, scope: `tool:${name}:${command}` });
+      await context.permit({
+        title: `Run the command of ${name}?`,
+        subject,
+        scope: `tool:${encodeURIComponent(name)}:${command}`,
+      });
       const { output, problem } = await runProcess(
         { command, cwd: folder.path, seconds, input: JSON.stringify(input) },
         context,

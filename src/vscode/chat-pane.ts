@@ -23,8 +23,8 @@ interface Neighbours {
 /** The sidebar chat: sends it the state, and passes on what the user does in it. */
 export class ChatPane {
   private view: vscode.WebviewView | undefined;
-  /** What the page has, so that only news is posted and the user's typing is never overwritten by its own echo. */
-  private known: { view?: string; text?: string } = {};
+  /** What the page has once it is ready, so that only news is posted and typing is not overwritten by its echo. */
+  private known: { view?: string; text?: string } | undefined;
   private pasted = 0;
   private readonly listeners: vscode.Disposable;
   private readonly update = throttled(30, () => this.postState());
@@ -38,7 +38,7 @@ export class ChatPane {
   }
 
   adopt(view: vscode.WebviewView): void {
-    this.view = view;
+    [this.view, this.known] = [view, undefined];
     view.onDidDispose(() => (this.view = undefined));
     loadPage(view.webview, this.extensionUri, 'chat', (message) => this.receive(message));
   }
@@ -62,13 +62,14 @@ export class ChatPane {
   }
 
   private postState(): void {
-    if (!this.view) return;
+    if (!this.view || !this.known) return;
     const { session } = this.neighbours.chats;
     const { phase, draft, chat } = session;
     const view = chatView(session, this.neighbours.editors.active);
     const json = JSON.stringify(view);
-    if (json !== this.known.view) this.post({ type: 'chat', view });
+    // The text goes first, as the view brings the box that the user can type in.
     if (draft.text !== this.known.text) this.post({ type: 'setText', text: draft.text });
+    if (json !== this.known.view) this.post({ type: 'chat', view });
     if (phase.kind === 'replying') {
       this.post({
         type: 'progress',
@@ -98,7 +99,7 @@ export class ChatPane {
       case 'send':
         return session.send(message.approval, message.toTheEnd);
       case 'typed':
-        this.known.text = message.text;
+        this.known = { ...this.known, text: message.text };
         return session.setDraft({ ...draft, text: message.text });
       case 'submit':
         return session.phase.kind === 'held' ? session.addNote(draft) : session.submit();
