@@ -1,9 +1,10 @@
 /** Runs what the model asked for. Calls run one after another, since one may depend on the last, and each gets a result. */
 import { newId } from '../history/entries';
 import { openCalls, roundsOf } from '../history/transcript';
+import { applyChoices } from '../prompt/choices';
 import type { ToolResult } from '../prompt/conversation';
 import type { Call } from '../prompt/output';
-import { toolPartId } from '../prompt/tools';
+import { toolPartId, toolParts } from '../prompt/tools';
 import { checkCall } from '../tools/arguments';
 import { failure, finished } from '../tools/results';
 import { firedBy, timesOf, type CallTimes, type Fired } from '../tools/rules';
@@ -63,9 +64,14 @@ async function underRules(tool: Tool, input: Input, { rules, tools }: Toolbox, c
   const { failed = false, ...outcome } = await runTool(tool, input, calling);
   if (failed) return { ...outcome, failed };
   const happened = timesOf(rules, tool.name, input, now());
-  const rehearsed = outcome.by === 'user' && tool.run ? happened : undefined;
+  const rehearsed = outcome.by === 'user' && (tool.run ?? calling.round.request.byHand) ? happened : undefined;
   if (!rehearsed) await callTimes.set({ ...callTimes.get(), ...happened });
-  const arriving = tools.filter(({ lockedBy, leftOut }) => lockedBy === tool.name && !leftOut).map(({ name }) => name);
+  const behind = tools
+    .filter(({ lockedBy }) => lockedBy === tool.name)
+    .map((each) => ({ ...each, lockedBy: undefined }));
+  const arriving = applyChoices(toolParts({ tools: behind, unusable: [], serverNotes: [] }, []), [
+    ...calling.chat.transcript.choices.values(),
+  ]).flatMap(({ label, leftOut }) => (leftOut ? [] : [label]));
   const announcement = arriving.length ? [`These tools are now available: ${arriving.join(', ')}.`] : [];
   const text = [outcome.text, ...announcement, ...fired.map((each) => each.text)].join('\n\n');
   return {
@@ -74,7 +80,7 @@ async function underRules(tool: Tool, input: Input, { rules, tools }: Toolbox, c
     failed,
     rehearsed,
     rules: recorded(fired),
-    unlocks: arriving.length ? tool.name : undefined,
+    unlocks: behind.length ? tool.name : undefined,
   };
 }
 

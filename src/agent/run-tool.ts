@@ -42,7 +42,10 @@ export async function runTool(tool: Tool, input: Input, calling: Calling): Promi
   let output = '';
   const onOutput = (text: string) =>
     onActivity({ kind: 'tools', call: index, output: (output = (output + text).slice(-4000)) });
-  const results = roundsOf(chat.transcript).flatMap((each) => [...each.results.values()]);
+  // The model wrote this call before it saw any read of the same reply. It does know what its own writes did.
+  const results = roundsOf(chat.transcript).flatMap((each) =>
+    [...each.results.values()].filter(({ change }) => each.id !== round.id || change),
+  );
   const lastSeen = (file: string) => results.findLast(({ saw }) => saw?.file === file)?.saw?.digest;
   try {
     // A tool that acts asks for itself, when it knows exactly what it would do.

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { endGroup, endTree } from './process-tree';
 import { Clipped } from './results';
 import type { ToolContext } from './tool';
 
@@ -21,7 +22,7 @@ export interface Ended {
   readonly problem?: string;
 }
 
-/** Runs a command in the system's shell. However it ends, whatever it started is ended with it. */
+/** Runs a command in the system's shell. Stop and the time limit end all that it started. */
 export async function runProcess(
   { command, cwd, seconds, input = '' }: Command,
   { signal, onOutput }: ToolContext,
@@ -39,17 +40,18 @@ export async function runProcess(
   child.stdin.on('error', () => undefined).end(input);
 
   let problem: string | undefined;
-  const end = () => endTree(child.pid);
+  const end = () => void endTree(child.pid);
+  const endNow = () => endGroup(child.pid);
   const timer = setTimeout(() => {
     problem = `was ended at its time limit of ${seconds} s`;
     end();
   }, seconds * 1000);
   signal.addEventListener('abort', end);
-  process.once('exit', end);
+  process.once('exit', endNow);
   try {
     const closed = once(child, 'close').catch(() => undefined);
     const [code, killedBy] = (await once(child, 'exit')) as [number | null, string | null];
-    if (process.platform !== 'win32') end();
+    if (process.platform !== 'win32') endNow();
     // A process that has left the group can hold the pipes open for ever.
     await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
     if (signal.aborted) problem = 'was stopped by the user';
@@ -61,19 +63,8 @@ export async function runProcess(
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', end);
-    process.off('exit', end);
+    process.off('exit', endNow);
     child.stdout.destroy();
     child.stderr.destroy();
-  }
-}
-
-function endTree(pid: number | undefined): void {
-  if (pid === undefined) return;
-  try {
-    if (process.platform === 'win32')
-      spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).on('error', () => undefined);
-    else process.kill(-pid, 'SIGKILL');
-  } catch {
-    // Nothing of it is left.
   }
 }

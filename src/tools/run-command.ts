@@ -21,6 +21,8 @@ export const runCommand = defineTool({
     const root = workspace.folders[0]?.path;
     const cwd = folder && folder !== '.' ? await withToolPath(workspace, folder, (target) => target) : root;
     if (!cwd) throw new InputError('no folder is open to run it in');
+    if (process.platform === 'win32' && /[\r\n]/.test(command.trim()))
+      throw new InputError('cmd.exe runs only the first line of a command; join the lines with &&');
     const place = cwd === root ? '' : ` in ${shownPath(workspace, cwd)}`;
     await permit({ title: `Run this command${place}?`, subject: command, scope: `command${place}:${command}` });
     const { output, problem } = await runProcess({ command, cwd, seconds }, context);

@@ -1,5 +1,6 @@
 /** Every tool that a workspace offers, under names that providers accept and in an order that never varies. */
 import type { ToolSet } from '../prompt/tools';
+import { listOf, objectOf } from '../wire/json';
 import { digestOf } from '../wire/request';
 import { readConfig } from '../workspace/config';
 import type { Group, Rule } from '../workspace/tool-config';
@@ -26,7 +27,9 @@ export async function loadToolbox(workspace: Workspace, mcp: Servers, readOnly: 
   ]);
   const rules = configs.flatMap((config) => config?.toolRules ?? []);
   const groups = configs.flatMap((config) => config?.toolGroups ?? []);
-  const named = withWireNames([...builtInTools, ...own.tools, ...servers.flatMap(({ tools }) => tools)]);
+  const named = withWireNames([...builtInTools, ...own.tools, ...servers.flatMap(({ tools }) => tools)]).map(
+    withPlainSchema,
+  );
   const tools = withGateways(named, groups).map((tool) =>
     readOnly && tool.acts ? { ...tool, leftOut: 'read-only mode' } : tool,
   );
@@ -63,6 +66,19 @@ function withWireNames(tools: readonly Tool[]): Tool[] {
     taken.add(name);
     return usable ? tool : { ...tool, name, notes: [`named ${tool.name} at its source`] };
   });
+}
+
+/** Providers refuse a whole request for one schema that starts with a choice, so its inputs are offered side by side. */
+function withPlainSchema(tool: Tool): Tool {
+  const { anyOf, oneOf, allOf, ...schema } = tool.parameters;
+  const branches = [anyOf, oneOf, allOf].flatMap(listOf);
+  if (!branches.length) return tool;
+  const properties = [...branches, schema].flatMap((each) => Object.entries(objectOf(objectOf(each).properties)));
+  return {
+    ...tool,
+    parameters: { ...schema, type: 'object', properties: Object.fromEntries(properties) },
+    notes: [...(tool.notes ?? []), 'its alternative schemas are merged, as providers refuse them'],
+  };
 }
 
 function withGateways(tools: readonly Tool[], groups: readonly Group[]): Tool[] {

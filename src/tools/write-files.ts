@@ -21,19 +21,29 @@ function writing(verb: string, workspace: Workspace, change: NonNullable<Permiss
   return { title: `${verb} this file?`, subject: shown, scope: guarded.test(shown) ? undefined : 'write', change };
 }
 
-/** The editor may format a file as it saves it, so the text is read back. */
-async function written(
-  file: string,
-  change: Omit<FileChange, 'file' | 'digest'>,
-  expected: string,
-  { workspace }: ToolContext,
-) {
+/** The editor may format a file as it saves it, so the text is read back. A new file has no `before`. */
+async function written(file: string, before: string | undefined, expected: string, { workspace }: ToolContext) {
   const { text, unsaved } = await readTextFile(workspace, file);
   const digest = digestOf(text);
+  const change = {
+    file,
+    digest,
+    ...(before === undefined ? { offset: 0, inserted: text.length } : span(before, text)),
+  };
   const remark = unsaved ? ' The user has unsaved changes in it, so it is not saved to disk yet.' : '';
-  if (text === expected) return { remark, saw: { file, digest }, change: { ...change, file, digest } };
-  const undoable = change.removed === undefined ? { change: { ...change, file, digest } } : {};
-  return { remark: `${remark} The editor reformatted it on saving: read it again before another edit.`, ...undoable };
+  if (text === expected) return { remark, change, saw: { file, digest } };
+  return { remark: `${remark} The editor reformatted it on saving: read it again before another edit.`, change };
+}
+
+/** The one replacement that turns one text into the other. It starts and ends at whole lines. */
+function span(before: string, after: string): Omit<FileChange, 'file' | 'digest'> {
+  const [old, now] = [before.split(/(?<=\n)/), after.split(/(?<=\n)/)];
+  const common = Math.min(old.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < common && old[head] === now[head]) head++;
+  while (head + tail < common && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  const middle = (lines: string[]) => lines.slice(head, lines.length - tail).join('');
+  return { offset: old.slice(0, head).join('').length, removed: middle(old), inserted: middle(now).length };
 }
 
 export const editFile = defineTool({
@@ -83,7 +93,7 @@ export const editFile = defineTool({
     // The user may have typed in it while deciding.
     await current();
     await editor.replace(file, before, offset, removed.length, inserted);
-    const { remark, ...facts } = await written(file, { offset, removed, inserted: inserted.length }, after, context);
+    const { remark, ...facts } = await written(file, before, after, context);
     return { text: `Edited ${given} at line ${lineAt(before, offset)}.${remark}`, ...facts };
   },
 });
@@ -109,7 +119,7 @@ export const createFile = defineTool({
     const after = plainLines(text);
     await permit(writing('Create', workspace, { file, before: '', after }));
     await editor.create(file, after);
-    const { remark, ...facts } = await written(file, { offset: 0, inserted: after.length }, after, context);
+    const { remark, ...facts } = await written(file, undefined, after, context);
     return { text: `Created ${given}.${remark}`, ...facts };
   },
 });

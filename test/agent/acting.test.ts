@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { undoWrite } from '../../src/agent/undo-write';
 import { chatView } from '../../src/views/chat-view';
@@ -239,4 +240,43 @@ test('a three-round chat is played by hand, on both sides, with no model set up'
   });
   const { view } = await inspectorView(chat.session);
   expect([view.rounds[2].detail, view.spent]).toEqual(['by hand · answered', undefined]);
+});
+
+test('an edit that was written before its read came back is blind', async () => {
+  const chat = await acting([{ calls: [...read.calls, ...edit('a', 'b').calls] }], { files: { 'a.txt': 'a' } });
+  await chat.ask('Go');
+  expect(chat.results()[1]).toContain('must be read before');
+});
+
+test('an edit can be undone although the editor reformatted the file on saving', async () => {
+  const chat = await acting([read, edit('teh', 'the')], { files: { 'a.txt': 'x\nteh\ny' }, alwaysAllow: ['write'] });
+  const { editor } = chat.session.environment;
+  const formatting = (file, text, ...rest) => editor.replace(file, `${text}\n`, ...rest);
+  Object.assign(chat.session.environment, { editor: { ...editor, replace: formatting } });
+  await chat.ask('Go');
+  expect(readFileSync(chat.workspace.at('a.txt'), 'utf8')).toBe('x\nthe\ny\n');
+  Object.assign(chat.session.environment, { editor });
+  await undoWrite(chat.session, chat.session.chat.transcript.allRounds[1].id, 0);
+  expect(readFileSync(chat.workspace.at('a.txt'), 'utf8')).toBe('x\nteh\ny');
+});
+
+test('Stop ends a descendant that has made a process group of its own', async () => {
+  const files = {
+    'child.js': `require('net').createServer().listen(0, '127.0.0.1', function () { require('fs').writeFileSync('port', String(this.address().port)); });`,
+    'parent.js': `require('child_process').spawn(process.execPath, ['child.js'], { detached: true });`,
+  };
+  const chat = await acting([call('run_command', { command: `"${process.execPath}" parent.js` })], { files });
+  void chat.ask('Go');
+  await chat.asked(allow);
+  await expect.poll(() => readFileSync(chat.workspace.at('port'), 'utf8')).toMatch(/\d/);
+  await chat.session.stop();
+  const port = Number(readFileSync(chat.workspace.at('port'), 'utf8'));
+  const knock = () => {
+    const socket = connect(port, '127.0.0.1');
+    return once(socket, 'connect').then(
+      () => socket.destroy() && 'open',
+      ({ code }) => code,
+    );
+  };
+  await expect.poll(knock).toBe('ECONNREFUSED');
 });

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import path from 'node:path';
+import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../scripts/programs.mjs';
 import { toolSwitches } from '../../src/prompt/choices';
@@ -189,4 +191,48 @@ test('the command line starts servers only with --mcp', () => {
   const root = folderWith({ '.mcp.json': JSON.stringify({ mcpServers: { files: referenceServers.files } }) });
   expect(cli(root, ['inspect']).stdout).toContain('MCP server files: it starts only with --mcp');
   expect(cli(root, ['inspect', '--mcp']).stdout).toContain('files__read_text_file');
+});
+
+test('a server with only the older transport is reached, and one that has gone is named', async () => {
+  const port = await freePort();
+  const env = { ...process.env, PORT: String(port) };
+  const server = spawn(process.execPath, [referenceServer('everything'), 'sse'], { env, stdio: 'ignore' });
+  onTestFinished(() => server.kill());
+  await expect.poll(() => fetch(`http://127.0.0.1:${port}/`).then(({ status }) => status)).toBe(404);
+  const echo = call('web__echo', { message: 'hi' });
+  const chat = await withServers({ web: { url: `http://127.0.0.1:${port}/sse` } }, [echo, echo, done]);
+  const ended = chat.ask('Go');
+  await chat.asked(allow);
+  await expect.poll(() => chat.results()).toEqual(['Echo: hi']);
+  server.kill();
+  await once(server, 'exit');
+  await chat.asked(allow);
+  await ended;
+  expect(chat.results()[1]).toContain('its tools are gone');
+});
+
+test('a session that the server has forgotten is begun again', async () => {
+  let session = 0;
+  const server = createServer(async (request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(405).end();
+    const { id, method, params } = await json(request);
+    if (method === 'initialize') session++;
+    if (method === 'tools/call' && session === 1) return void response.writeHead(404).end();
+    const result = {
+      initialize: { ...params, capabilities: { tools: {} }, serverInfo: { name: 'web', version: '1' } },
+      'tools/list': { tools: [{ name: 'ping', inputSchema: { type: 'object' } }] },
+      'tools/call': { content: [{ type: 'text', text: `session ${session}` }] },
+    }[method];
+    if (id === undefined) return void response.writeHead(202).end();
+    response.writeHead(200, { 'content-type': 'application/json', 'mcp-session-id': String(session) });
+    response.end(
+      JSON.stringify({ jsonrpc: '2.0', id, result, error: result ? undefined : { code: -32601, message: 'no' } }),
+    );
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${server.address().port}/mcp`;
+  const chat = await withServers({ web: { type: 'http', url } }, [call('web__ping'), done]);
+  await allowing(chat, 1);
+  expect(chat.results()).toEqual(['session 2']);
 });

@@ -172,3 +172,20 @@ test('a result typed in a tool’s place meets a requirement in this chat only',
   await ended;
   expect([chat.results()[1], chat.session.environment.callTimes.get()]).toEqual(['5 V', {}]);
 });
+
+test('a schema that starts with a choice is sent as one object', async () => {
+  const anyOf = [{ properties: { id: { type: 'number' } } }, { properties: { name: { type: 'string' } } }];
+  const chat = await designed([{ name: 'find', parameters: { anyOf } }], {}, []);
+  expect(JSON.parse((await chat.settled()).request.body).tools.at(-1).function.parameters).toEqual({
+    type: 'object',
+    properties: { id: { type: 'number' }, name: { type: 'string' } },
+  });
+});
+
+test('a gateway does not announce a tool that is switched off', async () => {
+  const toolGroups = [{ unlockedBy: 'connect', tools: ['query', 'export_csv'] }];
+  const chat = await designed(running('connect', 'query', 'export_csv'), { toolGroups }, [call('connect'), done]);
+  await chat.session.choose({ kind: 'switch', target: 'tool/export_csv', on: false });
+  await chat.ask('Go');
+  expect(chat.results()[0]).toMatch(/now available: query\.$/);
+});

@@ -43,6 +43,8 @@ export interface ServerConfig {
   readonly name: string;
   readonly source: { readonly file: string; readonly path: string };
   readonly folder: Folder;
+  /** Every open folder, which a variable can name. */
+  readonly folders: readonly Folder[];
   readonly launch: Launch;
   readonly inputs: readonly InputRequest[];
 }
@@ -66,7 +68,8 @@ export async function readServerConfigs(
         const twin = configs.find((config) => config.name === name);
         const label = `MCP server ${name} in ${source.path}`;
         if (twin) unusable.push({ label, source, reason: `${twin.source.path} has a server of that name` });
-        else if (launch) configs.push({ name, source, folder, launch, inputs: json?.inputs ?? [] });
+        else if (launch)
+          configs.push({ name, source, folder, folders: workspace.folders, launch, inputs: json?.inputs ?? [] });
         else unusable.push({ label, source, reason: describeIssues(error) });
       }
     }
@@ -76,8 +79,9 @@ export async function readServerConfigs(
 
 const variable = /\$\{([^}]+)\}/g;
 
-function withPlaces(text: string, { folder }: ServerConfig): string {
+function withPlaces(text: string, { folder, folders }: ServerConfig): string {
   const places: Record<string, string> = {
+    ...Object.fromEntries(folders.map((each) => [`workspaceFolder:${each.name}`, each.path])),
     workspaceFolder: folder.path,
     workspaceRoot: folder.path,
     workspaceFolderBasename: path.basename(folder.path),

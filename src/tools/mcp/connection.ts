@@ -1,5 +1,6 @@
 import {
   Client,
+  SdkHttpError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type CallToolResult,
@@ -9,7 +10,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { ChildProcess } from 'node:child_process';
 import { version } from '../../../package.json';
 import { codeOf, InputError, reasonOf, rootCause } from '../../workspace/errors';
-import type { Outcome, Tool } from '../tool';
+import { descendantsOf, kill } from '../process-tree';
+import type { Input, Outcome, Tool } from '../tool';
 import type { Launch } from './config';
 
 const callMilliseconds = 120_000;
@@ -31,7 +33,7 @@ export class Connection {
 
   constructor(
     private readonly name: string,
-    launch: Promise<Launch>,
+    private readonly launch: Promise<Launch>,
     private readonly startMilliseconds: number,
     private readonly onChange: () => void,
   ) {
@@ -40,7 +42,10 @@ export class Connection {
 
   async close(): Promise<void> {
     this.closed = true;
+    // The client ends only its own child, which may be a wrapper such as npx.
+    const descendants = this.child?.exitCode === null ? await descendantsOf(this.child.pid) : [];
     await this.client?.close().catch(() => undefined);
+    kill(descendants);
   }
 
   private async start(launch: Launch): Promise<void> {
@@ -56,9 +61,16 @@ export class Connection {
           launch.type !== 'sse' && { versionNegotiation: { mode: 'auto', probe: { timeoutMs: 5000 } } }),
       },
     ));
-    client.onclose = () => this.status === 'running' && this.fail(new InputError('it has ended'));
+    client.onclose = () =>
+      this.client === client && this.status === 'running' && this.fail(new InputError('it has ended'));
     const transport = this.transportFor(launch);
-    await client.connect(transport, { timeout: this.startMilliseconds });
+    try {
+      await client.connect(transport, { timeout: this.startMilliseconds });
+    } catch (error) {
+      // Cursor's entries do not say that a server has only the older transport.
+      if (!launch.type && [400, 404, 405].includes(statusOf(error))) return this.start({ ...launch, type: 'sse' });
+      throw error;
+    }
     this.instructions = client.getInstructions();
     await this.list();
   }
@@ -114,7 +126,7 @@ export class Connection {
       ? (await client.listTools(undefined, { timeout: this.startMilliseconds, cacheMode: 'bypass' })).tools
       : [];
     const distinct = [...new Map(listed.map((tool) => [tool.name, tool])).values()];
-    this.tools = distinct.sort((a, b) => (a.name < b.name ? -1 : 1)).map((tool) => this.toolOf(tool, client));
+    this.tools = distinct.sort((a, b) => (a.name < b.name ? -1 : 1)).map((tool) => this.toolOf(tool));
     this.status = 'running';
     this.onChange();
   }
@@ -134,7 +146,21 @@ export class Connection {
     this.onChange();
   }
 
-  private toolOf({ name, description = '', inputSchema, annotations }: Listed, client: Client): Tool {
+  /** A server that has forgotten the session answers 404 without running the call, and a new session must begin. */
+  private async call(name: string, input: Input, signal: AbortSignal, mayRenew = true): Promise<CallToolResult> {
+    const { client } = this;
+    if (!client) throw new InputError('it has not started');
+    try {
+      return await client.callTool({ name, arguments: input }, { signal, timeout: callMilliseconds });
+    } catch (error) {
+      if (!mayRenew || statusOf(error) !== 404) throw error;
+      await this.start(await this.launch);
+      await client.close();
+      return this.call(name, input, signal, false);
+    }
+  }
+
+  private toolOf({ name, description = '', inputSchema, annotations }: Listed): Tool {
     const { $schema: _dialect, ...parameters } = inputSchema;
     return {
       name: `${this.name}__${name}`,
@@ -151,8 +177,13 @@ export class Connection {
           scope: `mcp:${this.name}:${name}`,
         });
         try {
-          return outcomeOf(await client.callTool({ name, arguments: input }, { signal, timeout: callMilliseconds }));
+          return outcomeOf(await this.call(name, input, signal));
         } catch (error) {
+          if (/^(ECONN|UND_ERR_SOCKET)/.test(codeOf(rootCause(error)))) this.fail(error);
+          if (/timed out/i.test(reasonOf(error)) && !signal.aborted) {
+            const text = `Error: the MCP server ${this.name} did not answer in ${callMilliseconds / 1000} s. The call may have run: check its effect before you repeat it.`;
+            return { failed: true, text };
+          }
           if (this.status !== 'failed')
             throw new InputError(`the MCP server ${this.name} did not complete the call: ${reasonOf(error)}`);
           const printed = this.output.trim() && `\nIt printed:\n${this.output.slice(-1000)}`;
@@ -165,6 +196,8 @@ export class Connection {
     };
   }
 }
+
+const statusOf = (error: unknown) => (error instanceof SdkHttpError ? error.status : 0);
 
 /** Structured content is usually repeated as text, so it is used only where there is no text. */
 function outcomeOf({ content, structuredContent, isError }: CallToolResult): Outcome {
