@@ -4,9 +4,11 @@ import ts from 'typescript-eslint';
 
 /** A folder of src imports only from those before it. */
 const order = [
+  'threads',
   'models',
   'tokens',
   'workspace',
+  'retrieval',
   'prompt',
   'wire',
   'tools',

@@ -1,6 +1,7 @@
 /** Bundles everything into dist/. The bundles need no node_modules at run time. */
-import { copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { copyWebAssembly, forNode } from './bundling.mjs';
 
 /** @satisfies {import('esbuild').BuildOptions} */
 const shared = {
@@ -11,14 +12,7 @@ const shared = {
   logLevel: 'warning',
   legalComments: 'none',
 };
-/** @satisfies {import('esbuild').BuildOptions} */
-const node = {
-  ...shared,
-  platform: 'node',
-  target: 'node20',
-  // jsonc-parser's CommonJS build hides its imports from a bundler.
-  mainFields: ['module', 'main'],
-};
+const node = { ...shared, ...forNode };
 
 await rm('dist', { recursive: true, force: true });
 const results = await Promise.all([
@@ -30,6 +24,7 @@ const results = await Promise.all([
     supported: { 'dynamic-import': false },
     sourcemap: true,
   }),
+  build({ ...node, entryPoints: { retrieval: 'src/retrieval/worker.ts' }, sourcemap: true }),
   build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({
     ...shared,
@@ -39,7 +34,7 @@ const results = await Promise.all([
     loader: { '.ttf': 'file' },
   }),
 ]);
-await copyFile('node_modules/tiktoken/lite/tiktoken_bg.wasm', 'dist/tiktoken_bg.wasm');
+await copyWebAssembly('dist');
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const packages = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));

@@ -33,7 +33,10 @@ const actionSchema = z.enum([
   'openChat',
   'restoreAnswer',
   'countWithProvider',
-  'cancelCount',
+  'cancelSide',
+  'pickSources',
+  'setUpMeaning',
+  'updateIndex',
   'pickToolMode',
   'showChange',
 ]);
@@ -57,6 +60,8 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('typed', { text: z.string() }),
   message('submit', {}),
   message('findMentions', { query: z.string() }),
+  message('findPrompts', { query: z.string() }),
+  message('saveExample', { question: z.string() }),
   message('attach', { mention: z.string() }),
   message('pasteImage', { base64: z.base64() }),
   message('answerCall', { question: z.string(), answer: callAnswerSchema }),
@@ -104,15 +109,15 @@ export interface Decision {
   readonly held: boolean;
   readonly canSend: boolean;
   readonly canAnswerByHand: boolean;
-  /** Set when the request asks the provider for a count, and no reply. */
-  readonly counting?: boolean;
+  /** Set when the request is no round, to the words of its card and buttons. */
+  readonly side?: { readonly title: string; readonly send: string; readonly cancel: string };
   /** Set for a draft that has no message yet. */
   readonly empty?: boolean;
 }
 
 export interface Mention {
   readonly label: string;
-  readonly kind: Attachable['kind'];
+  readonly kind: Attachable['kind'] | 'prompt';
 }
 
 export interface Chip extends Mention {
@@ -138,6 +143,13 @@ export type ShownOutput =
       readonly undo?: { readonly round: string; readonly call: number };
     };
 
+/** What was chosen for a question, in brief. `part` is the first of it. */
+export interface Found {
+  readonly summary: string;
+  readonly tokens: number;
+  readonly part: string;
+}
+
 export type ChatTurn = { readonly id: string } & (
   | {
       readonly kind: 'user';
@@ -145,12 +157,17 @@ export type ChatTurn = { readonly id: string } & (
       readonly note?: boolean;
       readonly edited: boolean;
       readonly chips: readonly Chip[];
+      readonly found?: Found;
+      /** Whether it has an answer to save with it as an example. */
+      readonly answered: boolean;
     }
   | {
       readonly kind: 'model';
       readonly round: number;
       readonly outputs: readonly ShownOutput[];
       readonly notices: readonly Notice[];
+      /** The citations in its text that name nothing that the model was sent. */
+      readonly unsent: readonly string[];
     }
 );
 
@@ -163,6 +180,10 @@ export interface ChatView {
   readonly followUp?: 'regenerate' | 'retry' | 'continue';
   readonly question?: Omit<CallQuestion, 'change'> & { readonly hasChange: boolean };
   readonly toolMode: string;
+  readonly sources: string;
+  readonly found?: Found;
+  /** Set while a request that is no round is on its way. */
+  readonly working?: string;
   readonly canRestoreAnswer: boolean;
   readonly rewriting: boolean;
   readonly chips: readonly Chip[];
@@ -258,6 +279,8 @@ export interface InspectorView {
   /** The sum of the chat's bills. `unpriced` is set when some round's cost is unknown. */
   readonly spent?: { readonly tokens: number; readonly cost?: number; readonly unpriced: boolean };
   readonly request?: RequestView;
+  /** The files of an indexing run that is held. */
+  readonly files?: readonly string[];
   readonly notices: readonly Notice[];
   readonly decision?: Decision;
   readonly running: boolean;

@@ -1,6 +1,8 @@
 import type { Analyst } from '../inspection/analyst';
 import type { ModelSettings } from '../models/settings';
 import type { Sources } from '../prompt/documents';
+import type { Selection } from '../prompt/saved-prompts';
+import type { Retriever } from '../retrieval/retriever';
 import type { Servers } from '../tools/mcp/servers';
 import type { CallTimes } from '../tools/rules';
 import type { FileEditor } from '../tools/tool';
@@ -38,6 +40,11 @@ export interface Environment {
   /** Kept for the workspace, across chats. */
   readonly callTimes: { get(): CallTimes; set(times: CallTimes): Promise<void> };
   readonly analyst: Analyst;
+  readonly retriever: Retriever;
+  /** The file of the user's own notes, for all projects. */
+  readonly personalMemory: string;
+  /** What is selected in the user's last editor. */
+  readonly selection: () => Selection | undefined;
 }
 
 export const toolboxOf = ({ sources, servers, preferences }: Environment): Promise<Toolbox> =>

@@ -7,12 +7,16 @@ import type { CallGate } from './call-gate';
 import { runOpenCalls } from './calls';
 import type { Environment } from './environment';
 import type { Approved } from './hold';
+import type { Allowance } from './pace';
+import type { SideHold } from './side-hold';
 import { withholdUnsentSecrets } from './withhold';
 
 export interface Loop {
   readonly chat: Chat;
   readonly environment: Environment;
   readonly gate: CallGate;
+  readonly side: SideHold;
+  readonly allowance: Allowance;
   readonly signal: AbortSignal;
   /** Gives the next request once it may be sent, or nothing if the user stops. Rounds count from 1 in each run. */
   readonly approved: (round: number) => Promise<Approved | undefined>;

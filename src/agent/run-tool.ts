@@ -6,6 +6,7 @@ import { finished } from '../tools/results';
 import type { Input, Outcome, Permission, Tool } from '../tools/tool';
 import type { CallAnswer } from './call-gate';
 import type { Loop } from './loop';
+import { questionEmbedder } from './remote-embedding';
 
 export interface Calling extends Loop {
   readonly round: Round;
@@ -62,6 +63,10 @@ export async function runTool(tool: Tool, input: Input, calling: Calling): Promi
       permit,
       onOutput,
       lastSeen,
+      search: (query: string, top: number) =>
+        environment.retriever.search(query, top, questionEmbedder(calling, signal, calling.allowance.toTheEnd)),
+      skills: chat.transcript.context?.parts.filter(({ skill }) => skill) ?? [],
+      personalMemory: environment.personalMemory,
     };
     return finished((await tool.run?.(input, context)) ?? '', tool.name);
   } catch (error) {

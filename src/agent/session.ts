@@ -15,8 +15,10 @@ import { LiveRequest, type Live } from './live-request';
 import { runLoop, type Activity } from './loop';
 import { changedSinceSeen, mustWait, type Allowance } from './pace';
 import { prepare } from './prepare';
-import { ProviderCounter } from './provider-counter';
+import { cancelOutdatedCount } from './provider-count';
+import { questionEmbedder } from './remote-embedding';
 import { RequestInspections } from './request-inspections';
+import { SideHold } from './side-hold';
 import { untilAborted } from './until-aborted';
 import { bearsOn, WorkspaceCache } from './workspace-cache';
 
@@ -28,7 +30,7 @@ export class Session {
   /** The last fault of our own, such as a failed write. A provider's fault is part of its round. */
   fault: string | undefined;
   readonly inspections: RequestInspections<Round>;
-  readonly counter: ProviderCounter;
+  readonly side = new SideHold(() => this.onChange());
   readonly gate = new CallGate(() => this.onChange());
   /** Set while the user is asked whether they mean a change. Nothing is sent meanwhile, as it would go without it. */
   confirming = false;
@@ -40,7 +42,7 @@ export class Session {
   private readonly liveRequest = new LiveRequest(
     () => this.build(),
     (live, current) => {
-      this.counter.follow(live);
+      cancelOutdatedCount(this.side, live);
       if (current && this.phase.kind === 'held') this.phase.hold.offer(live);
       this.onChange();
     },
@@ -52,10 +54,9 @@ export class Session {
     private readonly onChange: () => void,
     draft = emptyDraft(),
   ) {
-    this.cache = new WorkspaceCache(environment.sources);
+    this.cache = new WorkspaceCache(environment);
     const load = ({ request }: Round) => ({ request: chat.requestOf(request), window: request.window });
     this.inspections = new RequestInspections(load, environment.analyst);
-    this.counter = new ProviderCounter(chat, environment, () => this.changed());
     this.currentDraft = draft;
     this.setDraft(draft);
   }
@@ -68,7 +69,7 @@ export class Session {
   get unsent(): Draft {
     const choices = [...this.chat.transcript.choices.values()].filter((choice) => choice.kind === 'edit');
     const held = this.submitted
-      .filter(({ id }) => this.chat.isHeld(id))
+      .filter(({ id }) => !this.chat.isWritten(id))
       .map((draft) => ({
         ...draft,
         text: choices.findLast(({ target }) => target === messagePartId(draft.id))?.text ?? draft.text,
@@ -106,11 +107,12 @@ export class Session {
   submit(allowance: Allowance = { toTheEnd: false }): Promise<void> {
     const { draft } = this;
     if (isEmpty(draft)) return this.resume(allowance);
-    return this.start(allowance, async () => {
+    return this.start(allowance, async (signal) => {
       this.currentDraft = draft.rewriting?.setAside ?? emptyDraft();
       this.submitted.push(draft);
       this.cache.forget();
-      for (const entry of await this.cache.entriesFor(draft, this.chat.transcript)) this.chat.hold(entry);
+      const remote = questionEmbedder(this, signal, allowance.toTheEnd);
+      for (const entry of await this.cache.entriesFor(draft, this.chat.transcript, remote)) this.chat.hold(entry);
     });
   }
 
@@ -133,7 +135,7 @@ export class Session {
   async send(approval: string, toTheEnd = false, handReply?: HandReply): Promise<void> {
     const { run, phase } = this;
     if (this.confirming) return;
-    if (!handReply && this.counter.state?.hold.approve(approval)) return;
+    if (!handReply && this.side.approve(approval)) return;
     if (!run) return void (handReply ?? this.submit({ seen: approval, toTheEnd }));
     await this.liveRequest.settled();
     if (phase.kind !== 'held' || this.phase !== phase) return;
@@ -143,8 +145,9 @@ export class Session {
   }
 
   async sendHeld(toTheEnd = false): Promise<void> {
-    const shown = this.counter.state?.held ?? (this.phase.kind === 'held' ? this.live : undefined);
-    if (shown) await this.send(approvalOf(shown.request), toTheEnd);
+    const round = this.phase.kind === 'held' ? this.live && approvalOf(this.live.request) : undefined;
+    const approval = this.side.held?.approval ?? round;
+    if (approval) await this.send(approval, toTheEnd);
   }
 
   /** Adds a message to the held request. If the hold has ended meanwhile, the note goes to the draft. */
@@ -161,8 +164,8 @@ export class Session {
   }
 
   async stop(): Promise<void> {
-    this.counter.cancel();
     this.run?.controller.abort();
+    this.side.cancel();
     await this.run?.ended;
   }
 
@@ -188,7 +191,8 @@ export class Session {
 
   /** With no file named, anything may have changed: the settings, the open folders, trust. */
   async workspaceChanged(files?: readonly string[]): Promise<Live | undefined> {
-    if (!files || bearsOn(files, this.unsent, this.chat.transcript)) {
+    if (files) this.environment.retriever.follow(files);
+    if (!files || bearsOn(files, this.unsent, this.live?.prompt ?? [])) {
       this.cache.forget();
       this.changed();
     }
@@ -201,7 +205,8 @@ export class Session {
     await releaseIfSafe(entry, this.chat, this.environment.analyst).catch((error: unknown) => this.fail(error));
   }
 
-  private changed(): void {
+  /** Builds the next request again, after a change to the chat. */
+  changed(): void {
     if (this.phase.kind === 'held') this.phase.hold.offer(undefined);
     if (this.phase.kind !== 'replying' && this.phase.kind !== 'tools') {
       this.liveRequest.rebuild().catch((error: unknown) => this.fail(error));
@@ -219,16 +224,25 @@ export class Session {
     return { ...prepared, staleness };
   }
 
-  private start(allowance: Allowance, begin: () => Promise<void> | void): Promise<void> {
+  private start(allowance: Allowance, begin: (signal: AbortSignal) => Promise<void> | void): Promise<void> {
     if (this.run) return this.run.ended;
     const controller = new AbortController();
     const { signal } = controller;
-    const { chat, environment, gate } = this;
+    const { chat, environment, gate, side } = this;
     const approved = (round: number) => this.approved(round, allowance, signal);
     this.fault = undefined;
-    const ended = Promise.resolve(begin())
+    const ended = Promise.resolve(begin(signal))
       .then(() =>
-        runLoop({ chat, environment, gate, signal, approved, onActivity: (activity) => this.enter(activity) }),
+        runLoop({
+          chat,
+          environment,
+          gate,
+          side,
+          allowance,
+          signal,
+          approved,
+          onActivity: (activity) => this.enter(activity),
+        }),
       )
       .catch((error: unknown) => this.fail(error))
       .finally(() => {
@@ -259,7 +273,7 @@ export class Session {
 
   private enter(phase: Phase): void {
     this.phase = phase;
-    this.counter.cancel();
+    this.side.cancel('count');
     this.onChange();
   }
 

@@ -39,7 +39,7 @@ function withTexts(entry: Entry, change: (text: string) => string): Entry {
     each.text ? { ...each, text: change(each.text) } : each;
   switch (entry.type) {
     case 'message':
-      return { ...changed(entry), documents: entry.documents.map(changed) };
+      return { ...changed(entry), documents: entry.documents.map(changed), found: entry.found?.map(changed) };
     case 'result': {
       // Without the text that it removed, a write cannot be undone from the chat.
       const removed = entry.change?.removed;

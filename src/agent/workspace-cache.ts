@@ -2,42 +2,58 @@ import path from 'node:path';
 import type { Chat } from '../history/chat';
 import type { Entry } from '../history/entries';
 import type { Transcript } from '../history/transcript';
+import { assumedModel } from '../models/settings';
 import { gatherContext } from '../prompt/context';
-import type { Sources } from '../prompt/documents';
-import { instructionPaths } from '../prompt/instructions';
+import { foundFor } from '../prompt/found';
+import type { Prompt, Snapshot } from '../prompt/part';
+import { instructionPaths, nestedPattern } from '../prompt/rule-files';
 import { findStaleness, type Staleness } from '../prompt/staleness';
 import { systemPath, today } from '../prompt/system';
+import type { Embed } from '../retrieval/retriever';
 import { mcpPaths } from '../tools/mcp/config';
 import { configPath } from '../workspace/config';
 import { isEmpty, messageOf, type Draft } from './draft';
+import type { Environment } from './environment';
 
 /** What was last read from the workspace for the live view, so that a keystroke in the chat reads no document again. */
 export class WorkspaceCache {
   private readonly context = lastValue<Awaited<ReturnType<typeof gatherContext>>>();
   private readonly message = lastValue<Awaited<ReturnType<typeof messageOf>>>();
+  private readonly found = lastValue<Snapshot[]>();
   private readonly stale = lastValue<Staleness>();
   private generation = 0;
 
-  constructor(private readonly sources: () => Sources) {}
+  constructor(private readonly environment: Environment) {}
 
   forget(): void {
     this.generation++;
   }
 
-  /** The entries that sending the draft would add to the chat. */
-  async entriesFor(draft: Draft, transcript: Transcript): Promise<Entry[]> {
-    const entries: Entry[] = [];
-    if (!transcript.context) {
-      const context = await this.context([this.generation, today()], () => gatherContext(this.sources()));
-      entries.push({ type: 'context', id: `${draft.id}-context`, context });
-    }
-    if (!isEmpty(draft)) {
-      const message = await this.message([this.generation, draft.id, draft.attachments], () =>
-        messageOf(draft, this.sources()),
-      );
-      entries.push({ ...message, text: draft.text });
-    }
-    return entries;
+  /** The entries that sending the draft would add to the chat. Without `remote`, no endpoint is asked for embeddings. */
+  async entriesFor(draft: Draft, transcript: Transcript, remote?: Embed): Promise<Entry[]> {
+    const { sources, retriever, analyst, preferences, personalMemory } = this.environment;
+    const context =
+      transcript.context ??
+      (await this.context([this.generation, today()], async () =>
+        gatherContext(sources(), await retriever.filesMatching(nestedPattern)),
+      ));
+    const entries: Entry[] = transcript.context ? [] : [{ type: 'context', id: `${draft.id}-context`, context }];
+    if (isEmpty(draft)) return entries;
+    const message = {
+      ...(await this.message([this.generation, draft.id, draft.attachments], () => messageOf(draft, sources()))),
+      text: draft.text,
+    };
+    const selection = draft.text.trimStart().startsWith('/') ? this.environment.selection() : undefined;
+    const count = (texts: readonly string[]) => analyst.countTexts((preferences().model ?? assumedModel).model, texts);
+    const key = [this.generation, message.documents, draft.text, transcript, selection?.path, selection?.text, remote];
+    const found = await this.found(key, () =>
+      foundFor(
+        { ...message, kind: 'user' },
+        { context, turns: transcript.turns, choices: [...transcript.choices.values()] },
+        { workspace: sources(), retriever, count, personalMemory, selection, remote },
+      ),
+    );
+    return [...entries, { ...message, found }];
   }
 
   staleness(chat: Chat): Promise<Staleness> {
@@ -50,7 +66,10 @@ export class WorkspaceCache {
       context,
       ...messages.flatMap(({ documents, heldAttachments }) => [heldAttachments, ...documents]),
     ];
-    return this.stale(key, () => findStaleness(this.sources(), context, messages));
+    const { sources, retriever } = this.environment;
+    return this.stale(key, async () =>
+      findStaleness(sources(), context ? await retriever.filesMatching(nestedPattern) : [], context, messages),
+    );
   }
 }
 
@@ -61,17 +80,15 @@ const shapingNames = new Set(
 );
 
 /** Whether changes to these files, or whole directories, could change the next request or make it stale. */
-export function bearsOn(files: readonly string[], unsent: Draft, { turns }: Transcript): boolean {
+export function bearsOn(files: readonly string[], unsent: Draft, prompt: Prompt): boolean {
   if (unsent.attachments.some(({ kind }) => kind === 'diff')) return true;
   const attached = new Set(unsent.attachments.flatMap((each) => ('file' in each ? [each.file] : [])));
-  const frozen = turns.flatMap((turn) =>
-    turn.kind === 'user' ? turn.documents.flatMap(({ source }) => source?.file ?? []) : [],
-  );
+  const frozen = prompt.flatMap(({ source }) => source?.file ?? []);
   const holding = new Set([...attached, ...frozen].flatMap(withAncestors));
   return files.some(
     (file) =>
       shapingNames.has(path.basename(file).toLowerCase()) ||
-      /\.context-inspector/i.test(file) ||
+      /\.(context-inspector|github|cursor|claude|agents)\b|(skill|memory)\.md$/i.test(file) ||
       holding.has(file) ||
       withAncestors(file).some((each) => attached.has(each)),
   );

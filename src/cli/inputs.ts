@@ -1,6 +1,7 @@
 /** The requests that a command line names: assembled from a workspace, or read from a file. */
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { countTexts } from '../inspection/inspect';
 import { familyOf } from '../models/billing';
 import { windowOf, type Listed, type Window } from '../models/catalogue';
 import { anthropicUrl } from '../models/providers';
@@ -9,6 +10,8 @@ import { assemble } from '../prompt/assemble';
 import type { Attachment } from '../prompt/attachment';
 import { gatherContext } from '../prompt/context';
 import { gatherDocuments, type Sources } from '../prompt/documents';
+import { foundFor } from '../prompt/found';
+import { nestedPattern } from '../prompt/rule-files';
 import { Servers } from '../tools/mcp/servers';
 import { loadToolbox, type Toolbox } from '../tools/toolbox';
 import { largestBodyBytes, readRequests } from '../wire/foreign';
@@ -16,10 +19,10 @@ import { modelNamedBy } from '../wire/formats';
 import type { AnyRequest } from '../wire/request';
 import { requestUrl, seal } from '../wire/seal';
 import { configuredReserve } from '../workspace/config';
-import { InputError, reasonOf } from '../workspace/errors';
-import { checkSize, decodeText, readBytes } from '../workspace/text-file';
-
+import { InputError } from '../workspace/errors';
+import { decodeText, readBytes } from '../workspace/text-file';
 import { printable } from './table';
+import { naming, reportIndex, retrieverFor, sourcesAt, standardInput } from './workspace';
 
 export interface InputOptions {
   readonly root: string;
@@ -29,6 +32,7 @@ export interface InputOptions {
   readonly format?: FormatId;
   readonly window?: number;
   readonly mcp?: boolean;
+  readonly meaning?: string;
 }
 
 export interface Input {
@@ -38,15 +42,7 @@ export interface Input {
 }
 
 export async function inputsOf(question: string, options: InputOptions): Promise<Input[]> {
-  const root = path.resolve(options.root);
-  if (!(await naming(`--root ${options.root}`, stat(root))).isDirectory())
-    throw new InputError(`--root ${options.root}: it is not a folder`);
-  const sources: Sources = {
-    folders: [{ name: path.basename(root), path: root }],
-    trusted: true,
-    unsavedText: () => undefined,
-    problems: () => '',
-  };
+  const sources = await sourcesAt(options.root);
   const reserve = await configuredReserve(sources);
   if (options.request === undefined) return [await assembled(question, options, sources, reserve)];
   if (question) throw new InputError('a question cannot be given with --request');
@@ -82,14 +78,19 @@ async function assembled(
   };
   const model = { model: name, window: options.window };
   const window = windowOf(model, reserve);
-  const turns = [
-    { kind: 'user', id: 'question', text: question, documents: await gatherDocuments(sources, attachments) },
-  ] as const;
-  const prompt = assemble(
-    { context: await gatherContext(sources), tools: await toolsOf(sources, options.mcp), turns, choices: [] },
-    requestUrl(settings),
-    name,
-  );
+  const retriever = await retrieverFor(sources, options.meaning);
+  const context = await gatherContext(sources, await retriever.filesMatching(nestedPattern));
+  const message = {
+    kind: 'user',
+    id: 'question',
+    text: question,
+    documents: await gatherDocuments(sources, attachments),
+  } as const;
+  const count = (texts: readonly string[]) => countTexts(name, texts);
+  const found = await foundFor(message, { context, turns: [], choices: [] }, { workspace: sources, retriever, count });
+  reportIndex(retriever);
+  const tools = await toolsOf(sources, options.mcp);
+  const prompt = assemble({ context, tools, turns: [{ ...message, found }], choices: [] }, requestUrl(settings), name);
   return { request: seal(prompt, settings, window.reserve), model, window };
 }
 
@@ -111,21 +112,8 @@ async function toolsOf(sources: Sources, mcp = false): Promise<Toolbox> {
 }
 
 async function requestsIn(file: string, options: InputOptions): Promise<AnyRequest[]> {
-  return readRequests(decodeText(await (file === '-' ? standardInput() : readBytes(file, largestBodyBytes))), options);
-}
-
-async function standardInput(): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    checkSize((bytes += chunk.length), largestBodyBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-function naming<T>(given: string, work: Promise<T>): Promise<T> {
-  return work.catch((error: unknown) => {
-    throw new InputError(`${given}: ${reasonOf(error)}`);
-  });
+  return readRequests(
+    decodeText(await (file === '-' ? standardInput(largestBodyBytes) : readBytes(file, largestBodyBytes))),
+    options,
+  );
 }

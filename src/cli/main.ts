@@ -3,12 +3,15 @@ import { version } from '../../package.json';
 import { assumedModel, formatIds } from '../models/settings';
 import { codeOf, reasonOf } from '../workspace/errors';
 import { inspectCommand } from './inspect';
+import { searchCommand } from './search';
 import { printable } from './table';
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above zero.');
   return Number(text);
 }
+
+const meaning = new Option('--meaning <dir>', 'search by meaning too, with all-MiniLM-L6-v2 from this folder');
 
 const program = new Command('context-inspector')
   .description('See what a model would read, and what each piece of it costs in tokens. Sends nothing.')
@@ -30,7 +33,7 @@ program
     new Option(
       '--request <file>',
       'inspect a JSON request body, or JSON Lines of them; - reads standard input',
-    ).conflicts(['file', 'body', 'mcp']),
+    ).conflicts(['file', 'body', 'mcp', 'meaning']),
   )
   .option('--model <id>', `the model to count for (default: the request’s, or ${assumedModel.model})`)
   .addOption(
@@ -40,9 +43,20 @@ program
   )
   .option('--window <tokens>', 'the model’s context window', positiveInteger)
   .option('--mcp', 'start the workspace’s MCP servers, and include their tools')
+  .addOption(meaning)
   .addOption(new Option('--json', 'print the report as one line of JSON').conflicts('body'))
   .option('--body', 'print the exact request body')
   .action(inspectCommand);
+
+program
+  .command('search')
+  .description('find the passages of a workspace that fit a question')
+  .argument('<query>', 'the question; - reads one a line from standard input')
+  .option('--root <dir>', 'the workspace folder', '.')
+  .option('--top <count>', 'how many passages to give', positiveInteger, 10)
+  .addOption(meaning)
+  .option('--json', 'print one line of JSON for each query')
+  .action(searchCommand);
 
 // A reader such as `head` may close the pipe before the end.
 process.stdout.on('error', (error) => {

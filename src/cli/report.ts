@@ -18,11 +18,12 @@ export function reportOf(inspection: Inspection, request: AnyRequest, { cost, pr
           role: part.role,
           path: part.path,
           uncounted: part.uncounted,
+          match: part.match,
         })),
     }))
     .filter(({ parts }) => parts.length);
   const leftOut = partsOf(inspection).flatMap((part) =>
-    part.leftOut ? [{ ...named(part), reason: part.leftOut }] : [],
+    part.leftOut ? [{ ...named(part), reason: part.leftOut, match: part.match }] : [],
   );
   return {
     model,

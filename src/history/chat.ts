@@ -1,4 +1,4 @@
-import type { Request } from '../wire/request';
+import type { AnyRequest, Request } from '../wire/request';
 import { headOf, isStep, newId, titleOf, type Entry, type EntryOf } from './entries';
 import { LogFile } from './log-file';
 import { RequestStore } from './request-store';
@@ -54,6 +54,10 @@ export class Chat {
     return this.held.has(id);
   }
 
+  isWritten(id: string): boolean {
+    return !this.held.has(id) && this.entries.some((entry) => entry.id === id);
+  }
+
   get heldEntries(): Entry[] {
     return this.entries.filter(({ id }) => this.held.has(id));
   }
@@ -96,6 +100,16 @@ export class Chat {
     );
   }
 
+  /** A request that is no round, such as one for embeddings. What is held stays held here too. */
+  async recordSideRequest(purpose: string, request: AnyRequest): Promise<string> {
+    const id = newId();
+    await this.writeRequest(
+      { type: 'sideRequest', id, purpose, ...this.requests.pack({ ...request, labels: [] }) },
+      () => false,
+    );
+    return id;
+  }
+
   requestOf(entry: EntryOf<'request'>): Request {
     return this.requests.rebuild(entry);
   }
@@ -114,7 +128,10 @@ export class Chat {
     this.rewind(headOf(this.entries));
   }
 
-  private async writeRequest(unlinked: EntryOf<'request' | 'countRequest'>, withHeld: () => boolean): Promise<void> {
+  private async writeRequest(
+    unlinked: EntryOf<'request' | 'countRequest' | 'sideRequest'>,
+    withHeld: () => boolean,
+  ): Promise<void> {
     const entry = this.linked(unlinked);
     await this.write(withHeld, entry);
     this.requests.add(entry);

@@ -45,6 +45,7 @@ export const entrySchema = z.discriminatedUnion('type', [
     note: z.boolean().optional(),
     attachments: z.array(attachmentSchema),
     documents: z.array(snapshotSchema),
+    found: z.array(snapshotSchema).optional(),
   }),
   entry('request', {
     model: z.string(),
@@ -66,6 +67,8 @@ export const entrySchema = z.discriminatedUnion('type', [
   entry('undo', { choice: z.string() }),
   entry('allow', { scope: z.string() }),
   entry('countRequest', storedRequest),
+  entry('sideRequest', { ...storedRequest, purpose: z.string(), format: z.enum([...formatIds, 'unknown']) }),
+  entry('sideReply', { of: z.string(), model: z.string(), url: z.string(), reply: replySchema }),
   entry('count', { of: z.string(), tokens: z.int() }),
   entry('title', { title: z.string() }),
 ]);

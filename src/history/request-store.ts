@@ -5,7 +5,7 @@
  */
 import { createScanner } from 'jsonc-parser';
 import * as z from 'zod';
-import { digestOf, labelSchema, type Request } from '../wire/request';
+import { digestOf, labelSchema, type AnyRequest, type Request } from '../wire/request';
 import { InputError } from '../workspace/errors';
 import type { EntryOf, Pieces } from './entries';
 
@@ -16,9 +16,9 @@ export class RequestStore {
   private readonly labels = new ChunkStore();
 
   /** The stored form of a request. It can be copied from only after `add`, when it is safely in the log. */
-  pack({ format, url, headers, digest, body, labels }: Request) {
+  pack<Packed extends AnyRequest>({ format, url, headers, digest, body, labels }: Packed) {
     return {
-      format,
+      format: format as Packed['format'],
       url,
       headers,
       digest,
@@ -27,7 +27,7 @@ export class RequestStore {
     };
   }
 
-  add(entry: EntryOf<'request' | 'countRequest'>): void {
+  add(entry: EntryOf<'request' | 'countRequest' | 'sideRequest'>): void {
     this.bodies.add(entry.id, entry.body);
     this.labels.add(entry.id, entry.labels);
   }

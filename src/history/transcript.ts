@@ -62,13 +62,13 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
   let rounds = 0;
   const turns = branch(entries, head).map((step): Question | Round => {
     if (step.type === 'request') return round(step, ++rounds);
-    const { id, parent = null, text, note, attachments } = step;
+    const { id, parent = null, text, note, attachments, found } = step;
     // A rewritten question has its documents' old ids, and text that is newer than any refresh before it.
     const documents = step.documents.map((document) => {
       const refresh = refreshed.get(document.id);
       return refresh && refresh.position > (positions.get(id) ?? 0) ? refresh.document : document;
     });
-    return { kind: 'user', id, parent, text, note, attachments, documents };
+    return { kind: 'user', id, parent, text, note, attachments, documents, found };
   });
   const allRounds = entries.filter((entry) => entry.type === 'request').map((step, index) => round(step, index + 1));
   return { context, turns, choices, allowed, counts, allRounds };

@@ -3,7 +3,10 @@ import { withUnboundThinking } from './binding';
 import { applyChoices, type Choice } from './choices';
 import type { Context } from './context';
 import { conversationParts, originOf, type Turn } from './conversation';
-import { partOf, type Prompt } from './part';
+import { groundingParts } from './grounding';
+import { partOf, type Prompt, type Snapshot } from './part';
+import { withScopedRules } from './scoped-rules';
+import { withoutIdleSkills } from './skills';
 import { serverNoteParts, toolParts, withoutIdleServerNotes, type ToolSet } from './tools';
 
 export interface Ingredients {
@@ -15,13 +18,17 @@ export interface Ingredients {
 
 /** Pure: the same ingredients give the same prompt. What a model can take back depends on which it is. */
 export function assemble({ context, tools, turns, choices }: Ingredients, url: string, model: string): Prompt {
+  const isExample = ({ layer }: Snapshot) => layer === 'examples';
   const parts = [
-    ...context.parts.map((part) => partOf(part, 'system')),
+    ...context.parts.filter((part) => !isExample(part)).map((part) => partOf(part, 'system')),
     ...serverNoteParts(tools),
+    ...groundingParts(choices),
     ...toolParts(tools, turns),
+    ...context.parts.filter(isExample).map((part) => partOf(part, 'user')),
     ...conversationParts(turns, originOf(url, model)),
   ];
-  const prompt = withoutIdleServerNotes(applyChoices(parts, choices), tools);
+  const chosen = withoutIdleServerNotes(applyChoices(parts, choices), tools);
+  const prompt = withScopedRules(withoutIdleSkills(chosen, context.parts), context.parts);
   const isBound = turns.some((turn) => turn.kind === 'model' && turn.binding) && familyOf(model).bindsThinking;
   return isBound ? withUnboundThinking(prompt, turns) : prompt;
 }

@@ -10,13 +10,16 @@ export const choiceSchema = z.discriminatedUnion('kind', [
 export type Choice = z.infer<typeof choiceSchema>;
 
 const layerTarget = (layer: LayerId) => `layer:${layer}`;
-const growingLayers: readonly LayerId[] = ['documents', 'conversation', 'toolResults', 'message'];
+const growingLayers: readonly LayerId[] = ['memory', 'documents', 'conversation', 'toolResults', 'message'];
 
 /** The switch of a layer that grows means the parts that it has now: later results must still reach the model. */
 export function pinnedToParts(choice: Choice, prompt: Prompt): Choice {
   const layer = growingLayers.find((each) => layerTarget(each) === choice.target);
   if (choice.kind !== 'switch' || !layer) return choice;
-  return { ...choice, parts: prompt.filter((part) => part.layer === layer).map(({ id }) => id) };
+  return {
+    ...choice,
+    parts: prompt.filter((part) => part.layer === layer && !(part.spare && part.leftOut)).map(({ id }) => id),
+  };
 }
 
 const targetsOf = (choice: Choice): string[] => (choice.kind === 'switch' && choice.parts) || [choice.target];
@@ -37,19 +40,29 @@ export function applyChoices(parts: readonly Part[], choices: readonly Choice[])
 
   // Of a part's own switch, its layer's, and those of the call or result that it is paired with, the latest decides.
   const byId = new Map(parts.map((part) => [part.id, part]));
-  const chosen = parts.map((part) => {
-    if (part.leftOut) return part;
-    const needed = byId.get(part.needs ?? '');
-    const [latest] = (needed ? [part, needed] : [part])
-      .flatMap((each) => [each.id, layerTarget(each.layer)].map((target) => ({ each, ...switches.get(target) })))
+  const chosen = parts.map((given) => {
+    if (given.leftOut && !given.spare) return given;
+    const needed = byId.get(given.needs ?? '');
+    const thrown = (needed ? [given, needed] : [given])
+      .flatMap((each) =>
+        [each.id, each.group?.id, layerTarget(each.layer)].map((target) => ({
+          each,
+          target,
+          ...switches.get(target ?? ''),
+        })),
+      )
       .sort((a, b) => (b.order ?? -1) - (a.order ?? -1));
+    // Switching on its whole layer does not take a spare part in.
+    if (given.spare && !thrown.find(({ target }) => target !== layerTarget(given.layer))?.on) return given;
+    const part = given.spare ? withNote({ ...given, leftOut: undefined, switchedOff: undefined }, 'taken in') : given;
+    const [latest] = thrown;
     const edited = edit(part, edits.get(part.id));
     if (latest?.on !== false) return edited;
-    const partner = part.content.kind === 'call' ? 'result' : 'call';
+    const partner = part.layer === 'examples' ? 'other half' : part.content.kind === 'call' ? 'result' : 'call';
     return {
       ...edited,
       switchedOff: true,
-      leftOut: latest.each === part ? 'switched off' : `its ${partner} is switched off`,
+      leftOut: latest.each === given ? 'switched off' : `its ${partner} is switched off`,
     };
   });
   return withoutStrandedReasoning(chosen);
@@ -91,4 +104,9 @@ export function toolSwitches(choices: readonly Choice[]): Choice[] {
   );
   const last = new Map(onTools.map((choice) => [choice.target, choice]));
   return onTools.filter((choice) => last.get(choice.target) === choice);
+}
+
+/** Where a switch that belongs to no part stands, if it has been thrown. */
+export function switchOf(choices: Iterable<Choice>, target: string): boolean | undefined {
+  return [...choices].filter((choice) => choice.kind === 'switch').findLast((choice) => choice.target === target)?.on;
 }

@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { argumentsOf, type Call, type Output } from './output';
-import { excerpt, partOf, plainText, withNote, type Part, type Snapshot } from './part';
+import { excerpt, linesSchema, partOf, plainText, withNote, type Part, type Snapshot } from './part';
 
 export interface UserTurn {
   readonly kind: 'user';
   readonly id: string;
   readonly text: string;
   readonly documents: readonly Snapshot[];
+  /** What was chosen for it: notes, passages, and a saved prompt's text, which takes the place of its own. */
+  readonly found?: readonly Snapshot[];
   /** Added at a hold, to steer a question that is already being answered. */
   readonly note?: boolean;
 }
@@ -28,6 +30,8 @@ export const toolResultSchema = z.object({
   by: z.enum(['user', 'denial', 'stop', 'rule']).optional(),
   /** The file that the model now knows, and the digest of its text. */
   saw: z.object({ file: z.string(), digest: z.string() }).optional(),
+  /** The passages that a search returned. */
+  quoted: z.array(z.object({ file: z.string(), lines: linesSchema })).optional(),
   change: fileChangeSchema.optional(),
   /** The rules that fired, each with what it added to the text. */
   rules: z.array(z.object({ rule: z.string(), text: z.string() })).optional(),
@@ -80,11 +84,12 @@ export function conversationParts(turns: readonly Turn[], origin: string): Part[
   );
 }
 
-function userParts({ id, text, documents, note }: UserTurn, current: boolean): Part[] {
-  const parts = documents.map((document) => partOf(document, 'user'));
+function userParts({ id, text, documents, found = [], note }: UserTurn, current: boolean): Part[] {
+  const foundIn = (layer: string) => found.filter((each) => each.layer === layer);
+  const parts = [...foundIn('memory'), ...documents, ...foundIn('documents')].map((each) => partOf(each, 'user'));
   if (!text.trim()) return parts;
-  const layer = current ? 'message' : 'conversation';
-  const message = partOf({ id: messagePartId(id), layer, label: excerpt(text), author: 'you', text }, 'user');
+  const [written = { id: messagePartId(id), label: excerpt(text), author: 'you', text }] = foundIn('message');
+  const message = partOf({ ...written, layer: current ? 'message' : 'conversation' }, 'user');
   return [...parts, note ? withNote(message, 'note') : message];
 }
 
@@ -118,7 +123,7 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
       const label = callLabel(content);
       said.push(withValidCall({ ...part, label, needs: resultId }, { ...content, callId }));
       if (turn.unusable) return;
-      const { text, failed, by } = turn.results.get(index) ?? missingResult;
+      const { text, failed, by, saw, quoted = [] } = turn.results.get(index) ?? missingResult;
       const author = by === 'user' ? 'you, as the tool' : turn.results.has(index) && !by ? 'tool' : 'extension';
       const undone = turn.reverted.has(index) ? '\n\nThe user has since undone this change.' : '';
       const result = { kind: 'result', callId, text: text + undone, failed } as const;
@@ -130,6 +135,7 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
         notes: by ? [...notes, resultMarks[by]] : notes,
         content: result,
         needs: id,
+        files: saw ? [saw.file] : quoted.map(({ file }) => file),
       });
     } else {
       const refused = sameOrigin ? 'the provider does not take it back' : 'another model wrote it';

@@ -34,8 +34,8 @@ function cutLines(text: string, [first, last]: Lines): string {
   return all.slice(first - 1, last).join('\n');
 }
 
-/** Puts the file's text in a frame, and notes how many lines that adds before it. */
-export function framed(part: Snapshot, before: string, text: string, after = ''): Snapshot {
-  const source = part.source && { ...part.source, headingLines: before.split('\n').length - 1 };
+/** Puts the file's text in a frame, and notes by how many lines that moves it. `skipped` lines of the file are not in it. */
+export function framed(part: Snapshot, before: string, text: string, after = '', skipped = 0): Snapshot {
+  const source = part.source && { ...part.source, headingLines: before.split('\n').length - 1 - skipped };
   return { ...part, source, text: before + text + after };
 }

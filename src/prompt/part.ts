@@ -26,6 +26,21 @@ export const partInfoSchema = z.object({
   leftOut: z.string().optional(),
   /** Set when it is left out by the user's choice, and so can be switched on again. */
   switchedOff: z.boolean().optional(),
+  /** Set on a part that is left out until the user switches it on, such as a passage that just missed. */
+  spare: z.boolean().optional(),
+  /** Set when it is left out for a fault in its file, which the user should mend. */
+  broken: z.boolean().optional(),
+  /** A set of parts with one switch. */
+  group: z.object({ id: z.string(), label: z.string() }).optional(),
+  /** How it ranked against the question. */
+  match: z
+    .object({
+      score: z.number(),
+      words: z.number(),
+      meaning: z.number().optional(),
+      matched: z.array(z.string()).readonly(),
+    })
+    .optional(),
 });
 export type PartInfo = z.infer<typeof partInfoSchema>;
 
@@ -33,6 +48,12 @@ export type PartInfo = z.infer<typeof partInfoSchema>;
 export const snapshotSchema = partInfoSchema.extend({
   text: z.string(),
   image: z.object({ mediaType: z.string(), base64: z.string() }).optional(),
+  /** For an example: whether this is the model's side, and the id of the other side. */
+  example: z.object({ answer: z.boolean(), other: z.string() }).optional(),
+  /** For a rule that is sent only with certain files. The globs are relative to the directory. */
+  scope: z.object({ directory: z.string(), globs: z.array(z.string()) }).optional(),
+  /** For the description of a skill, its name. */
+  skill: z.string().optional(),
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
@@ -56,7 +77,13 @@ export type Content =
   | { readonly kind: 'user'; readonly text: string }
   | { readonly kind: 'image'; readonly mediaType: string; readonly base64: string }
   | ({ readonly kind: 'tool' } & ToolSchema)
-  | { readonly kind: 'result'; readonly callId: string; readonly text: string; readonly failed: boolean }
+  | {
+      readonly kind: 'result';
+      readonly callId: string;
+      readonly text: string;
+      readonly failed: boolean;
+      readonly continues?: boolean;
+    }
   | Output;
 
 export interface Part extends PartInfo {
@@ -67,14 +94,27 @@ export interface Part extends PartInfo {
   readonly turn?: string;
   /** Set on signed thinking when what came before it has changed. */
   readonly unbound?: boolean;
+  /** For a tool's result, the files that it shows. */
+  readonly files?: readonly string[];
 }
 
 /** The parts in order. Those left out keep their place, with the reason. */
 export type Prompt = readonly Part[];
 
-export function partOf({ text, image, ...info }: Snapshot, kind: 'system' | 'user'): Part {
+export function partOf(snapshot: Snapshot, kind: 'system' | 'user'): Part {
+  const { text, image, example, scope: _scope, skill: _skill, ...info } = snapshot;
+  if (example)
+    return { ...info, needs: example.other, turn: info.id, content: { kind: example.answer ? 'text' : 'user', text } };
   return { ...info, content: image ? { kind: 'image', ...image } : { kind, text } };
 }
+
+/** Left out, with a switch that takes it in. */
+export const spared = (part: Snapshot, reason: string): Snapshot => ({
+  ...part,
+  leftOut: reason,
+  spare: true,
+  switchedOff: true,
+});
 
 /** A part's text before any format has shaped it. */
 export function plainText(content: Content): string {

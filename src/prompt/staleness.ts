@@ -24,10 +24,11 @@ export interface Staleness {
 
 export async function findStaleness(
   sources: Sources,
+  nested: readonly string[],
   frozen: Context | undefined,
   messages: readonly Frozen[],
 ): Promise<Staleness> {
-  const context = frozen && (await gatherContext(sources, frozen.date));
+  const context = frozen && (await gatherContext(sources, nested, frozen.date));
   const changedContext = differences(frozen?.parts ?? [], context?.parts ?? []);
   const parts = [...changedContext];
   const documents: Snapshot[] = [];
@@ -59,4 +60,7 @@ function differences(before: readonly Snapshot[], now: readonly Snapshot[]): Sna
 
 const same = (old: Snapshot, current: Snapshot) =>
   old.text === withheldText ||
-  (old.text === current.text && old.leftOut === current.leftOut && old.image?.base64 === current.image?.base64);
+  (old.text === current.text &&
+    old.leftOut === current.leftOut &&
+    old.scope?.directory === current.scope?.directory &&
+    old.image?.base64 === current.image?.base64);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { FileChange, ToolResult } from '../prompt/conversation';
-import type { ToolDefinition } from '../prompt/part';
+import type { Snapshot, ToolDefinition } from '../prompt/part';
+import type { Hit } from '../retrieval/rank';
 import { describeIssues, InputError } from '../workspace/errors';
 import type { Workspace } from '../workspace/workspace';
 
@@ -33,9 +34,13 @@ export interface ToolContext {
   readonly onOutput: (piece: string) => void;
   /** The digest of a file's text as the model last saw it in this chat. */
   readonly lastSeen: (file: string) => string | undefined;
+  readonly search: (query: string, top: number) => Promise<Hit[]>;
+  /** The descriptions of skills in this chat's context. */
+  readonly skills: readonly Snapshot[];
+  readonly personalMemory: string;
 }
 
-export interface Outcome extends Pick<ToolResult, 'text' | 'saw'> {
+export interface Outcome extends Pick<ToolResult, 'text' | 'saw' | 'quoted'> {
   readonly failed?: boolean;
   readonly change?: FileChange;
 }

@@ -1,6 +1,7 @@
 import type { CallQuestion } from '../agent/call-gate';
 import type { HoldPolicy, ToolMode } from '../agent/environment';
 import { sizeOf } from '../agent/request-inspections';
+import { exchangeOf } from '../agent/save-example';
 import type { Session } from '../agent/session';
 import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } from '../history/transcript';
 import { partsOf, sumOfTokens, type InspectedPart } from '../inspection/inspection';
@@ -9,9 +10,11 @@ import { attachmentIdOf, attachmentLabel, type Attachable, type Attachment } fro
 import { messagePartId } from '../prompt/conversation';
 import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
 import type { Reply } from '../wire/reply';
+import { unsentCitations } from './citations';
 import { moneyOf } from './money';
-import { billNotices, chatNotices, decisionOf, liveNotices } from './notices';
+import { billNotices, chatNotices, decisionOf, liveNotices, sideWords } from './notices';
 import { roundOutputs, visible } from './outputs';
+import { foundByQuestion, sourcesTitle } from './sources-view';
 
 export const holdTitles: Record<HoldPolicy, string> = {
   every: 'Hold every round',
@@ -31,7 +34,7 @@ function questionView({ change, title, subject, ...question }: CallQuestion): Ch
 
 /** `active` is the file or selection in the active editor. */
 export function chatView(session: Session, active: Attachable | undefined): ChatView {
-  const { chat, draft, live, phase, environment } = session;
+  const { chat, draft, live, phase, side, environment } = session;
   const { model, hold, toolMode } = environment.preferences();
   const sources = environment.sources();
   const parts = new Map((live ? partsOf(live.inspection) : []).map((part) => [part.id, part]));
@@ -40,6 +43,8 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
     const attachment = attachmentIdOf(part.id);
     if (part.layer === 'documents' && !documents.get(attachment)?.push(part)) documents.set(attachment, [part]);
   }
+
+  const found = foundByQuestion(parts.values());
 
   const chipsOf = (attachments: readonly Attachment[]) =>
     attachments.map((attachment): Chip => {
@@ -56,7 +61,17 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
     const { id } = turn;
     if (turn.kind === 'user') {
       const edited = parts.get(messagePartId(id))?.notes?.includes('edited') ?? false;
-      return { kind: 'user', id, text: turn.text, note: turn.note, edited, chips: chipsOf(turn.attachments) };
+      const answered = !turn.note && exchangeOf(chat.transcript, id) !== undefined;
+      return {
+        kind: 'user',
+        id,
+        text: turn.text,
+        note: turn.note,
+        edited,
+        chips: chipsOf(turn.attachments),
+        found: found.get(id),
+        answered,
+      };
     }
     const now = index === all.length - 1 ? phase.kind : 'idle';
     const outputs = roundOutputs(
@@ -68,7 +83,14 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
       ...roundNotices(turn, index === all.length - 1),
       ...(turn === lastRound ? billNotices(turn, session.inspections.sizeOf(turn)) : []),
     ];
-    return { kind: 'model', id, round: turn.round, outputs, notices: now === 'replying' ? [] : notices };
+    return {
+      kind: 'model',
+      id,
+      round: turn.round,
+      outputs,
+      notices: now === 'replying' ? [] : notices,
+      unsent: unsentCitations(chat, turn),
+    };
   });
 
   const chips = chipsOf(draft.attachments);
@@ -86,6 +108,9 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
     model: model && modelName(model),
     hold: holdTitles[hold],
     toolMode: toolModeTitles[toolMode],
+    sources: sourcesTitle(session),
+    found: found.get(draft.id),
+    working: side.state?.waiting === false ? sideWords[side.state.request.purpose].working : undefined,
     question: session.gate.question && questionView(session.gate.question),
     meter: live && {
       ...sizeOf(live.inspection),

@@ -1,5 +1,5 @@
 import { outlookOf } from '../agent/outlook';
-import { countRequestFor } from '../agent/provider-counter';
+import { countRequestFor } from '../agent/provider-count';
 import { sizeOf } from '../agent/request-inspections';
 import type { Session } from '../agent/session';
 import { roundsOf, type Round } from '../history/transcript';
@@ -9,12 +9,12 @@ import type { InspectorView, Notice, RequestView, RoundCard } from '../protocol'
 import { approvalOf } from '../wire/request';
 import { reasonOf } from '../workspace/errors';
 import { billedCost, modelOf, moneyOf, spentOn } from './money';
-import { billNotices, chatNotices, decisionOf, liveNotices } from './notices';
+import { billNotices, chatNotices, decisionOf, liveNotices, sideWords } from './notices';
 import { roundOutputs } from './outputs';
 import { requestView, type Shown } from './request-view';
 import { toolsView } from './tools-view';
 
-type Drawn = Pick<InspectorView, 'request' | 'notices' | 'decision'> & { shown?: Shown };
+type Drawn = Pick<InspectorView, 'request' | 'files' | 'notices' | 'decision'> & { shown?: Shown };
 
 const callWaiting: Notice = {
   severity: 'warning',
@@ -32,7 +32,7 @@ export async function inspectorView(
   const rounds = roundsOf(transcript);
   const busy = phase.kind === 'replying' || phase.kind === 'tools';
   const replying = phase.kind === 'replying' ? rounds.at(-1) : undefined;
-  const round = rounds.find(({ id }) => id === chosen) ?? (busy ? rounds.at(-1) : undefined);
+  const round = rounds.find(({ id }) => id === chosen) ?? (busy && !session.side.held ? rounds.at(-1) : undefined);
   const failed = (error: unknown): Drawn => ({ notices: [{ severity: 'error', message: reasonOf(error) }] });
   const { shown, notices, ...drawn } = await (round
     ? sentRound(session, rounds, round, round === replying).catch(failed)
@@ -47,10 +47,12 @@ export async function inspectorView(
       size,
     };
   });
-  const next =
-    phase.kind === 'idle'
+  const next = session.side.held
+    ? { title: sideWords[session.side.held.purpose].title, detail: 'held, not sent' }
+    : phase.kind === 'idle'
       ? { title: 'Draft', detail: 'not sent' }
       : { title: `Round ${rounds.length + 1}`, detail: phase.kind === 'held' ? 'held, not sent' : 'preparing…' };
+  const nextShown = session.side.held ? session.side.held.shown : live;
   const view: InspectorView = {
     ...drawn,
     // Rules and servers matter most while the calls of the last round are being decided.
@@ -58,7 +60,8 @@ export async function inspectorView(
       live && (!round || (busy && round === rounds.at(-1)))
         ? await toolsView(live, rounds, environment.analyst)
         : undefined,
-    rounds: busy ? cards : [...cards, { ...next, size: live && sizeOf(live.inspection) }],
+    rounds:
+      busy && !session.side.held ? cards : [...cards, { ...next, size: nextShown && sizeOf(nextShown.inspection) }],
     selected: round?.id,
     spent: spentOn(transcript.allRounds, environment.preferences().models),
     notices: [...chatNotices(session), ...(session.gate.question ? [callWaiting] : []), ...notices],
@@ -74,38 +77,20 @@ async function named({ inspections }: Session, round: Round | undefined) {
 }
 
 async function nextRequest(session: Session, rounds: readonly Round[]): Promise<Drawn> {
-  const { live, counter, draft, chat } = session;
-  if (!live) return { notices: [] };
-  const count = counter.state?.held;
-  const shown = count ?? live;
-  const progress = counter.state ? 'counting' : countRequestFor(live) && 'offered';
+  const { live, side, draft, chat } = session;
   const [decision, notices] = [decisionOf(session), liveNotices(session)];
+  const shown = side.held ? side.held.shown : live;
+  if (!live || !shown) return { decision, notices, files: side.held?.files };
+  const money = moneyOf(shown, live.settings, Date.now());
+  // Of the side requests, only a count is the next round in another form.
+  if (!shown.prompt) return { shown, request: requestView(shown, money, undefined), decision, notices };
+  const progress =
+    side.state?.request.purpose === 'count' ? 'counting' : !side.state && countRequestFor(live) ? 'offered' : undefined;
   const request: RequestView = {
-    ...requestView(
-      shown,
-      moneyOf(live, live.settings, Date.now()),
-      await named(session, rounds.at(-1)),
-      messagePartId(draft.id),
-    ),
+    ...requestView(shown, money, await named(session, rounds.at(-1)), messagePartId(draft.id)),
     providerCount: chat.transcript.counts.get(approvalOf(live.request)) ?? progress,
   };
-  if (!count) return { shown, request, decision, notices };
-  const upload: Notice = {
-    severity: 'warning',
-    message: `Counting uploads the whole prompt to ${count.request.url}. No model is run. The Request body tab has the bytes.`,
-  };
-  return {
-    shown,
-    request,
-    notices: [upload],
-    decision: decision && {
-      ...decision,
-      approval: approvalOf(count.request),
-      canSend: true,
-      canAnswerByHand: false,
-      counting: true,
-    },
-  };
+  return { shown, request, decision, notices };
 }
 
 async function sentRound(session: Session, rounds: readonly Round[], round: Round, replying: boolean): Promise<Drawn> {

@@ -49,3 +49,8 @@ export function filesNamed(index: Mentionable, named: string): Extract<Attachabl
   const labels = index.has(wanted) ? [wanted] : [...index.keys()].filter((label) => label.endsWith(`/${wanted}`));
   return labels.map((label) => index.get(label)).filter((attachment) => attachment?.kind === 'file');
 }
+
+export function findPrompts(names: readonly string[], query: string): Mention[] {
+  const best = query ? fuzzysort.go(query, names).map(({ target }) => target) : names;
+  return best.slice(0, mostOffered).map((label) => ({ label, kind: 'prompt' }));
+}

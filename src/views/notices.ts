@@ -2,11 +2,13 @@ import { canAnswerByHand } from '../agent/by-hand';
 import type { Obstacle } from '../agent/prepare';
 import type { Size } from '../agent/request-inspections';
 import type { Session } from '../agent/session';
+import type { SideRequest } from '../agent/side-hold';
 import { roundsOf, type Round } from '../history/transcript';
 import { cutWarning, looksCut } from '../inspection/fit';
 import { unboundCount } from '../prompt/binding';
 import type { Decision, Notice } from '../protocol';
 import { approvalOf } from '../wire/request';
+import { brokenFileNotices, indexNotices } from './sources-view';
 import { toolNotices } from './tools-view';
 
 const fixes: Partial<Record<Obstacle['kind'], Notice['fix']>> = {
@@ -20,7 +22,8 @@ export const unboundWarning = (blocks: number): string =>
   `Claude’s earlier thinking is signed together with all that came before it. With that changed, the provider drops ${blocks === 1 ? 'one block' : `${blocks} blocks`} of it, and the model goes on without.`;
 
 /** What the user should know before deciding on the next request. */
-export function liveNotices({ live, phase }: Session): Notice[] {
+export function liveNotices({ live, phase, side, environment }: Session): Notice[] {
+  if (side.held) return [{ severity: 'warning', message: side.held.notice }];
   if (!live || (phase.kind !== 'idle' && phase.kind !== 'held')) return [];
   const held = phase.kind === 'held';
   const notices: Notice[] = live.obstacles
@@ -31,7 +34,7 @@ export function liveNotices({ live, phase }: Session): Notice[] {
       fix: fixes[kind],
     }));
   notices.push(...live.inspection.findings.filter(({ severity }) => severity !== 'error'));
-  notices.push(...toolNotices(live));
+  notices.push(...toolNotices(live), ...brokenFileNotices(live.prompt), ...indexNotices(environment.retriever));
   if (held && phase.hold.reason) notices.push({ severity: 'warning', message: phase.hold.reason });
   const unbound = unboundCount(live.prompt);
   if (unbound) notices.push({ severity: 'warning', message: unboundWarning(unbound) });
@@ -53,9 +56,25 @@ export function chatNotices({ fault, chat: { damagedLines } }: Session): Notice[
   );
 }
 
-export function decisionOf({ live, phase, chat }: Session): Decision | undefined {
-  if (!live || (phase.kind !== 'idle' && phase.kind !== 'held')) return undefined;
+export const sideWords: Record<SideRequest['purpose'], NonNullable<Decision['side']> & { working: string }> = {
+  count: { title: 'A count', send: 'Upload and count', cancel: 'Cancel', working: 'Counting…' },
+  embedding: {
+    title: 'A search by meaning',
+    send: 'Send',
+    cancel: 'Search by words',
+    working: 'Searching by meaning…',
+  },
+  indexing: { title: 'An indexing run', send: 'Send these files', cancel: 'Cancel', working: 'Indexing…' },
+  notes: { title: 'A request for notes', send: 'Send', cancel: 'Cancel', working: 'Asking for notes…' },
+};
+
+export function decisionOf({ live, phase, chat, side }: Session): Decision | undefined {
   const round = roundsOf(chat.transcript).length + 1;
+  if (side.held) {
+    const { approval, purpose } = side.held;
+    return { approval, round, held: true, canSend: true, canAnswerByHand: false, side: sideWords[purpose] };
+  }
+  if (!live || (phase.kind !== 'idle' && phase.kind !== 'held')) return undefined;
   return {
     approval: approvalOf(live.request),
     round,

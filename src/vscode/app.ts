@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { countWithProvider } from '../agent/provider-count';
 import type { Action } from '../protocol';
 import { ChangePreview } from './change-preview';
 import { ChatInspector } from './chat-inspector';
@@ -6,14 +7,17 @@ import { ChatPane } from './chat-pane';
 import { Chats } from './chats';
 import { attachFiles, attachSelection, Editors } from './editors';
 import { editorEnvironment } from './environment';
+import { Indexing } from './indexing';
+import { openMemory, rememberChat } from './keep';
 import { Keys } from './keys';
 import { pickOption } from './model-options';
 import { showPastChats } from './past-chats';
-import { pickHold, pickModel, pickToolMode } from './pickers';
+import { pickHold, pickModel, pickSources, pickToolMode } from './pickers';
 import { addNoteFromPrompt, refreshStale } from './questions';
 import { reportingErrors } from './report-errors';
 import { inspectRequestFile, inspectSelectedRequest } from './request-file';
 import { ServerConsents } from './server-consents';
+import { setUpMeaning } from './set-up-meaning';
 import { setUpModel } from './set-up-model';
 import { openModelSettings } from './settings';
 import { openBrokenConfig, watchWorkspace } from './sources';
@@ -30,10 +34,12 @@ export interface App {
 export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const keys = new Keys(context.secrets);
   const consents = new ServerConsents(context);
+  const editors = new Editors();
   const environment = editorEnvironment(
     context,
     keys,
     consents,
+    editors,
     throttled(0, () => chats.session.workspaceChanged()),
   );
   const { analyst, servers } = environment;
@@ -41,7 +47,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const preview = new ChangePreview(chats);
   const switchServer = (name: string, on: boolean) =>
     consents.switchServer(name, on, servers).then(() => chats.session.workspaceChanged());
-  const editors = new Editors();
+  const indexing = new Indexing(chats);
   const act = (action: Action) => actions[action]();
   const inspector = new ChatInspector(context.extensionUri, chats, act, switchServer);
   const chatPane = new ChatPane(context.extensionUri, { chats, editors, inspector, act });
@@ -67,8 +73,11 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     refreshStale: () => refreshStale(chats.session),
     openChat: () => chatPane.reveal(),
     restoreAnswer: () => chats.session.restoreAnswer(),
-    countWithProvider: () => chats.session.live && chats.session.counter.count(chats.session.live),
-    cancelCount: () => chats.session.counter.cancel(),
+    countWithProvider: () => countWithProvider(chats.session),
+    cancelSide: () => chats.session.side.cancel(),
+    pickSources: () => pickSources(chats.session),
+    setUpMeaning: async () => (await setUpMeaning(context, keys)) && indexing.update(),
+    updateIndex: () => indexing.update(),
     undo: () => chats.session.undo(),
     attachActive: () => chatPane.attach(editors.active ? [editors.active] : []),
   };
@@ -91,9 +100,23 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     addNote: actions.addNote,
     stop: actions.stop,
     regenerate: actions.regenerate,
+    pickSources: actions.pickSources,
+    setUpMeaning: actions.setUpMeaning,
+    updateIndex: actions.updateIndex,
+    openMemory: () => openMemory(chats.session),
+    rememberChat: () => chatPane.reveal().then(() => rememberChat(chats.session)),
   };
 
-  context.subscriptions.push(chats, preview, editors, inspector, chatPane, statusBar(chats), watchWorkspace(chats));
+  context.subscriptions.push(
+    chats,
+    indexing,
+    preview,
+    editors,
+    inspector,
+    chatPane,
+    statusBar(chats),
+    watchWorkspace(chats),
+  );
   return {
     chatPane,
     inspector,

@@ -11,7 +11,7 @@ import { acceptsLostThinking } from './questions';
 /** The inspector of the open chat. There is at most one. */
 export class ChatInspector {
   private open: InspectorPanel | undefined;
-  private lastPhase: Phase['kind'] | 'asking' = 'idle';
+  private lastPhase: Phase['kind'] | 'asking' | 'aside' = 'idle';
   private readonly listener: vscode.Disposable;
 
   constructor(
@@ -21,9 +21,10 @@ export class ChatInspector {
     private readonly switchServer: (name: string, on: boolean) => Promise<unknown>,
   ) {
     this.listener = chats.onDidChange(() => {
-      const kind = chats.session.gate.question ? 'asking' : chats.session.phase.kind;
+      const { gate, side, phase } = chats.session;
+      const kind = side.held ? 'aside' : gate.question ? 'asking' : phase.kind;
       // A new hold needs the user, so the view returns to it. The pieces of a reply or of a command's output change nothing here.
-      if (kind === 'held' && this.lastPhase !== 'held') this.open?.show({});
+      if ((kind === 'held' || kind === 'aside') && kind !== this.lastPhase) this.open?.show({});
       else if (kind !== this.lastPhase || (kind !== 'replying' && kind !== 'tools')) this.open?.update();
       this.lastPhase = kind;
     });

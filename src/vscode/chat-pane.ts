@@ -2,13 +2,15 @@ import * as vscode from 'vscode';
 import { withAttachments } from '../agent/draft';
 import { undoWrite } from '../agent/undo-write';
 import type { Attachable } from '../prompt/attachment';
+import { savedPrompts } from '../prompt/saved-prompts';
 import type { Action, HostMessage, WebviewMessage } from '../protocol';
 import { chatView } from '../views/chat-view';
-import { findMentions } from '../views/mentions';
+import { findMentions, findPrompts } from '../views/mentions';
 import { shownOutput } from '../views/outputs';
 import type { ChatInspector } from './chat-inspector';
 import type { Chats } from './chats';
 import type { Editors } from './editors';
+import { saveAsExample } from './keep';
 import { mentionable, openReference } from './references';
 import { throttled } from './throttled';
 import { loadPage } from './webview-page';
@@ -34,7 +36,13 @@ export class ChatPane {
     private readonly neighbours: Neighbours,
   ) {
     const { chats, editors } = neighbours;
-    this.listeners = vscode.Disposable.from(chats.onDidChange(this.update), editors.onDidChange(this.update));
+    this.listeners = vscode.Disposable.from(
+      chats.onDidChange(this.update),
+      // A saved prompt may hold the selection.
+      editors.onDidChange(() =>
+        chats.session.draft.text.startsWith('/') ? chats.session.setDraft(chats.session.draft) : this.update(),
+      ),
+    );
   }
 
   adopt(view: vscode.WebviewView): void {
@@ -81,7 +89,7 @@ export class ChatPane {
     this.view.description = chat.saved ? chat.title : undefined;
     // A webview's badge is not cleared by `undefined`. A zero is not drawn.
     this.view.badge = {
-      value: Number(phase.kind === 'held' || view.question !== undefined),
+      value: Number(view.decision?.held === true || view.question !== undefined),
       tooltip: 'The chat is waiting for you',
     };
   }
@@ -106,9 +114,15 @@ export class ChatPane {
       case 'findMentions':
         return this.post({
           type: 'mentions',
-          query: message.query,
+          query: `@${message.query}`,
           mentions: findMentions(await mentionable(), message.query),
         });
+      case 'findPrompts': {
+        const names = [...(await savedPrompts(session.environment.sources())).keys()];
+        return this.post({ type: 'mentions', query: `/${message.query}`, mentions: findPrompts(names, message.query) });
+      }
+      case 'saveExample':
+        return saveAsExample(session, message.question);
       case 'attach': {
         const attachment = (await mentionable()).get(message.mention);
         return attachment && session.setDraft(withAttachments(session.draft, [attachment]));

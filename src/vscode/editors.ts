@@ -2,8 +2,10 @@
 import * as vscode from 'vscode';
 import type { Attachable } from '../prompt/attachment';
 import type { Lines } from '../prompt/part';
+import type { Selection } from '../prompt/saved-prompts';
 import { InputError } from '../workspace/errors';
-import { fileOf, uriOf } from './sources';
+import { shownPath } from '../workspace/workspace';
+import { editorSources, fileOf, uriOf } from './sources';
 
 /** Remembers the last text editor, since there is no active one while the inspector has the focus. */
 export class Editors {
@@ -25,6 +27,17 @@ export class Editors {
     const file = this.last && fileOf(this.last.document.uri);
     if (!this.last || !file || !openFiles().includes(file)) return undefined;
     return { kind: 'file', file, lines: selectedLines(this.last.selection) };
+  }
+
+  get selection(): Selection | undefined {
+    const { last, active } = this;
+    return (
+      last &&
+      active && {
+        path: shownPath(editorSources(), active.file),
+        text: last.document.getText(last.selection).replace(/\r\n/g, '\n'),
+      }
+    );
   }
 
   async insert(text: string): Promise<void> {

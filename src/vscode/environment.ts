@@ -1,12 +1,17 @@
+import path from 'node:path';
 import type * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Environment } from '../agent/environment';
-import { workerAnalyst } from '../inspection/worker-analyst';
+import type { Analyst } from '../inspection/analyst';
+import type { Librarian } from '../retrieval/librarian';
+import { Retriever } from '../retrieval/retriever';
+import { inWorker } from '../threads/in-worker';
 import { Servers, type Consents } from '../tools/mcp/servers';
 import { localServers } from '../wire/local-server';
+import type { Editors } from './editors';
 import { fileEditor } from './file-editor';
 import type { Keys } from './keys';
-import { readPreferences } from './settings';
+import { readMeaning, readPreferences } from './settings';
 import { editorSources } from './sources';
 
 /** A chat's surroundings in the editor. `onChange` is told when a server's answer or state changes. */
@@ -14,11 +19,13 @@ export function editorEnvironment(
   context: vscode.ExtensionContext,
   keys: Keys,
   consents: Consents,
+  editors: Editors,
   onChange: () => void,
 ): Environment {
-  const analyst = workerAnalyst(context.asAbsolutePath('dist/worker.js'));
+  const analyst = inWorker<Analyst>(context.asAbsolutePath('dist/worker.js'));
+  const librarian = inWorker<Librarian>(context.asAbsolutePath('dist/retrieval.js'));
   const servers = new Servers(consents, onChange);
-  context.subscriptions.push(analyst, servers);
+  context.subscriptions.push(analyst, librarian, servers);
   return {
     sources: editorSources,
     preferences: readPreferences,
@@ -32,5 +39,13 @@ export function editorEnvironment(
     },
     servers,
     analyst,
+    retriever: new Retriever(librarian, {
+      workspace: editorSources,
+      meaning: () => readMeaning(context),
+      directory: context.storageUri && path.join(context.storageUri.fsPath, 'index'),
+      patience: 3000,
+    }),
+    personalMemory: path.join(context.globalStorageUri.fsPath, 'memory.md'),
+    selection: () => editors.selection,
   };
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { listChats, type SavedChat } from '../history/chat-list';
 import type { Chats } from './chats';
+import { withoutIcons } from './report-errors';
 
 const rename = { iconPath: new vscode.ThemeIcon('edit'), tooltip: 'Rename' };
 const remove = { iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Delete' };
@@ -32,8 +33,7 @@ function pick(
   picker.title = 'Past Chats';
   picker.placeholder = saved.length ? 'Choose a chat to open' : 'This workspace has no saved chats yet';
   picker.items = saved.map((chat) => ({
-    // `$(name)` would be drawn as an icon.
-    label: chat.title.replaceAll('$(', '\\$('),
+    label: withoutIcons(chat.title),
     description:
       chat.changed.toLocaleString(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' }) +
       (chat.file === open ? ' · open' : ''),

@@ -1,9 +1,15 @@
 import * as vscode from 'vscode';
+import { choiceEntry } from '../agent/choosing';
 import { holdPolicies, toolModes } from '../agent/environment';
+import type { Session } from '../agent/session';
 import { modelName } from '../models/settings';
+import { retrievalId } from '../prompt/found';
+import { groundingId } from '../prompt/grounding';
 import { holdTitles, toolModeTitles } from '../views/chat-view';
+import { sourceSwitches } from '../views/sources-view';
 import type { Keys } from './keys';
 import { pickOption } from './model-options';
+import { acceptsLostThinking } from './questions';
 import { setUpModel } from './set-up-model';
 import { chooseHold, chooseModel, chooseToolMode, readPreferences, usableModels } from './settings';
 
@@ -62,4 +68,36 @@ export function pickModel(keys: Keys): Promise<void> {
     { label: '$(add) Set up a model…', run: () => setUpModel(keys) },
   ];
   return pickAndRun(items, 'Model');
+}
+
+export function pickSources(session: Session): Promise<void> {
+  const { retrieval, grounding } = sourceSwitches(session);
+  const { meaning } = session.environment.retriever;
+  const throwing = (target: string, on: boolean) => async () => {
+    const choice = { kind: 'switch', target, on } as const;
+    if (await acceptsLostThinking(session, [choiceEntry(choice)])) await session.choose(choice);
+  };
+  const command = (name: string) => async () => void (await vscode.commands.executeCommand(`contextInspector.${name}`));
+  const items: Item[] = [
+    {
+      label: `${mark(retrieval)} Find passages for each question`,
+      description: 'in this chat',
+      run: throwing(retrievalId, !retrieval),
+    },
+    {
+      label: `${mark(grounding)} Answer only from the documents`,
+      description: 'with sources, or “I do not know”',
+      run: throwing(groundingId, !grounding),
+    },
+    { label: '', kind: vscode.QuickPickItemKind.Separator },
+    {
+      label: '$(sparkle) Search by meaning…',
+      description: meaning ? (meaning.kind === 'local' ? 'on this machine' : new URL(meaning.baseUrl).host) : 'off',
+      run: command('setUpMeaning'),
+    },
+    { label: '$(sync) Update the search index', run: command('updateIndex') },
+    { label: '$(notebook) Open memory…', run: command('openMemory') },
+    { label: '$(save) Remember this chat…', run: command('rememberChat') },
+  ];
+  return pickAndRun(items, 'Sources');
 }

@@ -39,7 +39,7 @@ export async function setUpModel(keys: Keys): Promise<void> {
   await chooseModel(settings);
 }
 
-async function askUrl(value: string): Promise<string | undefined> {
+export async function askUrl(value: string, title = step.title): Promise<string | undefined> {
   const validateInput = (text: string) => {
     if (text.includes('RESOURCE')) return 'Replace RESOURCE with the name of your resource.';
     const problem = baseUrlSchema.safeParse(text.trim()).error?.issues[0]?.message;
@@ -47,11 +47,12 @@ async function askUrl(value: string): Promise<string | undefined> {
   };
   const url = await vscode.window.showInputBox({
     ...step,
+    title,
     prompt: 'The base URL, which usually ends in /v1',
     value,
     validateInput,
   });
-  return url?.trim().replace(/\/(chat\/completions|responses|messages)?\/?$/, '');
+  return url?.trim().replace(/\/(chat\/completions|responses|messages|embeddings)?\/?$/, '');
 }
 
 export async function askFormat(): Promise<FormatId | undefined> {
@@ -59,10 +60,11 @@ export async function askFormat(): Promise<FormatId | undefined> {
   return (await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Which API does it speak?' }))?.id;
 }
 
-async function askKey(
-  { needsKey }: Provider,
+export async function askKey(
+  { needsKey }: Pick<Provider, 'needsKey'>,
   baseUrl: string,
   stored: string | undefined,
+  title = step.title,
 ): Promise<string | undefined> {
   const whenEmpty = stored
     ? 'Leave it empty to keep the stored one.'
@@ -71,6 +73,7 @@ async function askKey(
       : 'Leave it empty if there is none.';
   const typed = await vscode.window.showInputBox({
     ...step,
+    title,
     password: true,
     prompt: `The API key for ${new URL(baseUrl).host}. It is kept in VS Code’s secret storage. ${whenEmpty}`,
     validateInput(text) {

@@ -1,8 +1,10 @@
 /** The settings have application scope, so VS Code ignores any that a workspace gives. */
+import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { holdPolicies, toolModes, type HoldPolicy, type Preferences, type ToolMode } from '../agent/environment';
-import { modelName, modelSettingsSchema, type ModelSettings } from '../models/settings';
+import { baseUrlSchema, modelName, modelSettingsSchema, type ModelSettings } from '../models/settings';
+import type { Meaning } from '../retrieval/retriever';
 import { objectOf, textOf } from '../wire/json';
 import { describeIssues, InputError } from '../workspace/errors';
 
@@ -70,3 +72,21 @@ export const chooseHold = (hold: HoldPolicy): Promise<void> => write('hold', hol
 export async function openModelSettings(): Promise<void> {
   await vscode.commands.executeCommand('workbench.action.openSettings', `${section}.model`);
 }
+
+const meaningSchema = z.union([
+  z.object({ baseUrl: baseUrlSchema, model: z.string().min(1) }),
+  z.object({ folder: z.string().min(1) }),
+  z.enum(['off', 'local']),
+]);
+
+export const downloadFolder = ({ globalStorageUri }: vscode.ExtensionContext): string =>
+  path.join(globalStorageUri.fsPath, 'all-MiniLM-L6-v2');
+
+export function readMeaning(context: vscode.ExtensionContext): Meaning | undefined {
+  const chosen = meaningSchema.catch('off').parse(read('searchByMeaning'));
+  if (chosen === 'off') return undefined;
+  if (chosen === 'local') return { kind: 'local', folder: downloadFolder(context) };
+  return 'folder' in chosen ? { kind: 'local', ...chosen } : { kind: 'endpoint', ...chosen };
+}
+
+export const chooseMeaning = (chosen: z.infer<typeof meaningSchema>): Promise<void> => write('searchByMeaning', chosen);

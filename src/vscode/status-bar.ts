@@ -9,7 +9,8 @@ export function statusBar(chats: Chats): vscode.Disposable {
   item.name = 'Context Inspector';
   let lastPhase = '';
   const update = throttled(20, () => {
-    const { live, phase, gate } = chats.session;
+    const { live, gate, side } = chats.session;
+    const phase = side.held ? ({ kind: 'held' } as const) : chats.session.phase;
     if (phase.kind !== lastPhase)
       void vscode.commands.executeCommand('setContext', 'contextInspector.phase', phase.kind);
     lastPhase = phase.kind;

@@ -29,6 +29,10 @@ export function messageRuns(parts: readonly Part[], together: (a: Part, b: Part)
   return runs;
 }
 
+/** A rule that arrives with a tool's result is a part of its own in the same text. */
+export const shareResult = ({ content: a }: Part, { content: b }: Part): boolean =>
+  a.kind === 'result' && b.kind === 'result' && a.callId === b.callId && b.continues === true;
+
 /** Joins the parts' texts into one field, with a blank line between them, and records the range of each. */
 export function joinTexts(parts: readonly Part[], path: string, places: Places): string {
   let joined = '';

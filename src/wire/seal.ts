@@ -27,10 +27,12 @@ export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): 
     headers: { 'content-type': 'application/json', accept: 'text/event-stream', ...format.headers?.(settings, sent) },
     body,
     digest: digestOf(body),
-    labels: prompt.map(({ content: _content, needs: _needs, turn: _turn, unbound: _unbound, ...info }) => ({
-      ...info,
-      place: places.get(info.id),
-    })),
+    labels: prompt.map(
+      ({ content: _content, needs: _needs, turn: _turn, unbound: _unbound, files: _files, ...info }) => ({
+        ...info,
+        place: places.get(info.id),
+      }),
+    ),
   };
 }
 

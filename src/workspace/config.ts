@@ -17,6 +17,13 @@ export const configSchema = z.strictObject({
     .nonnegative()
     .optional()
     .describe('Tokens of the window to keep free for the reply, for a model with no output limit set.'),
+  retrievalTokens: z
+    .int()
+    .nonnegative()
+    .max(100_000)
+    .optional()
+    .describe('Tokens that the passages found for one question may take. The default is 2000, and 0 finds none.'),
+  examples: z.array(z.string()).optional().describe('The sets in .context-inspector/examples that are sent.'),
   toolRules: z.array(ruleSchema).optional().describe('What the model is told, or stopped by, when it calls a tool.'),
   toolGroups: z.array(groupSchema).optional().describe('Tools that another tool unlocks.'),
 });
@@ -50,4 +57,12 @@ export async function readConfig(workspace: Workspace, folder: Folder): Promise<
 export async function configuredReserve(workspace: Workspace): Promise<number | undefined> {
   const configs = await Promise.all(workspace.folders.map((folder) => readConfig(workspace, folder)));
   return configs.find((config) => config.replyReserve !== undefined)?.replyReserve;
+}
+
+/** The first value that a folder sets. A broken configuration is reported elsewhere, and nothing is sent meanwhile. */
+export async function configured<Key extends keyof Config>(workspace: Workspace, key: Key): Promise<Config[Key]> {
+  const configs = await Promise.all(
+    workspace.folders.map((folder) => readConfig(workspace, folder).catch((): Config => ({}))),
+  );
+  return configs.find((config) => config[key] !== undefined)?.[key];
 }

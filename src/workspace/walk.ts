@@ -10,20 +10,30 @@ export interface Walked {
   readonly skipped?: string;
 }
 
+/** A reason of the caller's own to skip a file or a directory. */
+type PassOver = (name: string, isDirectory: boolean) => string | undefined;
+
 /** Every file below a directory, in an order that is the same on every machine. */
-export async function* walk(workspace: Workspace, directory: string): AsyncGenerator<Walked> {
-  yield* walkWith(workspace, directory, await rulesInside(workspace, directory));
+export async function* walk(workspace: Workspace, directory: string, passOver?: PassOver): AsyncGenerator<Walked> {
+  yield* walkWith(workspace, directory, await rulesInside(workspace, directory), passOver);
 }
 
-async function* walkWith(workspace: Workspace, directory: string, rules: IgnoreRules): AsyncGenerator<Walked> {
+async function* walkWith(
+  workspace: Workspace,
+  directory: string,
+  rules: IgnoreRules,
+  passOver?: PassOver,
+): AsyncGenerator<Walked> {
   const entries = await readdir(directory, { withFileTypes: true });
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const file = path.join(directory, entry.name);
     try {
       const isOpenFolder = workspace.folders.some((folder) => folder.path === file);
-      const skipped = isOpenFolder ? 'it is open as a folder of its own' : whyIgnored(rules, file, entry.isDirectory());
+      const skipped = isOpenFolder
+        ? 'it is open as a folder of its own'
+        : (whyIgnored(rules, file, entry.isDirectory()) ?? passOver?.(entry.name, entry.isDirectory()));
       if (skipped) yield { file, skipped };
-      else if (entry.isDirectory()) yield* walkWith(workspace, file, await enter(workspace, rules, file));
+      else if (entry.isDirectory()) yield* walkWith(workspace, file, await enter(workspace, rules, file), passOver);
       else if (entry.isSymbolicLink()) yield await followLink(workspace, file);
       else yield { file };
     } catch (error) {

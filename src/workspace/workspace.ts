@@ -15,7 +15,7 @@ export interface Workspace {
   readonly unsavedText: (file: string) => string | undefined;
 }
 
-function isWithin(directory: string, file: string): boolean {
+export function isWithin(directory: string, file: string): boolean {
   const relative = path.relative(directory, file);
   return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }

@@ -108,6 +108,7 @@ test('read-only mode leaves acting tools out of the payload, and they do not run
     'read_file',
     'list_files',
     'search_text',
+    'search_workspace',
     'calculate',
   ]);
   expect(chat.results()[0]).toContain('read-only mode');

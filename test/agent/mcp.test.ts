@@ -127,7 +127,7 @@ test('the payload is the same bytes whichever server starts first', async () => 
     return chat.server.received[0].body;
   };
   const [one, other] = [await bodyWith(0, 400), await bodyWith(400, 0)];
-  expect([one, toolNames(one).length]).toEqual([other, 20]);
+  expect([one, toolNames(one).length]).toEqual([other, 22]);
 });
 
 test('odd names, silence, 20 MB, a growing list and a crash are all survived', async () => {

@@ -2,6 +2,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { choiceEntry, thinkingLostBy } from '../../src/agent/choosing';
 import { withAttachments } from '../../src/agent/draft';
+import { countWithProvider } from '../../src/agent/provider-count';
 import { costOf } from '../../src/inspection/cost';
 import { pricesOf } from '../../src/models/catalogue';
 import { formatIds } from '../../src/models/settings';
@@ -199,9 +200,10 @@ describe.each([
   test('uploads nothing until approved, sends the bytes shown, is logged, and leaves the round held', async () => {
     const chat = await chatWith({ format, script: [{ status: 200, body: { input_tokens: 432 } }] });
     void chat.ask('Hello');
-    const counted = chat.session.counter.count(await chat.held(0));
+    await chat.held(0);
+    const counted = countWithProvider(chat.session);
     const { view, shown } = await inspectorView(chat.session);
-    expect([chat.server.received, chat.log(), view.decision.counting]).toEqual([[], '', true]);
+    expect([chat.server.received, chat.log(), view.decision.side.send]).toEqual([[], '', 'Upload and count']);
     await chat.session.send(view.decision.approval);
     await counted;
     expect(chat.server.received).toMatchObject([{ url, body: shown.request.body }]);
@@ -216,7 +218,8 @@ describe.each([
   test('is withdrawn when the prompt changes', async () => {
     const chat = await chatWith({ format });
     void chat.ask('Hello');
-    const counted = chat.session.counter.count(await chat.held(0));
+    await chat.held(0);
+    const counted = countWithProvider(chat.session);
     await chat.session.choose({ kind: 'switch', target: 'system', on: false });
     await counted;
     expect(chat.server.received).toEqual([]);
@@ -264,7 +267,7 @@ test('the provider’s count decides the fit', async () => {
   });
   void chat.ask('Hello');
   const live = await chat.held(0);
-  const counted = chat.session.counter.count(live);
+  const counted = countWithProvider(chat.session);
   await chat.session.sendHeld();
   await counted;
   expect([live.obstacles.length, (await chat.settled()).obstacles.length]).toEqual([1, 0]);

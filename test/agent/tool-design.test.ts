@@ -52,8 +52,8 @@ test.each(formatIds)('a tool in either shape is sent in %s, and runs or is answe
 test('names that a provider would refuse, or that collide, are mapped and mapped back', async () => {
   const chat = await designed(running('my.tool', 'my tool', 'read_file', 'x'.repeat(80)), {}, []);
   const names = toolNames({ json: JSON.parse((await chat.settled()).request.body) });
-  expect([new Set(names).size, names.every((name) => /^[\w-]{1,64}$/.test(name))]).toEqual([12, true]);
-  chat.server.script.push(call(names[10], { mine: true }), done);
+  expect([new Set(names).size, names.every((name) => /^[\w-]{1,64}$/.test(name))]).toEqual([14, true]);
+  chat.server.script.push(call(names[12], { mine: true }), done);
   await chat.ask('Go');
   expect(chat.results()).toEqual(['{"mine":true}']);
 });
@@ -74,7 +74,7 @@ test('a broken tool file and a rule for no tool are named, and the chat goes on'
 });
 
 test('more tools than the provider takes are caught before sending', async () => {
-  const chat = await designed(running(...Array.from({ length: 121 }, (_, index) => `t${index}`)), {}, [done]);
+  const chat = await designed(running(...Array.from({ length: 119 }, (_, index) => `t${index}`)), {}, [done]);
   void chat.ask('Go');
   expect((await chat.held(0)).obstacles[0].message).toContain('at most 128 tools, and this request has 129');
 });

@@ -4,9 +4,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { changesBetween } from '../../src/inspection/changes';
 import { inspect, tokensOfPart } from '../../src/inspection/inspect';
 import { partsOf, sumOfTokens } from '../../src/inspection/inspection';
-import { workerAnalyst } from '../../src/inspection/worker-analyst';
 import { windowOf } from '../../src/models/catalogue';
 import { assumedModel, formatIds } from '../../src/models/settings';
+import { inWorker } from '../../src/threads/in-worker';
 import { seal } from '../../src/wire/seal';
 
 const window = { reserve: 0 };
@@ -83,11 +83,11 @@ test.each([
 });
 
 test('the worker gives the same inspection, and starts again after it has ended', async () => {
-  const analyst = workerAnalyst('./dist/worker.js');
+  const analyst = inWorker('./dist/worker.js');
   onTestFinished(analyst.dispose);
   const request = requestOf('some text');
   const lost = analyst.inspect(request, window);
   analyst.dispose();
-  await expect(lost).rejects.toThrow(/counter stopped/);
+  await expect(lost).rejects.toThrow(/worker stopped/);
   expect(await analyst.inspect(request, window)).toEqual(await inspect(request, window));
 });

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { countWithProvider } from '../../src/agent/provider-count';
 import { roundsOf } from '../../src/history/transcript';
 import { formatIds } from '../../src/models/settings';
 import { chatView } from '../../src/views/chat-view';
@@ -47,7 +48,7 @@ test('llama.cpp’s own count equals its bill, with tools, and its window is tak
   const chat = await chatWith({ model: { model: 'smol', baseUrl: server.baseUrl } });
   const ended = chat.ask(question);
   const live = await chat.held(0);
-  const counted = chat.session.counter.count(live);
+  const counted = countWithProvider(chat.session);
   await chat.session.sendHeld();
   await counted;
   await chat.session.sendHeld();

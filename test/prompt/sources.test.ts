@@ -7,7 +7,7 @@ import { gatherDocuments } from '../../src/prompt/documents';
 import { folderWith, workspaceWith, writeFiles } from '../support/files';
 
 const summary = (parts) => parts.map(({ label, text, leftOut }) => [label, leftOut ?? text]);
-const contextOf = async (workspace) => summary((await gatherContext(workspace, '2030-01-02')).parts);
+const contextOf = async (workspace) => summary((await gatherContext(workspace, [], '2030-01-02')).parts);
 const documentsOf = async (workspace, ...attachments) =>
   summary(
     await gatherDocuments(

@@ -6,6 +6,8 @@ import { Session } from '../../src/agent/session';
 import { Chat } from '../../src/history/chat';
 import { analyst } from '../../src/inspection/analyst';
 import { partsOf } from '../../src/inspection/inspection';
+import { createLibrarian } from '../../src/retrieval/librarian';
+import { Retriever } from '../../src/retrieval/retriever';
 import { Servers } from '../../src/tools/mcp/servers';
 import { askLocalServer } from '../../src/wire/local-server';
 import { folderWith, workspaceWith, writeFiles } from './files';
@@ -48,6 +50,14 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
     now: () => clock.now,
     callTimes: { get: () => times, set: async (changed) => void (times = changed) },
     analyst,
+    retriever: new Retriever(createLibrarian(), {
+      workspace: () => workspace,
+      meaning: () => preferences.meaning,
+      patience: Infinity,
+      mostFiles: preferences.mostFiles,
+    }),
+    personalMemory: path.join(folderWith(), 'memory.md'),
+    selection: () => preferences.selection,
   };
   const session = new Session(new Chat(file), environment, () => undefined);
   onTestFinished(async () => {

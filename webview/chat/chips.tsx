@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import type { Chip, Mention } from '../../src/protocol';
+import type { Chip, Found, Mention } from '../../src/protocol';
 import { Icon, IconButton } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure } from '../shared/numbers';
@@ -10,6 +10,7 @@ export const mentionIcons: Record<Mention['kind'], string> = {
   diff: 'diff',
   problems: 'warning',
   image: 'file-media',
+  prompt: 'comment',
 };
 
 /** The last name of a path. A folder keeps its slash. */
@@ -38,5 +39,20 @@ export function Chips({
       ))}
       {children}
     </div>
+  );
+}
+
+export function FoundChip({ found: { summary, tokens, part } }: { found: Found }) {
+  return (
+    <button
+      type="button"
+      class="chip"
+      title="Found for this question. Click to inspect."
+      onClick={() => post({ type: 'reveal', part })}
+    >
+      <Icon name="search" />
+      <span class="clip">{summary}</span>
+      <span class="muted number">{figure(tokens)}</span>
+    </button>
   );
 }

@@ -4,7 +4,7 @@ import { Icon, IconButton, LinkButton } from '../controls/controls';
 import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { compact, figure } from '../shared/numbers';
-import { Chips, shortName } from './chips';
+import { Chips, FoundChip, shortName } from './chips';
 import { useMentions } from './mentions';
 import { attachPastedImages } from './pasted-images';
 
@@ -20,12 +20,14 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
     post({ type: 'typed', text: element.value });
   }
 
-  const query = /(?:^|\s)@(\S*)$/.exec(text.slice(Math.max(0, cursor - 200), cursor))?.[1];
-  const mentions = useMentions(query, ({ label }) => {
+  const query =
+    /^\/\S*$/.exec(text.slice(0, cursor))?.[0] ??
+    /(?:^|\s)(@\S*)$/.exec(text.slice(Math.max(0, cursor - 200), cursor))?.[1];
+  const mentions = useMentions(query, ({ label, kind }) => {
     if (!input.current || query === undefined) return;
-    input.current.setRangeText(`${label} `, cursor - query.length - 1, cursor, 'end');
+    input.current.setRangeText(`${kind === 'prompt' ? '/' : ''}${label} `, cursor - query.length, cursor, 'end');
     type(input.current);
-    post({ type: 'attach', mention: label });
+    if (kind !== 'prompt') post({ type: 'attach', mention: label });
   });
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -55,6 +57,7 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
         </div>
       )}
       <Chips chips={chips} removable>
+        {view.found && <FoundChip found={view.found} />}
         {offer && (
           <button type="button" class="chip offer" title={`Attach ${offer}`} onClick={() => act('attachActive')}>
             <Icon name="add" />
@@ -68,7 +71,7 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
         aria-label="Message"
         aria-controls="mentions"
         aria-activedescendant={mentions.activeId}
-        placeholder={phase === 'held' ? 'Add a note to this round' : 'Ask, or type @ to attach'}
+        placeholder={phase === 'held' ? 'Add a note to this round' : 'Ask. Type @ to attach, / for a prompt'}
         onInput={(event) => type(event.currentTarget)}
         onKeyUp={(event) => setCursor(event.currentTarget.selectionStart)}
         onClick={(event) => setCursor(event.currentTarget.selectionStart)}
@@ -80,6 +83,7 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
         <Picker label={view.model ?? 'Set up a model'} title="Choose the model" onClick={() => act('pickModel')} />
         <Picker label={view.hold} title="Choose when to hold" onClick={() => act('pickHold')} />
         <Picker label={view.toolMode} title="Choose what tools may do" onClick={() => act('pickToolMode')} />
+        <Picker label={view.sources} title="Choose the sources" onClick={() => act('pickSources')} />
       </div>
       <div class="line">
         <Meter meter={view.meter} />

@@ -1,10 +1,10 @@
 import { useMemo } from 'preact/hooks';
 import { post } from '../shared/host';
-import { renderMarkdown } from './render-markdown';
 import './markdown.css';
+import { renderMarkdown } from './render-markdown';
 
-export function Markdown({ text }: { text: string }) {
-  const html = useMemo(() => renderMarkdown(text), [text]);
+export function Markdown({ text, unsent }: { text: string; unsent: readonly string[] }) {
+  const html = useMemo(() => renderMarkdown(text, unsent), [text, unsent.join()]);
   return <div class="markdown" onClick={onClick} dangerouslySetInnerHTML={{ __html: html }} />;
 }
 

@@ -4,7 +4,7 @@ import { Icon } from '../controls/controls';
 import { post, useHostMessage } from '../shared/host';
 import { mentionIcons, shortName } from './chips';
 
-/** The completion list for the `@word` before the cursor, if there is one. */
+/** The completion list for the `@word` or `/name` before the cursor, if there is one. */
 export function useMentions(query: string | undefined, onPick: (mention: Mention) => void) {
   const [found, setFound] = useState<{ query: string; mentions: readonly Mention[] }>();
   const [active, setActive] = useState(0);
@@ -14,7 +14,7 @@ export function useMentions(query: string | undefined, onPick: (mention: Mention
     setActive(0);
     setDismissed(false);
     if (query === undefined) setFound(undefined);
-    else post({ type: 'findMentions', query });
+    else post({ type: query.startsWith('/') ? 'findPrompts' : 'findMentions', query: query.slice(1) });
   }, [query]);
   const mentions = (query === undefined || dismissed ? undefined : found?.mentions) ?? [];
   const pending = query !== undefined && !dismissed && found?.query !== query;
@@ -37,7 +37,7 @@ export function useMentions(query: string | undefined, onPick: (mention: Mention
       id="mentions"
       class="mentions"
       role="listbox"
-      aria-label="Attach"
+      aria-label={query?.startsWith('/') ? 'Saved prompts' : 'Attach'}
       onMouseDown={(event) => event.preventDefault()}
     >
       {mentions.map((mention, index) => (

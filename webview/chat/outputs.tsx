@@ -15,12 +15,12 @@ const states: Record<Call['state'], { icon: string; words: string }> = {
   interrupted: { icon: 'warning', words: 'interrupted' },
 };
 
-export function Outputs({ outputs }: { outputs: readonly ShownOutput[] }) {
+export function Outputs({ outputs, unsent = [] }: { outputs: readonly ShownOutput[]; unsent?: readonly string[] }) {
   return (
     <>
       {outputs.map((output, index) => {
         if (output.kind === 'call') return <CallCard key={index} call={output} />;
-        if (output.kind === 'text') return <Markdown key={index} text={output.text} />;
+        if (output.kind === 'text') return <Markdown key={index} text={output.text} unsent={unsent} />;
         return (
           <details key={index} class="reasoning muted">
             <summary>{output.kind === 'reasoning' ? 'Reasoning' : 'Other output'}</summary>

@@ -16,18 +16,23 @@ const reference = new RegExp(
   'u',
 );
 
+const neverSent =
+  '<span class="never-sent" title="The model was not shown this. Check it before you trust it.">never sent</span>';
+
 /** Names such as Node.js are prose unless they are set as code or have a folder or a line. */
-function linked(text: string, inCode: boolean): string {
-  const link = (piece: string) => `<a href="#" data-reference="${escapeHtml(piece)}">${escapeHtml(piece)}</a>`;
+function linked(text: string, inCode: boolean, unsent: readonly string[]): string {
+  const link = (piece: string) =>
+    `<a href="#" data-reference="${escapeHtml(piece)}">${escapeHtml(piece)}</a>${unsent.includes(piece) ? neverSent : ''}`;
   const pieces = text.split(reference);
   return pieces
     .map((piece, index) => (index % 2 && (inCode || /[/:]/.test(piece)) ? link(piece) : escapeHtml(piece)))
     .join('');
 }
 
-markdown.core.ruler.push('references', ({ tokens }) => {
+markdown.core.ruler.push('references', ({ tokens, env }) => {
+  const { unsent } = env as { unsent: readonly string[] };
   for (const block of tokens) {
-    let inLink = false;
+    let [inLink, isUnsent] = [false, false];
     for (const token of block.children ?? []) {
       if (token.type === 'link_open') {
         const target = String(token.attrGet('href'));
@@ -36,11 +41,14 @@ markdown.core.ruler.push('references', ({ tokens }) => {
             ['href', '#'],
             ['data-reference', markdown.normalizeLinkText(target)],
           ];
+        isUnsent = unsent.includes(markdown.normalizeLinkText(target));
       }
       if (token.type.startsWith('link_')) inLink = token.nesting > 0;
+      if (token.type === 'link_close' && isUnsent)
+        Object.assign(token, { type: 'html_inline', content: `</a>${neverSent}` });
       else if (!inLink && (token.type === 'text' || token.type === 'code_inline')) {
         const inCode = token.type === 'code_inline';
-        const html = linked(token.content, inCode);
+        const html = linked(token.content, inCode, unsent);
         Object.assign(token, { type: 'html_inline', content: inCode ? `<code>${html}</code>` : html });
       }
     }
@@ -60,4 +68,6 @@ markdown.renderer.rules.fence = markdown.renderer.rules.code_block = (tokens, in
   return `<div class="code"><div class="line"><span class="muted clip grow">${escapeHtml(language)}</span>${buttons}</div><pre>${code}</pre></div>`;
 };
 
-export const renderMarkdown = (text: string): string => markdown.render(text);
+/** `unsent` are the citations to mark as naming something that the model never saw. */
+export const renderMarkdown = (text: string, unsent: readonly string[] = []): string =>
+  markdown.render(text, { unsent });

@@ -7,7 +7,7 @@ import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
 import { dollars, figure } from '../shared/numbers';
 import { CallQuestion } from './call-question';
-import { Chips } from './chips';
+import { Chips, FoundChip } from './chips';
 import { Outputs } from './outputs';
 
 const followUps = {
@@ -31,7 +31,7 @@ export function Transcript({ view }: { view: ChatView }) {
             {turn === last && phase === 'replying' && !turn.outputs.length ? (
               <Streaming />
             ) : (
-              <Outputs outputs={turn.outputs} />
+              <Outputs outputs={turn.outputs} unsent={turn.unsent} />
             )}
             <Notices notices={turn.notices} />
           </section>
@@ -55,10 +55,16 @@ export function Transcript({ view }: { view: ChatView }) {
           )}
         </div>
       )}
+      {view.working && (
+        <span class="line muted" role="status">
+          <Icon name="loading" spin /> {view.working}
+          <LinkButton onClick={() => act('cancelSide')}>Cancel</LinkButton>
+        </span>
+      )}
       {decision?.held ? (
         <section class="hold" aria-label="Held request">
-          <h2 aria-live="polite">Round {decision.round} is waiting for you</h2>
-          {view.meter && (
+          <h2 aria-live="polite">{decision.side?.title ?? `Round ${decision.round}`} is waiting for you</h2>
+          {view.meter && !decision.side && (
             <>
               <span class="muted">
                 {figure(view.meter.tokens)} tokens, {view.meter.accuracy}
@@ -74,7 +80,7 @@ export function Transcript({ view }: { view: ChatView }) {
             {decision.canAnswerByHand && !decision.canSend && (
               <Button onClick={() => post({ type: 'reveal', answer: true })}>Answer it myself</Button>
             )}
-            <Button onClick={() => act('stop')}>Stop</Button>
+            {phase !== 'idle' && <Button onClick={() => act('stop')}>Stop</Button>}
           </div>
         </section>
       ) : (
@@ -102,10 +108,23 @@ function Question({ turn, idle }: { turn: Extract<ChatTurn, { kind: 'user' }>; i
       {turn.note && <span class="muted">Note</span>}
       <div class="question-text">{turn.text}</div>
       {turn.edited && <span class="muted">The model reads your edited version.</span>}
-      <Chips chips={turn.chips} />
-      {idle && (
-        <IconButton icon="edit" title="Edit and resend" onClick={() => post({ type: 'rewrite', question: turn.id })} />
-      )}
+      <Chips chips={turn.chips}>{turn.found && <FoundChip found={turn.found} />}</Chips>
+      <div class="question-actions">
+        {turn.answered && (
+          <IconButton
+            icon="bookmark"
+            title="Save as example"
+            onClick={() => post({ type: 'saveExample', question: turn.id })}
+          />
+        )}
+        {idle && (
+          <IconButton
+            icon="edit"
+            title="Edit and resend"
+            onClick={() => post({ type: 'rewrite', question: turn.id })}
+          />
+        )}
+      </div>
     </section>
   );
 }

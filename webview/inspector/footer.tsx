@@ -29,7 +29,7 @@ export function Footer({ view: { decision, running, request, rounds, selected, t
       {decision?.empty && !decision.held && (
         <LinkButton onClick={() => act('openChat')}>Write a message in the chat</LinkButton>
       )}
-      {decision?.held && !decision.counting && <Button onClick={() => act('addNote')}>Add a note</Button>}
+      {decision?.held && !decision.side && <Button onClick={() => act('addNote')}>Add a note</Button>}
       {decision?.canAnswerByHand && <Button onClick={() => setAnswering(decision.round)}>Answer it myself</Button>}
       {running && <Button onClick={() => act('stop')}>Stop</Button>}
       {selected && next && (

@@ -1,14 +1,15 @@
+import { Fragment } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { LayerRow, PartRow, RequestView } from '../../src/protocol';
 import { Icon, LinkButton } from '../controls/controls';
 import { Swatch } from '../shared/layer-bar';
-import { figure, share, signed } from '../shared/numbers';
+import { figure, share, sharesOf, signed } from '../shared/numbers';
 import { CostCell } from './part-cost';
 import { PartDetail } from './part-detail';
 import { PartSwitch, PartTokens } from './part-switch';
 
 const rowsAtOnce = 100;
-const closedAtFirst: readonly string[] = ['tools', 'conversation', 'framing'];
+const closedAtFirst: readonly string[] = ['tools', 'examples', 'conversation', 'framing'];
 
 interface Props {
   request: RequestView;
@@ -21,11 +22,19 @@ export function LayersTab({ request, selected, onSelect }: Props) {
   const newest = parts.findLast(({ change, layer }) => change?.kind === 'added' && layer === 'toolResults');
   const part = parts.find(({ id }) => id === selected) ?? newest ?? parts[0];
   const layer = request.layers.find((each) => each.layer === part?.layer);
+  const shares = sharesOf(request.layers.map(({ tokens }) => tokens));
   return (
     <div class="split">
       <div class="layers" onKeyDown={moveFocus}>
-        {request.layers.map((each) => (
-          <Layer key={each.layer} layer={each} request={request} selected={part?.id} onSelect={onSelect} />
+        {request.layers.map((each, index) => (
+          <Layer
+            key={each.layer}
+            layer={each}
+            percent={shares[index]}
+            request={request}
+            selected={part?.id}
+            onSelect={onSelect}
+          />
         ))}
       </div>
       {part && layer && <PartDetail key={part.id} part={part} layerTitle={layer.title} request={request} />}
@@ -44,7 +53,7 @@ function moveFocus(event: KeyboardEvent): void {
   if (next?.closest('.part')) next.click();
 }
 
-function Layer({ layer, request, selected, onSelect }: Props & { layer: LayerRow }) {
+function Layer({ layer, percent, request, selected, onSelect }: Props & { layer: LayerRow; percent?: string }) {
   const { title, tokens, delta, parts } = layer;
   const [open, setOpen] = useState(!closedAtFirst.includes(layer.layer));
   const [limit, setLimit] = useState(rowsAtOnce);
@@ -53,7 +62,13 @@ function Layer({ layer, request, selected, onSelect }: Props & { layer: LayerRow
     if (selectedIndex >= 0) setOpen(true);
   }, [selected, selectedIndex]);
   const leftOut = parts.filter((part) => part.leftOut).length;
-  const shown = parts.filter((_, index) => index < limit || index === selectedIndex);
+  // A set that is off is one row.
+  const sentGroups = new Set(parts.flatMap(({ group, leftOut }) => (leftOut ? [] : [group?.id])));
+  const rows = parts.filter(
+    ({ group, id }, index) =>
+      !group || sentGroups.has(group.id) || id === selected || group.id !== parts[index - 1]?.group?.id,
+  );
+  const shown = rows.filter(({ id }, index) => index < limit || id === selected);
   return (
     <section aria-label={title}>
       <div class="row layer">
@@ -71,21 +86,51 @@ function Layer({ layer, request, selected, onSelect }: Props & { layer: LayerRow
           {figure(tokens)}
           {parts.some(({ uncounted }) => uncounted) && '+'}
         </span>
-        <span class="number share muted">{share(tokens, request.tokens)}</span>
+        <span class="number share muted">{percent}</span>
         <CostCell tokens={tokens} request={request} />
       </div>
       {open &&
-        shown.map((part) => (
-          <Part key={part.id} part={part} request={request} selected={selected} onSelect={onSelect} />
+        shown.map((part, index) => (
+          <Fragment key={part.id}>
+            {part.group && shown.findIndex(({ group }) => group?.id === part.group?.id) === index && (
+              <Group group={part.group} parts={parts} request={request} onSelect={onSelect} />
+            )}
+            {(!part.group || sentGroups.has(part.group.id) || part.id === selected) && (
+              <Part part={part} request={request} selected={selected} onSelect={onSelect} />
+            )}
+          </Fragment>
         ))}
-      {open && parts.length > shown.length && (
+      {open && rows.length > shown.length && (
         <div class="row part">
           <LinkButton onClick={() => setLimit(limit + 5 * rowsAtOnce)}>
-            Show more of the other {figure(parts.length - shown.length)}
+            Show more of the other {figure(rows.length - shown.length)}
           </LinkButton>
         </div>
       )}
     </section>
+  );
+}
+
+function Group({
+  group,
+  parts,
+  request,
+  onSelect,
+}: Omit<Props, 'selected'> & { group: NonNullable<PartRow['group']>; parts: readonly PartRow[] }) {
+  const own = parts.filter((part) => part.group?.id === group.id);
+  const tokens = own.reduce((sum, part) => sum + part.tokens, 0);
+  const leftOut = own.every((part) => part.leftOut) ? own[0]?.leftOut : undefined;
+  return (
+    <div class={`row part${leftOut ? ' left-out' : ''}`}>
+      <PartSwitch label={`the set ${group.label}`} target={group.id} parts={own} live={request.live} />
+      <button type="button" class="name line" onClick={() => own[0] && onSelect(own[0].id)}>
+        <span class="label clip">{group.label}</span>
+        <span class="muted clip">{leftOut ? `left out: ${leftOut}` : `a set of ${own.length / 2}`}</span>
+      </button>
+      <span class="number tokens">{!leftOut && figure(tokens)}</span>
+      <span class="number share muted">{!leftOut && share(tokens, request.tokens)}</span>
+      <CostCell tokens={leftOut ? undefined : tokens} request={request} />
+    </div>
   );
 }
 
@@ -97,11 +142,19 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
     if (current) row.current?.scrollIntoView({ block: 'nearest' });
   }, [current]);
   const counted = !leftOut && (!part.uncounted || part.tokens > 0);
-  const remarks = leftOut
-    ? `left out: ${leftOut}`
-    : [part.uncounted && 'not counted', role && `as ${role}`, ...notes].filter(Boolean).join(' · ');
+  const scored = part.match && `score ${part.match.score.toFixed(2)}`;
+  const remarks = (
+    leftOut
+      ? [scored, `left out: ${leftOut}`]
+      : [part.uncounted && 'not counted', scored ?? (role && `as ${role}`), part.match?.matched.join(', '), ...notes]
+  )
+    .filter(Boolean)
+    .join(' · ');
   return (
-    <div ref={row} class={`row part${current ? ' selected' : ''}${leftOut ? ' left-out' : ''}`}>
+    <div
+      ref={row}
+      class={`row part${part.group ? ' grouped' : ''}${current ? ' selected' : ''}${leftOut ? ' left-out' : ''}`}
+    >
       <PartSwitch label={label} target={id} parts={[part]} live={request.live} />
       <button
         type="button"

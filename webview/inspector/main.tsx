@@ -1,15 +1,15 @@
 import { render } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { InspectorView } from '../../src/protocol';
+import '../shared/base.css';
 import { post, useHostMessage } from '../shared/host';
 import { Notices } from '../shared/notices';
-import '../shared/base.css';
-import './inspector.css';
-import './tabs.css';
 import { Footer } from './footer';
+import './inspector.css';
 import { Rounds } from './rounds';
 import { Summary } from './summary';
 import { Tabs, type TabId } from './tabs';
+import './tabs.css';
 
 function Inspector() {
   const [view, setView] = useState<InspectorView>();
@@ -45,6 +45,11 @@ function Inspector() {
           onPart={showPart}
           canUndo={view.canUndo}
         />
+      )}
+      {view.files && (
+        <pre class="text" tabIndex={0} aria-label="Files to send">
+          {view.files.join('\n')}
+        </pre>
       )}
       <Footer view={view} />
     </main>

@@ -1,3 +1,4 @@
+import { Fragment } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { PartRow, RequestView } from '../../src/protocol';
 import { Button, LinkButton } from '../controls/controls';
@@ -44,6 +45,7 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
           {path && <LinkButton onClick={() => post({ type: 'copy', target: { kind: 'part', id } })}>Copy</LinkButton>}
         </div>
         <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
+        {part.match && <Match match={part.match} />}
       </div>
       {editing && part.editable ? (
         <Editor part={part} onDone={() => setEditing(false)} />
@@ -52,6 +54,24 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
       )}
       {!!cost && !editing && <DailyCost cost={cost} />}
     </section>
+  );
+}
+
+function Match({ match: { score, words, meaning, matched } }: { match: NonNullable<PartRow['match']> }) {
+  return (
+    <div
+      class="match"
+      title="The score fuses the other two, against the best for this question. By words is BM25, and by meaning a cosine."
+    >
+      Score {score.toFixed(2)} · by words {words.toFixed(1)}
+      {meaning !== undefined && ` · by meaning ${meaning.toFixed(2)}`} ·{' '}
+      {matched.length ? 'matched ' : 'no word matched'}
+      {matched.map((word) => (
+        <Fragment key={word}>
+          <mark>{word}</mark>{' '}
+        </Fragment>
+      ))}
+    </div>
   );
 }
 

@@ -96,7 +96,7 @@ function ProviderCount({ request: { providerCount, tokens } }: { request: Reques
           Count with the provider
         </LinkButton>
       )}
-      {providerCount === 'counting' && <LinkButton onClick={() => act('cancelCount')}>Cancel the count</LinkButton>}
+      {providerCount === 'counting' && <LinkButton onClick={() => act('cancelSide')}>Cancel the count</LinkButton>}
       {typeof providerCount === 'number' &&
         `The provider counts ${figure(providerCount)} (${signed(providerCount - tokens)})`}
     </span>

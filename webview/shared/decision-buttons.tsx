@@ -6,7 +6,7 @@ const sendKey = navigator.userAgent.includes('Mac') ? '⌥⌘Enter' : 'Ctrl+Alt+
 
 /** Each button names the request that was on the screen when it was drawn. */
 export function SendButtons({
-  decision: { approval, canSend, held, counting },
+  decision: { approval, canSend, held, side },
   label,
 }: {
   decision: Decision;
@@ -16,10 +16,10 @@ export function SendButtons({
   return (
     <>
       <Button primary disabled={!canSend} title={held ? sendKey : undefined} onClick={send(false)}>
-        {counting ? 'Upload and count' : label}
+        {side?.send ?? label}
       </Button>
-      {counting ? (
-        <Button onClick={() => act('cancelCount')}>Cancel</Button>
+      {side ? (
+        <Button onClick={() => act('cancelSide')}>{side.cancel}</Button>
       ) : (
         <Button
           disabled={!canSend}

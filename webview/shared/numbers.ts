@@ -24,3 +24,16 @@ export function dollars(amount: number): string {
       : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
   return `$${amount.toLocaleString('en-US', digits)}`;
 }
+
+/** Shares of a whole that still add up to 100% after rounding: the largest remainders get the spare tenths. */
+export function sharesOf(counts: readonly number[]): string[] {
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  const rows = counts.map((count) => ({
+    count,
+    tenths: Math.floor((1000 * count) / (total || 1)),
+    rest: (1000 * count) % total,
+  }));
+  const spare = total ? 1000 - rows.reduce((sum, { tenths }) => sum + tenths, 0) : 0;
+  for (const row of [...rows].sort((a, b) => b.rest - a.rest).slice(0, spare)) row.tenths++;
+  return rows.map(({ count, tenths }) => (count && !tenths ? '<0.1%' : `${(tenths / 10).toFixed(1)}%`));
+}

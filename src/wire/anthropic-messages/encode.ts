@@ -1,7 +1,7 @@
 import type { ModelSettings } from '../../models/settings';
 import { argumentsOf } from '../../prompt/output';
 import type { Part } from '../../prompt/part';
-import { encodeTools, joinTexts, messageRuns, type Places } from '../format';
+import { encodeTools, joinTexts, messageRuns, shareResult, type Places } from '../format';
 
 const breakpoint = { type: 'ephemeral' };
 
@@ -24,13 +24,15 @@ export function encodeMessages(
     tools: encodeTools(parts, places, ({ parameters, ...tool }) => ({ ...tool, input_schema: parameters })),
     system: system.length
       ? system.map((part, index) => ({
-          ...block(part, `system[${index}]`, places),
+          ...block([part], `system[${index}]`, places),
           cache_control: index === system.length - 1 ? breakpoint : undefined,
         }))
       : undefined,
     messages: runs.map((run, at) => ({
       role: roleOf(run[0]),
-      content: run.map((part, index) => block(part, `messages[${at}].content[${index}]`, places)),
+      content: messageRuns(run, shareResult).map((shared, index) =>
+        block(shared, `messages[${at}].content[${index}]`, places),
+      ),
     })),
     cache_control: breakpoint,
     // This format has no default.
@@ -59,14 +61,14 @@ export function messagesHeaders(
 
 const roleOf = ({ content: { kind } }: Part) => (['user', 'image', 'result'].includes(kind) ? 'user' : 'assistant');
 
-function block(part: Part, path: string, places: Places): object | undefined {
-  const { id, content } = part;
+function block(run: [Part, ...Part[]], path: string, places: Places): object | undefined {
+  const { id, content } = run[0];
   places.set(id, { path });
   switch (content.kind) {
     case 'system':
     case 'user':
     case 'text':
-      return { type: 'text', text: joinTexts([part], `${path}.text`, places) };
+      return { type: 'text', text: joinTexts(run, `${path}.text`, places) };
     case 'image':
       return { type: 'image', source: { type: 'base64', media_type: content.mediaType, data: content.base64 } };
     case 'call':
@@ -75,7 +77,7 @@ function block(part: Part, path: string, places: Places): object | undefined {
       return {
         type: 'tool_result',
         tool_use_id: content.callId,
-        content: joinTexts([part], `${path}.content`, places),
+        content: joinTexts(run, `${path}.content`, places),
         is_error: content.failed || undefined,
       };
     default:

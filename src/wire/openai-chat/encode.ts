@@ -5,10 +5,13 @@ import type {
 } from 'openai/resources/chat/completions';
 import type { ModelSettings } from '../../models/settings';
 import type { Part } from '../../prompt/part';
-import { encodeTools, joinTexts, messageRuns, roleOf, userContent, type Places } from '../format';
+import { encodeTools, joinTexts, messageRuns, roleOf, shareResult, userContent, type Places } from '../format';
 
 export function encodeChat(parts: readonly Part[], settings: ModelSettings, places: Places): object {
-  const runs = messageRuns(parts, (a, b) => roleOf(a) === roleOf(b) && roleOf(a) !== 'tool' && a.turn === b.turn);
+  const runs = messageRuns(
+    parts,
+    (a, b) => shareResult(a, b) || (roleOf(a) === roleOf(b) && roleOf(a) !== 'tool' && a.turn === b.turn),
+  );
   return {
     model: settings.model,
     tools: encodeTools(parts, places, (tool): ChatCompletionFunctionTool => ({ type: 'function', function: tool })),

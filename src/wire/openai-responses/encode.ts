@@ -1,11 +1,14 @@
 import type { FunctionTool, ResponseInputItem } from 'openai/resources/responses/responses';
 import type { ModelSettings } from '../../models/settings';
 import type { Part } from '../../prompt/part';
-import { encodeTools, joinTexts, messageRuns, roleOf, userContent, type Places } from '../format';
+import { encodeTools, joinTexts, messageRuns, roleOf, shareResult, userContent, type Places } from '../format';
 import type { JsonObject } from '../json';
 
 export function encodeResponses(parts: readonly Part[], settings: ModelSettings, places: Places): object {
-  const runs = messageRuns(parts, (a, b) => roleOf(a) === roleOf(b) && ['system', 'user'].includes(roleOf(a)));
+  const runs = messageRuns(
+    parts,
+    (a, b) => shareResult(a, b) || (roleOf(a) === roleOf(b) && ['system', 'user'].includes(roleOf(a))),
+  );
   return {
     model: settings.model,
     // Left out, `strict` is tried, and then every optional input becomes required.

@@ -1,17 +1,16 @@
 import { Worker } from 'node:worker_threads';
-import type { Analyst } from './analyst';
-import type { Job, Outcome } from './worker';
+import type { Job, Outcome, Service } from './serve';
 
 const idleMilliseconds = 5 * 60_000;
 
-/** An analyst in a worker that starts on first use, ends when idle, and starts again if it has died. */
-export function workerAnalyst(script: string): Analyst & { dispose(): void } {
+/** A service in a worker that starts on first use, ends when idle, and starts again if it has died. */
+export function inWorker<Served extends Service>(script: string): Served & { dispose(): void } {
   let worker: Worker | undefined;
   let idle: NodeJS.Timeout | undefined;
   let nextId = 0;
   const waiting = new Map<number, (outcome: Outcome) => void>();
 
-  function stop(error: unknown = new Error('The token counter stopped. Try again.')): void {
+  function stop(error: unknown = new Error('A background worker stopped. Try again.')): void {
     clearTimeout(idle);
     void worker?.removeAllListeners().terminate();
     worker = undefined;
@@ -27,8 +26,9 @@ export function workerAnalyst(script: string): Analyst & { dispose(): void } {
     return started.on('error', stop).on('exit', () => stop());
   }
 
-  const remote = <Method extends keyof Analyst>(method: Method) =>
-    (async (...args: unknown[]) => {
+  const remote =
+    (method: string) =>
+    async (...args: never[]) => {
       clearTimeout(idle);
       const job: Job = { id: nextId++, method, args };
       const outcome = await new Promise<Outcome>((resolve) => {
@@ -40,13 +40,10 @@ export function workerAnalyst(script: string): Analyst & { dispose(): void } {
       });
       if ('error' in outcome) throw outcome.error;
       return outcome.value;
-    }) as Analyst[Method];
+    };
 
-  return {
-    inspect: remote('inspect'),
-    tokensOfPart: remote('tokensOfPart'),
-    countTexts: remote('countTexts'),
-    holdsSecret: remote('holdsSecret'),
-    dispose: () => stop(),
+  const own: Record<string, unknown> = { dispose: () => stop(), then: undefined };
+  return new Proxy(own, { get: (_, name: string) => (name in own ? own[name] : remote(name)) }) as Served & {
+    dispose(): void;
   };
 }

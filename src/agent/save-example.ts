@@ -1,0 +1,44 @@
+import { applyEdits, modify } from 'jsonc-parser';
+import path from 'node:path';
+import type { Transcript } from '../history/transcript';
+import { appendix, type Pair } from '../prompt/example-file';
+import { exampleSets, examplesPath } from '../prompt/examples';
+import { rewriteFile } from '../tools/rewrite-file';
+import { configPath, readConfig } from '../workspace/config';
+import { findInAnyCase } from '../workspace/text-file';
+import type { Folder } from '../workspace/workspace';
+import type { Environment } from './environment';
+
+/** A question and the last thing that the model said to it. */
+export function exchangeOf({ turns }: Transcript, questionId: string): Pair | undefined {
+  const [question, ...later] = turns.slice(turns.findIndex(({ id }) => id === questionId));
+  const next = later.findIndex((turn) => turn.kind === 'user' && !turn.note);
+  const answer = (next < 0 ? later : later.slice(0, next)).findLast((turn) => turn.kind === 'model');
+  if (question?.kind !== 'user' || answer?.reply?.stop !== 'end') return undefined;
+  const asked = question.found?.find(({ layer }) => layer === 'message')?.text ?? question.text;
+  const said = answer.outputs.flatMap((output) => (output.kind === 'text' ? [output.text] : [])).join('\n\n');
+  return asked.trim() && said.trim() ? [asked, said] : undefined;
+}
+
+/** A set that is new is switched on in the configuration. Gives the set's file. */
+export async function saveExample(
+  { sources, editor }: Environment,
+  folder: Folder,
+  name: string,
+  pair: Pair,
+): Promise<string> {
+  const files = { workspace: sources(), editor };
+  const { examples = [] } = await readConfig(files.workspace, folder);
+  const set = (await exampleSets(files.workspace, folder)).sets.find(
+    (each) => each.name.toLowerCase() === name.toLowerCase(),
+  );
+  const file = set?.file ?? path.join(folder.path, examplesPath, `${name}.yaml`);
+  await rewriteFile(files, file, (text) => text + appendix(file, text, pair));
+  if (set || examples.includes(name)) return file;
+  const config = (await findInAnyCase(folder.path, configPath)) ?? path.join(folder.path, configPath);
+  const formattingOptions = { insertSpaces: true, tabSize: 2, insertFinalNewline: true };
+  await rewriteFile(files, config, (text) =>
+    applyEdits(text, modify(text, ['examples', -1], name, { formattingOptions })),
+  );
+  return file;
+}

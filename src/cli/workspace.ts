@@ -1,0 +1,66 @@
+import { stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { Sources } from '../prompt/documents';
+import { createLibrarian } from '../retrieval/librarian';
+import { modelFilesIn } from '../retrieval/minilm-files';
+import { Retriever } from '../retrieval/retriever';
+import { indexNotices } from '../views/sources-view';
+import { digestOf } from '../wire/request';
+import { InputError, reasonOf } from '../workspace/errors';
+import { checkSize } from '../workspace/text-file';
+import { printable } from './table';
+
+export async function sourcesAt(given: string): Promise<Sources> {
+  const root = path.resolve(given);
+  if (!(await naming(`--root ${given}`, stat(root))).isDirectory())
+    throw new InputError(`--root ${given}: it is not a folder`);
+  return {
+    folders: [{ name: path.basename(root), path: root }],
+    trusted: true,
+    unsavedText: () => undefined,
+    problems: () => '',
+  };
+}
+
+/** Words are indexed afresh on each run. Vectors take minutes, so with a model the index is kept in the user's cache. */
+export async function retrieverFor(sources: Sources, modelFolder?: string): Promise<Retriever> {
+  if (modelFolder !== undefined) modelFilesIn(modelFolder);
+  const meaning =
+    modelFolder === undefined ? undefined : ({ kind: 'local', folder: path.resolve(modelFolder) } as const);
+  const cache = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache'), 'context-inspector');
+  const retriever = new Retriever(createLibrarian(), {
+    workspace: () => sources,
+    meaning: () => meaning,
+    directory: meaning && path.join(cache, 'index', digestOf(JSON.stringify(sources.folders)).slice(0, 16)),
+    patience: Infinity,
+  });
+  if (!meaning) return retriever;
+  const files = await retriever.unembedded(meaning);
+  let done = 0;
+  const onFile = () =>
+    process.stderr.isTTY &&
+    process.stderr.write(`Embedding: ${++done} of ${files.length} files${done < files.length ? '\r' : '\n'}`);
+  await naming(`--meaning ${modelFolder}`, retriever.embedFiles(meaning, files, new AbortController().signal, onFile));
+  return retriever;
+}
+
+export function reportIndex(retriever: Retriever): void {
+  for (const { message } of indexNotices(retriever)) console.error(printable(`warning: ${message}`));
+}
+
+export async function standardInput(limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    checkSize((bytes += chunk.length), limit);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export function naming<T>(given: string, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    throw new InputError(`${given}: ${reasonOf(error)}`);
+  });
+}

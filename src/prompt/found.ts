@@ -1,0 +1,62 @@
+/** What is chosen for one question. It is frozen with the question and travels with it, which keeps the prefix stable. */
+import type { Embed, Retriever } from '../retrieval/retriever';
+import { configured } from '../workspace/config';
+import type { Workspace } from '../workspace/workspace';
+import { applyChoices, switchOf, type Choice } from './choices';
+import type { Context } from './context';
+import { conversationParts, messagePartId, type Turn, type UserTurn } from './conversation';
+import { memoryFiles, memoryFor } from './memory';
+import type { Snapshot } from './part';
+import { passagesFor } from './passages';
+import { expanded, type Selection } from './saved-prompts';
+
+/** The switch that decides whether a chat's next questions get passages. */
+export const retrievalId = 'retrieval';
+const defaultTokens = 2000;
+
+export interface Finder {
+  readonly workspace: Workspace;
+  readonly retriever: Retriever;
+  readonly count: (texts: readonly string[]) => Promise<number[]>;
+  readonly personalMemory?: string;
+  readonly selection?: Selection;
+  readonly remote?: Embed;
+}
+
+interface ChatSoFar {
+  readonly context: Context;
+  readonly turns: readonly Turn[];
+  readonly choices: readonly Choice[];
+}
+
+/** These reach the prompt in their own way, or by the user's choice alone. */
+const shapesPrompt = /[\\/](\.context-inspector|\.github[\\/]prompts)[\\/]/i;
+
+export async function foundFor(
+  message: UserTurn,
+  { context, turns, choices }: ChatSoFar,
+  finder: Finder,
+): Promise<Snapshot[]> {
+  const { workspace, retriever, count, remote } = finder;
+  const saved = await expanded(workspace, messagePartId(message.id), message.text, finder.selection);
+  const question = saved?.text ?? message.text;
+  if (!question.trim()) return saved ? [saved] : [];
+  const idPrefix = `${message.id}/`;
+  // An attachment that the user has switched off must not come back in pieces.
+  const sent = applyChoices(conversationParts([...turns, message], ''), choices).filter(
+    ({ leftOut, switchedOff, match, layer }) => !leftOut || (switchedOff && layer === 'documents' && !match),
+  );
+  const files = await memoryFiles(workspace, finder.personalMemory);
+  const notes = await memoryFor(workspace, files, idPrefix, sent, (texts) =>
+    retriever.rankTexts(question, texts, remote),
+  );
+
+  const tokens =
+    switchOf(choices, retrievalId) === false ? 0 : ((await configured(workspace, 'retrievalTokens')) ?? defaultTokens);
+  const rules = new Set(context.parts.map(({ source }) => source?.file));
+  const top = Math.ceil(tokens / 150) + 10;
+  const hits = tokens ? await retriever.search(question, 3 * top, remote) : [];
+  const usable = hits.filter(({ file }) => !rules.has(file) && !shapesPrompt.test(file)).slice(0, top);
+  const passages = usable.length ? await passagesFor(workspace, usable, idPrefix, { tokens, count, sent }) : [];
+  return [...notes, ...passages, ...(saved ? [saved] : [])];
+}

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Hit } from '../retrieval/rank';
+import { hashOf } from '../retrieval/words';
+import { findInAnyCase } from '../workspace/text-file';
+import type { Workspace } from '../workspace/workspace';
+import { snapshotFile } from './file-snapshot';
+import { notesIn, oneLine } from './memory-file';
+import { excerpt, placeLabel, plainText, spared, type Part, type Snapshot } from './part';
+import { matchOf } from './passages';
+
+export interface MemoryFile {
+  readonly file: string;
+  readonly personal: boolean;
+}
+
+const memoryPath = '.context-inspector/memory.md';
+const [mostNotes, mostChosen, mostMissed] = [2000, 3, 3];
+
+/** One for each folder, and then the user's own. They need not exist. */
+export async function memoryFiles({ folders }: Workspace, personal: string | undefined): Promise<MemoryFile[]> {
+  const ofFolders = folders.map(async (folder) => ({
+    file: (await findInAnyCase(folder.path, memoryPath)) ?? path.join(folder.path, memoryPath),
+    personal: false,
+  }));
+  return [...(await Promise.all(ofFolders)), ...(personal ? [{ file: personal, personal: true }] : [])];
+}
+
+/** The pinned notes, the few that fit best, and the next few as spares. `sent` is the prompt so far. */
+export async function memoryFor(
+  workspace: Workspace,
+  files: readonly MemoryFile[],
+  idPrefix: string,
+  sent: readonly Part[],
+  rank: (texts: readonly string[]) => Promise<Hit[]>,
+): Promise<Snapshot[]> {
+  const read = await Promise.all(
+    files.filter(({ file }) => existsSync(file)).map((each) => readMemory(workspace, each, idPrefix)),
+  );
+  const known = new Set(sent.flatMap(({ layer, content }) => (layer === 'memory' ? [plainText(content)] : [])));
+  const notes = [...new Map(read.flatMap((each) => each.notes).map((each) => [each.part.id, each])).values()];
+  const unpinned = notes.filter(({ pinned }) => !pinned);
+  const hits = (await rank(unpinned.map(({ note }) => note))).sort((a, b) => Number(b.fits) - Number(a.fits));
+  const chosen = Math.min(mostChosen, hits.filter(({ fits }) => fits).length);
+  const ranked = hits.slice(0, chosen + mostMissed).flatMap((hit, place) => {
+    const { part } = unpinned[Number(hit.file)] ?? {};
+    if (!part) return [];
+    const scored = { ...part, match: matchOf(hit) };
+    return place < chosen || known.has(part.text)
+      ? scored
+      : spared(scored, hit.fits ? `${mostChosen} notes fit better` : 'it fits the question too little');
+  });
+  const pinned = notes.flatMap(({ part, pinned }) =>
+    pinned && !known.has(part.text) ? [{ ...part, notes: ['pinned'] }] : [],
+  );
+  return [
+    ...pinned,
+    ...ranked.map((part) => (known.has(part.text) ? { ...part, leftOut: 'it is in the prompt already' } : part)),
+    ...read.flatMap(({ problems }) => problems),
+  ];
+}
+
+async function readMemory(workspace: Workspace, { file, personal }: MemoryFile, idPrefix: string) {
+  const author = personal ? 'you' : 'your team';
+  const read = await snapshotFile(workspace, {
+    id: `${idPrefix}memory/${file}`,
+    layer: 'memory',
+    author,
+    file,
+    confined: !personal,
+  });
+  const name = personal ? 'Personal memory' : read.label;
+  const { notes, strays } = notesIn(read.text);
+  const problem = (line: number, leftOut: string): Snapshot => ({
+    ...read,
+    id: `${read.id}:${line}`,
+    label: placeLabel(name, [line, line]),
+    source: { file, path: name, lines: [line, line] },
+    text: '',
+    leftOut,
+    broken: true,
+  });
+  const beyond = notes[mostNotes];
+  return {
+    notes: notes.slice(0, mostNotes).map(({ text, lines, pinned }) => ({
+      note: text,
+      pinned,
+      part: {
+        id: `${idPrefix}note/${hashOf(oneLine(text))}`,
+        layer: 'memory',
+        author,
+        label: excerpt(text),
+        source: { file, path: name, lines },
+        text: `Remembered: ${text}`,
+      } satisfies Snapshot,
+    })),
+    problems: [
+      ...(read.leftOut ? [{ ...read, label: name, broken: true }] : []),
+      ...strays.slice(0, 5).map((line) => problem(line, 'it is not a list item; start it with "- "')),
+      ...(beyond ? [problem(beyond.lines[0], `only the first ${mostNotes} notes are searched`)] : []),
+    ],
+  };
+}

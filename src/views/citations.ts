@@ -1,0 +1,64 @@
+/** Which of a reply's citations name something that the model was never shown. */
+import type { Chat } from '../history/chat';
+import type { Round } from '../history/transcript';
+import { resultPartId } from '../prompt/conversation';
+import { groundingId } from '../prompt/grounding';
+import type { Lines } from '../prompt/part';
+
+/** Looser than what the chat draws as a link. Only links are marked, so what it finds beyond them does no harm. */
+const citation = /(?<![\p{L}\p{N}_@./-])([\p{L}\p{N}_@./-]{1,300}\.[a-z]{1,8})\b(?:(?::|#L)(\d+)(?:-L?(\d+))?)?/giu;
+
+const known = new WeakMap<NonNullable<Round['reply']>, string[]>();
+
+/** A path with no lines counts as a citation only when the model was told to answer from the documents. */
+export function unsentCitations(chat: Chat, round: Round): string[] {
+  if (!round.reply) return [];
+  const unsent = known.get(round.reply) ?? find(chat, round);
+  known.set(round.reply, unsent);
+  return unsent;
+}
+
+function find(chat: Chat, round: Round): string[] {
+  const cited = round.outputs.flatMap((output) => (output.kind === 'text' ? [...output.text.matchAll(citation)] : []));
+  if (!cited.length) return [];
+  const labels = sentLabels(chat, round);
+  if (!labels) return [];
+  const ids = new Set(labels.map(({ id }) => id));
+  const results = chat.transcript.allRounds.flatMap(({ id, results }) =>
+    [...results].flatMap(([index, result]) => (ids.has(resultPartId(id, index)) ? [result] : [])),
+  );
+  const wasSent = (path: string, lines: Lines | undefined) => {
+    const isIt = (file: string) => `/${file.replaceAll('\\', '/')}`.endsWith(`/${path}`) || file.endsWith(` ${path}`);
+    const overlaps = (sent: Lines | undefined) => !lines || !sent || (sent[0] <= lines[1] && sent[1] >= lines[0]);
+    return (
+      labels.some(({ source }) => source && (isIt(source.file) || isIt(source.path)) && overlaps(source.lines)) ||
+      results.some(({ text, saw, change, quoted }) => {
+        if (quoted) return quoted.some((each) => isIt(each.file) && overlaps(each.lines));
+        if (saw && isIt(saw.file)) return change !== undefined || overlaps(linesRead(text));
+        return text.includes(lines ? `${path}:` : path);
+      })
+    );
+  };
+  // A diff and the Problems list name files in their text, and have no file of their own.
+  if (labels.some(({ layer, source }) => layer === 'documents' && !source)) return [];
+  return cited.flatMap(([whole, path = '', first, last = first]) =>
+    (first ?? ids.has(groundingId)) &&
+    !wasSent(path.replace(/^\.\//, ''), first ? [Number(first), Number(last)] : undefined)
+      ? [whole]
+      : [],
+  );
+}
+
+/** Nothing if the log's copy of the request is damaged, which the inspector reports. */
+function sentLabels(chat: Chat, round: Round) {
+  try {
+    return chat.requestOf(round.request).labels.filter(({ leftOut }) => !leftOut);
+  } catch {
+    return undefined;
+  }
+}
+
+function linesRead(result: string): Lines | undefined {
+  const numbers = Array.from(result.matchAll(/^(\d+)\t/gm), ([, number]) => Number(number));
+  return numbers[0] === undefined ? undefined : [numbers[0], numbers.at(-1) ?? numbers[0]];
+}

@@ -1,0 +1,79 @@
+/** What the chat says of retrieval, memory and the files that shape the prompt. */
+import type { Session } from '../agent/session';
+import { figure, sumOfTokens, type InspectedPart } from '../inspection/inspection';
+import { switchOf } from '../prompt/choices';
+import { retrievalId } from '../prompt/found';
+import { groundingId } from '../prompt/grounding';
+import type { Prompt } from '../prompt/part';
+import type { Found, Notice } from '../protocol';
+import { mostFiles } from '../retrieval/listing';
+import type { Retriever } from '../retrieval/retriever';
+
+export function sourceSwitches({ chat: { transcript } }: Session): { retrieval: boolean; grounding: boolean } {
+  return {
+    retrieval: switchOf(transcript.choices.values(), retrievalId) ?? true,
+    grounding: switchOf(transcript.choices.values(), groundingId) ?? false,
+  };
+}
+
+export function sourcesTitle(session: Session): string {
+  const { retrieval, grounding } = sourceSwitches(session);
+  const search = session.environment.retriever.meaning ? 'Words and meaning' : 'Search by words';
+  return (retrieval ? search : 'No retrieval') + (grounding ? ', documents only' : '');
+}
+
+/** By the id of the question. */
+export function foundByQuestion(parts: Iterable<InspectedPart>): Map<string, Found> {
+  const chosen = new Map<string, InspectedPart[]>();
+  for (const part of parts) {
+    const [question = ''] = part.id.split('/');
+    if (!part.leftOut && (part.match ?? part.layer === 'memory') && !chosen.get(question)?.push(part))
+      chosen.set(question, [part]);
+  }
+  return new Map(
+    [...chosen].map(([question, own]) => {
+      const counted = (layer: string, noun: string) => {
+        const { length } = own.filter((part) => part.layer === layer);
+        return length ? [`${length} ${noun}${length > 1 ? 's' : ''}`] : [];
+      };
+      const summary = [...counted('documents', 'passage'), ...counted('memory', 'note')].join(', ');
+      return [question, { summary, tokens: sumOfTokens(own), part: own[0]?.id ?? '' }];
+    }),
+  );
+}
+
+const mostNamed = 3;
+
+/** A fault that an earlier question met is not repeated, since the file may have been mended. */
+export function brokenFileNotices(prompt: Prompt): Notice[] {
+  const lastAnswer = prompt.findLastIndex(({ layer, turn }) => layer === 'conversation' && turn !== undefined);
+  const broken = prompt.filter(
+    ({ broken, layer }, index) => broken && (index > lastAnswer || layer === 'instructions' || layer === 'examples'),
+  );
+  const messages = broken.slice(0, mostNamed).map(({ label, leftOut }) => `${label} is left out: ${leftOut}.`);
+  if (broken.length > mostNamed)
+    messages.push(`${broken.length - mostNamed} more are left out for faults. The inspector lists them.`);
+  return messages.map((message) => ({ severity: 'warning', message }));
+}
+
+export function indexNotices({ lastStatus, meaningProblem }: Retriever): Notice[] {
+  const { files = 0, waiting = 0, paused, cutAt, problem } = lastStatus ?? {};
+  const notices: (Notice | false | '' | 0 | undefined)[] = [
+    waiting && {
+      severity: 'hint',
+      message: `Search covers ${figure(files - waiting)} of ${figure(files)} files${paused ? ', as indexing was cancelled' : ' so far'}.`,
+      fix: paused ? { label: 'Go on indexing', action: 'updateIndex' } : undefined,
+    },
+    cutAt && {
+      severity: 'warning',
+      message: `Search stops at ${figure(mostFiles)} files. ${cutAt} and all after it, in the order of their paths, are not indexed. Name folders under "exclude" in .context-inspector/config.json, or open a smaller folder.`,
+    },
+    problem && { severity: 'warning', message: `The search index has a fault: ${problem.replace(/\.$/, '')}.` },
+    meaningProblem && {
+      severity: 'warning',
+      message: `Search goes by words alone, as search by meaning failed: ${meaningProblem.replace(/\.$/, '')}.`,
+      fix: { label: 'Set it up', action: 'setUpMeaning' },
+    },
+  ];
+  return notices.filter((notice) => typeof notice === 'object');
+}

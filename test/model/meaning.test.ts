@@ -1,0 +1,67 @@
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { cli } from '../support/cli';
+import { button, openEditor } from '../support/editor';
+import { folderWith } from '../support/files';
+import { miniLm, otherNotes } from '../support/minilm';
+import { chatWith } from '../support/session';
+
+const question = 'what pet does she have?';
+const notes = otherNotes.toSpliced(23, 0, 'Her cat is called Miso.');
+const list = notes.map((note) => `- ${note}\n`).join('');
+const asFiles = Object.fromEntries(notes.map((note, index) => [`notes/${index}.md`, note]));
+let meaning;
+beforeAll(async () => void (meaning = await miniLm()));
+
+test.each([
+  ['documents', 'a file each', asFiles],
+  ['documents', 'one list', { 'notes.md': list }],
+  ['memory', 'one list', { '.context-inspector/memory.md': list }],
+])('a question that shares no word with its answer finds it in %s, with %s', async (layer, _, files) => {
+  const chat = await chatWith({ files });
+  const { retriever } = chat.session.environment;
+  const asked = () => chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: question }));
+  expect((await asked()).request.body).not.toContain('Miso');
+  chat.preferences.meaning = meaning;
+  await retriever.embedFiles(
+    meaning,
+    await retriever.unembedded(meaning),
+    new AbortController().signal,
+    () => undefined,
+  );
+  const best = (await asked()).prompt.find((part) => part.layer === layer);
+  expect([best.content.text, best.leftOut, best.match.matched]).toEqual([
+    expect.stringContaining('Miso'),
+    undefined,
+    [],
+  ]);
+});
+
+test('the bundled command line runs the model too', () => {
+  vi.stubEnv('XDG_CACHE_HOME', folderWith());
+  const { stdout } = cli(folderWith(asFiles), ['search', question, '--meaning', meaning.folder, '--top', '1']);
+  expect(stdout).toMatch(/notes\/23\.md:1 +meaning 0\.[3-9]/);
+});
+
+test('in the editor, the model is downloaded with consent, and finds the note and the passage', async () => {
+  const editor = await openEditor({
+    files: { 'people.md': list, '.context-inspector/memory.md': list, '.gitignore': '/lib\n/typings\nReadme.md' },
+  });
+  onTestFinished(editor.close);
+  await editor.command('Context Inspector: Set Up Search by Meaning');
+  await editor.row('24 MB download').click();
+  await button(editor.page.locator('.monaco-dialog-box'), 'Download').click();
+  await editor.command('Context Inspector: Inspect Prompt');
+  const inspector = await editor.inspector();
+  await editor.command('Context Inspector: Open Chat');
+  await (await editor.chat()).getByLabel('Message', { exact: true }).fill(question);
+  for (const [layer, text] of [
+    ['Memory', 'Miso'],
+    ['Documents', 'people.md'],
+  ]) {
+    const sent = inspector.getByRole('region', { name: layer }).locator('.part:not(.left-out)', { hasText: text });
+    await sent.first().waitFor({ timeout: 120_000 });
+  }
+  expect(await inspector.getByRole('region', { name: 'Memory' }).locator('.part').first().textContent()).toContain(
+    'Miso',
+  );
+});
