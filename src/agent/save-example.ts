@@ -1,6 +1,7 @@
 import { applyEdits, modify } from 'jsonc-parser';
 import path from 'node:path';
 import type { Transcript } from '../history/transcript';
+import { isQuestion } from '../prompt/conversation';
 import { appendix, type Pair } from '../prompt/example-file';
 import { exampleSets, examplesPath } from '../prompt/examples';
 import { rewriteFile } from '../tools/rewrite-file';
@@ -12,7 +13,7 @@ import type { Environment } from './environment';
 /** A question and the last thing that the model said to it. */
 export function exchangeOf({ turns }: Transcript, questionId: string): Pair | undefined {
   const [question, ...later] = turns.slice(turns.findIndex(({ id }) => id === questionId));
-  const next = later.findIndex((turn) => turn.kind === 'user' && !turn.note);
+  const next = later.findIndex(isQuestion);
   const answer = (next < 0 ? later : later.slice(0, next)).findLast((turn) => turn.kind === 'model');
   if (question?.kind !== 'user' || answer?.reply?.stop !== 'end') return undefined;
   const asked = question.found?.find(({ layer }) => layer === 'message')?.text ?? question.text;

@@ -2,7 +2,7 @@ import { familyOf } from '../models/billing';
 import { withUnboundThinking } from './binding';
 import { applyChoices, type Choice } from './choices';
 import type { Context } from './context';
-import { conversationParts, originOf, type Turn } from './conversation';
+import { conversationParts, originOf, withoutOldMisses, type Turn } from './conversation';
 import { groundingParts } from './grounding';
 import { partOf, type Prompt, type Snapshot } from './part';
 import { withScopedRules } from './scoped-rules';
@@ -27,7 +27,7 @@ export function assemble({ context, tools, turns, choices }: Ingredients, url: s
     ...context.parts.filter(isExample).map((part) => partOf(part, 'user')),
     ...conversationParts(turns, originOf(url, model)),
   ];
-  const chosen = withoutIdleServerNotes(applyChoices(parts, choices), tools);
+  const chosen = withoutIdleServerNotes(withoutOldMisses(applyChoices(parts, choices), turns), tools);
   const prompt = withScopedRules(withoutIdleSkills(chosen, context.parts), context.parts);
   const isBound = turns.some((turn) => turn.kind === 'model' && turn.binding) && familyOf(model).bindsThinking;
   return isBound ? withUnboundThinking(prompt, turns) : prompt;

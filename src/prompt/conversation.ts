@@ -67,6 +67,7 @@ export interface ModelTurn {
 
 export type Turn = UserTurn | ModelTurn;
 
+export const isQuestion = (turn: Turn): boolean => turn.kind === 'user' && !turn.note;
 export const originOf = (url: string, model: string): string => `${url} ${model}`;
 export const messagePartId = (turnId: string): string => `${turnId}/text`;
 export const resultPartId = (turnId: string, index: number): string => `${turnId}/${index}/result`;
@@ -78,10 +79,18 @@ export function callLabel(call: Pick<Call, 'name' | 'arguments'>): string {
 
 /** The latest question and its notes are the user's message. All earlier ones are conversation. */
 export function conversationParts(turns: readonly Turn[], origin: string): Part[] {
-  const question = turns.findLastIndex((turn) => turn.kind === 'user' && !turn.note);
+  const question = turns.findLastIndex(isQuestion);
   return turns.flatMap((turn, index) =>
     turn.kind === 'user' ? userParts(turn, index >= question) : modelParts(turn, turn.origin === origin),
   );
+}
+
+/** What missed an earlier question is listed in that question's rounds, and would only crowd the later ones. */
+export function withoutOldMisses(parts: readonly Part[], turns: readonly Turn[]): Part[] {
+  const earlier = turns.slice(0, Math.max(0, turns.findLastIndex(isQuestion)));
+  const found = earlier.flatMap((turn) => (turn.kind === 'user' ? (turn.found ?? []) : []));
+  const missed = new Set(found.flatMap(({ id, leftOut }) => (leftOut ? [id] : [])));
+  return parts.filter(({ id, leftOut }) => !(leftOut && missed.has(id)));
 }
 
 function userParts({ id, text, documents, found = [], note }: UserTurn, current: boolean): Part[] {

@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../workspace/errors';
-import { linesOf, readTextFile } from '../workspace/text-file';
+import { decodeText, linesOf, plainLines } from '../workspace/text-file';
 import { folderOf, shownPath, slashedRelative, type Folder, type Workspace } from '../workspace/workspace';
 import { looksGenerated } from './generated';
 import { Listing } from './listing';
@@ -121,11 +121,11 @@ export class Library {
   /** The pieces of a file that lack a vector, beside its text. */
   async batchOf(model: string, file: string): Promise<{ batch: Batch; text: string } | undefined> {
     const { stamp, words } = this.entries.get(file) ?? {};
-    const read = await readTextFile(this.workspace, file).catch(() => undefined);
-    if (!read || !words || stamp === undefined || stamp !== this.stampOf(file)) return undefined;
-    const lines = linesOf(read.text);
+    const text = this.textOf(file);
+    if (!words || stamp === undefined || stamp !== this.stampOf(file)) return undefined;
+    const lines = linesOf(text);
     const pieces = words.ranges.map((range) => piecesOf(this.relative(file), textOfRange(lines, range)));
-    return { batch: (await this.vectorsOf(model)).batchOf(file, stamp, pieces), text: read.text };
+    return { batch: (await this.vectorsOf(model)).batchOf(file, stamp, pieces), text };
   }
 
   async store(model: string, batch: Batch, vectors: readonly Vector[]): Promise<void> {
@@ -169,22 +169,33 @@ export class Library {
 
   private async readWaiting(): Promise<void> {
     await breathe();
+    let lastBreath = performance.now();
     for (const file of this.waiting) {
       if (this.paused) break;
-      const entry = { stamp: this.stampOf(file), words: await this.wordsOf(file).catch(() => undefined) };
-      if (this.listing.files.has(file)) this.entries.set(file, entry);
-      this.changedSinceSaved = true;
-      // A file that changed while it was read goes to the end of the line.
       this.waiting.delete(file);
-      if (entry.stamp !== this.stampOf(file)) this.waiting.add(file);
+      if (this.listing.files.has(file))
+        this.entries.set(file, { stamp: this.stampOf(file), words: this.wordsOf(file) });
+      this.changedSinceSaved = true;
+      // Reading blocks the thread, which is quicker, so searches are let in between files.
+      if (performance.now() - lastBreath > 20) lastBreath = await breathe().then(() => performance.now());
     }
     this.reading = undefined;
     if (performance.now() - this.savedAt > saveMilliseconds) await this.save();
   }
 
-  private async wordsOf(file: string): Promise<WordIndex | undefined> {
-    if (statSync(file).size > largestBytes) return undefined;
-    const { text } = await readTextFile(this.workspace, file);
+  private textOf(file: string): string {
+    try {
+      const stats = statSync(file);
+      return stats.isFile() && stats.size <= largestBytes
+        ? plainLines(this.unsaved[file] ?? decodeText(readFileSync(file)))
+        : '';
+    } catch {
+      return '';
+    }
+  }
+
+  private wordsOf(file: string): WordIndex | undefined {
+    const text = this.textOf(file);
     const lines = linesOf(text);
     if (!text.trim() || looksGenerated(text, lines.length, isProse(file))) return undefined;
     return indexWords(this.relative(file), lines, passagesOf(file, lines));

@@ -30,7 +30,8 @@ function nextStart(lines: readonly string[], costs: readonly number[], start: nu
   let [best, bestCost, size] = [0, Infinity, lines[start]?.length ?? 0];
   for (let line = start + 1; line < lines.length; line++) {
     const cost = costs[line] ?? 0;
-    if (cost === always) return line;
+    // The tail of a long block does not run on into the next one.
+    if (cost === always || (cost < 100 && cost + 1 < (costs[start] ?? 0))) return line;
     if (size >= shortest && cost <= bestCost) [best, bestCost] = [line, cost];
     size += (lines[line]?.length ?? 0) + 1;
     if (size > longest) return best || line;

@@ -4,12 +4,11 @@ import * as z from 'zod';
 import type { FileChange } from '../prompt/conversation';
 import { digestOf } from '../wire/request';
 import { InputError } from '../workspace/errors';
-import { readTextFile } from '../workspace/text-file';
+import { plainLines, readTextFile } from '../workspace/text-file';
 import { shownPath, type Workspace } from '../workspace/workspace';
 import { newToolPath, withToolPath } from './paths';
 import { defineTool, Refusal, type FileEditor, type Permission, type ToolContext } from './tool';
 
-const plainLines = (text: string) => text.replace(/\r\n?/g, '\n');
 const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
 
 /** Files that decide what tools may see or what programs run. Leave to write in general does not cover them. */

@@ -44,12 +44,8 @@ export function foundByQuestion(parts: Iterable<InspectedPart>): Map<string, Fou
 
 const mostNamed = 3;
 
-/** A fault that an earlier question met is not repeated, since the file may have been mended. */
 export function brokenFileNotices(prompt: Prompt): Notice[] {
-  const lastAnswer = prompt.findLastIndex(({ layer, turn }) => layer === 'conversation' && turn !== undefined);
-  const broken = prompt.filter(
-    ({ broken, layer }, index) => broken && (index > lastAnswer || layer === 'instructions' || layer === 'examples'),
-  );
+  const broken = prompt.filter((part) => part.broken);
   const messages = broken.slice(0, mostNamed).map(({ label, leftOut }) => `${label} is left out: ${leftOut}.`);
   if (broken.length > mostNamed)
     messages.push(`${broken.length - mostNamed} more are left out for faults. The inspector lists them.`);

@@ -4,6 +4,7 @@ import type { Attachable } from '../prompt/attachment';
 import type { Lines } from '../prompt/part';
 import type { Selection } from '../prompt/saved-prompts';
 import { InputError } from '../workspace/errors';
+import { plainLines } from '../workspace/text-file';
 import { shownPath } from '../workspace/workspace';
 import { editorSources, fileOf, uriOf } from './sources';
 
@@ -35,7 +36,7 @@ export class Editors {
       last &&
       active && {
         path: shownPath(editorSources(), active.file),
-        text: last.document.getText(last.selection).replace(/\r\n/g, '\n'),
+        text: plainLines(last.document.getText(last.selection)),
       }
     );
   }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { FileEditor } from '../tools/tool';
 import { InputError } from '../workspace/errors';
+import { plainLines } from '../workspace/text-file';
 
 async function apply(edit: vscode.WorkspaceEdit): Promise<void> {
   if (!(await vscode.workspace.applyEdit(edit))) throw new InputError('the editor refused the change');
@@ -16,7 +17,7 @@ export const fileEditor: FileEditor = {
   async replace(file, text, offset, length, replacement) {
     const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file));
     // The editor learns of a change on the disk a moment after it happens.
-    if (document.getText().replace(/\r\n?/g, '\n') !== text)
+    if (plainLines(document.getText()) !== text)
       throw new InputError('the editor’s copy of the file differs from the disk’s');
     const { isDirty } = document;
     const edit = new vscode.WorkspaceEdit();

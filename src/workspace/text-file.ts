@@ -17,8 +17,10 @@ export async function readTextFile(workspace: Workspace, file: string): Promise<
   const unsaved = workspace.unsavedText(file);
   if (unsaved !== undefined) checkSize(Buffer.byteLength(unsaved), largestFileBytes);
   const text = unsaved ?? decodeText(await readBytes(file));
-  return { text: text.replace(/\r\n?/g, '\n'), unsaved: unsaved !== undefined };
+  return { text: plainLines(text), unsaved: unsaved !== undefined };
 }
+
+export const plainLines = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 export async function readBytes(file: string, limit = largestFileBytes): Promise<Buffer> {
   const stats = await stat(file);

@@ -58,7 +58,7 @@ test('in the next chat the note comes back, and one prompt shows all ten layers,
   await inspector.getByRole('button', { name: '/where suggest similar commands' }).click();
   await inspector.getByText('Where is this handled: suggest similar commands').waitFor();
   const shares = await inspector.locator('.row.layer .share').allTextContents();
-  expect([shares.length, shares.reduce((sum, each) => sum + 10 * parseFloat(each), 0)]).toEqual([
+  expect([shares.length, shares.reduce((sum, each) => sum + 10 * (parseFloat(each) || 0), 0)]).toEqual([
     10,
     expect.closeTo(1000),
   ]);

@@ -11,7 +11,7 @@ export function CostCell({ tokens, request }: { tokens: number | undefined; requ
   const cost = inputCost(tokens ?? 0, request);
   return cost === undefined ? null : (
     <span class="number cost muted" title="At the price of input that is not cached">
-      {tokens !== undefined && dollars(cost)}
+      {tokens !== undefined && (cost > 0 && cost < 0.00005 ? '<$0.0001' : `$${cost.toFixed(4)}`)}
     </span>
   );
 }
