@@ -14,6 +14,7 @@ const order = [
   'tools',
   'inspection',
   'history',
+  'compaction',
   'agent',
   'protocol',
   'views',

@@ -28,7 +28,12 @@ const results = await Promise.all([
   build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({
     ...shared,
-    entryPoints: { chat: 'webview/chat/main.tsx', inspector: 'webview/inspector/main.tsx' },
+    entryPoints: {
+      chat: 'webview/chat/main.tsx',
+      inspector: 'webview/inspector/main.tsx',
+      'page-host': 'src/views/export/page-host.ts',
+      'page-theme': 'webview/inspector/page-theme.css',
+    },
     outdir: 'dist/webview',
     target: 'chrome130',
     loader: { '.ttf': 'file' },

@@ -5,11 +5,13 @@ import { callAnswerSchema, type CallQuestion } from './agent/call-gate';
 import type { Size } from './agent/request-inspections';
 import type { Forecast } from './inspection/cache';
 import type { Change } from './inspection/changes';
+import type { Fact } from './inspection/facts';
 import type { InspectedLayer, InspectedPart, Inspection } from './inspection/inspection';
 import type { Prices } from './models/settings';
 import type { Attachable } from './prompt/attachment';
 import { choiceSchema } from './prompt/choices';
 import type { Output } from './prompt/output';
+import { ways, type Way } from './prompt/part';
 import type { ServerState } from './tools/mcp/servers';
 import type { Reply } from './wire/reply';
 
@@ -37,6 +39,10 @@ const actionSchema = z.enum([
   'pickSources',
   'setUpMeaning',
   'updateIndex',
+  'compact',
+  'closeReview',
+  'pickAutoCompact',
+  'exportChat',
   'pickToolMode',
   'showChange',
 ]);
@@ -68,10 +74,22 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('undoWrite', { round: z.string(), call: z.int() }),
   message('detach', { chip: z.string() }),
   message('rewrite', { question: z.string() }),
-  message('reveal', { round: z.string().optional(), part: z.string().optional(), answer: z.boolean().optional() }),
+  message('reveal', {
+    round: z.string().optional(),
+    part: z.string().optional(),
+    answer: z.boolean().optional(),
+    review: z.boolean().optional(),
+  }),
   message('openReference', { reference: z.string() }),
   message('code', { use: z.enum(['copy', 'insert']), text: z.string() }),
   // From the inspector.
+  message('round', { round: z.string(), verb: z.enum(['fork', 'compare', 'annotate']) }),
+  message('undoChoice', { choice: z.string() }),
+  message('review', { budget: z.int().positive().optional(), kept: z.array(z.string()).optional() }),
+  message('summarise', { steer: z.string() }),
+  message('editSummary', { text: z.string() }),
+  message('acceptWay', { way: z.enum(ways) }),
+  message('openDiff', { part: z.string().optional() }),
   message('selectRound', { round: z.string().optional() }),
   message('choose', { choice: choiceSchema }),
   message('switchServer', { server: z.string(), on: z.boolean() }),
@@ -93,6 +111,7 @@ export type HostMessage =
   | { readonly type: 'mentions'; readonly query: string; readonly mentions: readonly Mention[] }
   | { readonly type: 'inspector'; readonly view: InspectorView }
   | { readonly type: 'answerByHand' }
+  | { readonly type: 'showReview' }
   | { readonly type: 'selectPart'; readonly part: string }
   | { readonly type: 'text'; readonly ticket: number; readonly page: TextPage };
 
@@ -150,7 +169,14 @@ export interface Found {
   readonly part: string;
 }
 
-export type ChatTurn = { readonly id: string } & (
+export type ChatTurn = {
+  readonly id: string;
+  readonly pinned: boolean;
+  /** Why the model no longer reads it. */
+  readonly compacted?: string;
+  /** The compactions that were made when this was the last turn. */
+  readonly marks: readonly { readonly choice: string; readonly text: string }[];
+} & (
   | {
       readonly kind: 'user';
       readonly text: string;
@@ -168,6 +194,7 @@ export type ChatTurn = { readonly id: string } & (
       readonly notices: readonly Notice[];
       /** The citations in its text that name nothing that the model was sent. */
       readonly unsent: readonly string[];
+      readonly annotation?: string;
     }
 );
 
@@ -200,10 +227,16 @@ export interface RoundCard {
   readonly title: string;
   readonly detail: string;
   readonly size?: Size;
+  /** What the provider billed for its input, and what it cost with its reply. */
+  readonly billed?: number;
+  readonly cost?: number;
+  readonly compactions?: readonly Way[];
+  readonly annotation?: string;
 }
 
 export interface PartRow extends Omit<InspectedPart, 'text' | 'image'> {
   readonly editable: boolean;
+  readonly pinnable?: boolean;
   readonly isImage: boolean;
   readonly spared?: number;
   readonly change?: Change;
@@ -241,6 +274,8 @@ export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 't
   readonly bytes: number;
   /** Whether it can still be changed. */
   readonly live: boolean;
+  /** Set in an exported page, which has no editor behind it. */
+  readonly exported?: 'whole' | 'counts';
   readonly changes?: {
     readonly since: string;
     readonly parts: readonly Change[];
@@ -271,7 +306,47 @@ export interface ToolsView {
   readonly callable: readonly { readonly name: string; readonly example: string }[];
 }
 
+export interface WayView {
+  readonly way: Way;
+  readonly title: string;
+  readonly tokens: number;
+  /** Of the next request's input, and of the request for a summary that is still needed. */
+  readonly cost?: number;
+  readonly summaryCost?: number;
+  readonly cached?: number;
+  readonly needsSummary: boolean;
+  readonly obstacle?: string;
+  /** What goes, in a phrase and as a list. */
+  readonly loses: string;
+  readonly gone: readonly Pick<InspectedPart, 'id' | 'layer' | 'label' | 'tokens'>[];
+  readonly lost: readonly Fact[];
+  /** For `retrieve`, every exchange that is kept outside. */
+  readonly recalls: readonly Pick<InspectedPart, 'id' | 'label' | 'match' | 'leftOut'>[];
+}
+
+export interface ReviewView {
+  readonly budget: number;
+  /** The request as it is, and the budget that it must keep to. */
+  readonly now: { readonly tokens: number; readonly cached?: number; readonly limit?: number };
+  readonly ways: readonly WayView[];
+  readonly kept: readonly string[];
+  readonly summary?: { readonly text: string; readonly invented: readonly Fact[] };
+  readonly summarising: boolean;
+  readonly problem?: string;
+  readonly automatic?: Way;
+}
+
+export interface Comparison {
+  readonly sides: readonly { readonly title: string; readonly request: RequestView }[];
+  readonly changes: readonly Change[];
+}
+
 export interface InspectorView {
+  readonly review?: ReviewView;
+  /** In place of all else. */
+  readonly comparison?: Comparison;
+  /** Set when its rounds are a chat's, and can be forked, compared and annotated. */
+  readonly isChat?: boolean;
   /** For the next request, or the one that is being answered. */
   readonly tools?: ToolsView;
   readonly rounds: readonly RoundCard[];

@@ -11,12 +11,14 @@ export interface Aside extends Pick<SideRequest, 'purpose' | 'notice'> {
   readonly instruction: string;
   /** The turns that the model is asked about. */
   readonly parts: readonly Part[];
+  /** False when the user has waived holds. */
+  readonly waiting?: boolean;
 }
 
-function spoken({ content, label, layer }: Part): string | undefined {
+function spoken({ content, label, author }: Part): string | undefined {
   switch (content.kind) {
     case 'user':
-      return layer === 'conversation' || layer === 'message' ? `User: ${content.text}` : content.text;
+      return author === 'you' ? `User: ${content.text}` : content.text;
     case 'text':
       return `Assistant: ${content.text}`;
     case 'call':
@@ -28,10 +30,21 @@ function spoken({ content, label, layer }: Part): string | undefined {
   }
 }
 
+function materialOf(parts: readonly Part[], longest: number): Part[] {
+  return parts.flatMap((part) => {
+    const whole = !part.leftOut && spoken(part);
+    if (!whole) return [];
+    const { id, layer, label, author } = part;
+    const cut = whole.length > longest;
+    const text = cut ? `${whole.slice(0, longest)}\n[The rest is cut.]` : whole;
+    return partOf({ id, layer, label, author, text, notes: cut ? ['cut to fit the window'] : undefined }, 'user');
+  });
+}
+
 /** Asks the chat's model about part of the chat, in a held request that is no round. Gives nothing if the user cancels. */
 export async function askAside(
   session: Session,
-  { purpose, notice, instruction, parts }: Aside,
+  { purpose, notice, instruction, parts, waiting }: Aside,
 ): Promise<string | undefined> {
   const { live, side, chat, environment } = session;
   const obstacle = live?.obstacles.find(({ kind }) => kind !== 'empty' && kind !== 'finding');
@@ -42,23 +55,30 @@ export async function askAside(
         : (obstacle?.message ?? 'The chat is still loading.'),
     );
   const { settings, window } = live;
-  const material = parts.flatMap((part) => {
-    const text = !part.leftOut && spoken(part);
-    return text ? partOf({ id: part.id, layer: part.layer, label: part.label, author: part.author, text }, 'user') : [];
-  });
   const task = partOf(
     { id: 'task', layer: 'message', label: 'The task', author: 'extension', text: instruction },
     'user',
   );
-  const request = seal([...material, task], settings, window.reserve);
-  const shown = { request, inspection: await environment.analyst.inspect(request, window) };
-  const reply = await side.run({ purpose, notice, approval: approvalOf(request), shown }, async (signal) => {
-    const key = await environment.keyFor(settings.baseUrl);
-    const of = await chat.recordSideRequest(purpose, request);
-    const reply = await send(request, { key, signal, onProgress: () => undefined });
-    await chat.record({ type: 'sideReply', id: newId(), of, model: settings.model, url: request.url, reply });
-    return reply;
-  });
+  const sealed = async (longest: number) => {
+    const request = seal([...materialOf(parts, longest), task], settings, window.reserve);
+    return { request, inspection: await environment.analyst.inspect(request, window) };
+  };
+  let shown = await sealed(Infinity);
+  // The turns may be summarised because they no longer fit.
+  for (let longest = 16_000; (shown.inspection.window.free ?? 0) < 0 && longest > 100; longest /= 2)
+    shown = await sealed(longest);
+  const { request } = shown;
+  const reply = await side.run(
+    { purpose, notice, approval: approvalOf(request), shown },
+    async (signal) => {
+      const key = await environment.keyFor(settings.baseUrl);
+      const of = await chat.recordSideRequest(purpose, request);
+      const reply = await send(request, { key, signal, onProgress: () => undefined });
+      await chat.record({ type: 'sideReply', id: newId(), of, model: settings.model, url: request.url, reply });
+      return reply;
+    },
+    waiting,
+  );
   if (!reply) return undefined;
   if (reply.stop !== 'end') throw new InputError(reply.error ?? 'The model’s reply ended early.');
   return reply.outputs

@@ -3,7 +3,7 @@ import type { Chat } from '../history/chat';
 import { newId, type Entry } from '../history/entries';
 import type { Analyst } from '../inspection/analyst';
 import { unboundCount } from '../prompt/binding';
-import { pinnedToParts, type Choice } from '../prompt/choices';
+import { boundToParts, textsOf, type Choice } from '../prompt/choices';
 import type { Prompt } from '../prompt/part';
 import type { Staleness } from '../prompt/staleness';
 import { promptOf, type Prepared } from './prepare';
@@ -11,7 +11,7 @@ import { promptOf, type Prepared } from './prepare';
 export const choiceEntry = (choice: Choice, prompt: Prompt = []): Entry => ({
   type: 'choice',
   id: newId(),
-  choice: pinnedToParts(choice, prompt),
+  choice: boundToParts(choice, prompt),
 });
 
 export function refreshEntries({ context, documents }: Staleness): Entry[] {
@@ -25,8 +25,10 @@ export function thinkingLostBy(entries: readonly Entry[], chat: Chat, { toolbox,
   return Math.max(0, unbound(entries) - unbound([]));
 }
 
-const editedText = (entry: Entry) =>
-  entry.type === 'choice' && entry.choice.kind === 'edit' ? (entry.choice.text ?? '') : undefined;
+const editedText = (entry: Entry) => {
+  const texts = entry.type === 'choice' ? textsOf(entry.choice) : [];
+  return texts.length ? texts.join('\n') : undefined;
+};
 
 /** Writes a held choice now, unless it is an edit that holds a secret or must follow one that does. */
 export async function releaseIfSafe(entry: Entry, chat: Chat, analyst: Analyst): Promise<void> {
@@ -41,10 +43,9 @@ export async function releaseIfSafe(entry: Entry, chat: Chat, analyst: Analyst):
 /** The choices in force that the log does not have, fit to be stored: an edit with a secret switches its part off. */
 export async function unsavedChoices(chat: Chat, analyst: Analyst): Promise<Choice[]> {
   const held = [...chat.transcript.choices].filter(([id]) => chat.isHeld(id));
-  return Promise.all(
-    held.map(async ([, choice]): Promise<Choice> => {
-      const secret = choice.kind === 'edit' && (await analyst.holdsSecret(choice.text ?? ''));
-      return secret ? { kind: 'switch', target: choice.target, on: false } : choice;
-    }),
-  );
+  const stored = held.map(async ([, choice]): Promise<Choice[]> => {
+    if (!(await analyst.holdsSecret(textsOf(choice).join('\n')))) return [choice];
+    return choice.kind === 'edit' ? [{ kind: 'switch', target: choice.target, on: false }] : [];
+  });
+  return (await Promise.all(stored)).flat();
 }

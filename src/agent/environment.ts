@@ -1,6 +1,7 @@
 import type { Analyst } from '../inspection/analyst';
 import type { ModelSettings } from '../models/settings';
 import type { Sources } from '../prompt/documents';
+import type { Way } from '../prompt/part';
 import type { Selection } from '../prompt/saved-prompts';
 import type { Retriever } from '../retrieval/retriever';
 import type { Servers } from '../tools/mcp/servers';
@@ -23,6 +24,8 @@ export interface Preferences {
   readonly models: readonly ModelSettings[];
   readonly hold: HoldPolicy;
   readonly roundLimit: number;
+  readonly workingLimit?: number;
+  readonly autoCompact?: Way;
   readonly toolMode: ToolMode;
   /** Scopes of permissions that need no question. */
   readonly alwaysAllow: readonly string[];

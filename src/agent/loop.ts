@@ -1,6 +1,7 @@
 import type { Chat } from '../history/chat';
 import { newId } from '../history/entries';
 import { bindingOf } from '../prompt/binding';
+import type { Reply } from '../wire/reply';
 import { send, type Progress } from '../wire/send';
 import { replyOf } from './by-hand';
 import type { CallGate } from './call-gate';
@@ -28,13 +29,13 @@ export type Activity =
   | { readonly kind: 'tools'; readonly call: number; readonly output: string };
 
 /** Runs until the model answers, a reply fails or the user stops. Each step is in the log before the next begins. */
-export async function runLoop(loop: Loop): Promise<void> {
+export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: Reply } | undefined> {
   const { chat, environment, signal, approved, onActivity } = loop;
   const onProgress = (progress: Progress) => onActivity({ kind: 'replying', progress });
   for (let count = 1; ; count++) {
     await runOpenCalls(loop);
     const prepared = signal.aborted ? undefined : await approved(count);
-    if (!prepared) return;
+    if (!prepared) return undefined;
     const { prompt, settings, window, handReply } = prepared;
     const request = await withholdUnsentSecrets(chat, prompt, prepared.request, environment.analyst);
     const key = await environment.keyFor(settings.baseUrl);
@@ -48,6 +49,6 @@ export async function runLoop(loop: Loop): Promise<void> {
     onProgress({ outputs: [] });
     const reply = handReply ? replyOf(handReply) : await send(request, { key, signal, onProgress });
     await chat.record({ type: 'reply', id: newId(), round, reply });
-    if (reply.stop !== 'toolCalls') return;
+    if (reply.stop !== 'toolCalls') return { prepared, reply };
   }
 }

@@ -7,6 +7,10 @@ export interface Allowance {
   /** The request that the user had in view when starting the run from the inspector. */
   readonly seen?: string;
   toTheEnd: boolean;
+  /** Set when the first round must wait, whatever the setting. */
+  readonly held?: boolean;
+  /** Set once the user has sent a request that passes the working limit. */
+  overBudget?: boolean;
 }
 
 export const changedSinceSeen = 'The request has just changed, so it was not sent. Look it over, and send again.';
@@ -16,9 +20,9 @@ export function mustWait(
   round: number,
   prepared: Prepared,
   { hold, roundLimit }: Preferences,
-  { seen, toTheEnd }: Allowance,
+  { seen, toTheEnd, held }: Allowance,
 ): { reason?: string } | undefined {
-  if (prepared.obstacles.length) return {};
+  if (prepared.obstacles.length || (round === 1 && held)) return {};
   if (round === 1 && seen !== undefined) {
     return seen === approvalOf(prepared.request) ? undefined : { reason: changedSinceSeen };
   }

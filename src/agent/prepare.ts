@@ -23,6 +23,8 @@ export interface Obstacle {
 
 /** A request that has not been sent, with all that the user needs to decide on it. */
 export interface Prepared extends Outlook {
+  /** The chat that it is made from, with the draft. */
+  readonly transcript: Transcript;
   readonly settings: ModelSettings;
   readonly server?: LocalServer;
   readonly window: Window;
@@ -89,7 +91,7 @@ export async function prepare(
   }
   for (const { severity, message } of outlook.inspection.findings)
     if (severity === 'error') obstacles.push({ kind: 'finding', message });
-  return { ...outlook, settings, server, window, toolbox, prompt, request, spared, obstacles };
+  return { ...outlook, transcript, settings, server, window, toolbox, prompt, request, spared, obstacles };
 }
 
 /** Tools are counted as the provider would render them, in a request of their own. Other parts are counted as text. */

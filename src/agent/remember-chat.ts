@@ -13,7 +13,7 @@ const instruction = [
 export async function proposeNotes(session: Session): Promise<string[] | undefined> {
   const asked = new Set(session.chat.transcript.turns.map(({ id }) => id));
   const parts = (session.live?.prompt ?? []).filter(
-    ({ id, layer }) => ['memory', 'conversation', 'message'].includes(layer) && asked.has(id.split('/')[0] ?? ''),
+    ({ from, layer }) => ['memory', 'conversation', 'message'].includes(layer) && asked.has(from?.step ?? ''),
   );
   if (!parts.length) throw new InputError('This chat has nothing to remember yet.');
   const notice = 'This asks the model for notes on the chat. You approve each note before it is saved.';

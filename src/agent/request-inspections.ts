@@ -1,3 +1,5 @@
+import type { Chat } from '../history/chat';
+import type { Round } from '../history/transcript';
 import type { Analyst } from '../inspection/analyst';
 import type { Inspection } from '../inspection/inspection';
 import type { Window } from '../models/catalogue';
@@ -63,4 +65,11 @@ export class RequestInspections<Item extends { readonly id: string }> {
     this.sizes.set(item.id, sizeOf(inspection));
     return { request, inspection };
   }
+}
+
+export function roundInspections(chat: Chat, analyst: Analyst): RequestInspections<Round> {
+  return new RequestInspections(
+    ({ request }) => ({ request: chat.requestOf(request), window: request.window }),
+    analyst,
+  );
 }

@@ -8,6 +8,7 @@ import { reasonOf } from '../workspace/errors';
 import type { HandReply } from './by-hand';
 import { CallGate } from './call-gate';
 import { choiceEntry, refreshEntries, releaseIfSafe } from './choosing';
+import { Compactor } from './compactor';
 import { emptyDraft, isEmpty, merged, messageOf, type Draft } from './draft';
 import type { Environment } from './environment';
 import { Hold, type Approved } from './hold';
@@ -17,7 +18,7 @@ import { changedSinceSeen, mustWait, type Allowance } from './pace';
 import { prepare } from './prepare';
 import { cancelOutdatedCount } from './provider-count';
 import { questionEmbedder } from './remote-embedding';
-import { RequestInspections } from './request-inspections';
+import { roundInspections, type RequestInspections } from './request-inspections';
 import { SideHold } from './side-hold';
 import { untilAborted } from './until-aborted';
 import { bearsOn, WorkspaceCache } from './workspace-cache';
@@ -31,6 +32,7 @@ export class Session {
   fault: string | undefined;
   readonly inspections: RequestInspections<Round>;
   readonly side = new SideHold(() => this.onChange());
+  readonly compactor: Compactor = new Compactor(this, () => this.onChange());
   readonly gate = new CallGate(() => this.onChange());
   /** Set while the user is asked whether they mean a change. Nothing is sent meanwhile, as it would go without it. */
   confirming = false;
@@ -55,8 +57,7 @@ export class Session {
     draft = emptyDraft(),
   ) {
     this.cache = new WorkspaceCache(environment);
-    const load = ({ request }: Round) => ({ request: chat.requestOf(request), window: request.window });
-    this.inspections = new RequestInspections(load, environment.analyst);
+    this.inspections = roundInspections(chat, environment.analyst);
     this.currentDraft = draft;
     this.setDraft(draft);
   }
@@ -173,9 +174,9 @@ export class Session {
     return this.change(choiceEntry(choice, this.live?.prompt));
   }
 
-  async undo(): Promise<void> {
-    const last = [...this.chat.transcript.choices.keys()].at(-1);
-    if (last) await this.change({ type: 'undo', id: newId(), choice: last });
+  /** Withdraws a choice by the id of its entry, or else the last one. */
+  async undo(choice = [...this.chat.transcript.choices.keys()].at(-1)): Promise<void> {
+    if (choice) await this.change({ type: 'undo', id: newId(), choice });
   }
 
   /** Takes today's text of every file that has changed since the chat froze it. */
@@ -196,6 +197,11 @@ export class Session {
       this.cache.forget();
       this.changed();
     }
+    return this.settled();
+  }
+
+  /** The next request, once every change so far is worked in. */
+  settled(): Promise<Live | undefined> {
     return this.liveRequest.settled();
   }
 
@@ -244,6 +250,7 @@ export class Session {
           onActivity: (activity) => this.enter(activity),
         }),
       )
+      .then((last) => last?.reply.tooLong && this.compactor.openAfter(last.reply.tooLong, last.prepared))
       .catch((error: unknown) => this.fail(error))
       .finally(() => {
         // Under a new id, edits and switches made on the held message cannot act on what is typed next.
@@ -260,10 +267,26 @@ export class Session {
   private async approved(round: number, allowance: Allowance, signal: AbortSignal): Promise<Approved | undefined> {
     this.enter({ kind: 'preparing' });
     await untilAborted(this.environment.servers.settled(this.environment.sources()), signal);
-    const live = await this.liveRequest.rebuild();
-    const wait = mustWait(round, live, this.environment.preferences(), allowance);
-    if (!wait) return signal.aborted ? undefined : live;
-    const hold = new Hold(wait.reason, signal);
+    const preferences = this.environment.preferences();
+    let live = await this.liveRequest.rebuild();
+    const isOver = () => !allowance.overBudget && this.compactor.passed(live) !== undefined;
+    if (isOver() && !signal.aborted && allowance.seen !== approvalOf(live.request)) {
+      await this.compactor.fit(live, preferences.hold !== 'never' && !allowance.toTheEnd);
+      live = await this.liveRequest.rebuild();
+    }
+    const wait =
+      mustWait(round, live, preferences, allowance) ??
+      (isOver() && allowance.seen !== approvalOf(live.request) ? {} : undefined);
+    const decision = wait ? await this.held(live, wait.reason, signal) : signal.aborted ? undefined : live;
+    if (decision) {
+      allowance.overBudget ||= this.compactor.passed(decision) !== undefined;
+      this.compactor.close();
+    }
+    return decision;
+  }
+
+  private async held(live: Live, reason: string | undefined, signal: AbortSignal): Promise<Approved | undefined> {
+    const hold = new Hold(reason, signal);
     hold.offer(live);
     this.enter({ kind: 'held', hold });
     const decision = await hold.decision;

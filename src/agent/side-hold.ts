@@ -3,7 +3,7 @@ import type { Inspected } from './request-inspections';
 
 /** A request that carries private text and is no round. */
 export interface SideRequest {
-  readonly purpose: 'count' | 'embedding' | 'indexing' | 'notes';
+  readonly purpose: 'count' | 'embedding' | 'indexing' | 'notes' | 'summary';
   /** What an approval must name. */
   readonly approval: string;
   /** What leaves, and where it goes. */

@@ -24,7 +24,8 @@ export async function withholdUnsentSecrets(
     });
   }
   const secrets = new Set<string>();
-  for (const text of unsent) if (await analyst.holdsSecret(text)) secrets.add(text);
+  for (const text of unsent)
+    if ((await analyst.holdsSecret(text)) && ![...sent].some((each) => each && each.includes(text))) secrets.add(text);
   if (!secrets.size) return request;
   chat.amendHeld((entry) => withTexts(entry, (text) => (secrets.has(text) ? withheldText : text)));
   const excerpts = new Set([...secrets].map((text) => excerpt(text)));
@@ -50,6 +51,10 @@ function withTexts(entry: Entry, change: (text: string) => string): Entry {
     case 'context':
       return { ...entry, context: { ...entry.context, parts: entry.context.parts.map(changed) } };
     case 'choice':
+      if (entry.choice.kind === 'compact') {
+        const { summary, kept } = entry.choice;
+        return { ...entry, choice: { ...entry.choice, summary: summary && change(summary), kept: kept.map(change) } };
+      }
       return entry.choice.kind === 'edit' ? { ...entry, choice: changed(entry.choice) } : entry;
     default:
       return entry;

@@ -32,6 +32,17 @@ export class Chat {
     return chat;
   }
 
+  /** A new log that starts with these entries. */
+  static async create(file: string, entries: readonly Entry[]): Promise<Chat> {
+    await new LogFile(file).append(entries);
+    return Chat.open(file);
+  }
+
+  /** All that is on the disk. */
+  get written(): Entry[] {
+    return this.entries.filter(({ id }) => !this.held.has(id));
+  }
+
   get saved(): boolean {
     return this.log.exists;
   }

@@ -60,6 +60,7 @@ export const entrySchema = z.discriminatedUnion('type', [
   entry('ran', { round: z.string(), call: z.int() }),
   entry('result', { round: z.string(), call: z.int(), ...toolResultSchema.shape }),
   entry('reverted', { round: z.string(), call: z.int() }),
+  entry('annotation', { round: z.string(), text: z.string() }),
   // These hold for the whole chat.
   entry('context', { context: contextSchema }),
   entry('refresh', { documents: z.array(snapshotSchema) }),

@@ -71,7 +71,7 @@ class ChunkStore {
 }
 
 /** Cuts around the members of the top object and of its lists. A comma goes with the member that follows it. */
-function cut(json: string): string[] {
+export function cut(json: string): string[] {
   const scanner = createScanner(json, true);
   const chunks: string[] = [];
   let [from, depth] = [0, 0];

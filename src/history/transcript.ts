@@ -4,7 +4,7 @@ import type { Choice } from '../prompt/choices';
 import type { Context } from '../prompt/context';
 import { originOf, type ModelTurn, type ToolResult, type UserTurn } from '../prompt/conversation';
 import type { Call } from '../prompt/output';
-import type { Snapshot } from '../prompt/part';
+import type { Snapshot, Way } from '../prompt/part';
 import type { Reply } from '../wire/reply';
 import { isStep, type Entry, type EntryOf } from './entries';
 
@@ -12,6 +12,8 @@ interface Question extends UserTurn {
   readonly parent: string | null;
   readonly attachments: readonly Attachment[];
 }
+
+type Outcome = EntryOf<'reply' | 'ran' | 'result' | 'reverted' | 'annotation'>;
 
 export interface Round extends ModelTurn {
   readonly request: EntryOf<'request'>;
@@ -21,6 +23,10 @@ export interface Round extends ModelTurn {
   readonly reply?: Reply;
   /** The calls that were started, by their index among the outputs. */
   readonly ran: ReadonlySet<number>;
+  /** The user's note on it, which the model never reads. */
+  readonly annotation?: string;
+  /** The ways of the compactions that were made since the round before. */
+  readonly compactions: readonly Way[];
 }
 
 export interface Transcript {
@@ -34,6 +40,8 @@ export interface Transcript {
   readonly counts: ReadonlyMap<string, number>;
   /** Every round, with those that Regenerate or an edit has replaced. They were billed too. */
   readonly allRounds: readonly Round[];
+  /** The replies to requests for summaries and notes, which were billed as well. */
+  readonly sideReplies: readonly EntryOf<'sideReply'>[];
 }
 
 /** `head` is the last step of the branch to show. */
@@ -44,7 +52,7 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
   const allowed = new Set<string>();
   const counts = new Map<string, number>();
   const refreshed = new Map<string, { document: Snapshot; position: number }>();
-  const outcomes = new Map<string, EntryOf<'reply' | 'ran' | 'result' | 'reverted'>[]>();
+  const outcomes = new Map<string, Outcome[]>();
   const positions = new Map(entries.map(({ id }, position) => [id, position]));
   for (const [position, entry] of entries.entries()) {
     if (entry.type === 'context') context = entry.context;
@@ -58,7 +66,9 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
   }
   // A held choice can reach the log after its own undo.
   for (const id of undone) choices.delete(id);
-  const round = (step: EntryOf<'request'>, number: number) => roundOf(step, number, outcomes.get(step.id) ?? []);
+  const compactionsBefore = compactionsByRequest(entries);
+  const round = (step: EntryOf<'request'>, number: number) =>
+    roundOf(step, number, outcomes.get(step.id) ?? [], compactionsBefore.get(step.id) ?? []);
   let rounds = 0;
   const turns = branch(entries, head).map((step): Question | Round => {
     if (step.type === 'request') return round(step, ++rounds);
@@ -71,7 +81,29 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
     return { kind: 'user', id, parent, text, note, attachments, documents, found };
   });
   const allRounds = entries.filter((entry) => entry.type === 'request').map((step, index) => round(step, index + 1));
-  return { context, turns, choices, allowed, counts, allRounds };
+  return {
+    context,
+    turns,
+    choices,
+    allowed,
+    counts,
+    allRounds,
+    sideReplies: entries.filter((entry) => entry.type === 'sideReply'),
+  };
+}
+
+function compactionsByRequest(entries: readonly Entry[]): Map<string, Way[]> {
+  const byRequest = new Map<string, Way[]>();
+  const pending = new Map<string, Way>();
+  for (const entry of entries) {
+    if (entry.type === 'choice' && entry.choice.kind === 'compact') pending.set(entry.id, entry.choice.way);
+    else if (entry.type === 'undo') pending.delete(entry.choice);
+    else if (entry.type === 'request') {
+      byRequest.set(entry.id, [...pending.values()]);
+      pending.clear();
+    }
+  }
+  return byRequest;
 }
 
 /** A step whose parent was on a damaged line follows the step that was written before it. */
@@ -92,9 +124,11 @@ function branch(entries: readonly Entry[], head: string | null): EntryOf<'messag
 function roundOf(
   request: EntryOf<'request'>,
   round: number,
-  outcomes: readonly EntryOf<'reply' | 'ran' | 'result' | 'reverted'>[],
+  outcomes: readonly Outcome[],
+  compactions: readonly Way[],
 ): Round {
   let reply: Reply | undefined;
+  let annotation: string | undefined;
   const reverted = new Set<number>();
   const ran = new Set<number>();
   const results = new Map<number, ToolResult>();
@@ -102,6 +136,7 @@ function roundOf(
     if (outcome.type === 'reply') reply = outcome.reply;
     else if (outcome.type === 'ran') ran.add(outcome.call);
     else if (outcome.type === 'reverted') reverted.add(outcome.call);
+    else if (outcome.type === 'annotation') annotation = outcome.text || undefined;
     else results.set(outcome.call, outcome);
   }
   const [origin, outputs] = [originOf(request.url, request.model), reply?.outputs ?? []];
@@ -117,7 +152,7 @@ function roundOf(
     unusable: whyUnusable(reply),
     results,
   };
-  return { kind: 'model', ...turn, request, sentAt: Date.parse(at), reply, ran, reverted };
+  return { kind: 'model', ...turn, request, sentAt: Date.parse(at), reply, ran, reverted, annotation, compactions };
 }
 
 function whyUnusable(reply: Reply | undefined): string | undefined {

@@ -1,8 +1,9 @@
 import { familyOf } from '../models/billing';
 import { withUnboundThinking } from './binding';
 import { applyChoices, type Choice } from './choices';
+import { chosenConversation } from './compacted';
 import type { Context } from './context';
-import { conversationParts, originOf, withoutOldMisses, type Turn } from './conversation';
+import { originOf, type Turn } from './conversation';
 import { groundingParts } from './grounding';
 import { partOf, type Prompt, type Snapshot } from './part';
 import { withScopedRules } from './scoped-rules';
@@ -25,9 +26,11 @@ export function assemble({ context, tools, turns, choices }: Ingredients, url: s
     ...groundingParts(choices),
     ...toolParts(tools, turns),
     ...context.parts.filter(isExample).map((part) => partOf(part, 'user')),
-    ...conversationParts(turns, originOf(url, model)),
   ];
-  const chosen = withoutIdleServerNotes(withoutOldMisses(applyChoices(parts, choices), turns), tools);
+  const chosen = [
+    ...withoutIdleServerNotes(applyChoices(parts, choices), tools),
+    ...chosenConversation(turns, choices, originOf(url, model)),
+  ];
   const prompt = withScopedRules(withoutIdleSkills(chosen, context.parts), context.parts);
   const isBound = turns.some((turn) => turn.kind === 'model' && turn.binding) && familyOf(model).bindsThinking;
   return isBound ? withUnboundThinking(prompt, turns) : prompt;

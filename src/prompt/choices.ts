@@ -1,11 +1,39 @@
 import * as z from 'zod';
 import type { LayerId } from './layers';
-import { withNote, type Content, type Part, type Prompt } from './part';
+import { snapshotSchema, ways, withNote, type Content, type Part, type Prompt } from './part';
 
-/** `target` is the id of a part or of a layer. A switch with `parts` acts on those alone. An edit without text restores the original. */
+export const compactionSchema = z.object({
+  kind: z.literal('compact'),
+  id: z.string(),
+  way: z.enum(ways),
+  /** The last turn that it touches. It holds only on a branch that has this turn. */
+  anchor: z.string(),
+  /** The last turn of the chat when it was made, which is where its mark stands. */
+  after: z.string(),
+  /** The ids of the parts that go, and of the tool results that give way to a placeholder. */
+  removed: z.array(z.string()),
+  cleared: z.array(z.string()),
+  summary: z.string().optional(),
+  /** Sentences that the user restored from what goes. */
+  kept: z.array(z.string()),
+  /** For `retrieve`: the room for exchanges that come back, and those that do for the question then open. */
+  recall: z
+    .object({ tokens: z.int(), question: z.string(), digest: z.number(), found: z.array(snapshotSchema) })
+    .optional(),
+  automatic: z.boolean().optional(),
+  tokens: z.object({ before: z.int(), after: z.int() }).optional(),
+});
+export type Compaction = z.infer<typeof compactionSchema>;
+
+/**
+ * `target` is the id of a part, a set or a layer, and for a pin of a part or a turn. A switch with `parts` acts on those
+ * alone. An edit without text restores the original.
+ */
 export const choiceSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('switch'), target: z.string(), on: z.boolean(), parts: z.array(z.string()).optional() }),
   z.object({ kind: z.literal('edit'), target: z.string(), text: z.string().optional() }),
+  z.object({ kind: z.literal('pin'), target: z.string(), on: z.boolean() }),
+  compactionSchema,
 ]);
 export type Choice = z.infer<typeof choiceSchema>;
 
@@ -13,16 +41,17 @@ const layerTarget = (layer: LayerId) => `layer:${layer}`;
 const growingLayers: readonly LayerId[] = ['memory', 'documents', 'conversation', 'toolResults', 'message'];
 
 /** The switch of a layer that grows means the parts that it has now: later results must still reach the model. */
-export function pinnedToParts(choice: Choice, prompt: Prompt): Choice {
+export function boundToParts(choice: Choice, prompt: Prompt): Choice {
+  if (choice.kind !== 'switch') return choice;
   const layer = growingLayers.find((each) => layerTarget(each) === choice.target);
-  if (choice.kind !== 'switch' || !layer) return choice;
+  if (!layer) return choice;
   return {
     ...choice,
     parts: prompt.filter((part) => part.layer === layer && !(part.spare && part.leftOut)).map(({ id }) => id),
   };
 }
 
-const targetsOf = (choice: Choice): string[] => (choice.kind === 'switch' && choice.parts) || [choice.target];
+const targetsOf = ({ parts, target }: Extract<Choice, { kind: 'switch' }>): string[] => parts ?? [target];
 
 /** The text that an edit replaces, for the kinds of part that can be edited. */
 export function editableText(content: Content): string | undefined {
@@ -35,7 +64,8 @@ export function applyChoices(parts: readonly Part[], choices: readonly Choice[])
   const edits = new Map<string, string | undefined>();
   choices.forEach((choice, order) => {
     if (choice.kind === 'edit') edits.set(choice.target, choice.text);
-    else for (const target of targetsOf(choice)) switches.set(target, { on: choice.on, order });
+    else if (choice.kind === 'switch')
+      for (const target of targetsOf(choice)) switches.set(target, { on: choice.on, order });
   });
 
   // Of a part's own switch, its layer's, and those of the call or result that it is paired with, the latest decides.
@@ -65,7 +95,7 @@ export function applyChoices(parts: readonly Part[], choices: readonly Choice[])
       leftOut: latest.each === given ? 'switched off' : `its ${partner} is switched off`,
     };
   });
-  return withoutStrandedReasoning(chosen);
+  return chosen;
 }
 
 function edit(part: Part, text: string | undefined): Part {
@@ -80,7 +110,7 @@ function edit(part: Part, text: string | undefined): Part {
   return withNote(empty ? { ...edited, leftOut: 'it is empty' } : edited, 'edited');
 }
 
-function withoutStrandedReasoning(parts: readonly Part[]): Part[] {
+export function withoutStrandedReasoning(parts: readonly Part[]): Part[] {
   const sent = new Set<string | undefined>();
   const checked = parts.toReversed().map((part) => {
     if (part.leftOut) return part;
@@ -109,4 +139,10 @@ export function toolSwitches(choices: readonly Choice[]): Choice[] {
 /** Where a switch that belongs to no part stands, if it has been thrown. */
 export function switchOf(choices: Iterable<Choice>, target: string): boolean | undefined {
   return [...choices].filter((choice) => choice.kind === 'switch').findLast((choice) => choice.target === target)?.on;
+}
+
+/** The texts in a choice that the user or a model wrote, and that may hold a secret. */
+export function textsOf(choice: Choice): string[] {
+  if (choice.kind === 'compact') return [choice.summary ?? '', ...choice.kept];
+  return choice.kind === 'edit' ? [choice.text ?? ''] : [];
 }

@@ -7,7 +7,7 @@ export interface UserTurn {
   readonly id: string;
   readonly text: string;
   readonly documents: readonly Snapshot[];
-  /** What was chosen for it: notes, passages, and a saved prompt's text, which takes the place of its own. */
+  /** What was chosen for it: earlier exchanges, notes, passages, and a saved prompt's text, which takes the place of its own. */
   readonly found?: readonly Snapshot[];
   /** Added at a hold, to steer a question that is already being answered. */
   readonly note?: boolean;
@@ -80,9 +80,12 @@ export function callLabel(call: Pick<Call, 'name' | 'arguments'>): string {
 /** The latest question and its notes are the user's message. All earlier ones are conversation. */
 export function conversationParts(turns: readonly Turn[], origin: string): Part[] {
   const question = turns.findLastIndex(isQuestion);
-  return turns.flatMap((turn, index) =>
-    turn.kind === 'user' ? userParts(turn, index >= question) : modelParts(turn, turn.origin === origin),
-  );
+  let exchange = '';
+  return turns.flatMap((turn, index) => {
+    if (isQuestion(turn)) exchange = turn.id;
+    const parts = turn.kind === 'user' ? userParts(turn, index >= question) : modelParts(turn, turn.origin === origin);
+    return parts.map((part) => ({ ...part, from: { step: turn.id, exchange } }));
+  });
 }
 
 /** What missed an earlier question is listed in that question's rounds, and would only crowd the later ones. */
@@ -95,7 +98,9 @@ export function withoutOldMisses(parts: readonly Part[], turns: readonly Turn[])
 
 function userParts({ id, text, documents, found = [], note }: UserTurn, current: boolean): Part[] {
   const foundIn = (layer: string) => found.filter((each) => each.layer === layer);
-  const parts = [...foundIn('memory'), ...documents, ...foundIn('documents')].map((each) => partOf(each, 'user'));
+  const parts = [...foundIn('conversation'), ...foundIn('memory'), ...documents, ...foundIn('documents')].map((each) =>
+    partOf(each, 'user'),
+  );
   if (!text.trim()) return parts;
   const [written = { id: messagePartId(id), label: excerpt(text), author: 'you', text }] = foundIn('message');
   const message = partOf({ ...written, layer: current ? 'message' : 'conversation' }, 'user');

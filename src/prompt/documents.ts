@@ -122,10 +122,14 @@ function leftOut(id: string, label: string, reason: string): Snapshot {
   return { id, layer: 'documents', label, author: 'workspace', text: '', leftOut: reason };
 }
 
-/** The fence is longer than any run of backticks inside it, so that a document cannot close its own. */
-function fenced(part: Snapshot, title: string): Snapshot {
+/** Longer than any run of backticks in the text, so that the text cannot close it. */
+export function fenceFor(text: string): string {
   let longestRun = 2;
-  for (const [run] of part.text.matchAll(/`{3,}/g)) longestRun = Math.max(longestRun, run.length);
-  const fence = '`'.repeat(longestRun + 1);
+  for (const [run] of text.matchAll(/`{3,}/g)) longestRun = Math.max(longestRun, run.length);
+  return '`'.repeat(longestRun + 1);
+}
+
+function fenced(part: Snapshot, title: string): Snapshot {
+  const fence = fenceFor(part.text);
   return framed(part, `${title}:\n${fence}\n`, part.text, `\n${fence}`);
 }

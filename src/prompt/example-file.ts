@@ -66,8 +66,15 @@ function yamlExamples(text: string): Example[] {
     const lineAt = (position = 0) => first + lineCounter.linePos(position).line;
     const [error] = document.errors;
     if (error)
-      return [{ line: Math.min(lineAt(error.pos[0]), Math.max(offset, first + 1)), problem: 'it is not valid YAML' }];
-    if (/^(\s|---|#.*|examples:)*$/.test(item)) return [];
+      return [
+        {
+          line: Math.min(lineAt(error.pos[0]), Math.max(offset, first + 1)),
+          problem: 'it is not valid YAML; put its texts in quotes, and indent with spaces',
+        },
+      ];
+    if (item.split('\n').every((line) => /^(#.*|---|examples:)?$/.test(line.trim()))) return [];
+    const cutAt = item.search(/^[ -]*(user|assistant): [^"'|>\n][^\n]* #\S/m);
+    if (cutAt >= 0) return [{ line: lineAt(cutAt), problem: 'its # would start a comment; put the text in quotes' }];
     return (isSeq(document.contents) ? document.contents.items : [document.contents]).map((node) => {
       const pair = pairSchema.safeParse(node?.toJSON()).data;
       const line = lineAt(node?.range[0]);

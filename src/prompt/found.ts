@@ -2,16 +2,19 @@
 import type { Embed, Retriever } from '../retrieval/retriever';
 import { configured } from '../workspace/config';
 import type { Workspace } from '../workspace/workspace';
-import { applyChoices, switchOf, type Choice } from './choices';
+import { switchOf, type Choice } from './choices';
+import { chosenConversation, compactionsIn } from './compacted';
 import type { Context } from './context';
-import { conversationParts, messagePartId, type Turn, type UserTurn } from './conversation';
+import { messagePartId, type Turn, type UserTurn } from './conversation';
 import { memoryFiles, memoryFor } from './memory';
 import type { Snapshot } from './part';
 import { passagesFor } from './passages';
+import { recallsFor } from './recall';
 import { expanded, type Selection } from './saved-prompts';
 
-/** The switch that decides whether a chat's next questions get passages. */
+/** The switches that decide whether a chat's next questions get passages, and notes. */
 export const retrievalId = 'retrieval';
+export const memoryId = 'memory';
 const defaultTokens = 2000;
 
 export interface Finder {
@@ -42,14 +45,17 @@ export async function foundFor(
   const question = saved?.text ?? message.text;
   if (!question.trim()) return saved ? [saved] : [];
   const idPrefix = `${message.id}/`;
-  // An attachment that the user has switched off must not come back in pieces.
-  const sent = applyChoices(conversationParts([...turns, message], ''), choices).filter(
-    ({ leftOut, switchedOff, match, layer }) => !leftOut || (switchedOff && layer === 'documents' && !match),
+  const conversation = chosenConversation([...turns, message], choices, '');
+  // An attachment or a result that the user has switched off must not come back in pieces.
+  const sent = conversation.filter(
+    ({ leftOut, switchedOff, match, layer }) =>
+      !leftOut || (switchedOff && (layer === 'documents' || layer === 'toolResults') && !match),
   );
   const files = await memoryFiles(workspace, finder.personalMemory);
-  const notes = await memoryFor(workspace, files, idPrefix, sent, (texts) =>
-    retriever.rankTexts(question, texts, remote),
-  );
+  const rank = (texts: readonly string[]) => retriever.rankTexts(question, texts, remote);
+  const notes = switchOf(choices, memoryId) === false ? [] : await memoryFor(workspace, files, idPrefix, sent, rank);
+  const { recall } = compactionsIn(choices, turns).findLast((each) => each.recall) ?? {};
+  const recalled = recall ? await recallsFor(message.id, conversation, recall.tokens, { rank, count }) : [];
 
   const tokens =
     switchOf(choices, retrievalId) === false ? 0 : ((await configured(workspace, 'retrievalTokens')) ?? defaultTokens);
@@ -58,5 +64,5 @@ export async function foundFor(
   const hits = tokens ? await retriever.search(question, 3 * top, remote) : [];
   const usable = hits.filter(({ file }) => !rules.has(file) && !shapesPrompt.test(file)).slice(0, top);
   const passages = usable.length ? await passagesFor(workspace, usable, idPrefix, { tokens, count, sent }) : [];
-  return [...notes, ...passages, ...(saved ? [saved] : [])];
+  return [...recalled, ...notes, ...passages, ...(saved ? [saved] : [])];
 }

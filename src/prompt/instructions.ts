@@ -14,6 +14,7 @@ const deepestImport = 5;
 /** Every rule file found is a part, if only one that is left out. */
 export async function gatherInstructions(workspace: Workspace, nested: readonly string[]): Promise<Snapshot[]> {
   const parts: Snapshot[] = [];
+  const followed = new Set<string>();
   const labelOfText = new Map<string, string>();
 
   /** `importers` are the files through which this one was reached. */
@@ -28,14 +29,19 @@ export async function gatherInstructions(workspace: Workspace, nested: readonly 
     const keyFor = (within: typeof scope) => JSON.stringify([within, body.trim()]);
     const twin = labelOfText.get(keyFor(undefined)) ?? labelOfText.get(keyFor(scope));
     if (!body.trim()) return void parts.push({ ...part, leftOut: 'it is empty' });
-    if (twin) return void parts.push({ ...part, text: '', leftOut: `it has the same text as ${twin}` });
     const files = scope && (scope.globs.join() === '**' ? 'its folder' : scope.globs.join(', '));
     const heading = `Instructions from ${part.label}${files ? `, for ${files}` : ''}:\n\n`;
     const made = { ...framed(part, heading, body.trimEnd(), '', bodyOffset), scope };
-    if (typeof when === 'object' && 'onRequest' in when) return void parts.push(spared(made, when.onRequest));
-    labelOfText.set(keyFor(scope), part.label);
-    parts.push(made);
+    if (twin) parts.push({ ...part, text: '', leftOut: `it has the same text as ${twin}` });
+    else if (typeof when === 'object' && 'onRequest' in when) parts.push(spared(made, when.onRequest));
+    else {
+      labelOfText.set(keyFor(scope), part.label);
+      parts.push(made);
+    }
     if (!importers.length && !/^CLAUDE(\.local)?\.md$/i.test(path.basename(rule.file))) return;
+    // Two files that import each other's neighbours would otherwise be followed once for every path to them.
+    if (followed.has(rule.file + rule.directory)) return;
+    followed.add(rule.file + rule.directory);
     for (const name of importsIn(body)) await addImport(rule, name, [...importers, rule.file]);
   }
 
@@ -84,8 +90,8 @@ function refused(workspace: Workspace, { id, file }: RuleFile, label: string, le
 /** `@path` outside code, as Claude Code reads it. */
 function importsIn(text: string): string[] {
   const prose = text.replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1|`[^`\n]*`/gm, ' ');
-  const names = Array.from(prose.matchAll(/(?<=^|[\s(])@((?:\\ |\S){1,300})/g), ([, name = '']) =>
-    name.replace(/[.,;:!?)]+$/, '').replaceAll('\\ ', ' '),
+  const names = Array.from(prose.matchAll(/(?<=^|[\s(*])@((?:\\ |\S){1,300})/g), ([, name = '']) =>
+    name.replace(/[.,;:!?)*]+$/, '').replaceAll('\\ ', ' '),
   );
   return [...new Set(names.filter(Boolean))];
 }

@@ -6,7 +6,7 @@ import { findInAnyCase } from '../workspace/text-file';
 import type { Workspace } from '../workspace/workspace';
 import { snapshotFile } from './file-snapshot';
 import { notesIn, oneLine } from './memory-file';
-import { excerpt, placeLabel, plainText, spared, type Part, type Snapshot } from './part';
+import { excerpt, placeLabel, spared, type Part, type Snapshot } from './part';
 import { matchOf } from './passages';
 
 export interface MemoryFile {
@@ -37,7 +37,9 @@ export async function memoryFor(
   const read = await Promise.all(
     files.filter(({ file }) => existsSync(file)).map((each) => readMemory(workspace, each, idPrefix)),
   );
-  const known = new Set(sent.flatMap(({ layer, content }) => (layer === 'memory' ? [plainText(content)] : [])));
+  // A note's id ends with a hash of its text, which an edit in this chat does not change.
+  const known = new Set(sent.flatMap(({ layer, id }) => (layer === 'memory' ? [id.slice(id.indexOf('/'))] : [])));
+  const isKnown = ({ id }: Snapshot) => known.has(id.slice(id.indexOf('/')));
   const notes = [...new Map(read.flatMap((each) => each.notes).map((each) => [each.part.id, each])).values()];
   const unpinned = notes.filter(({ pinned }) => !pinned);
   const hits = (await rank(unpinned.map(({ note }) => note))).sort((a, b) => Number(b.fits) - Number(a.fits));
@@ -46,16 +48,14 @@ export async function memoryFor(
     const { part } = unpinned[Number(hit.file)] ?? {};
     if (!part) return [];
     const scored = { ...part, match: matchOf(hit) };
-    return place < chosen || known.has(part.text)
+    return place < chosen || isKnown(part)
       ? scored
       : spared(scored, hit.fits ? `${mostChosen} notes fit better` : 'it fits the question too little');
   });
-  const pinned = notes.flatMap(({ part, pinned }) =>
-    pinned && !known.has(part.text) ? [{ ...part, notes: ['pinned'] }] : [],
-  );
+  const pinned = notes.flatMap(({ part, pinned }) => (pinned && !isKnown(part) ? [{ ...part, pinned: true }] : []));
   return [
     ...pinned,
-    ...ranked.map((part) => (known.has(part.text) ? { ...part, leftOut: 'it is in the prompt already' } : part)),
+    ...ranked.map((part) => (isKnown(part) ? { ...part, leftOut: 'it is in the prompt already' } : part)),
     ...read.flatMap(({ problems }) => problems),
   ];
 }

@@ -8,6 +8,9 @@ export type Lines = z.infer<typeof linesSchema>;
 export const placeLabel = (path: string, lines: Lines | undefined): string =>
   lines ? `${path}:${[...new Set(lines)].join('-')}` : path;
 
+export const ways = ['clear', 'drop', 'summarise', 'retrieve'] as const;
+export type Way = (typeof ways)[number];
+
 /** What is said about a part, as opposed to what it says. */
 export const partInfoSchema = z.object({
   /** The same in every round of a chat, so that choices and comparisons can name it. */
@@ -30,6 +33,12 @@ export const partInfoSchema = z.object({
   spare: z.boolean().optional(),
   /** Set when it is left out for a fault in its file, which the user should mend. */
   broken: z.boolean().optional(),
+  /** Set when no compaction may remove it. */
+  pinned: z.boolean().optional(),
+  /** The way of the compaction that removed or cleared it. A pin brings it back. */
+  compacted: z.enum(ways).optional(),
+  /** For an earlier exchange that is brought back, the id of its question. Its text is taken from there. */
+  recalls: z.string().optional(),
   /** A set of parts with one switch. */
   group: z.object({ id: z.string(), label: z.string() }).optional(),
   /** How it ranked against the question. */
@@ -92,6 +101,8 @@ export interface Part extends PartInfo {
   readonly needs?: string;
   /** For what a model wrote, the id of its turn. */
   readonly turn?: string;
+  /** For all that a turn brought, the id of that turn and of the question that began its exchange. */
+  readonly from?: { readonly step: string; readonly exchange: string };
   /** Set on signed thinking when what came before it has changed. */
   readonly unbound?: boolean;
   /** For a tool's result, the files that it shows. */

@@ -6,7 +6,7 @@ import { placeLabel, plainText, spared, type Part, type Snapshot } from './part'
 
 const mostMissed = 5;
 /** Of the best score. */
-const leastShare = 0.7;
+export const leastShare = 0.7;
 
 const rounded = (number: number) => Math.round(number * 100) / 100;
 
@@ -49,7 +49,13 @@ export async function passagesFor(
     if (passage.leftOut) return;
     if (holder) {
       if (!repeats && fits)
-        repeats = Number(missed.push({ ...passage, text: '', leftOut: `it is in ${holder.label} already` }) > 0);
+        repeats = Number(
+          missed.push({
+            ...passage,
+            text: '',
+            leftOut: holder.leftOut ? `you switched off ${holder.label}` : `it is in ${holder.label} already`,
+          }) > 0,
+        );
     } else if (!fits) miss('it fits the question too little');
     else if (score < best * leastShare) miss('it scores well below the best');
     else if (size > left) miss(`it would pass the budget of ${room.tokens.toLocaleString('en-US')} tokens`);
@@ -61,14 +67,13 @@ export async function passagesFor(
   return [...chosen, ...missed];
 }
 
-/** Lines that were attached count, even if the user has edited them since: an edit may have taken a secret out. */
+/** What the user has edited or switched off counts wherever it overlaps: they may have taken something private out. */
 function holds(part: Part, { source, text }: Snapshot): boolean {
-  if (!source?.lines || part.source?.file !== source.file) return false;
-  if (part.match)
-    return (
-      plainText(part.content) === text ||
-      ((part.notes?.includes('edited') ?? false) && part.label === placeLabel(source.path, source.lines))
-    );
-  const [first, last] = part.source.lines ?? [1, Infinity];
-  return first <= source.lines[1] && last >= source.lines[0];
+  const isWithheld = part.switchedOff === true || part.notes?.includes('edited') === true;
+  if (!source?.lines) return false;
+  if (part.files?.includes(source.file)) return isWithheld;
+  if (part.source?.file !== source.file) return false;
+  const [[first, last], [from, to]] = [part.source.lines ?? [1, Infinity], source.lines];
+  if (isWithheld) return first <= to && last >= from;
+  return part.match ? plainText(part.content) === text : first <= from && last >= to;
 }

@@ -11,6 +11,7 @@ export const instructionPaths = [
   '.claude/CLAUDE.md',
   'CLAUDE.local.md',
   '.github/copilot-instructions.md',
+  '.cursorrules',
 ];
 
 /** Always, with the files that some globs match, or only when the user asks, for a reason. */
@@ -42,10 +43,10 @@ function globsIn(value: unknown): string[] {
 }
 
 function scoped(globs: string[], atAnyDepth: (glob: string) => boolean, otherwise: When): When {
-  if (globs.some((glob) => ['*', '**', '**/*'].includes(glob))) return 'always';
-  return globs.length
-    ? { globs: globs.map((glob) => (atAnyDepth(glob) && !glob.startsWith('**') ? `**/${glob}` : glob)) }
-    : otherwise;
+  const negates = globs.some((glob) => glob.startsWith('!'));
+  if (!negates && globs.some((glob) => ['*', '**', '**/*'].includes(glob))) return 'always';
+  const placed = (glob: string) => (atAnyDepth(glob) ? glob.replace(/^(!?)(?!!|\*\*)/, '$1**/') : glob);
+  return globs.length ? { globs: globs.map(placed) } : otherwise;
 }
 
 const isBareName = (glob: string) => !glob.includes('/');

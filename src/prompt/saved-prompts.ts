@@ -31,9 +31,10 @@ export async function savedPrompts({ folders }: Workspace): Promise<Map<string, 
   return prompts;
 }
 
-const variable = /\$\{(selection|selectedText|file|input)(?::[^}]*)?\}|\$ARGUMENTS\b/g;
+const variable =
+  /\$\{(selection|selectedText|file|relativeFile|fileBasename|input(?::[^:}]*)?)(?::[^}]*)?\}|\$(ARGUMENTS|[1-9])\b/g;
 
-/** The message that `/name the rest` stands for, if there is such a prompt. One that is broken is left out, with the reason. */
+/** The message that `/name the rest` stands for. One that cannot be made is left out, with the reason. */
 export async function expanded(
   workspace: Workspace,
   id: string,
@@ -41,28 +42,56 @@ export async function expanded(
   selection: Selection | undefined,
 ): Promise<Snapshot | undefined> {
   const [, name, rest = ''] = /^\s*\/(\S+)\s*([^]*)$/.exec(typed) ?? [];
-  const file = name && (await savedPrompts(workspace)).get(name.normalize().toLowerCase());
-  if (!file) return undefined;
-  const read = await snapshotFile(workspace, { id, layer: 'message', author: 'you', file, confined: true });
-  if (read.leftOut) return { ...read, broken: true };
+  if (name === undefined) return undefined;
+  const identity = { id, layer: 'message', author: 'you' } as const;
+  const prompts = await savedPrompts(workspace);
+  const file = prompts.get(name.normalize().toLowerCase());
+  if (!file) {
+    // A message may also start with a path.
+    const leftOut = `no saved prompt has that name; there are ${[...prompts.keys()]
+      .slice(0, 8)
+      .map((each) => `/${each}`)
+      .join(', ')}. Start with a space to send it as it is`;
+    return prompts.size && /^\/[\p{L}\d-]+(\s|$)/u.test(typed)
+      ? { ...identity, label: `/${name}`, text: '', leftOut, broken: true }
+      : undefined;
+  }
+  const read = await snapshotFile(workspace, { ...identity, file, confined: true });
   try {
-    let usesRest = false;
-    const text = splitFrontMatter(read.text).body.replace(variable, (whole, kind: string | undefined) => {
-      if (kind === undefined || kind === 'input') {
-        usesRest = true;
-        return rest.trim();
-      }
-      const value = kind === 'file' ? selection?.path : selection?.text;
-      if (!value)
-        throw new InputError(
-          `it uses ${whole}, so ${kind === 'file' ? 'open a file' : 'select some text in an editor'}`,
-        );
-      return value;
-    });
-    const whole = [text.trim(), usesRest ? '' : rest.trim()].filter(Boolean).join('\n\n');
-    if (!whole) throw new InputError('it is empty');
-    return { ...read, label: excerpt(typed), notes: [`expanded from ${read.label}`], text: whole };
+    if (read.leftOut) throw new InputError(read.leftOut);
+    const text = filled(splitFrontMatter(read.text).body, rest.trim(), selection);
+    if (!text) throw new InputError('it is empty');
+    return { ...read, label: excerpt(typed), notes: [`expanded from ${read.label}`], text };
   } catch (error) {
     return { ...read, text: '', leftOut: reasonOf(error), broken: true };
   }
+}
+
+/** Of several inputs, each takes one word, and the last takes what is left. */
+function filled(template: string, rest: string, selection: Selection | undefined): string {
+  const inputs = [...new Set(Array.from(template.matchAll(variable), ([, name = '']) => name))].filter((name) =>
+    name.startsWith('input'),
+  );
+  const words = rest.split(/\s+/);
+  let usesRest = false;
+  const text = template.replace(variable, (whole, name: string | undefined, argument: string | undefined) => {
+    if (name === undefined || name.startsWith('input')) {
+      usesRest = true;
+      const place = inputs.indexOf(name ?? '');
+      if (argument === 'ARGUMENTS' || (name && inputs.length === 1)) return rest;
+      return argument
+        ? (words[Number(argument) - 1] ?? '')
+        : words.slice(place, place === inputs.length - 1 ? undefined : place + 1).join(' ');
+    }
+    const isText = name.startsWith('select');
+    const value = isText
+      ? selection?.text
+      : name === 'fileBasename'
+        ? selection?.path.split(/[\\/]/).at(-1)
+        : selection?.path;
+    if (!value)
+      throw new InputError(`it uses ${whole}, so ${isText ? 'select some text in an editor' : 'open a file'}`);
+    return value;
+  });
+  return [text.trim(), usesRest ? '' : rest].filter(Boolean).join('\n\n');
 }

@@ -6,8 +6,23 @@ import { plainText, withNote, type Part, type Snapshot } from './part';
 type Scope = NonNullable<Snapshot['scope']>;
 const matchers = new WeakMap<Scope, (path: string) => boolean>();
 
+/** A glob also covers what lies below it, `!` excludes, and `(auth)` is a folder's name. */
+function matcherOf(globs: readonly string[]): (path: string) => boolean {
+  const patterns = (negated: boolean) =>
+    globs
+      .filter((glob) => glob.startsWith('!') === negated)
+      .map((glob) => glob.slice(Number(negated)).replace(/(?<![?*+@!])\(([^()|]*)\)/g, '\\($1\\)'))
+      .flatMap((glob) => (glob.endsWith('*') ? glob : [glob, `${glob}/**`]))
+      .filter(Boolean);
+  return picomatch(patterns(false).length ? patterns(false) : '**', {
+    dot: true,
+    nocase: true,
+    ignore: patterns(true),
+  });
+}
+
 function applies(scope: Scope, file: string): boolean {
-  const matches = matchers.get(scope) ?? picomatch(scope.globs, { dot: true, nocase: true });
+  const matches = matchers.get(scope) ?? matcherOf(scope.globs);
   matchers.set(scope, matches);
   return isWithin(scope.directory, file) && matches(slashedRelative(scope.directory, file));
 }

@@ -140,7 +140,7 @@ export class Library {
     [this.changedSinceSaved, this.savedAt] = [false, performance.now()];
     try {
       if (directory && changedSinceSaved) await writeSaved(path.join(directory, 'words'), entries);
-      await this.vectors?.save((file) => this.listing.files.has(file));
+      await this.vectors?.save((file) => this.listing.problem !== undefined || this.listing.files.has(file));
       this.saveProblem = undefined;
     } catch (error) {
       this.saveProblem = `it cannot be saved, as ${reasonOf(error)}`;

@@ -16,11 +16,12 @@ function passOver(name: string, isDirectory: boolean): string | undefined {
 }
 
 export class Listing {
-  readonly files = new Set<string>();
+  files = new Set<string>();
   /** The first file that the limit left out. */
   cutAt: string | undefined;
   /** Why a whole folder could not be listed. */
   problem: string | undefined;
+  private readonly directories = new Set<string>();
   /** Files and directories that are ignored, so that a build's churn inside them costs nothing. */
   private readonly skipped = new Set<string>();
 
@@ -29,18 +30,22 @@ export class Listing {
     private readonly limit = mostFiles,
   ) {}
 
+  /** `files` stays as it was until the new list is whole. */
   async listAll(): Promise<void> {
-    this.files.clear();
-    this.skipped.clear();
-    this.cutAt = this.problem = undefined;
+    const next = new Listing(this.workspace, this.limit);
     for (const folder of this.workspace.folders)
-      await this.listBelow(folder.path).catch((error: unknown) => (this.problem = reasonOf(error)));
+      await next.listBelow(folder.path).catch((error: unknown) => (next.problem = reasonOf(error)));
+    Object.assign(this, next);
   }
 
   /** Takes in that a file or a directory has changed, come or gone. Gives the files that this may concern. */
   async follow(changed: string): Promise<string[]> {
     if (this.isSkipped(changed)) return [];
-    const gone = this.files.delete(changed) ? [changed] : existsSync(changed) ? [] : this.removeBelow(changed);
+    const gone = this.files.delete(changed)
+      ? [changed]
+      : !this.directories.has(changed) || existsSync(changed)
+        ? []
+        : this.removeBelow(changed);
     try {
       const { isDirectory } = await reachable(this.workspace, changed);
       const names = slashedRelative(folderOf(this.workspace.folders, changed)?.path ?? '', changed).split('/');
@@ -65,6 +70,8 @@ export class Listing {
   private add(file: string): boolean {
     if (this.files.size < this.limit) this.files.add(file);
     else this.cutAt ??= file;
+    for (let parent = path.dirname(file); !this.directories.has(parent); parent = path.dirname(parent))
+      this.directories.add(parent);
     return this.files.has(file);
   }
 

@@ -42,7 +42,11 @@ const saturated = (count: number, relativeLength: number) =>
 export function rank(files: readonly Searchable[], question: string, vector: Vector | undefined, top: number): Hit[] {
   const terms = queryTerms(question);
   const { candidates, weights } = byWords(files, terms);
-  const closeness = new Map(vector && files.map((owner) => [owner, addMeaning(owner, vector, candidates)]));
+  // Most of a workspace is far from any question, and need not be ranked.
+  const least = files.length > top ? leastCosine : -1;
+  const closeness = new Map(vector && files.map((owner) => [owner, addMeaning(owner, vector, candidates, least)]));
+  const named = new Set(files.filter(namedBy(question, terms)));
+  for (const owner of named) candidateAt(candidates, owner, 0);
   const all = [...candidates.values()].flatMap((ofFile) => [...ofFile.values()]);
   const bestWords = all.reduce((best, { words }) => Math.max(best, words), Number.MIN_VALUE);
   const bestMeaning = all.reduce((best, { meaning = 0 }) => Math.max(best, meaning), Number.MIN_VALUE);
@@ -55,7 +59,8 @@ export function rank(files: readonly Searchable[], question: string, vector: Vec
       // A passage that is not embedded yet stands on its words alone.
       const near =
         meaning === undefined ? words : Math.max(0, (meaning + (closeness.get(owner) ?? 0)) / 2 / bestMeaning);
-      return { candidate, score: ((1 - meaningShare) * words + meaningShare * near) * owner.words.weight };
+      const score = ((1 - meaningShare) * words + meaningShare * near) * owner.words.weight;
+      return { candidate, score: named.size ? (score + Number(named.has(owner))) / 2 : score };
     })
     .sort((a, b) => b.score - a.score || compare(a.candidate, b.candidate))
     .slice(0, top)
@@ -68,15 +73,33 @@ export function rank(files: readonly Searchable[], question: string, vector: Vec
         words,
         meaning,
         matched: held.map(({ word }) => word),
-        fits: fits(subjectWeight(held) / (subjectWeight(terms) || 1), held, meaning),
+        fits: named.has(owner) || fits(subjectWeight(held) / (subjectWeight(terms) || 1), held, meaning),
       };
     });
+}
+
+/** A question names a file by its path or name. One about the project as a whole means the README. */
+function namedBy(question: string, terms: readonly QueryTerm[]): (file: Searchable) => boolean {
+  const names = question
+    .slice(0, 2000)
+    .toLowerCase()
+    .split(/[\s"'`(),:;?!]+/)
+    .map((word) => word.replace(/\.$/, '').replaceAll('\\', '/'))
+    .filter((word) => /\w\.[a-z]\w*$/.test(word));
+  const isGeneral =
+    !terms.some(({ isSubject }) => isSubject) && /\b(project|repo|repository|codebase)\b/i.test(question);
+  return ({ words: { path } }) =>
+    isGeneral
+      ? /^readme(\.\w+)?$/i.test(path)
+      : names.some((name) => `/${path.toLowerCase()}`.endsWith(`/${name}`) || name.endsWith(`/${path.toLowerCase()}`));
 }
 
 /** `coverage` is the share of the question's subject that a passage holds, with rare words weighing more. */
 function fits(coverage: number, held: readonly QueryTerm[], meaning = 0): boolean {
   const words = held.filter(({ isSubject }) => isSubject).length;
-  return coverage > 0.5 || (words >= 2 && coverage > 0.3) || words >= 6 || meaning >= 0.35;
+  return (
+    coverage > 0.5 || (words >= 2 && coverage > 0.45) || (words >= 3 && coverage > 0.3) || words >= 6 || meaning >= 0.35
+  );
 }
 
 const compare = (a: Candidate, b: Candidate) =>
@@ -138,10 +161,10 @@ function byWords(files: readonly Searchable[], terms: readonly QueryTerm[]) {
 const leastCosine = 0.15;
 
 /** Gives how close the file is as a whole: the mean cosine of its three closest pieces. */
-function addMeaning(owner: Searchable, question: Vector, candidates: Candidates): number {
+function addMeaning(owner: Searchable, question: Vector, candidates: Candidates, least: number): number {
   const cosines = (owner.embedded ?? []).map(({ passage, vector }) => {
     const meaning = cosine(question, vector);
-    if (meaning >= leastCosine || candidates.get(owner)?.has(passage)) {
+    if (meaning >= least || candidates.get(owner)?.has(passage)) {
       const candidate = candidateAt(candidates, owner, passage);
       candidate.meaning = Math.max(meaning, candidate.meaning ?? -1);
     }

@@ -29,6 +29,8 @@ export interface Surroundings extends Omit<Place, 'folders'> {
 }
 
 const modelOf = (meaning: Meaning) => JSON.stringify(meaning);
+/** Endpoints limit a request's inputs. Notes beyond this many are embedded with later questions. */
+const mostAtOnce = 500;
 const [longestEmbedded, mostRemembered, mostChanges] = [2000, 5000, 2000];
 
 /** Search as its users see it. An endpoint is reached only through an `Embed` that the caller passes in. */
@@ -90,7 +92,12 @@ export class Retriever {
         embedded: vector && [{ key: 0, passage: 0, vector }],
       };
     });
-    return rank(searchables, question, asked, texts.length);
+    // A short text has few words to match, and costs little.
+    const subjects = new Set(queryTerms(question).flatMap(({ word, isSubject }) => (isSubject ? [word] : [])));
+    return rank(searchables, question, asked, texts.length).map((hit) => ({
+      ...hit,
+      fits: hit.fits || hit.matched.filter((word) => subjects.has(word)).length * 4 >= Math.max(1, subjects.size),
+    }));
   }
 
   async unembedded(meaning: Meaning): Promise<string[]> {
@@ -139,7 +146,7 @@ export class Retriever {
     if (remembered.size > mostRemembered) remembered.clear();
     const texts = whole.map((text) => text.slice(0, longestEmbedded).toWellFormed());
     const keyOf = (text: string) => modelOf(meaning) + text;
-    const missing = [...new Set(texts)].filter((text) => !remembered.has(keyOf(text)));
+    const missing = [...new Set(texts)].filter((text) => !remembered.has(keyOf(text))).slice(0, mostAtOnce);
     try {
       const vectors = missing.length ? await this.embedderFor(meaning, remote)?.(missing) : undefined;
       vectors?.forEach((vector, index) => remembered.set(keyOf(missing[index] ?? ''), vector));

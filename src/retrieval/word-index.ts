@@ -3,6 +3,8 @@ import { textOfRange, type Range } from './passages';
 import { termsOf } from './words';
 
 export interface WordIndex {
+  /** Below its workspace folder. */
+  readonly path: string;
   readonly ranges: readonly Range[];
   /** How many terms each passage has. */
   readonly lengths: readonly number[];
@@ -39,7 +41,7 @@ export function indexWords(path: string, lines: readonly string[], ranges: reado
       rows[row++] = found[at + 1] ?? 0;
     }
   }
-  return { ranges, lengths, weight: weightOf(path), pathTerms: termsOf(path.replace(/\.\w+$/, '')), rows };
+  return { path, ranges, lengths, weight: weightOf(path), pathTerms: termsOf(path.replace(/\.\w+$/, '')), rows };
 }
 
 /** Declarations and tests repeat the names in the code that a question is usually about. */

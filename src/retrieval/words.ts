@@ -6,13 +6,16 @@ const idle = new Set(
   `a about again all also am an and any are as at be been being but by can could did do does doing for from had has have
   he her here hers him his how i if in into is it its just me more my no nor not now of on one or our out she should so
   some than that the their them then there these they this those to too us very was we were what when where which while
-  who whom why will with would you your s t m d ll re ve don doesn didn isn`.split(/\s+/),
+  who whom why will with would you your s t m d ll re ve don doesn didn isn
+  above after before below between down each over such under up`.split(/\s+/),
 );
 
 /** Words of conversation. They can rank a passage, but a match of these alone does not make it fit. */
 const chatty = `add ahead bug change code continue describe explain file find fix get give go good great happen hello help
   hey hi know let like look make mean need new ok okay please project show sure tell thank thing think try use want way
-  work write yes`;
+  work write yes
+  actually another answer better bit brief briefly clarify codebase detail elaborate else example further little longer
+  much next only other really repo repository right say see shorter simpler something still summarise summarize wrong`;
 
 const runs = /[\p{L}\p{M}\p{N}_]+/gu;
 const unspaced = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}`;

@@ -7,7 +7,7 @@ import type { FileEditor } from './tool';
 /** The text of one of our own files, or nothing if it is yet to be made. A workspace's link must not lead a write outside. */
 export async function textIfAny(workspace: Workspace, file: string): Promise<string | undefined> {
   let existing = file;
-  while (!existsSync(existing)) existing = path.dirname(existing);
+  while (!existsSync(existing) && path.dirname(existing) !== existing) existing = path.dirname(existing);
   if (folderOf(workspace.folders, file)) await confine(workspace, existing);
   return existing === file ? (await readTextFile(workspace, file)).text : undefined;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../workspace/errors';
-import { literalPattern, searchEach } from '../workspace/pattern';
+import { literalPattern } from '../workspace/literal-pattern';
+import { searchEach } from '../workspace/pattern';
 import { linesOf, readTextFile } from '../workspace/text-file';
 import { shownPath } from '../workspace/workspace';
 import { Page } from './page';

@@ -1,14 +1,18 @@
 import * as z from 'zod';
 import { memoryFiles } from '../prompt/memory';
-import { notesIn, oneLine, withNewNote, withoutNote } from '../prompt/memory-file';
+import { notesIn, oneLine, withNewNote, withNoteReplaced } from '../prompt/memory-file';
 import { InputError } from '../workspace/errors';
 import { rewriteFile, textIfAny } from './rewrite-file';
 import { defineTool, type ToolContext } from './tool';
 
 const longestNote = 1000;
 
+const essence = (note: string) =>
+  oneLine(note)
+    .replace(/^Remembered: |[.!\s]+$/g, '')
+    .toLowerCase();
 const noteLike = (text: string, note: string) =>
-  notesIn(text).notes.find((each) => oneLine(each.text) === oneLine(note).replace(/^Remembered: /, ''));
+  notesIn(text).notes.find((each) => essence(each.text) === essence(note));
 
 export const updateMemory = defineTool({
   name: 'update_memory',
@@ -29,8 +33,8 @@ export const updateMemory = defineTool({
     if (!removed && noteLike(before, added)) return 'That is remembered already.';
     const change = (text: string) => {
       const old = removed && noteLike(text, removed);
-      const rest = old ? withoutNote(text, old) : text;
-      return added ? withNewNote(rest, added) : rest;
+      if (old) return withNoteReplaced(text, old, added);
+      return added ? withNewNote(text, added) : text;
     };
     // With no scope, no standing leave can cover it.
     await context.permit({

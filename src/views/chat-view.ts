@@ -7,6 +7,7 @@ import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } f
 import { partsOf, sumOfTokens, type InspectedPart } from '../inspection/inspection';
 import { modelName } from '../models/settings';
 import { attachmentIdOf, attachmentLabel, type Attachable, type Attachment } from '../prompt/attachment';
+import { compactionsIn, isCompactionNote } from '../prompt/compacted';
 import { messagePartId } from '../prompt/conversation';
 import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
 import type { Reply } from '../wire/reply';
@@ -14,6 +15,7 @@ import { unsentCitations } from './citations';
 import { moneyOf } from './money';
 import { billNotices, chatNotices, decisionOf, liveNotices, sideWords } from './notices';
 import { roundOutputs, visible } from './outputs';
+import { markOf } from './review-view';
 import { foundByQuestion, sourcesTitle } from './sources-view';
 
 export const holdTitles: Record<HoldPolicy, string> = {
@@ -57,12 +59,14 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
 
   // A server that cuts one prompt cuts them all, and once is enough to say so.
   const lastRound = roundsOf(chat.transcript).at(-1);
+  const standing = standingOfTurns(session);
   const turns = chat.transcript.turns.map((turn, index, all): ChatTurn => {
     const { id } = turn;
     if (turn.kind === 'user') {
       const edited = parts.get(messagePartId(id))?.notes?.includes('edited') ?? false;
       const answered = !turn.note && exchangeOf(chat.transcript, id) !== undefined;
       return {
+        ...standing(id),
         kind: 'user',
         id,
         text: turn.text,
@@ -84,6 +88,8 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
       ...(turn === lastRound ? billNotices(turn, session.inspections.sizeOf(turn)) : []),
     ];
     return {
+      ...standing(id),
+      annotation: turn.annotation,
       kind: 'model',
       id,
       round: turn.round,
@@ -119,6 +125,31 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
       cost: moneyOf(live, live.settings, Date.now()).cost,
     },
   };
+}
+
+/** What pins and compactions have made of each turn. */
+function standingOfTurns({
+  chat: { transcript },
+  live,
+}: Session): (id: string) => Pick<ChatTurn, 'pinned' | 'compacted' | 'marks'> {
+  const own = (live?.prompt ?? []).filter((part) => !part.match && part.layer !== 'memory' && !isCompactionNote(part));
+  const pinned = new Set(own.flatMap(({ pinned, from }) => (pinned ? [from?.step] : [])));
+  const gone = new Map(
+    own.flatMap(({ compacted, leftOut, from }) => (compacted && leftOut ? [[from?.step, leftOut] as const] : [])),
+  );
+  const inForce = new Set<unknown>(compactionsIn(transcript.choices.values(), transcript.turns));
+  const steps = new Set(transcript.turns.map(({ id }) => id));
+  // One that was made on a draft, or on a branch since replaced, stands at the end.
+  const marks = [...transcript.choices].flatMap(([choice, each]) =>
+    each.kind === 'compact' && inForce.has(each)
+      ? [{ choice, text: markOf(each), at: steps.has(each.after) ? each.after : transcript.turns.at(-1)?.id }]
+      : [],
+  );
+  return (id) => ({
+    pinned: pinned.has(id),
+    compacted: pinned.has(id) ? undefined : gone.get(id),
+    marks: marks.filter(({ at }) => at === id),
+  });
 }
 
 const endings: Partial<Record<Reply['stop'], Notice>> = {

@@ -6,7 +6,7 @@ import { groundingId } from '../prompt/grounding';
 import type { Lines } from '../prompt/part';
 
 /** Looser than what the chat draws as a link. Only links are marked, so what it finds beyond them does no harm. */
-const citation = /(?<![\p{L}\p{N}_@./-])([\p{L}\p{N}_@./-]{1,300}\.[a-z]{1,8})\b(?:(?::|#L)(\d+)(?:-L?(\d+))?)?/giu;
+const citation = /(?<![\p{L}\p{N}_@./-])([\p{L}\p{N}_@./-]{1,300}\.[a-z]{1,8})\b(?:(?::|#L)(\d+)(?:[-–]L?(\d+))?)?/giu;
 
 const known = new WeakMap<NonNullable<Round['reply']>, string[]>();
 
@@ -27,26 +27,24 @@ function find(chat: Chat, round: Round): string[] {
   const results = chat.transcript.allRounds.flatMap(({ id, results }) =>
     [...results].flatMap(([index, result]) => (ids.has(resultPartId(id, index)) ? [result] : [])),
   );
-  const wasSent = (path: string, lines: Lines | undefined) => {
+  const wasSent = (path: string, line: number | undefined) => {
     const isIt = (file: string) => `/${file.replaceAll('\\', '/')}`.endsWith(`/${path}`) || file.endsWith(` ${path}`);
-    const overlaps = (sent: Lines | undefined) => !lines || !sent || (sent[0] <= lines[1] && sent[1] >= lines[0]);
+    const holds = (sent: Lines | undefined) => !line || !sent || (sent[0] <= line && sent[1] >= line);
     return (
-      labels.some(({ source }) => source && (isIt(source.file) || isIt(source.path)) && overlaps(source.lines)) ||
+      labels.some(({ source }) => source && (isIt(source.file) || isIt(source.path)) && holds(source.lines)) ||
       results.some(({ text, saw, change, quoted }) => {
-        if (quoted) return quoted.some((each) => isIt(each.file) && overlaps(each.lines));
-        if (saw && isIt(saw.file)) return change !== undefined || overlaps(linesRead(text));
-        return text.includes(lines ? `${path}:` : path);
+        if (quoted) return quoted.some((each) => isIt(each.file) && holds(each.lines));
+        if (saw && isIt(saw.file)) return change !== undefined || holds(linesRead(text));
+        return text.includes(line ? `${path}:` : path);
       })
     );
   };
   // A diff and the Problems list name files in their text, and have no file of their own.
   if (labels.some(({ layer, source }) => layer === 'documents' && !source)) return [];
-  return cited.flatMap(([whole, path = '', first, last = first]) =>
-    (first ?? ids.has(groundingId)) &&
-    !wasSent(path.replace(/^\.\//, ''), first ? [Number(first), Number(last)] : undefined)
-      ? [whole]
-      : [],
-  );
+  return cited.flatMap(([whole, path = '', first, last = first]) => {
+    const ends = first ? [Number(first), Number(last)] : ids.has(groundingId) ? [undefined] : [];
+    return ends.every((line) => wasSent(path.replace(/^\.\//, ''), line)) ? [] : [whole];
+  });
 }
 
 /** Nothing if the log's copy of the request is damaged, which the inspector reports. */

@@ -1,17 +1,16 @@
-import { outlookOf } from '../agent/outlook';
 import { countRequestFor } from '../agent/provider-count';
 import { sizeOf } from '../agent/request-inspections';
 import type { Session } from '../agent/session';
 import { roundsOf, type Round } from '../history/transcript';
-import { figure } from '../inspection/inspection';
 import { messagePartId } from '../prompt/conversation';
-import type { InspectorView, Notice, RequestView, RoundCard } from '../protocol';
+import type { InspectorView, Notice, RequestView } from '../protocol';
 import { approvalOf } from '../wire/request';
 import { reasonOf } from '../workspace/errors';
-import { billedCost, modelOf, moneyOf, spentOn } from './money';
-import { billNotices, chatNotices, decisionOf, liveNotices, sideWords } from './notices';
-import { roundOutputs } from './outputs';
+import { moneyOf, spentOn } from './money';
+import { chatNotices, decisionOf, liveNotices, sideWords } from './notices';
 import { requestView, type Shown } from './request-view';
+import { reviewView } from './review-view';
+import { cardOf, named, sentRound } from './sent-rounds';
 import { toolsView } from './tools-view';
 
 type Drawn = Pick<InspectorView, 'request' | 'files' | 'notices' | 'decision'> & { shown?: Shown };
@@ -27,7 +26,7 @@ export async function inspectorView(
   session: Session,
   chosen: string | undefined,
 ): Promise<{ view: InspectorView; shown?: Shown }> {
-  const { live, phase, inspections, environment } = session;
+  const { live, phase, environment } = session;
   const { transcript } = session.chat;
   const rounds = roundsOf(transcript);
   const busy = phase.kind === 'replying' || phase.kind === 'tools';
@@ -35,18 +34,10 @@ export async function inspectorView(
   const round = rounds.find(({ id }) => id === chosen) ?? (busy && !session.side.held ? rounds.at(-1) : undefined);
   const failed = (error: unknown): Drawn => ({ notices: [{ severity: 'error', message: reasonOf(error) }] });
   const { shown, notices, ...drawn } = await (round
-    ? sentRound(session, rounds, round, round === replying).catch(failed)
+    ? sentRound(session, round, rounds[round.round - 2], round === replying).catch(failed)
     : nextRequest(session, rounds));
 
-  const cards = rounds.map((each): RoundCard => {
-    const size = inspections.sizeOf(each);
-    return {
-      id: each.id,
-      title: `Round ${each.round}`,
-      detail: roundDetail(each, size?.tokens, each === replying),
-      size,
-    };
-  });
+  const cards = rounds.map((each) => cardOf(session, each, each === replying));
   const next = session.side.held
     ? { title: sideWords[session.side.held.purpose].title, detail: 'held, not sent' }
     : phase.kind === 'idle'
@@ -63,17 +54,14 @@ export async function inspectorView(
     rounds:
       busy && !session.side.held ? cards : [...cards, { ...next, size: nextShown && sizeOf(nextShown.inspection) }],
     selected: round?.id,
-    spent: spentOn(transcript.allRounds, environment.preferences().models),
+    isChat: true,
+    review: round || session.side.held ? undefined : await reviewView(session),
+    spent: spentOn(transcript, environment.preferences().models),
     notices: [...chatNotices(session), ...(session.gate.question ? [callWaiting] : []), ...notices],
     running: phase.kind !== 'idle',
     canUndo: !round && transcript.choices.size > 0,
   };
   return { view, shown };
-}
-
-async function named({ inspections }: Session, round: Round | undefined) {
-  const inspected = round && (await inspections.of(round).catch(() => undefined));
-  return inspected && { ...inspected, name: `round ${round.round}` };
 }
 
 async function nextRequest(session: Session, rounds: readonly Round[]): Promise<Drawn> {
@@ -91,43 +79,4 @@ async function nextRequest(session: Session, rounds: readonly Round[]): Promise<
     providerCount: chat.transcript.counts.get(approvalOf(live.request)) ?? progress,
   };
   return { shown, request, decision, notices };
-}
-
-async function sentRound(session: Session, rounds: readonly Round[], round: Round, replying: boolean): Promise<Drawn> {
-  const { inspections, chat } = session;
-  const { models } = session.environment.preferences();
-  const earlier = rounds.slice(0, round.round - 1);
-  const inspected = await inspections.of(round);
-  const shown = { ...inspected, ...(await outlookOf(inspected, chat.transcript, inspections, round)) };
-  const { reply } = round;
-  const request: RequestView = {
-    ...requestView(shown, moneyOf(shown, modelOf(round, models), round.sentAt), await named(session, earlier.at(-1))),
-    providerCount: chat.transcript.counts.get(approvalOf(inspected.request)),
-    byHand: round.byHand,
-    reply: reply && { ...reply, outputs: roundOutputs(round, () => undefined), cost: billedCost(round, models) },
-    ...(!reply && {
-      noReply: replying
-        ? 'The reply is on its way. The chat shows it as it comes.'
-        : 'This round was interrupted before its reply was saved.',
-    }),
-  };
-  return { shown, request, notices: billNotices(round, inspections.sizeOf(round)) };
-}
-
-function roundDetail({ reply, byHand }: Round, predicted: number | undefined, replying: boolean): string {
-  if (!reply) return replying ? 'replying…' : 'interrupted';
-  const calls = new Set(reply.outputs.flatMap((output) => (output.kind === 'call' ? [output.name] : [])));
-  const words = {
-    end: 'answered',
-    toolCalls: [...calls].join(', '),
-    length: 'output limit',
-    filtered: 'filtered',
-    stopped: 'stopped',
-    failed: 'failed',
-  };
-  if (!reply.usage) return (byHand ? 'by hand · ' : '') + words[reply.stop];
-  const difference = reply.usage.input - (predicted ?? 0);
-  const beside =
-    predicted === undefined ? '' : ` (${difference < 0 ? '−' : difference ? '+' : '±'}${figure(Math.abs(difference))})`;
-  return `billed ${figure(reply.usage.input)}${beside} · ${words[reply.stop]}`;
 }

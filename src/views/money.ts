@@ -1,10 +1,11 @@
 import type { Outlook } from '../agent/outlook';
-import type { Round } from '../history/transcript';
+import type { Round, Transcript } from '../history/transcript';
 import { isCold } from '../inspection/cache';
 import { costOf, costOfMiss, predictedUsage } from '../inspection/cost';
 import { pricesOf, type Listed } from '../models/catalogue';
 import type { ModelSettings } from '../models/settings';
 import type { InspectorView, Money } from '../protocol';
+import type { Reply } from '../wire/reply';
 import { requestUrl } from '../wire/seal';
 
 /** `at` is when the request is, or was, sent. */
@@ -26,21 +27,34 @@ export function moneyOf({ inspection, forecast }: Outlook, model: Listed, at: nu
   };
 }
 
+type Destination = Pick<Round['request'], 'model' | 'url'>;
+
 /** The user's own prices hold for a past round too, while that model is set up. */
-export function modelOf({ request: { model, url } }: Round, models: readonly ModelSettings[]): Listed {
+export function modelOf({ model, url }: Destination, models: readonly ModelSettings[]): Listed {
   return models.find((each) => each.model === model && requestUrl(each) === url) ?? { model, baseUrl: url };
 }
 
-export function billedCost(round: Round, models: readonly ModelSettings[]): number | undefined {
-  const usage = round.reply?.usage;
-  const prices = usage && pricesOf(modelOf(round, models), usage.input);
+export function billedCost(
+  sent: Destination,
+  reply: Reply | undefined,
+  models: readonly ModelSettings[],
+): number | undefined {
+  const usage = reply?.usage;
+  const prices = usage && pricesOf(modelOf(sent, models), usage.input);
   return prices && costOf(usage, prices);
 }
 
-export function spentOn(rounds: readonly Round[], models: readonly ModelSettings[]): InspectorView['spent'] {
-  const answered = rounds.filter(({ reply, byHand }) => !byHand && (reply?.usage ?? reply?.outputs.length));
+export function spentOn(
+  { allRounds, sideReplies }: Transcript,
+  models: readonly ModelSettings[],
+): InspectorView['spent'] {
+  const sent = [
+    ...allRounds.flatMap(({ request, reply, byHand }) => (byHand ? [] : [{ ...request, reply }])),
+    ...sideReplies,
+  ];
+  const answered = sent.filter(({ reply }) => reply?.usage ?? reply?.outputs.length);
   const tokens = answered.reduce((sum, { reply }) => sum + (reply?.usage?.input ?? 0), 0);
-  const costs = answered.flatMap((round) => billedCost(round, models) ?? []);
+  const costs = answered.flatMap((each) => billedCost(each, each.reply, models) ?? []);
   const cost = costs.length ? costs.reduce((sum, each) => sum + each) : undefined;
   return tokens ? { tokens, cost, unpriced: costs.length < answered.length } : undefined;
 }

@@ -8,6 +8,7 @@ import { cutWarning, looksCut } from '../inspection/fit';
 import { unboundCount } from '../prompt/binding';
 import type { Decision, Notice } from '../protocol';
 import { approvalOf } from '../wire/request';
+import { budgetNotices } from './review-view';
 import { brokenFileNotices, indexNotices } from './sources-view';
 import { toolNotices } from './tools-view';
 
@@ -22,7 +23,8 @@ export const unboundWarning = (blocks: number): string =>
   `Claude’s earlier thinking is signed together with all that came before it. With that changed, the provider drops ${blocks === 1 ? 'one block' : `${blocks} blocks`} of it, and the model goes on without.`;
 
 /** What the user should know before deciding on the next request. */
-export function liveNotices({ live, phase, side, environment }: Session): Notice[] {
+export function liveNotices(session: Session): Notice[] {
+  const { live, phase, side, environment } = session;
   if (side.held) return [{ severity: 'warning', message: side.held.notice }];
   if (!live || (phase.kind !== 'idle' && phase.kind !== 'held')) return [];
   const held = phase.kind === 'held';
@@ -34,15 +36,24 @@ export function liveNotices({ live, phase, side, environment }: Session): Notice
       fix: fixes[kind],
     }));
   notices.push(...live.inspection.findings.filter(({ severity }) => severity !== 'error'));
-  notices.push(...toolNotices(live), ...brokenFileNotices(live.prompt), ...indexNotices(environment.retriever));
+  notices.push(
+    ...budgetNotices(session, live),
+    ...toolNotices(live),
+    ...brokenFileNotices(live.prompt),
+    ...indexNotices(environment.retriever),
+  );
   if (held && phase.hold.reason) notices.push({ severity: 'warning', message: phase.hold.reason });
   const unbound = unboundCount(live.prompt);
   if (unbound) notices.push({ severity: 'warning', message: unboundWarning(unbound) });
   // The user's own text stands in for an edited part, whatever its file says.
   const edited = new Set(live.prompt.flatMap(({ id, notes }) => (notes?.includes('edited') ? [id] : [])));
-  const [first, ...others] = live.staleness.parts.filter(({ id }) => !edited.has(id));
+  const [first, ...others] = new Set(
+    live.staleness.parts.flatMap(({ id, label, source, group }) =>
+      edited.has(id) ? [] : [group && source ? source.path : label],
+    ),
+  );
   if (first) {
-    const subject = others.length ? `${first.label} and ${others.length} more have` : `${first.label} has`;
+    const subject = others.length ? `${first} and ${others.length} more have` : `${first} has`;
     const message = `Stale: ${subject} changed since this chat read it.`;
     notices.push({ severity: 'warning', message, fix: { label: 'Rebuild', action: 'refreshStale' } });
   }
@@ -66,6 +77,7 @@ export const sideWords: Record<SideRequest['purpose'], NonNullable<Decision['sid
   },
   indexing: { title: 'An indexing run', send: 'Send these files', cancel: 'Cancel', working: 'Indexing…' },
   notes: { title: 'A request for notes', send: 'Send', cancel: 'Cancel', working: 'Asking for notes…' },
+  summary: { title: 'A request for a summary', send: 'Send', cancel: 'Cancel', working: 'Summarising…' },
 };
 
 export function decisionOf({ live, phase, chat, side }: Session): Decision | undefined {

@@ -29,6 +29,12 @@ export function requestView(
   const changeOf = new Map(changes.map((change) => [change.id, change]));
   const stale = new Set(staleness?.parts.map(({ id }) => id));
   const editable = new Set(prompt.flatMap(({ id, content }) => (editableText(content) === undefined ? [] : [id])));
+  // What stands before the conversation is never compacted, and a note is pinned in its file.
+  const pinnable = new Set(
+    prompt.flatMap(({ id, from, layer, leftOut, compacted }) =>
+      from && layer !== 'memory' && (!leftOut || compacted) ? [id] : [],
+    ),
+  );
   const layers = inspection.layers.map(({ parts, ...layer }): LayerRow => {
     const was = earlier?.inspection.layers.find((each) => each.layer === layer.layer)?.tokens ?? 0;
     return {
@@ -38,6 +44,7 @@ export function requestView(
       parts: parts.map(({ text: _text, image, ...part }) => ({
         ...(stale.has(part.id) ? withNote(part, 'stale') : part),
         editable: editable.has(part.id) && !part.leftOut && part.id !== composerPart,
+        pinnable: pinnable.has(part.id),
         isImage: image !== undefined,
         spared: spared?.get(part.id),
         change: changeOf.get(part.id),

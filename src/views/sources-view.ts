@@ -2,16 +2,19 @@
 import type { Session } from '../agent/session';
 import { figure, sumOfTokens, type InspectedPart } from '../inspection/inspection';
 import { switchOf } from '../prompt/choices';
-import { retrievalId } from '../prompt/found';
+import { memoryId, retrievalId } from '../prompt/found';
 import { groundingId } from '../prompt/grounding';
 import type { Prompt } from '../prompt/part';
 import type { Found, Notice } from '../protocol';
 import { mostFiles } from '../retrieval/listing';
 import type { Retriever } from '../retrieval/retriever';
 
-export function sourceSwitches({ chat: { transcript } }: Session): { retrieval: boolean; grounding: boolean } {
+export function sourceSwitches({
+  chat: { transcript },
+}: Session): Record<'retrieval' | 'memory' | 'grounding', boolean> {
   return {
     retrieval: switchOf(transcript.choices.values(), retrievalId) ?? true,
+    memory: switchOf(transcript.choices.values(), memoryId) ?? true,
     grounding: switchOf(transcript.choices.values(), groundingId) ?? false,
   };
 }
@@ -36,8 +39,19 @@ export function foundByQuestion(parts: Iterable<InspectedPart>): Map<string, Fou
         const { length } = own.filter((part) => part.layer === layer);
         return length ? [`${length} ${noun}${length > 1 ? 's' : ''}`] : [];
       };
-      const summary = [...counted('documents', 'passage'), ...counted('memory', 'note')].join(', ');
-      return [question, { summary, tokens: sumOfTokens(own), part: own[0]?.id ?? '' }];
+      const summary = [
+        ...counted('documents', 'passage'),
+        ...counted('memory', 'note'),
+        ...counted('conversation', 'earlier exchange'),
+      ].join(', ');
+      return [
+        question,
+        {
+          summary,
+          tokens: sumOfTokens(own),
+          part: (own.find(({ layer }) => layer === 'documents') ?? own[0])?.id ?? '',
+        },
+      ];
     }),
   );
 }

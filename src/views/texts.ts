@@ -1,18 +1,15 @@
 /** The texts behind the inspector's rows, which a webview asks for a page at a time. */
 import type { Analyst } from '../inspection/analyst';
-import { partsOf, type Inspection } from '../inspection/inspection';
+import { partsOf, type InspectedPart, type Inspection } from '../inspection/inspection';
 import { editableText } from '../prompt/choices';
 import { plainText } from '../prompt/part';
-import type { TextPage, TextTarget, WebviewMessage } from '../protocol';
+import type { TextPage, TextTarget } from '../protocol';
 import { sliceOf } from '../wire/json';
 import { describeImage } from '../workspace/image';
-import { literalPattern } from '../workspace/pattern';
+import { pageAt, searchedPage, type TextRequest } from './pages';
 import type { Shown } from './request-view';
 
-const pageCharacters = 100_000;
 const pageTokens = 5000;
-
-type TextRequest = Omit<Extract<WebviewMessage, { type: 'readText' }>, 'type' | 'ticket'>;
 
 export function wholeText({ request, inspection, prompt }: Shown, target: TextTarget): string {
   if (target.kind === 'toolText') return inspection.toolText;
@@ -40,37 +37,13 @@ export async function textPage(shown: Shown, { target, page, find }: TextRequest
     const place = pageAt(page, tokens.length, pageTokens);
     return { ...place, pieces: tokens.slice(place.page * pageTokens, (place.page + 1) * pageTokens) };
   }
-  const base64 =
-    target.kind === 'part' ? partsOf(shown.inspection).find(({ id }) => id === target.id)?.image : undefined;
-  const image = base64 && describeImage(Buffer.from(base64, 'base64'));
-  if (image) return { pieces: [], page: 0, pages: 1, image: `data:${image.mediaType};base64,${base64}` };
+  const image = target.kind === 'part' && imageUrl(partsOf(shown.inspection).find(({ id }) => id === target.id));
+  if (image) return { pieces: [], page: 0, pages: 1, image };
   const text = wholeText(shown, target);
   return target.kind === 'editable' ? { pieces: [text], page: 0, pages: 1 } : searchedPage(text, page, find);
 }
 
-/** With a search, the page is the one that holds the chosen match. */
-export function searchedPage(text: string, wanted: number, find: TextRequest['find']): TextPage {
-  const pattern = find?.query && new RegExp(literalPattern(find.query), 'gi');
-  const starts = pattern ? Array.from(text.matchAll(pattern), ({ index }) => index) : [];
-  const match = starts.length ? (((find?.match ?? 0) % starts.length) + starts.length) % starts.length : 0;
-  const current = starts[match];
-  const place = pageAt(
-    current === undefined ? wanted : Math.floor(current / pageCharacters),
-    text.length,
-    pageCharacters,
-  );
-  // A page never ends between the halves of a surrogate pair.
-  const edge = (page: number) =>
-    page * pageCharacters - Number((text.codePointAt(page * pageCharacters - 1) ?? 0) > 0xffff);
-  const [from, to] = [edge(place.page), edge(place.page + 1)];
-  const onPage = starts.filter((start) => start >= from && start < to);
-  const cuts = [from, ...onPage.flatMap((start) => [start, start + (find?.query.length ?? 0)]), to];
-  const pieces = cuts.slice(1).map((end, index) => text.slice(cuts[index], end));
-  const found = { total: starts.length, match, piece: onPage.indexOf(current ?? -1) * 2 + 1 };
-  return { ...place, pieces, ...(pattern && { found }) };
-}
-
-function pageAt(wanted: number, length: number, size: number): { page: number; pages: number } {
-  const pages = Math.max(1, Math.ceil(length / size));
-  return { page: Math.min(wanted, pages - 1), pages };
+export function imageUrl(part: InspectedPart | undefined): string | undefined {
+  const image = part?.image && describeImage(Buffer.from(part.image, 'base64'));
+  return image ? `data:${image.mediaType};base64,${part.image}` : undefined;
 }

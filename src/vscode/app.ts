@@ -5,6 +5,7 @@ import { ChangePreview } from './change-preview';
 import { ChatInspector } from './chat-inspector';
 import { ChatPane } from './chat-pane';
 import { Chats } from './chats';
+import { Diffs } from './diffs';
 import { attachFiles, attachSelection, Editors } from './editors';
 import { editorEnvironment } from './environment';
 import { Indexing } from './indexing';
@@ -12,14 +13,16 @@ import { openMemory, rememberChat } from './keep';
 import { Keys } from './keys';
 import { pickOption } from './model-options';
 import { showPastChats } from './past-chats';
-import { pickHold, pickModel, pickSources, pickToolMode } from './pickers';
+import { pickAutoCompact, pickHold, pickModel, pickSources, pickToolMode } from './pickers';
 import { addNoteFromPrompt, refreshStale } from './questions';
 import { reportingErrors } from './report-errors';
 import { inspectRequestFile, inspectSelectedRequest } from './request-file';
+import { annotateRound, compareRounds, forkRound } from './rounds';
 import { ServerConsents } from './server-consents';
 import { setUpMeaning } from './set-up-meaning';
 import { setUpModel } from './set-up-model';
 import { openModelSettings } from './settings';
+import { exportChat, importChat } from './share';
 import { openBrokenConfig, watchWorkspace } from './sources';
 import { statusBar } from './status-bar';
 import { throttled } from './throttled';
@@ -49,7 +52,17 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     consents.switchServer(name, on, servers).then(() => chats.session.workspaceChanged());
   const indexing = new Indexing(chats);
   const act = (action: Action) => actions[action]();
-  const inspector = new ChatInspector(context.extensionUri, chats, act, switchServer);
+  const diffs = new Diffs();
+  const roundVerbs = {
+    fork: (round?: string) => forkRound(chats, round),
+    compare: (round?: string) => compareRounds(chats, diffs, context.extensionUri, round),
+    annotate: (round?: string) => annotateRound(chats, round),
+  };
+  const inspector = new ChatInspector(context.extensionUri, chats, {
+    act,
+    switchServer,
+    onRound: (verb, round) => roundVerbs[verb](round),
+  });
   const chatPane = new ChatPane(context.extensionUri, { chats, editors, inspector, act });
 
   const readOnly = { extensionUri: context.extensionUri, analyst, onMessage: () => undefined };
@@ -78,6 +91,13 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     pickSources: () => pickSources(chats.session),
     setUpMeaning: async () => (await setUpMeaning(context, keys)) && indexing.update(),
     updateIndex: () => indexing.update(),
+    compact: async () => {
+      chats.session.compactor.open(await chats.session.settled());
+      inspector.reveal({ review: true });
+    },
+    closeReview: () => chats.session.compactor.close(),
+    pickAutoCompact,
+    exportChat: () => exportChat(chats, context.extensionUri),
     undo: () => chats.session.undo(),
     attachActive: () => chatPane.attach(editors.active ? [editors.active] : []),
   };
@@ -103,6 +123,13 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     pickSources: actions.pickSources,
     setUpMeaning: actions.setUpMeaning,
     updateIndex: actions.updateIndex,
+    compactChat: actions.compact,
+    setBudget: pickAutoCompact,
+    forkChat: () => roundVerbs.fork().then(actions.inspect),
+    compareRounds: () => roundVerbs.compare(),
+    annotateRound: () => roundVerbs.annotate(),
+    exportChat: actions.exportChat,
+    importChat: (clicked) => importChat(chats, clicked),
     openMemory: () => openMemory(chats.session),
     rememberChat: () => chatPane.reveal().then(() => rememberChat(chats.session)),
   };
@@ -110,6 +137,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   context.subscriptions.push(
     chats,
     indexing,
+    diffs,
     preview,
     editors,
     inspector,

@@ -1,24 +1,29 @@
 import type * as vscode from 'vscode';
-import { choiceEntry } from '../agent/choosing';
 import type { Phase } from '../agent/session';
 import { roundsOf } from '../history/transcript';
 import type { Action, WebviewMessage } from '../protocol';
 import { inspectorView } from '../views/inspector-view';
 import type { Chats } from './chats';
 import { createPanel, InspectorPanel, type Focus } from './inspector-panel';
-import { acceptsLostThinking } from './questions';
+import { choose } from './questions';
+
+interface Verbs {
+  readonly act: (action: Action) => unknown;
+  readonly switchServer: (name: string, on: boolean) => Promise<unknown>;
+  readonly onRound: (verb: Extract<WebviewMessage, { type: 'round' }>['verb'], round: string) => unknown;
+}
 
 /** The inspector of the open chat. There is at most one. */
 export class ChatInspector {
   private open: InspectorPanel | undefined;
   private lastPhase: Phase['kind'] | 'asking' | 'aside' = 'idle';
+  private reviewing = false;
   private readonly listener: vscode.Disposable;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly chats: Chats,
-    private readonly act: (action: Action) => unknown,
-    private readonly switchServer: (name: string, on: boolean) => Promise<unknown>,
+    private readonly verbs: Verbs,
   ) {
     this.listener = chats.onDidChange(() => {
       const { gate, side, phase } = chats.session;
@@ -27,6 +32,11 @@ export class ChatInspector {
       if ((kind === 'held' || kind === 'aside') && kind !== this.lastPhase) this.open?.show({});
       else if (kind !== this.lastPhase || (kind !== 'replying' && kind !== 'tools')) this.open?.update();
       this.lastPhase = kind;
+      // An automatic compaction opens and closes its review while the request is being prepared.
+      const reviewing =
+        chats.session.compactor.review !== undefined && (this.reviewing || kind === 'held' || kind === 'idle');
+      if (reviewing && !this.reviewing) this.reveal({ review: true });
+      this.reviewing = reviewing;
     });
   }
 
@@ -58,16 +68,36 @@ export class ChatInspector {
     this.listener.dispose();
   }
 
-  private async receive(message: WebviewMessage): Promise<void> {
+  private async receive(message: WebviewMessage): Promise<unknown> {
     const { session } = this.chats;
-    if (message.type === 'action') await this.act(message.action);
-    else if (message.type === 'send') await session.send(message.approval, message.toTheEnd, message.handReply);
-    else if (message.type === 'switchServer') await this.switchServer(message.server, message.on);
-    else if (
-      message.type === 'choose' &&
-      (await acceptsLostThinking(session, [choiceEntry(message.choice, session.live?.prompt)]))
-    ) {
-      await session.choose(message.choice);
+    const { compactor } = session;
+    switch (message.type) {
+      case 'action':
+        return this.verbs.act(message.action);
+      case 'send':
+        return session.send(message.approval, message.toTheEnd, message.handReply);
+      case 'switchServer':
+        return this.verbs.switchServer(message.server, message.on);
+      case 'round':
+        return this.verbs.onRound(message.verb, message.round);
+      case 'choose':
+        return choose(session, message.choice);
+      case 'review':
+        return compactor.change(message.budget ? { budget: message.budget } : { kept: message.kept ?? [] });
+      case 'summarise':
+        return compactor.summarise(message.steer);
+      case 'editSummary': {
+        const { summary } = compactor.review ?? {};
+        return compactor.change({
+          summary: summary && message.text.trim() ? { ...summary, text: message.text } : undefined,
+        });
+      }
+      case 'acceptWay': {
+        const compaction = await compactor.proposal(message.way);
+        return compaction && choose(session, compaction);
+      }
+      default:
+        return undefined;
     }
   }
 }

@@ -11,6 +11,7 @@ import type { ChatInspector } from './chat-inspector';
 import type { Chats } from './chats';
 import type { Editors } from './editors';
 import { saveAsExample } from './keep';
+import { choose } from './questions';
 import { mentionable, openReference } from './references';
 import { throttled } from './throttled';
 import { loadPage } from './webview-page';
@@ -139,6 +140,10 @@ export class ChatPane {
         return session.gate.answer(message.question, message.answer);
       case 'undoWrite':
         return undoWrite(session, message.round, message.call);
+      case 'choose':
+        return choose(session, message.choice);
+      case 'undoChoice':
+        return session.undo(message.choice);
       case 'rewrite':
         return session.rewrite(message.question);
       case 'reveal':

@@ -5,11 +5,14 @@ import * as z from 'zod';
 import { unsavedChoices } from '../agent/choosing';
 import { draftSchema, emptyDraft, type Draft } from '../agent/draft';
 import type { Environment } from '../agent/environment';
+import { roundInspections } from '../agent/request-inspections';
 import { Session } from '../agent/session';
 import { Chat } from '../history/chat';
 import { newChatFile } from '../history/chat-list';
+import { forkAt, importedFrom } from '../history/copies';
 import { newId } from '../history/entries';
 import { choiceSchema, toolSwitches } from '../prompt/choices';
+import type { History } from '../views/sent-rounds';
 import { InputError, reasonOf } from '../workspace/errors';
 import { reportingErrors } from './report-errors';
 import { throttled } from './throttled';
@@ -73,6 +76,25 @@ export class Chats {
 
   open(file: string): Promise<void> {
     return this.replace(() => openChat(file));
+  }
+
+  /** Opens the fork with that round held. */
+  async fork(round: string): Promise<void> {
+    const { chat } = this.session;
+    await this.replace(() => forkAt(chat, round, newChatFile(this.directory)));
+    void this.session.resume({ toTheEnd: false, held: true });
+  }
+
+  /** Opens a copy, and leaves the file as it is. */
+  async import(file: string): Promise<void> {
+    const chat = await openChat(file);
+    await this.replace(() => importedFrom(chat, this.environment.sources(), newChatFile(this.directory)));
+  }
+
+  /** A saved chat as it is on the disk, which is without any secret that is still held. */
+  async history(file: string): Promise<History> {
+    const chat = await openChat(file);
+    return { chat, inspections: roundInspections(chat, this.environment.analyst), environment: this.environment };
   }
 
   async rename(file: string, title: string): Promise<void> {

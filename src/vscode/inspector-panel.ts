@@ -15,7 +15,7 @@ export interface PanelSurroundings {
   readonly onMessage: (message: WebviewMessage) => unknown;
 }
 
-/** What to bring into view: a round, a part of it, or the form for answering by hand. */
+/** What to bring into view: a round, a part of it, the form for answering by hand, or the review. */
 export type Focus = Omit<Extract<WebviewMessage, { type: 'reveal' }>, 'type'>;
 
 export const createPanel = (viewType: string, title: string): vscode.WebviewPanel =>
@@ -51,12 +51,13 @@ export class InspectorPanel {
 
   private async postState(): Promise<void> {
     if (!this.listening) return;
-    const { round, part, answer } = this.chosen;
+    const { round, part, answer, review } = this.chosen;
     this.chosen = { round };
     const { view, shown } = await this.subject.view(round);
     this.shown = shown;
     this.post({ type: 'inspector', view });
     if (part) this.post({ type: 'selectPart', part });
+    if (review) this.post({ type: 'showReview' });
     if (answer) this.post({ type: 'answerByHand' });
     this.measure();
   }

@@ -1,17 +1,26 @@
 import * as vscode from 'vscode';
-import { choiceEntry } from '../agent/choosing';
 import { holdPolicies, toolModes } from '../agent/environment';
 import type { Session } from '../agent/session';
 import { modelName } from '../models/settings';
-import { retrievalId } from '../prompt/found';
+import { memoryId, retrievalId } from '../prompt/found';
 import { groundingId } from '../prompt/grounding';
+import { ways } from '../prompt/part';
 import { holdTitles, toolModeTitles } from '../views/chat-view';
+import { wayTitles } from '../views/review-view';
 import { sourceSwitches } from '../views/sources-view';
 import type { Keys } from './keys';
 import { pickOption } from './model-options';
-import { acceptsLostThinking } from './questions';
+import { choose } from './questions';
 import { setUpModel } from './set-up-model';
-import { chooseHold, chooseModel, chooseToolMode, readPreferences, usableModels } from './settings';
+import {
+  chooseAutoCompact,
+  chooseHold,
+  chooseModel,
+  chooseToolMode,
+  chooseWorkingLimit,
+  readPreferences,
+  usableModels,
+} from './settings';
 
 interface Item extends vscode.QuickPickItem {
   readonly run?: () => Promise<void>;
@@ -71,18 +80,20 @@ export function pickModel(keys: Keys): Promise<void> {
 }
 
 export function pickSources(session: Session): Promise<void> {
-  const { retrieval, grounding } = sourceSwitches(session);
+  const { retrieval, memory, grounding } = sourceSwitches(session);
   const { meaning } = session.environment.retriever;
-  const throwing = (target: string, on: boolean) => async () => {
-    const choice = { kind: 'switch', target, on } as const;
-    if (await acceptsLostThinking(session, [choiceEntry(choice)])) await session.choose(choice);
-  };
+  const throwing = (target: string, on: boolean) => () => choose(session, { kind: 'switch', target, on });
   const command = (name: string) => async () => void (await vscode.commands.executeCommand(`contextInspector.${name}`));
   const items: Item[] = [
     {
       label: `${mark(retrieval)} Find passages for each question`,
       description: 'in this chat',
       run: throwing(retrievalId, !retrieval),
+    },
+    {
+      label: `${mark(memory)} Find notes for each question`,
+      description: 'in this chat',
+      run: throwing(memoryId, !memory),
     },
     {
       label: `${mark(grounding)} Answer only from the documents`,
@@ -100,4 +111,34 @@ export function pickSources(session: Session): Promise<void> {
     { label: '$(save) Remember this chat…', run: command('rememberChat') },
   ];
   return pickAndRun(items, 'Sources');
+}
+
+export function pickAutoCompact(): Promise<void> {
+  const { autoCompact, workingLimit } = readPreferences();
+  const askLimit = async () => {
+    const digits = (text: string) => text.replace(/[\s,_]/g, '');
+    const typed = await vscode.window.showInputBox({
+      title: 'Working Limit',
+      prompt: 'Tokens that a prompt should stay under. Leave it empty for the whole window.',
+      value: String(workingLimit ?? ''),
+      validateInput: (text) =>
+        /^([1-9]\d{0,8})?$/.test(digits(text)) ? undefined : 'Give a whole number, such as 32000.',
+    });
+    if (typed !== undefined) await chooseWorkingLimit(Number(digits(typed)) || undefined);
+  };
+  const items: Item[] = [
+    { label: `${mark(!autoCompact)} Hold, and let me choose`, run: () => chooseAutoCompact(undefined) },
+    ...ways.map((way) => ({
+      label: `${mark(way === autoCompact)} ${wayTitles[way]}`,
+      description: 'automatically',
+      run: () => chooseAutoCompact(way),
+    })),
+    { label: '', kind: vscode.QuickPickItemKind.Separator },
+    {
+      label: '$(dashboard) Working limit…',
+      description: workingLimit?.toLocaleString('en-US') ?? 'none',
+      run: askLimit,
+    },
+  ];
+  return pickAndRun(items, 'When the Budget Is Passed');
 }

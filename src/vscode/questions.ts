@@ -1,9 +1,10 @@
 /** What the chat has to ask the user in VS Code's own dialogs. */
 import * as vscode from 'vscode';
-import { refreshEntries, thinkingLostBy } from '../agent/choosing';
+import { choiceEntry, refreshEntries, thinkingLostBy } from '../agent/choosing';
 import { emptyDraft } from '../agent/draft';
 import type { Session } from '../agent/session';
 import type { Entry } from '../history/entries';
+import type { Choice } from '../prompt/choices';
 import { unboundWarning } from '../views/notices';
 
 export async function addNoteFromPrompt(session: Session): Promise<void> {
@@ -12,7 +13,7 @@ export async function addNoteFromPrompt(session: Session): Promise<void> {
   if (text) await session.addNote({ ...emptyDraft(), text });
 }
 
-export async function acceptsLostThinking(session: Session, entries: readonly Entry[]): Promise<boolean> {
+async function acceptsLostThinking(session: Session, entries: readonly Entry[]): Promise<boolean> {
   const lost = session.live && thinkingLostBy(entries, session.chat, session.live);
   if (!lost) return true;
   session.confirming = true;
@@ -29,4 +30,9 @@ export async function acceptsLostThinking(session: Session, entries: readonly En
 export async function refreshStale(session: Session): Promise<void> {
   if (session.live && (await acceptsLostThinking(session, refreshEntries(session.live.staleness))))
     session.refreshStale();
+}
+
+export async function choose(session: Session, choice: Choice): Promise<void> {
+  if (!(await acceptsLostThinking(session, [choiceEntry(choice, session.live?.prompt)]))) return;
+  await (choice.kind === 'compact' ? session.compactor.accept(choice) : session.choose(choice));
 }

@@ -23,7 +23,7 @@ export function mentionable(): Promise<Mentionable> {
 
 /** Opens `path`, `path:12`, `path:12-20` or `path#L12` from a reply. Only a workspace file or an open one will do. */
 export async function openReference(reference: string): Promise<void> {
-  const [, named = '', first] = /^(.*?)(?:(?::|#L)([1-9]\d*)(?:-L?\d+)?(?::\d+)?)?$/s.exec(reference) ?? [];
+  const [, named = '', first] = /^(.*?)(?:(?::|#L)([1-9]\d*)(?:[-–]L?\d+)?(?::\d+)?)?$/s.exec(reference) ?? [];
   const items = filesNamed(await mentionable(), named).map((each) => ({
     label: attachmentLabel(editorSources(), each),
     ...each,

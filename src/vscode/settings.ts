@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { holdPolicies, toolModes, type HoldPolicy, type Preferences, type ToolMode } from '../agent/environment';
 import { baseUrlSchema, modelName, modelSettingsSchema, type ModelSettings } from '../models/settings';
+import { ways, type Way } from '../prompt/part';
 import type { Meaning } from '../retrieval/retriever';
 import { objectOf, textOf } from '../wire/json';
 import { describeIssues, InputError } from '../workspace/errors';
@@ -25,6 +26,8 @@ export function readPreferences(): Preferences {
   return {
     hold: z.enum(holdPolicies).catch('every').parse(read('hold')),
     roundLimit: z.int().positive().catch(20).parse(read('roundLimit')),
+    workingLimit: z.int().positive().optional().catch(undefined).parse(read('workingLimit')),
+    autoCompact: z.enum(ways).optional().catch(undefined).parse(read('autoCompact')),
     toolMode: z.enum(toolModes).catch('readOnly').parse(read('tools')),
     alwaysAllow: z.array(z.string()).catch([]).parse(read('alwaysAllow')),
     models: usableModels(),
@@ -67,6 +70,8 @@ export async function removeModel(model: ModelSettings): Promise<void> {
 
 export const chooseModel = (model: ModelSettings): Promise<void> => write('model', modelName(model));
 export const chooseToolMode = (mode: ToolMode): Promise<void> => write('tools', mode);
+export const chooseAutoCompact = (way: Way | undefined): Promise<void> => write('autoCompact', way);
+export const chooseWorkingLimit = (tokens: number | undefined): Promise<void> => write('workingLimit', tokens);
 export const chooseHold = (hold: HoldPolicy): Promise<void> => write('hold', hold);
 
 export async function openModelSettings(): Promise<void> {

@@ -3,12 +3,14 @@ import { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai'
 import { excerpt } from '../prompt/part';
 import { codeOf, reasonOf, rootCause } from '../workspace/errors';
 import { objectOf, textOf } from './json';
+import type { Reply } from './reply';
 
 export interface Failure {
   readonly message: string;
   /** Set when sending the same bytes again may work. */
   readonly transient?: boolean;
   readonly retryAfterSeconds?: number;
+  readonly tooLong?: Reply['tooLong'];
 }
 
 const tooLong =
@@ -39,8 +41,8 @@ function explain(error: unknown, host: string, quote: (text: string) => string):
   }
   const { status = 0, headers, error: body } = error as APIError;
   const said = textOf(body) || textOf(objectOf(body).message) || error.message;
-  const { message, transient } = advice(status, `${error.code} ${error.type} ${said}`, host);
-  return { message: `${message} The server said: “${quote(said)}”`, transient, retryAfterSeconds: retryAfter(headers) };
+  const { message, ...rest } = advice(status, `${error.code} ${error.type} ${said}`, host);
+  return { message: `${message} The server said: “${quote(said)}”`, ...rest, retryAfterSeconds: retryAfter(headers) };
 }
 
 function advice(status: number, details: string, host: string): Failure {
@@ -49,7 +51,8 @@ function advice(status: number, details: string, host: string): Failure {
   }
   if (status === 413 || tooLong.test(details)) {
     return {
-      message: 'The prompt is too long for this model. Switch some parts off in the inspector, then try again.',
+      message: 'The prompt is too long for this model. Compact the chat or switch parts off, then try again.',
+      tooLong: lengthFigures(details),
     };
   }
   if (/does not support tools/i.test(details)) {
@@ -84,6 +87,18 @@ function advice(status: number, details: string, host: string): Failure {
     return { message: `${host} redirects elsewhere (HTTP ${status}). Enter the final address in Set Up Model.` };
   }
   return { message: `${host} reported an error in the middle of its reply. Try again.` };
+}
+
+/** Every provider words it differently. */
+function lengthFigures(said: string): Reply['tooLong'] {
+  const figureIn = (pattern: RegExp) => {
+    const digits = pattern.exec(said)?.slice(1).find(Boolean)?.replaceAll(',', '');
+    return digits && digits.length < 10 ? Number(digits) : undefined;
+  };
+  return {
+    limit: figureIn(/(?:length is|limit of|context (?:size|window|length)(?: of)?|>) \(?(\d[\d,]*)/i),
+    tokens: figureIn(/(?:resulted in|requested(?: about)?|request(?: has)?|too long:|context limit:) \(?(\d[\d,]*)/i),
+  };
 }
 
 function retryAfter(headers: Headers | undefined): number | undefined {

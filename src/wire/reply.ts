@@ -18,6 +18,8 @@ export const replySchema = z.object({
   outputs: z.array(outputSchema),
   stop: z.enum(['end', 'toolCalls', 'length', 'filtered', 'stopped', 'failed']),
   error: z.string().optional(),
+  /** Set when the prompt was refused for its length, with the figures that the provider gave. */
+  tooLong: z.object({ limit: z.int().optional(), tokens: z.int().optional() }).optional(),
   usage: usageSchema.optional(),
   /** How many thinking blocks the provider says that it dropped from the request. */
   dropped: z.int().optional(),

@@ -32,7 +32,13 @@ export async function send(request: Request, sending: Sending): Promise<Reply> {
     const { failure, ...reply } = await attempt(request, sending);
     const seconds = failure?.retryAfterSeconds ?? 2 ** retries.length;
     if (!failure?.transient || retries.length === mostRetries || seconds > longestWaitSeconds) {
-      return { ...reply, error: failure?.message, retries, milliseconds: Math.round(performance.now() - started) };
+      return {
+        ...reply,
+        error: failure?.message,
+        tooLong: failure?.tooLong,
+        retries,
+        milliseconds: Math.round(performance.now() - started),
+      };
     }
     retries.push(failure.message);
     sending.onProgress({
@@ -71,7 +77,7 @@ async function attempt(request: Request, { key, signal, onProgress }: Sending): 
   if (signal.aborted) return { ...arrived, stop: 'stopped' };
   // A stream that is closed cleanly before its end raises no error.
   failure ??= { message: events ? cutShort : notAStream };
-  return { ...arrived, stop: 'failed', failure: events ? { message: failure.message } : failure };
+  return { ...arrived, stop: 'failed', failure: events ? { ...failure, transient: false } : failure };
 }
 
 const cutShort = 'The reply was cut off before its end. Try again.';

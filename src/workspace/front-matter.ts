@@ -35,6 +35,8 @@ export function splitFrontMatter(text: string): FrontMatter {
 function quoted(line: string): string {
   const [, start, value] = /^([\w-]+:[ \t]+|\s*-[ \t]+(?=[*{!@]))(\S.*)$/.exec(line) ?? [];
   if (start === undefined || value === undefined) return line;
-  const bare = /^\[([^"']*)\]\s*$/.exec(value)?.[1] ?? (/^[*{!@`]|^[^"'[|>#].*: /.test(value) ? value : undefined);
+  const bare =
+    /^\[([^"']*)\]\s*$/.exec(value)?.[1] ??
+    (/^[*{!@`]|^[^"'[|>#].*: |^"[^"\\]*"\s*[^\s#]/.test(value) ? value : undefined);
   return bare === undefined ? line : start + JSON.stringify(bare.trim());
 }

@@ -1,9 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { codeOf, InputError } from './errors';
 
-/** The source of a regular expression that matches exactly this text. */
-export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 let timed: { script: Script; context: Record<string, unknown> } | undefined;
 
 /** Where the pattern first matches each text. A pattern can backtrack for ever, and only `vm` can give it a time limit. */

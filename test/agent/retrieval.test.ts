@@ -26,16 +26,19 @@ test('the passage that fits stands before the question, and one that missed is t
   );
   expect(chat.part('refunds.md:1-3').match).toMatchObject({ score: 1, matched: ['days', 'refund', 'take'] });
   const missed = chat.part('staff.md');
-  expect([missed.leftOut, live.spared.get(missed.id) > 40]).toEqual(['it scores well below the best', true]);
+  expect([missed.leftOut, live.spared.get(missed.id) > 40]).toEqual(['it fits the question too little', true]);
   const throwing = (target, on) => chat.settled(() => chat.session.choose({ kind: 'switch', target, on }));
   expect((await throwing('layer:documents', true)).request.body).toBe(live.request.body);
   expect((await throwing(missed.id, true)).request.body).toContain('Holidays');
   expect((await throwing(chat.part('refunds.md:1-3').id, false)).request.body).not.toContain('five days');
 });
 
-test.each(['hi', 'Thanks, please go ahead', 'What is the capital of France?'])('“%s” gets no passage', async (text) => {
-  expect(lastMessage((await typed(await chatWith({ files }), text)).request)).toBe(text);
-});
+test.each(['hi', 'Thanks, please go ahead', 'Any other details?', 'What is the capital of France?'])(
+  '“%s” gets no passage',
+  async (text) => {
+    expect(lastMessage((await typed(await chatWith({ files }), text)).request)).toBe(text);
+  },
+);
 
 test('the budget and the chat’s switch are obeyed', async () => {
   const chat = await chatWith({ files: { ...files, '.context-inspector/config.json': '{"retrievalTokens": 10}' } });
@@ -60,7 +63,7 @@ test('nothing attached or retrieved before is sent twice, and history only grows
 });
 
 test('the model has the same search, and a citation of what it never saw is marked', async () => {
-  const text = 'See refunds.md:3, refunds.md:5, staff.md:2, staff.md and gone.md:1-2.';
+  const text = 'See refunds.md:3, refunds.md:1–5, staff.md:2, staff.md and gone.md:1-2.';
   const chat = await chatWith({
     files,
     hold: 'never',
@@ -68,7 +71,7 @@ test('the model has the same search, and a citation of what it never saw is mark
   });
   await chat.ask('Go');
   expect(chat.results()[0]).toContain('File refunds.md:1-3:');
-  expect(chatView(chat.session).turns.at(-1).unsent).toEqual(['refunds.md:5', 'staff.md:2', 'gone.md:1-2']);
+  expect(chatView(chat.session).turns.at(-1).unsent).toEqual(['refunds.md:1–5', 'staff.md:2', 'gone.md:1-2']);
   await chat.session.choose({ kind: 'switch', target: 'grounding', on: true });
   await chat.ask('Go');
   expect(chat.server.received.at(-1).json.messages[0].content).toContain('say "I do not know"');
@@ -126,7 +129,7 @@ describe('an embeddings endpoint', () => {
     const { view, shown } = await sideHeld(chat);
     expect([server.received.length, chat.log()]).toEqual([2, '']);
     await session.send(view.decision.approval);
-    expect(documents(await chat.held(3))).toEqual([['refunds.md:4-6', undefined]]);
+    expect(documents(await chat.held(3))[0]).toEqual(['refunds.md:4-6', undefined]);
     expect([server.received[2].url, server.received[2].body]).toEqual(['/v1/embeddings', shown.request.body]);
     expect(chat.log()).toContain(shown.request.digest);
   });
@@ -142,4 +145,26 @@ describe('an embeddings endpoint', () => {
     chat.session.side.cancel();
     expect((await chat.held(0)).request.body).toContain('five days');
   });
+});
+
+test.each([
+  ['Explain lib/staff.md.', 'lib/staff.md:1'],
+  ['What does this project do?', 'README.md:1'],
+])('“%s” gets the file that it names', async (text, label) => {
+  const chat = await chatWith({
+    files: { 'README.md': 'A zoo.', 'lib/staff.md': 'Keepers.', 'index.md': 'See lib/staff.md, lib/staff.md' },
+  });
+  expect(documents(await typed(chat, text))[0]).toEqual([label, undefined]);
+});
+
+test('what the user edited out of a result does not come back as a passage', async () => {
+  const chat = await chatWith({
+    files,
+    hold: 'never',
+    script: [{ calls: [['read_file', { path: 'refunds.md' }]] }, done],
+  });
+  await chat.ask('Go');
+  await chat.settled();
+  await chat.session.choose({ kind: 'edit', target: chat.part('read_file', 'toolResults').id, text: 'Private.' });
+  expect((await typed(chat, question)).request.body).not.toContain('five days');
 });

@@ -1,8 +1,10 @@
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { reviewView } from '../../src/views/review-view';
 import { cli } from '../support/cli';
 import { button, openEditor } from '../support/editor';
 import { folderWith } from '../support/files';
 import { miniLm, otherNotes } from '../support/minilm';
+import { rhymesChat } from '../support/rhymes';
 import { chatWith } from '../support/session';
 
 const question = 'what pet does she have?';
@@ -63,5 +65,36 @@ test('in the editor, the model is downloaded with consent, and finds the note an
   }
   expect(await inspector.getByRole('region', { name: 'Memory' }).locator('.part').first().textContent()).toContain(
     'Miso',
+  );
+});
+
+test('of six exchanges on rhymes, dropping loses Lily, retrieval brings her back, and a summary is checked for her', async () => {
+  const chat = await rhymesChat({ meaning });
+  const { session, server } = chat;
+  await chat.held(6);
+  session.compactor.change({ budget: 600 });
+  const wayOf = async (way) => (await reviewView(session)).ways.find((each) => each.way === way);
+  const lostBy = async (way) => (await wayOf(way)).lost.map(({ text }) => text);
+  expect(await lostBy('drop')).toContain('Lily');
+
+  const { recalls, tokens } = await wayOf('retrieve');
+  expect(recalls.length).toBeGreaterThan(2);
+  expect(recalls[0]).toMatchObject({ label: expect.stringContaining('Lily'), leftOut: undefined });
+  expect(recalls.toSorted((a, b) => b.match.meaning - a.match.meaning)[0]).toBe(recalls[0]);
+  expect([tokens <= 600, (await lostBy('retrieve')).includes('Lily')]).toEqual([true, false]);
+
+  for (const [text, invented] of [
+    ['Lily loves the cat rhyme.', []],
+    ['Lily and Rosie love the cat rhyme.', ['Rosie']],
+  ]) {
+    server.script.push({ text });
+    await session.compactor.summarise('', false);
+    expect((await reviewView(session)).summary.invented.map((fact) => fact.text)).toEqual(invented);
+    expect(await lostBy('summarise')).not.toContain('Lily');
+  }
+
+  await chat.settled(async () => session.compactor.accept(await session.compactor.proposal('retrieve')));
+  expect(JSON.parse(session.live.request.body).messages.at(-1).content).toMatch(
+    /^From earlier in this chat:\nUser: Lily/,
   );
 });

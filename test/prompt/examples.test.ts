@@ -38,7 +38,7 @@ test('a broken example is named by its line, and the rest load', () => {
     '# A set\nexamples:\n  - user: 1\n    assistant: no\n  - user: "open\n  - user: alone\n  - {input: a, output: b}\n';
   expect(examplesIn('a.yaml', yaml)).toEqual([
     { line: 3, pairs: [['1', 'no']] },
-    { line: 5, problem: 'it is not valid YAML' },
+    { line: 5, problem: expect.stringContaining('not valid YAML') },
     { line: 6, problem: 'it needs the texts "user" and "assistant"' },
     { line: 7, pairs: [['a', 'b']] },
   ]);
@@ -65,4 +65,11 @@ test.each(['tone', 'sums', 'new set'])('an exchange saved in “%s” comes back
   expect(own.map(({ content, leftOut }) => [content.text, !leftOut])).toEqual(
     pair.map((text) => [text, name !== 'sums']),
   );
+});
+
+test('a banner of hashes is a comment, and a hash inside a text is pointed out', () => {
+  expect(examplesIn('a.yaml', `${'#'.repeat(80)}\npairs:\n- user: a\n  assistant: see #12`)).toMatchObject([
+    { line: 2 },
+    { line: 4, problem: expect.stringContaining('quotes') },
+  ]);
 });

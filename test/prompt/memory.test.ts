@@ -81,7 +81,8 @@ test.each([
   ],
   ['.github/prompts/Review.prompt.md', "---\nmode: 'ask'\n---\nReview for ${input:goal:what}.", 'Review for speed.'],
   ['.github/prompts/review.prompt.md', 'Review it.\n', 'Review it.\n\nspeed'],
-  ['.github/prompts/other.md', 'Other.', '/review speed'],
+  ['.github/prompts/review.md', '$1 in ${fileBasename}: ${input:a}/${input:b}', 'speed in a.ts: speed/'],
+  ['other.md', 'Other.', '/review speed'],
 ])('with %s, “/review speed” is filled in', async (name, text, sent) => {
   const chat = await chatWith({ files: { [name]: text }, selection: { path: 'a.ts', text: '$& ${input}' } });
   expect(await sentFor(chat.session, '/review speed')).toBe(sent);
@@ -94,4 +95,13 @@ test('a saved prompt that needs a selection is not sent without one', async () =
   expect(liveNotices(chat.session).map(({ message }) => message)).toContainEqual(
     expect.stringContaining('select some text'),
   );
+});
+
+test('notes stay apart and pinned under subheadings, indented lists and quoted comment marks', () => {
+  const text = '## Pinned\n### Style\n- Use `<!--`\n\n## Notes\n  - A\n  - B\n    - detail';
+  expect(notesIn(text).notes.map(({ text, pinned }) => [text, pinned])).toEqual([
+    ['Use `<!--`', true],
+    ['A', false],
+    ['B\n- detail', false],
+  ]);
 });

@@ -23,6 +23,8 @@ test.each([
   ['.cursor/rules/a.mdc', header('description: Use when: editing\nglobs: *.tsx,*.ts\nalwaysApply: false')],
   ['.cursor/rules/a.mdc', header('globs: [*.py, *.ts]')],
   ['.cursor/rules/a.mdc', header('globs: ["src/**"]')],
+  ['.cursor/rules/a.mdc', header('description: "Fast" rules\nglobs: "*", "!*.txt"')],
+  ['.claude/rules/a.md', header('paths: app/(auth)/**, src')],
   ['src/.cursor/rules/a.mdc', header('globs:\nalwaysApply: true')],
   ['.claude/rules/x/a.md', header('paths:\n  - **/*.TS\n  - "lib/"')],
 ])('%s comes only with a file that it is for', async (name, text) => {
@@ -139,4 +141,9 @@ describe('skills', () => {
   test('and their tool is absent where there are none', async () => {
     expect((await (await chatWith()).settled()).request.body).not.toContain('read_skill');
   });
+});
+
+test('a file that is sent already still has its imports followed', async () => {
+  const files = { 'AGENTS.md': 'See **@style.md**', 'CLAUDE.md': '@AGENTS.md', 'style.md': 'Tabs.' };
+  expect((await rulesOf(files))['style.md']).toBe('sent');
 });

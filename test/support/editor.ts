@@ -80,6 +80,7 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
     command,
     answer,
     row,
+    webview,
     /** A context menu ignores a click that comes too soon after it has opened. */
     menu: (name) => page.getByRole('menuitem', { name }).click({ delay: 300 }),
     chat: () => webview('.chat .composer'),

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { chatView } from '../../src/views/chat-view';
 import { inspectorView } from '../../src/views/inspector-view';
 import { filesNamed, findMentions, indexMentionable } from '../../src/views/mentions';
-import { searchedPage, wholeText } from '../../src/views/texts';
+import { searchedPage } from '../../src/views/pages';
+import { wholeText } from '../../src/views/texts';
 import { workspaceWith } from '../support/files';
 import { chatWith, key } from '../support/session';
 

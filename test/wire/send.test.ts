@@ -42,12 +42,7 @@ describe.each(formatIds)('%s', (format) => {
       1,
       /does not know this model/,
     ],
-    [
-      'a long prompt',
-      error(400, { message: 'x', code: 'context_length_exceeded' }),
-      1,
-      /too long.*Switch some parts off/,
-    ],
+    ['a long prompt', error(400, { message: 'x', code: 'context_length_exceeded' }), 1, /too long.*Compact the chat/],
     [
       'a long prompt, in words',
       error(400, { message: 'prompt is too long: 9 tokens > 8 maximum' }),

@@ -9,7 +9,7 @@ const { escapeHtml } = markdown.utils;
 const extensions =
   'tsx?|jsx?|[cm][jt]s|jsonc?|md|py|rb|go|rs|java|kt|swift|c|h|cpp|hpp|cs|php|sh|sql|css|scss|html|vue|ya?ml|toml|txt|xml';
 const name = String.raw`[\p{L}\p{N}_@.-]`;
-const lines = String.raw`:\d+(?:-\d+)?`;
+const lines = String.raw`:\d+(?:[-–]\d+)?`;
 /** A path with a known extension, or with any extension and a line number. */
 const reference = new RegExp(
   String.raw`(?<![\p{L}\p{N}_@./-])((?:${name}+/)*${name}+\.(?:(?:${extensions})\b(?:${lines})?|[a-z]{1,8}${lines}))(?![(/])`,

@@ -1,14 +1,13 @@
-import { useState } from 'preact/hooks';
-import type { ChatTurn, ChatView, HostMessage } from '../../src/protocol';
-import { Button, Icon, IconButton, LinkButton } from '../controls/controls';
+import { Fragment } from 'preact';
+import type { ChatView } from '../../src/protocol';
+import { Button, Icon, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
-import { act, post, useHostMessage } from '../shared/host';
+import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
 import { dollars, figure } from '../shared/numbers';
 import { CallQuestion } from './call-question';
-import { Chips, FoundChip } from './chips';
-import { Outputs } from './outputs';
+import { Answer, Question } from './turns';
 
 const followUps = {
   regenerate: { label: 'Regenerate', icon: 'refresh', action: 'regenerate' },
@@ -23,20 +22,22 @@ export function Transcript({ view }: { view: ChatView }) {
   return (
     <>
       {!turns.length && !view.rewriting && <Welcome />}
-      {turns.map((turn) =>
-        turn.kind === 'user' ? (
-          <Question key={turn.id} turn={turn} idle={phase === 'idle'} />
-        ) : (
-          <section key={turn.id} class="answer" aria-label={`Round ${turn.round}`}>
-            {turn === last && phase === 'replying' && !turn.outputs.length ? (
-              <Streaming />
-            ) : (
-              <Outputs outputs={turn.outputs} unsent={turn.unsent} />
-            )}
-            <Notices notices={turn.notices} />
-          </section>
-        ),
-      )}
+      {turns.map((turn) => (
+        <Fragment key={turn.id}>
+          {turn.kind === 'user' ? (
+            <Question turn={turn} idle={phase === 'idle'} />
+          ) : (
+            <Answer turn={turn} streaming={turn === last && phase === 'replying'} />
+          )}
+          {turn.marks.map(({ choice, text }) => (
+            <div key={choice} class="line compaction muted" role="note">
+              <Icon name="fold" />
+              <span class="grow">{text}</span>
+              <LinkButton onClick={() => post({ type: 'undoChoice', choice })}>Undo</LinkButton>
+            </div>
+          ))}
+        </Fragment>
+      ))}
       {view.question && <CallQuestion key={view.question.id} question={view.question} />}
       {followUp && last && (
         <div class="line follow-up">
@@ -99,46 +100,5 @@ function Welcome() {
       </p>
       <Button onClick={() => act('inspect')}>Inspect Prompt</Button>
     </div>
-  );
-}
-
-function Question({ turn, idle }: { turn: Extract<ChatTurn, { kind: 'user' }>; idle: boolean }) {
-  return (
-    <section class="question" aria-label={turn.note ? 'Your note' : 'Your message'}>
-      {turn.note && <span class="muted">Note</span>}
-      <div class="question-text">{turn.text}</div>
-      {turn.edited && <span class="muted">The model reads your edited version.</span>}
-      <Chips chips={turn.chips}>{turn.found && <FoundChip found={turn.found} />}</Chips>
-      <div class="question-actions">
-        {turn.answered && (
-          <IconButton
-            icon="bookmark"
-            title="Save as example"
-            onClick={() => post({ type: 'saveExample', question: turn.id })}
-          />
-        )}
-        {idle && (
-          <IconButton
-            icon="edit"
-            title="Edit and resend"
-            onClick={() => post({ type: 'rewrite', question: turn.id })}
-          />
-        )}
-      </div>
-    </section>
-  );
-}
-
-function Streaming() {
-  const [progress, setProgress] = useState<Extract<HostMessage, { type: 'progress' }>>();
-  useHostMessage('progress', setProgress);
-  return (
-    <>
-      <Outputs outputs={progress?.outputs ?? []} />
-      {progress?.retrying && <Notices notices={[{ severity: 'warning', message: progress.retrying }]} />}
-      <span class="line muted" role="status">
-        <Icon name="loading" spin /> {progress?.outputs.length ? 'Replying…' : 'Waiting for the model…'}
-      </span>
-    </>
   );
 }

@@ -3,7 +3,7 @@ import { LinkButton } from '../controls/controls';
 import { post } from '../shared/host';
 import { JsonView } from './json-view';
 
-export function BodyTab({ request: { url, headers, digest } }: { request: RequestView }) {
+export function BodyTab({ request: { url, headers, digest, exported } }: { request: RequestView }) {
   if (!url)
     return (
       <div class="detail">
@@ -20,7 +20,7 @@ export function BodyTab({ request: { url, headers, digest } }: { request: Reques
         </span>
       </pre>
       <JsonView kind="body" digest={digest}>
-        <LinkButton onClick={() => post({ type: 'copy', target: 'curl' })}>Copy as curl</LinkButton>
+        {!exported && <LinkButton onClick={() => post({ type: 'copy', target: 'curl' })}>Copy as curl</LinkButton>}
       </JsonView>
     </div>
   );

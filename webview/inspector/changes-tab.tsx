@@ -1,3 +1,4 @@
+import type { Change } from '../../src/inspection/changes';
 import type { RequestView } from '../../src/protocol';
 import { Swatch } from '../shared/layer-bar';
 import { signed } from '../shared/numbers';
@@ -18,6 +19,18 @@ export function ChangesTab({
         <p key={setting}>{setting}</p>
       ))}
       {!parts.length && <p class="muted">The parts are the same as in {since}.</p>}
+      <ChangeRows parts={parts} onSelect={onSelect} />
+      <div class="row total">
+        <b class="grow">In all</b>
+        <b class="number tokens">{signed(parts.reduce((sum, { delta }) => sum + delta, 0))}</b>
+      </div>
+    </div>
+  );
+}
+
+export function ChangeRows({ parts, onSelect }: { parts: readonly Change[]; onSelect: (id: string) => void }) {
+  return (
+    <>
       {parts.map(({ id, layer, layerTitle, label, kind, delta }) => (
         <div key={id} class="row">
           <span class="muted change-kind">{words[kind]}</span>
@@ -29,10 +42,6 @@ export function ChangesTab({
           <span class="number tokens">{signed(delta)}</span>
         </div>
       ))}
-      <div class="row total">
-        <b class="grow">In all</b>
-        <b class="number tokens">{signed(parts.reduce((sum, { delta }) => sum + delta, 0))}</b>
-      </div>
-    </div>
+    </>
   );
 }

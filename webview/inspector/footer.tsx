@@ -6,7 +6,11 @@ import { act, post, useHostMessage } from '../shared/host';
 import { byteSize } from '../shared/numbers';
 import { HandReplyForm } from './hand-reply';
 
-export function Footer({ view: { decision, running, request, rounds, selected, tools } }: { view: InspectorView }) {
+export function Footer({
+  view: { decision, running, request, rounds, selected, tools, isChat },
+}: {
+  view: InspectorView;
+}) {
   const next = rounds.find(({ id }) => id === undefined);
   // The form belongs to one round, and stays while that round's request is changed.
   const [answering, setAnswering] = useState<number>();
@@ -32,6 +36,18 @@ export function Footer({ view: { decision, running, request, rounds, selected, t
       {decision?.held && !decision.side && <Button onClick={() => act('addNote')}>Add a note</Button>}
       {decision?.canAnswerByHand && <Button onClick={() => setAnswering(decision.round)}>Answer it myself</Button>}
       {running && <Button onClick={() => act('stop')}>Stop</Button>}
+      {selected && isChat && (
+        <>
+          <Button
+            title="Open a new chat that is held at this round"
+            onClick={() => post({ type: 'round', round: selected, verb: 'fork' })}
+          >
+            Fork here
+          </Button>
+          <Button onClick={() => post({ type: 'round', round: selected, verb: 'compare' })}>Compare…</Button>
+          <Button onClick={() => post({ type: 'round', round: selected, verb: 'annotate' })}>Annotate…</Button>
+        </>
+      )}
       {selected && next && (
         <span class="muted">
           {request?.byHand ? 'You answered this round. It was not sent.' : 'This round was sent.'}{' '}
@@ -43,7 +59,7 @@ export function Footer({ view: { decision, running, request, rounds, selected, t
       {request && (
         <span class="muted clip destination" title={`${request.url}\nsha256 ${request.digest}`}>
           {request.url ? `POST ${request.url.replace(/^https:\/\//, '')}` : request.format} · {byteSize(request.bytes)}{' '}
-          · sha256 {request.digest.slice(0, 8)}
+          {request.digest && `· sha256 ${request.digest.slice(0, 8)}`}
         </span>
       )}
     </footer>

@@ -142,11 +142,17 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
     if (current) row.current?.scrollIntoView({ block: 'nearest' });
   }, [current]);
   const counted = !leftOut && (!part.uncounted || part.tokens > 0);
-  const scored = part.match && `score ${part.match.score.toFixed(2)}`;
+  const scored = part.match && part.match.score.toFixed(2);
   const remarks = (
     leftOut
-      ? [scored, `left out: ${leftOut}`]
-      : [part.uncounted && 'not counted', scored ?? (role && `as ${role}`), part.match?.matched.join(', '), ...notes]
+      ? [scored, scored ? leftOut : `left out: ${leftOut}`]
+      : [
+          part.pinned && 'pinned',
+          part.uncounted && 'not counted',
+          scored ?? (role && `as ${role}`),
+          part.match?.matched.join(', '),
+          ...notes,
+        ]
   )
     .filter(Boolean)
     .join(' · ');
@@ -163,6 +169,7 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
         aria-current={current}
         onClick={() => onSelect(id)}
       >
+        {part.pinned && <Icon name="pinned" />}
         <span class="label clip">{label}</span>
         <span class="muted clip">{remarks}</span>
       </button>

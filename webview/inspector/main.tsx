@@ -4,6 +4,7 @@ import type { InspectorView } from '../../src/protocol';
 import '../shared/base.css';
 import { post, useHostMessage } from '../shared/host';
 import { Notices } from '../shared/notices';
+import { ComparisonPage } from './comparison';
 import { Footer } from './footer';
 import './inspector.css';
 import { Rounds } from './rounds';
@@ -21,8 +22,10 @@ function Inspector() {
   };
   useHostMessage('inspector', (message) => setView(message.view));
   useHostMessage('selectPart', (message) => showPart(message.part));
+  useHostMessage('showReview', () => setTab('review'));
   useLayoutEffect(() => post({ type: 'ready' }), []);
   if (!view) return null;
+  if (view.comparison) return <ComparisonPage comparison={view.comparison} />;
   const { request } = view;
   return (
     <main class="inspector">
@@ -35,17 +38,7 @@ function Inspector() {
         )}
         <Notices notices={view.notices} />
       </header>
-      {request && (
-        <Tabs
-          request={request}
-          toolsView={view.tools}
-          tab={tab}
-          onTab={setTab}
-          part={part}
-          onPart={showPart}
-          canUndo={view.canUndo}
-        />
-      )}
+      {request && <Tabs request={request} view={view} tab={tab} onTab={setTab} part={part} onPart={showPart} />}
       {view.files && (
         <pre class="text" tabIndex={0} aria-label="Files to send">
           {view.files.join('\n')}

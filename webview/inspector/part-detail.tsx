@@ -12,14 +12,20 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
   const [editing, setEditing] = useState(false);
   const [boundaries, setBoundaries] = useState(false);
   const hasTokens =
-    path !== undefined && !uncounted && part.tokens > 0 && !part.isImage && part.billedTokens === undefined;
+    !request.exported &&
+    path !== undefined &&
+    !uncounted &&
+    part.tokens > 0 &&
+    !part.isImage &&
+    part.billedTokens === undefined;
   const cost = uncounted ? undefined : inputCost(part.spared ?? tokens, request);
   const size = uncounted
     ? 'cannot be counted'
     : `${figure(tokens)} ${tokens === 1 ? 'token' : 'tokens'}, ${share(tokens, request.tokens)}`;
   const facts = [
     layerTitle,
-    `by ${author}`,
+    author && `by ${author}`,
+    part.pinned && 'pinned',
     ...notes,
     leftOut ? `left out: ${leftOut}` : size,
     role && `role ${role}`,
@@ -35,6 +41,14 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
           {part.editable && !editing && <LinkButton onClick={() => setEditing(true)}>Edit</LinkButton>}
           {request.live && notes.includes('edited') && (
             <LinkButton onClick={() => edit(id, undefined)}>Restore</LinkButton>
+          )}
+          {part.pinnable && (
+            <LinkButton
+              title="A pinned part survives every compaction as it is"
+              onClick={() => post({ type: 'choose', choice: { kind: 'pin', target: id, on: !part.pinned } })}
+            >
+              {part.pinned ? 'Unpin' : part.compacted ? 'Pin to bring it back' : 'Pin'}
+            </LinkButton>
           )}
           {part.source && <LinkButton onClick={() => post({ type: 'openSource', part: id })}>Open source</LinkButton>}
           {hasTokens && (

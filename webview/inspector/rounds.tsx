@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { InspectorView } from '../../src/protocol';
+import { Icon } from '../controls/controls';
 import { post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { dollars, figure } from '../shared/numbers';
@@ -13,18 +14,20 @@ export function Rounds({ view: { rounds, selected, spent } }: { view: InspectorV
   return (
     <div class="line">
       <nav class="rounds grow" aria-label="Rounds" ref={strip}>
-        {rounds.map(({ id, title, detail, size }) => (
+        {rounds.map(({ id, title, detail, size, compactions, annotation }) => (
           <button
             key={id ?? ''}
             type="button"
             class="round"
-            title={detail}
+            title={[detail, compactions?.length && 'after a compaction', annotation].filter(Boolean).join('\n')}
             aria-current={id === selected}
             onClick={() => post({ type: 'selectRound', round: id })}
           >
             <LayerBar layers={size?.layers ?? []} scale={scale} />
             <span class="line">
-              <b class="grow">{title}</b>
+              <b class="grow clip">{title}</b>
+              {!!compactions?.length && <Icon name="fold" />}
+              {annotation && <Icon name="note" />}
               <span class="number">{size && figure(size.tokens)}</span>
             </span>
             <span class="muted clip">{detail}</span>

@@ -1,26 +1,29 @@
-import type { RequestView, ToolsView } from '../../src/protocol';
+import type { InspectorView, RequestView } from '../../src/protocol';
 import { LinkButton } from '../controls/controls';
 import { act } from '../shared/host';
+import { BillTab } from './bill-tab';
 import { BodyTab } from './body-tab';
 import { ChangesTab } from './changes-tab';
 import { LayersTab } from './layers-tab';
 import { ReplyTab } from './reply-tab';
+import { ReviewTab } from './review-tab';
 import { RulesTab } from './rules-tab';
 import { ToolsTab } from './tools-tab';
 
-export type TabId = 'layers' | 'tools' | 'rules' | 'body' | 'changes' | 'reply';
+export type TabId = 'layers' | 'tools' | 'rules' | 'body' | 'changes' | 'reply' | 'bill' | 'review';
 
 interface Props {
   request: RequestView;
-  toolsView: ToolsView | undefined;
+  view: InspectorView;
   tab: TabId;
   onTab: (tab: TabId) => void;
   part: string | undefined;
   onPart: (id: string) => void;
-  canUndo: boolean;
 }
 
-export function Tabs({ request, toolsView, tab, onTab, part, onPart, canUndo }: Props) {
+export function Tabs({ request, view, tab, onTab, part, onPart }: Props) {
+  const { tools: toolsView, review, canUndo } = view;
+  const sent = view.rounds.filter(({ id }) => id !== undefined);
   const { changes, reply, noReply, layers } = request;
   const tools = layers.find(({ layer }) => layer === 'tools')?.parts ?? [];
   const layersTab = {
@@ -28,7 +31,7 @@ export function Tabs({ request, toolsView, tab, onTab, part, onPart, canUndo }: 
     title: 'Layers',
     panel: <LayersTab request={request} selected={part} onSelect={onPart} />,
   } as const;
-  const tabs = [
+  const all = [
     layersTab,
     {
       id: 'tools',
@@ -55,7 +58,14 @@ export function Tabs({ request, toolsView, tab, onTab, part, onPart, canUndo }: 
         ]
       : []),
     ...(!reply && !noReply ? [] : [{ id: 'reply', title: 'Reply', panel: <ReplyTab request={request} /> } as const]),
+    ...(sent.length > 1
+      ? [{ id: 'bill', title: 'Bill', panel: <BillTab rounds={sent} titles={layers} /> } as const]
+      : []),
+    ...(review
+      ? [{ id: 'review', title: 'Compact', panel: <ReviewTab review={review} onPart={onPart} /> } as const]
+      : []),
   ];
+  const tabs = all.filter(({ id }) => request.exported !== 'counts' || (id !== 'tools' && id !== 'body'));
   const current = tabs.find(({ id }) => id === tab) ?? layersTab;
 
   function onKeyDown({ key }: KeyboardEvent): void {
@@ -85,7 +95,7 @@ export function Tabs({ request, toolsView, tab, onTab, part, onPart, canUndo }: 
           ))}
         </div>
         {canUndo && (
-          <LinkButton title="Undo the last switch or edit" onClick={() => act('undo')}>
+          <LinkButton title="Undo the last switch, edit, pin or compaction" onClick={() => act('undo')}>
             Undo
           </LinkButton>
         )}

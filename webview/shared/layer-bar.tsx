@@ -1,7 +1,7 @@
 import type { LayerId } from '../../src/prompt/layers';
 import { figure, share } from './numbers';
 
-const colourOf = (layer: LayerId) => `var(--vscode-contextInspector-${layer})`;
+export const colourOf = (layer: LayerId) => `var(--vscode-contextInspector-${layer})`;
 
 export function Swatch({ layer }: { layer: LayerId }) {
   return <span class="swatch" style={{ background: colourOf(layer) }} />;

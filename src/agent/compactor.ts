@@ -1,0 +1,158 @@
+import { budgetOf, withHeadroom } from '../compaction/budget';
+import { planFor, sizeFor, type Plan } from '../compaction/plan';
+import { isRetrieved } from '../compaction/steps';
+import { figure, partsOf, sumOfTokens } from '../inspection/inspection';
+import type { Compaction } from '../prompt/choices';
+import { isQuestion } from '../prompt/conversation';
+import type { Prompt, Way } from '../prompt/part';
+import { recallsFor } from '../prompt/recall';
+import { hashOf } from '../retrieval/words';
+import type { Reply } from '../wire/reply';
+import { InputError, reasonOf } from '../workspace/errors';
+import { askAside } from './ask-aside';
+import type { Live } from './live-request';
+import { prepare, type Prepared } from './prepare';
+import type { Session } from './session';
+
+/** A compaction under review. None of it is part of the chat until it is accepted. */
+export interface Review {
+  readonly budget: number;
+  readonly reason?: string;
+  readonly kept: readonly string[];
+  readonly summary?: { readonly text: string; readonly removed: readonly string[] };
+  /** Why there is no summary after one was asked for. */
+  readonly problem?: string;
+}
+
+const instructionFor = (tokens: number, steer: string) =>
+  [
+    `The text above is the start of a chat, which will be replaced by your summary. Write it in at most ${Math.max(20, Math.floor(tokens * 0.6))} words.`,
+    'Keep the user’s goals and decisions, and every name, path, number and error text that may matter later, exactly as written. Add nothing. Answer with the summary alone.',
+    ...(steer.trim() ? [`The user adds: ${steer.trim()}`] : []),
+  ].join('\n');
+
+export class Compactor {
+  review: Review | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** The budget, if the request passes it. */
+  passed({ inspection }: Prepared): number | undefined {
+    const budget = budgetOf(inspection, this.session.environment.preferences().workingLimit);
+    return budget !== undefined && sizeFor(inspection) > budget ? budget : undefined;
+  }
+
+  open(live = this.session.live): void {
+    if (!live || this.review) return;
+    const budget = this.passed(live);
+    this.set({
+      budget: budget === undefined ? Math.floor(sizeFor(live.inspection) / 2) : withHeadroom(budget),
+      kept: [],
+    });
+  }
+
+  /** The provider's figures are in its own tokens, so the budget is scaled to ours. */
+  openAfter({ limit, tokens }: NonNullable<Reply['tooLong']>, { inspection, window }: Prepared): void {
+    const ours = sizeFor(inspection);
+    const figures = [tokens && `counted ${figure(tokens)} tokens`, limit && `takes ${figure(limit)}`]
+      .filter(Boolean)
+      .join(', and ');
+    const fitting = limit ? (Math.max(limit - window.reserve, limit / 2) * ours) / Math.max(ours, tokens ?? 0) : ours;
+    this.set({
+      budget: withHeadroom(Math.min(ours, fitting)),
+      kept: [],
+      reason: `The provider refused the prompt as too long${figures && `: it ${figures}`}.`,
+    });
+  }
+
+  close(): void {
+    this.session.side.cancel('summary');
+    this.set(undefined);
+  }
+
+  change(change: Partial<Review>): void {
+    if (this.review) this.set({ ...this.review, ...change });
+  }
+
+  plan(way: Way, live: Live, review: Review): Promise<Plan<Prepared>> {
+    const { environment, inspections } = this.session;
+    const { transcript, settings } = live;
+    const measure = (compaction: Compaction) =>
+      prepare(
+        { ...transcript, choices: new Map([...transcript.choices, [compaction.id, compaction]]) },
+        environment,
+        inspections,
+      );
+    const question = transcript.turns.findLast(isQuestion);
+    const recall = async (prompt: Prompt, tokens: number) => {
+      if (question?.kind !== 'user') return undefined;
+      const found = await recallsFor(question.id, prompt, tokens, {
+        rank: (texts) => environment.retriever.rankTexts(question.text, texts),
+        count: (texts) => environment.analyst.countTexts(settings.model, texts),
+      });
+      return { tokens, question: question.id, digest: hashOf(question.text), found };
+    };
+    return planFor(way, { ...review, now: live, turns: transcript.turns, measure, recall });
+  }
+
+  /** One try. A summary that fails, is empty or saves nothing leaves the chat as it was, and the review says so. */
+  async summarise(steer: string, waiting = true): Promise<void> {
+    const live = await this.session.settled();
+    if (!live || !this.review) return;
+    this.change({ summary: undefined, problem: undefined });
+    try {
+      const { gone, summaryRoom, compaction } = await this.plan('summarise', live, this.review);
+      if (!summaryRoom) return;
+      const going = new Set(gone.filter((part) => !isRetrieved(part)).map(({ id }) => id));
+      const text = await askAside(this.session, {
+        purpose: 'summary',
+        notice: 'This asks the model for a summary. You can edit or reject it before it is used.',
+        instruction: instructionFor(summaryRoom, steer),
+        parts: live.prompt.filter(({ id }) => going.has(id)),
+        waiting,
+      });
+      if (text === undefined) return;
+      if (!text) throw new InputError('The summary is empty.');
+      const [length = 0] = await this.session.environment.analyst.countTexts(live.settings.model, [text]);
+      const replaced = sumOfTokens(partsOf(live.inspection).filter(({ id }) => going.has(id)));
+      if (length >= replaced)
+        throw new InputError(`The summary has ${figure(length)} tokens, and would replace only ${figure(replaced)}.`);
+      this.change({ summary: { text, removed: compaction.removed } });
+    } catch (error) {
+      this.change({ problem: `${reasonOf(error)} The chat is unchanged.` });
+    }
+  }
+
+  /** The compaction that accepting this way would make, if it is complete and changes something. */
+  async proposal(way: Way): Promise<Compaction | undefined> {
+    const live = await this.session.settled();
+    const plan = live && this.review && (await this.plan(way, live, this.review));
+    return plan?.gone.length && !plan.summaryRoom ? plan.compaction : undefined;
+  }
+
+  async accept(compaction: Compaction): Promise<void> {
+    this.review = undefined;
+    await this.session.choose(compaction);
+  }
+
+  /** Fits a request that is over its budget in the way that the user has set, or opens the review. */
+  async fit(live: Live, waiting: boolean): Promise<void> {
+    const way = this.session.environment.preferences().autoCompact;
+    const budget = this.passed(live) ?? 0;
+    this.open(live);
+    if (!way || !this.review || live.obstacles.some(({ kind }) => kind !== 'finding')) return;
+    // A way that cannot make it fit would lose text for nothing.
+    if ((await this.plan(way, live, this.review)).tokens > budget) return;
+    if (way === 'summarise') await this.summarise('', waiting);
+    const compaction = await this.proposal(way);
+    if (compaction && (compaction.tokens?.after ?? 0) <= budget) await this.accept({ ...compaction, automatic: true });
+  }
+
+  private set(review: Review | undefined): void {
+    this.review = review;
+    this.onChange();
+  }
+}

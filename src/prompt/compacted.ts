@@ -1,0 +1,120 @@
+/** Applies pins and compactions. A compaction only names parts, so the log keeps everything and undoing one is exact. */
+import { applyChoices, withoutStrandedReasoning, type Choice, type Compaction } from './choices';
+import { conversationParts, withoutOldMisses, type Turn } from './conversation';
+import { withNote, type Part, type Way } from './part';
+import { withRecalledText, withStoredRecalls } from './recall';
+
+export const clearedText = '[This result was cleared to save room. Call the tool again if you need it.]';
+
+const reasons: Record<Way, string> = {
+  clear: 'cleared to fit',
+  drop: 'dropped to fit',
+  summarise: 'summarised',
+  retrieve: 'kept outside until a question is close to it',
+};
+
+export function compactionsIn(choices: Iterable<Choice>, turns: readonly Turn[]): Compaction[] {
+  const steps = new Set(turns.map(({ id }) => id));
+  return [...choices].filter((choice) => choice.kind === 'compact').filter(({ anchor }) => steps.has(anchor));
+}
+
+/** The conversation as the user has chosen it. */
+export function chosenConversation(turns: readonly Turn[], choices: readonly Choice[], origin: string): Part[] {
+  const compactions = compactionsIn(choices, turns);
+  const recalling = withStoredRecalls(turns, compactions);
+  const parts = withNotes(conversationParts(recalling, origin), compactions);
+  const chosen = withPins(withoutOldMisses(applyChoices(parts, choices), recalling), choices);
+  return withoutStrandedReasoning(withoutIdleNotes(withRecalledText(withoutRemoved(chosen, compactions))));
+}
+
+export const notePartId = ({ id }: Pick<Compaction, 'id'>): string => `compaction/${id}`;
+export const isCompactionNote = ({ id }: Part): boolean => id.startsWith('compaction/');
+const gapText = '[Earlier turns are left out here.]';
+
+/** Each compaction speaks where its first turn stood, which also keeps a conversation from opening with the model. */
+function withNotes(parts: readonly Part[], compactions: readonly Compaction[]): Part[] {
+  return compactions.reduce<Part[]>(
+    (all, compaction) => {
+      const { removed, summary, kept } = compaction;
+      const gone = new Set(removed);
+      const first = all.find(({ id, match }) => gone.has(id) && !match);
+      const text = [
+        summary ? `A summary of earlier turns:\n${summary}` : first ? gapText : '',
+        kept.length ? `Kept from what was left out:\n${kept.map((each) => `- ${each}`).join('\n')}` : '',
+      ]
+        .filter(Boolean)
+        .join('\n\n');
+      const { from } = first ?? all.find(({ id }) => gone.has(id) || compaction.cleared.includes(id)) ?? {};
+      if (!text || !from) return all;
+      const label = summary
+        ? 'Summary of earlier turns'
+        : kept.length
+          ? 'Kept from earlier turns'
+          : 'Mark of left-out turns';
+      const note: Part = {
+        id: notePartId(compaction),
+        layer: 'conversation',
+        label,
+        author: summary ? 'model' : 'extension',
+        from,
+        content: { kind: 'user', text },
+      };
+      return all.toSpliced(
+        all.findIndex((part) => part.from?.step === from.step && !isCompactionNote(part)),
+        0,
+        note,
+      );
+    },
+    [...parts],
+  );
+}
+
+/** Two gaps in a row are one. */
+function withoutIdleNotes(parts: readonly Part[]): Part[] {
+  let followsNote = false;
+  return parts.filter((part) => {
+    if (part.leftOut) return true;
+    const isIdle =
+      followsNote && isCompactionNote(part) && part.content.kind === 'user' && part.content.text === gapText;
+    followsNote = isCompactionNote(part);
+    return !isIdle;
+  });
+}
+
+/** Of a part's own pin and its turn's, the later decides. A call, its result and the reasoning before them stay together. */
+function withPins(parts: readonly Part[], choices: readonly Choice[]): Part[] {
+  const pins = new Map(
+    choices.flatMap((choice, order) =>
+      choice.kind === 'pin' ? [[choice.target, { on: choice.on, order }] as const] : [],
+    ),
+  );
+  if (!pins.size) return [...parts];
+  const isPinned = (part: Part) => {
+    const targets = [part.id, part.needs, part.match || isCompactionNote(part) ? undefined : part.from?.step];
+    return targets.flatMap((target) => pins.get(target ?? '') ?? []).sort((a, b) => b.order - a.order)[0]?.on === true;
+  };
+  const turns = new Set(parts.filter(isPinned).map(({ turn }) => turn));
+  return parts.map((part) =>
+    isPinned(part) || (part.content.kind === 'reasoning' && turns.has(part.turn)) ? { ...part, pinned: true } : part,
+  );
+}
+
+function withoutRemoved(parts: readonly Part[], compactions: readonly Compaction[]): Part[] {
+  const removed = new Map(compactions.flatMap(({ way, removed }) => removed.map((id) => [id, way] as const)));
+  const cleared = new Set(compactions.flatMap((each) => each.cleared));
+  return parts.map((part) => {
+    if (part.pinned || part.leftOut) return part;
+    const way = removed.get(part.id) ?? removed.get(part.needs ?? '');
+    if (way)
+      return {
+        ...part,
+        compacted: part.match ? 'drop' : way,
+        leftOut: part.match ? 'it gave way to fit' : reasons[way],
+      };
+    if (!cleared.has(part.id) || part.content.kind !== 'result') return part;
+    return withNote(
+      { ...part, compacted: 'clear', files: [], content: { ...part.content, text: clearedText } },
+      reasons.clear,
+    );
+  });
+}

@@ -1,0 +1,88 @@
+/** One page that holds the inspector, a chat's rounds, and a stand-in for the host. It can reach no network. */
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { contributes } from '../../../package.json';
+import { cut } from '../../history/request-store';
+import { roundsOf } from '../../history/transcript';
+import { partsOf } from '../../inspection/inspection';
+import { spentOn } from '../money';
+import { cardOf, sentRound, type History } from '../sent-rounds';
+import { imageUrl, wholeText } from '../texts';
+import { cardCounts, requestCounts } from './counts-only';
+import type { PageData, PageRound } from './page-data';
+
+async function dataOf(history: History, countsOnly: boolean): Promise<PageData> {
+  const { transcript } = history.chat;
+  const rounds = roundsOf(transcript);
+  const strings = new Map<string, number>();
+  const stored = (text: string) => strings.get(text) ?? strings.set(text, strings.size).size - 1;
+  const pages: PageRound[] = [];
+  for (const [index, round] of rounds.entries()) {
+    const { shown, notices, request: whole } = await sentRound(history, round, rounds[index - 1]);
+    const { layers, ...request } = countsOnly ? requestCounts(whole) : whole;
+    const parts = new Map(countsOnly ? [] : partsOf(shown.inspection).map((part) => [part.id, part]));
+    pages.push({
+      request: { ...request, exported: countsOnly ? 'counts' : 'whole' },
+      notices: countsOnly ? [] : notices,
+      layers: layers.map((layer) => ({
+        ...layer,
+        // A source holds a path of the exporting machine.
+        parts: layer.parts.map((row) =>
+          [
+            JSON.stringify({ ...row, source: undefined }),
+            parts.get(row.id)?.text ?? '',
+            imageUrl(parts.get(row.id)) ?? '',
+          ].map(stored),
+        ),
+      })),
+      body: countsOnly ? [] : cut(shown.request.body).map(stored),
+      tools: stored(countsOnly ? '' : wholeText(shown, { kind: 'tools', pretty: false })),
+      toolText: stored(countsOnly ? '' : shown.inspection.toolText),
+    });
+  }
+  const cards = rounds.map((round) => cardOf(history, round));
+  const spent = spentOn(transcript, history.environment.preferences().models);
+  return {
+    strings: [...strings.keys()],
+    common: { rounds: countsOnly ? cards.map(cardCounts) : cards, spent },
+    rounds: pages,
+  };
+}
+
+const layerColours = (theme: 'light' | 'dark') =>
+  contributes.colors.map(({ id, defaults }) => `--vscode-${id.replace('.', '-')}:${defaults[theme]};`).join('');
+
+/** `assets` is the folder of the built webviews. */
+export async function htmlOf(history: History, assets: string, countsOnly: boolean): Promise<string> {
+  const read = (name: string) => readFile(path.join(assets, name), 'utf8');
+  const [host, inspector, theme, css] = await Promise.all([
+    read('page-host.js'),
+    read('inspector.js'),
+    read('page-theme.css'),
+    read('inspector.css'),
+  ]);
+  const [reference = '', font = ''] = /url\("?\.\/([\w-]+\.ttf)[^)]*\)/.exec(css) ?? [];
+  const styles = css.replace(
+    reference,
+    `url(data:font/ttf;base64,${await readFile(path.join(assets, font), 'base64')})`,
+  );
+  const script = `${host}\n${inspector}`.replace(/<(?=!--|\/?script)/gi, '\\x3c');
+  const data = JSON.stringify(await dataOf(history, countsOnly)).replaceAll('<', '\\u003c');
+  const title = countsOnly
+    ? 'Token counts'
+    : history.chat.title.replace(/[&<]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const allowed = createHash('sha256').update(script).digest('base64');
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-${allowed}'; style-src 'unsafe-inline'; font-src data:; img-src data:">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title} · Context Inspector</title>
+<style>${theme}:root{${layerColours('light')}}@media (prefers-color-scheme:dark){:root{${layerColours('dark')}}}${styles}</style>
+</head>
+<body><div id="root"></div><script id="data" type="application/json">${data}</script><script>${script}</script></body>
+</html>
+`;
+}

@@ -1,0 +1,68 @@
+/** Runs in an exported page, and answers the inspector as the extension's host would. It can only show. */
+import type { HostMessage, PartRow, TextTarget, WebviewMessage } from '../../protocol';
+import { searchedPage } from '../pages';
+import type { PageData } from './page-data';
+
+/** The little of a browser that is used here. The rest of src is checked without the DOM's types. */
+declare const window: {
+  document: { getElementById(id: string): { textContent: string } };
+  navigator: { clipboard: { writeText(text: string): void } };
+  postMessage(message: HostMessage, origin: string): void;
+  acquireVsCodeApi: () => { postMessage(message: WebviewMessage): void };
+};
+
+const { strings, common, rounds } = JSON.parse(window.document.getElementById('data').textContent) as PageData;
+const stringAt = (index = -1) => strings[index] ?? '';
+const rowOf = ([row]: readonly number[]) => JSON.parse(stringAt(row)) as PartRow;
+const post = (message: HostMessage) => window.postMessage(message, '*');
+let chosen = rounds.length - 1;
+
+const partFor = (target: TextTarget) =>
+  'id' in target
+    ? rounds[chosen]?.layers.flatMap(({ parts }) => parts).find((part) => rowOf(part).id === target.id)
+    : undefined;
+
+function textOf(target: TextTarget): string {
+  const { body = [], tools, toolText } = rounds[chosen] ?? {};
+  if ('id' in target) return stringAt(partFor(target)?.[1]);
+  if (target.kind === 'toolText') return stringAt(toolText);
+  const exact = target.kind === 'body' ? body.map(stringAt).join('') : stringAt(tools);
+  return target.pretty && exact ? JSON.stringify(JSON.parse(exact), null, 2) : exact;
+}
+
+function show(): void {
+  const round = rounds[chosen];
+  if (!round) return;
+  const request = {
+    ...round.request,
+    layers: round.layers.map((layer) => ({ ...layer, parts: layer.parts.map(rowOf) })),
+  };
+  post({
+    type: 'inspector',
+    view: {
+      ...common,
+      request,
+      notices: round.notices,
+      selected: common.rounds[chosen]?.id,
+      running: false,
+      canUndo: false,
+    },
+  });
+}
+
+function receive(message: WebviewMessage): void {
+  if (message.type === 'selectRound') chosen = common.rounds.findIndex(({ id }) => id === message.round);
+  if (message.type === 'ready' || message.type === 'selectRound') show();
+  else if (message.type === 'copy' && message.target !== 'curl')
+    window.navigator.clipboard.writeText(textOf(message.target));
+  else if (message.type === 'readText') {
+    const page = searchedPage(textOf(message.target), message.page, message.find);
+    post({
+      type: 'text',
+      ticket: message.ticket,
+      page: { ...page, image: stringAt(partFor(message.target)?.[2]) || undefined },
+    });
+  }
+}
+
+window.acquireVsCodeApi = () => ({ postMessage: receive });

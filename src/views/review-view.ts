@@ -1,0 +1,135 @@
+/** The ways to fit a request, side by side. */
+import type { Review } from '../agent/compactor';
+import type { Live } from '../agent/live-request';
+import type { Session } from '../agent/session';
+import { budgetOf } from '../compaction/budget';
+import { pinnedBeyond, sizeFor } from '../compaction/plan';
+import { isRetrieved } from '../compaction/steps';
+import { costOf } from '../inspection/cost';
+import { figure, partsOf, sumOfTokens } from '../inspection/inspection';
+import type { Compaction } from '../prompt/choices';
+import { isCompactionNote } from '../prompt/compacted';
+import { plainText, ways, type Part, type Way } from '../prompt/part';
+import type { Notice, ReviewView, WayView } from '../protocol';
+import { moneyOf } from './money';
+
+export const wayTitles: Record<Way, string> = {
+  clear: 'Clear old tool results',
+  drop: 'Drop the oldest turns',
+  summarise: 'Summarise them',
+  retrieve: 'Retrieve them when needed',
+};
+
+export function markOf({ way, automatic, tokens }: Compaction): string {
+  const done = {
+    clear: 'Old tool results cleared',
+    drop: 'Oldest turns dropped',
+    summarise: 'Oldest turns summarised',
+    retrieve: 'Oldest turns set aside',
+  };
+  return `${done[way]}${automatic ? ' automatically' : ''}${tokens ? `: ${figure(tokens.before)} → ${figure(tokens.after)} tokens` : ''}`;
+}
+
+const drawn = new WeakMap<Review, { live: Live; view: Promise<Omit<ReviewView, 'summarising'>> }>();
+
+export async function reviewView(session: Session): Promise<ReviewView | undefined> {
+  const { live, compactor, side } = session;
+  const { review } = compactor;
+  if (!live || !review) return undefined;
+  const last = drawn.get(review);
+  const view = last?.live === live ? last.view : draw(session, live, review);
+  drawn.set(review, { live, view });
+  return { ...(await view), summarising: side.state?.request.purpose === 'summary' };
+}
+
+const textsOf = (parts: readonly Part[]) =>
+  parts.flatMap(({ content, leftOut }) => (leftOut ? [] : [plainText(content)]));
+
+async function draw(session: Session, live: Live, review: Review): Promise<Omit<ReviewView, 'summarising'>> {
+  const { analyst, preferences } = session.environment;
+  const { budget, kept, summary, problem } = review;
+  const covered = new Set(summary?.removed);
+  const original = live.prompt.filter(({ id }) => covered.has(id));
+  return {
+    budget,
+    kept,
+    problem,
+    now: {
+      tokens: sizeFor(live.inspection),
+      cached: moneyOf(live, live.settings, Date.now()).cache?.tokens,
+      limit: budgetOf(live.inspection, preferences().workingLimit),
+    },
+    ways: await Promise.all(ways.map((way) => wayView(session, way, live, review))),
+    summary: summary && {
+      text: summary.text,
+      invented: await analyst.factsMissing(
+        [summary.text],
+        [...textsOf(original), ...original.map(({ label }) => label)],
+      ),
+    },
+    automatic: preferences().autoCompact,
+  };
+}
+
+async function wayView({ compactor, environment }: Session, way: Way, live: Live, review: Review): Promise<WayView> {
+  const { result, tokens, gone, summaryRoom, obstacle, compaction } = await compactor.plan(way, live, review);
+  const { cost, cache, prices } = moneyOf(result, live.settings, Date.now());
+  const going = new Set(gone.map(({ id }) => id));
+  const rows = partsOf(live.inspection)
+    .filter(({ id }) => going.has(id))
+    .sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
+  // What people said comes before what files and tools said. A passage can be found again, so it is no loss.
+  const losing = gone
+    .filter((part) => !isRetrieved(part))
+    .sort((a, b) => Number(b.layer === 'conversation') - Number(a.layer === 'conversation'));
+  return {
+    way,
+    title: wayTitles[way],
+    tokens,
+    cost,
+    summaryCost: summaryRoom && prices && costOf({ input: sumOfTokens(rows), output: summaryRoom }, prices),
+    cached: cache?.tokens,
+    needsSummary: summaryRoom !== undefined,
+    obstacle,
+    loses: phraseFor(gone, live, way),
+    gone: rows.map(({ id, layer, label, tokens }) => ({ id, layer, label, tokens })),
+    lost: summaryRoom ? [] : await environment.analyst.factsMissing(textsOf(losing), textsOf(result.prompt)),
+    recalls: (compaction.recall?.found ?? []).map(({ id, label, match, leftOut }) => ({ id, label, match, leftOut })),
+  };
+}
+
+function phraseFor(gone: readonly Part[], { prompt }: Live, way: Way): string {
+  const open = prompt.findLast(({ from }) => from)?.from?.exchange;
+  const own = gone.filter((part) => !isRetrieved(part) && !isCompactionNote(part));
+  const counts: [number, string][] = [
+    [way === 'clear' ? own.length : 0, 'tool result'],
+    [
+      way === 'clear' ? 0 : new Set(own.flatMap(({ from }) => (from?.exchange === open ? [] : [from?.exchange]))).size,
+      'exchange',
+    ],
+    [
+      way === 'clear' ? 0 : new Set(own.flatMap(({ from }) => (from?.exchange === open ? [from?.step] : []))).size,
+      'round',
+    ],
+    [gone.filter(isRetrieved).length, 'passage'],
+    [gone.filter(isCompactionNote).length, 'earlier note'],
+  ];
+  return counts
+    .flatMap(([count, noun]) => (count ? [`${figure(count)} ${noun}${count > 1 ? 's' : ''}`] : []))
+    .join(', ');
+}
+
+export function budgetNotices({ compactor }: Session, live: Live): Notice[] {
+  const budget = compactor.passed(live);
+  const fix = { label: 'Compact', action: 'compact' } as const;
+  const overflows = live.inspection.findings.some(({ rule }) => rule === 'overflow');
+  const over =
+    budget !== undefined &&
+    (pinnedBeyond(live.inspection, budget) ??
+      (overflows
+        ? 'Compacting the chat may make it fit.'
+        : `The prompt passes your working limit of ${figure(budget)} tokens by ${figure(sizeFor(live.inspection) - budget)}.`));
+  return [compactor.review?.reason, over].flatMap((message) =>
+    message ? [{ severity: 'warning', message, fix }] : [],
+  );
+}
