@@ -45,6 +45,7 @@ export function rank(files: readonly Searchable[], question: string, vector: Vec
   // Most of a workspace is far from any question, and need not be ranked.
   const least = files.length > top ? leastCosine : -1;
   const closeness = new Map(vector && files.map((owner) => [owner, addMeaning(owner, vector, candidates, least)]));
+  const sentences = sentencesOf(question, terms);
   const named = new Set(files.filter(namedBy(question, terms)));
   for (const owner of named) candidateAt(candidates, owner, 0);
   const all = [...candidates.values()].flatMap((ofFile) => [...ofFile.values()]);
@@ -73,7 +74,10 @@ export function rank(files: readonly Searchable[], question: string, vector: Vec
         words,
         meaning,
         matched: held.map(({ word }) => word),
-        fits: named.has(owner) || fits(subjectWeight(held) / (subjectWeight(terms) || 1), held, meaning),
+        fits:
+          named.has(owner) ||
+          (meaning ?? 0) >= fittingCosine ||
+          sentences.some((sentence) => covers(held, sentence, subjectWeight)),
       };
     });
 }
@@ -94,12 +98,26 @@ function namedBy(question: string, terms: readonly QueryTerm[]): (file: Searchab
       : names.some((name) => `/${path.toLowerCase()}`.endsWith(`/${name}`) || name.endsWith(`/${path.toLowerCase()}`));
 }
 
-/** `coverage` is the share of the question's subject that a passage holds, with rare words weighing more. */
-function fits(coverage: number, held: readonly QueryTerm[], meaning = 0): boolean {
-  const words = held.filter(({ isSubject }) => isSubject).length;
-  return (
-    coverage > 0.5 || (words >= 2 && coverage > 0.45) || (words >= 3 && coverage > 0.3) || words >= 6 || meaning >= 0.35
-  );
+/** The whole question's terms, and each sentence's that has a subject of its own: an aside must not drown the rest. */
+function sentencesOf(question: string, terms: readonly QueryTerm[]): (readonly QueryTerm[])[] {
+  const sentences = question.split(/[.?!]\s|\n/, 20).map((sentence) => {
+    const own = new Set(queryTerms(sentence).map(({ term }) => term));
+    return terms.filter(({ term, isSubject }) => isSubject && own.has(term));
+  });
+  return [terms, ...sentences.filter(({ length }) => length >= 3)];
+}
+
+const fittingCosine = 0.35;
+
+/** Whether a passage holds enough of a subject, with rare words weighing more. */
+function covers(
+  held: readonly QueryTerm[],
+  subject: readonly QueryTerm[],
+  weightOf: (terms: readonly QueryTerm[]) => number,
+): boolean {
+  const words = held.filter((each) => each.isSubject && subject.includes(each));
+  const share = weightOf(words) / (weightOf(subject) || 1);
+  return share > 0.5 || (words.length >= 2 && share > 0.45) || (words.length >= 3 && share > 0.3) || words.length >= 6;
 }
 
 const compare = (a: Candidate, b: Candidate) =>

@@ -20,14 +20,15 @@ export const wayTitles: Record<Way, string> = {
   retrieve: 'Retrieve them when needed',
 };
 
-export function markOf({ way, automatic, tokens }: Compaction): string {
+export function markOf({ way, automatic, tokens, removed, cleared }: Compaction): string {
   const done = {
     clear: 'Old tool results cleared',
     drop: 'Oldest turns dropped',
     summarise: 'Oldest turns summarised',
     retrieve: 'Oldest turns set aside',
   };
-  return `${done[way]}${automatic ? ' automatically' : ''}${tokens ? `: ${figure(tokens.before)} → ${figure(tokens.after)} tokens` : ''}`;
+  const onlyPassages = !cleared.length && removed.every((id) => /^\w+\/(passage|recall)\//.test(id));
+  return `${onlyPassages ? 'Retrieved passages taken out' : done[way]}${automatic ? ' automatically' : ''}${tokens ? `: ${figure(tokens.before)} → ${figure(tokens.after)} tokens` : ''}`;
 }
 
 const drawn = new WeakMap<Review, { live: Live; view: Promise<Omit<ReviewView, 'summarising'>> }>();

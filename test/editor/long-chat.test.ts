@@ -44,7 +44,8 @@ async function exported(kind, name) {
   const file = path.join(editor.project, name);
   await editor.command('Context Inspector: Export Chat');
   await editor.row(kind).click();
-  await editor.answer('Export Chat', file);
+  await editor.row('package.json').waitFor();
+  await button(editor.page.locator('.quick-input-widget'), 'OK').click();
   await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/\n$/);
   return file;
 }
@@ -91,7 +92,7 @@ test('a round is forked, changed and sent, and compared with the original', asyn
   await editor.row('Round 2').click();
   const comparison = await editor.webview('.comparison');
   expect(await comparison.locator('main').textContent()).toMatch(
-    /cost \$.*Humpty.*cost \$.*Another egg.*removed.*AGENTS\.md/s,
+    /\$0\.0.*Humpty.*cost \$0\.0.*Another egg.*removed.*AGENTS\.md/s,
   );
   await button(comparison, 'Open the diff').click();
   await editor.page
@@ -112,7 +113,7 @@ test('the exported page works with no network, the counts-only one has none of t
   await editor.answer('A note for you', `${marker} note`);
   await chat.getByText(`${marker} note`).waitFor();
 
-  const [whole, counts] = [await exported('Web page', 'whole.html'), await exported('Counts only', 'counts.html')];
+  const [whole, counts] = [await exported('Web page', 'chat.html'), await exported('Counts only', 'counts.html')];
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const page = await (await browser.newContext({ offline: true })).newPage();
@@ -133,10 +134,10 @@ test('the exported page works with no network, the counts-only one has none of t
   ]);
   expect([readFileSync(counts, 'utf8').match(/QZXJ|Lily|AGENTS|commander/), troubles]).toEqual([null, []]);
 
-  const file = await exported('Chat file', 'shared.jsonl');
+  const file = await exported('Chat file', 'chat.jsonl');
   await editor.command('Context Inspector: New Chat');
   await chat.getByText('See the prompt before it is sent').waitFor();
   await editor.command('Context Inspector: Import Chat');
-  await editor.answer('Import Chat', file);
+  await editor.row(path.basename(file)).click();
   await chat.getByText(`${marker} note`).waitFor();
 });

@@ -64,7 +64,7 @@ test('in the next chat the note comes back, and one prompt shows all ten layers,
   ]);
 
   const missed = inspector.getByRole('region', { name: 'Documents' }).locator('.left-out').last();
-  const label = await missed.locator('.label').textContent();
+  const label = await missed.locator('.name .label').textContent();
   await missed.getByRole('checkbox').click();
   await inspector.getByText('taken in').waitFor();
   server.script.push({ text: 'There.' });

@@ -27,7 +27,8 @@ export function BillTab({ rounds, titles }: Props) {
         <b>{figure(sent)} tokens</b> sent in {rounds.length} rounds
         {cost > 0 && (
           <>
-            , for <b>{dollars(cost)}</b> with the replies
+            , for {rounds.some((round) => round.cost === undefined) && 'at least '}
+            <b>{dollars(cost)}</b> with the replies
           </>
         )}
         . The last round alone had {figure(rounds.at(-1)?.size?.tokens ?? 0)}.
