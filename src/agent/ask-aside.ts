@@ -19,6 +19,8 @@ function spoken({ content, label, author }: Part): string | undefined {
   switch (content.kind) {
     case 'user':
       return author === 'you' ? `User: ${content.text}` : content.text;
+    case 'image':
+      return `User attached an image, ${label}, which is not shown here.`;
     case 'text':
       return `Assistant: ${content.text}`;
     case 'call':

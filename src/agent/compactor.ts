@@ -1,10 +1,12 @@
 import { budgetOf, withHeadroom } from '../compaction/budget';
 import { planFor, sizeFor, type Plan } from '../compaction/plan';
 import { isRetrieved } from '../compaction/steps';
+import { type Fact } from '../inspection/facts';
 import { figure, partsOf, sumOfTokens } from '../inspection/inspection';
 import type { Compaction } from '../prompt/choices';
 import { isQuestion } from '../prompt/conversation';
 import type { Prompt, Way } from '../prompt/part';
+import { plainText, type Part } from '../prompt/part';
 import { recallsFor } from '../prompt/recall';
 import { hashOf } from '../retrieval/words';
 import type { Reply } from '../wire/reply';
@@ -31,25 +33,44 @@ const instructionFor = (tokens: number, steer: string) =>
     ...(steer.trim() ? [`The user adds: ${steer.trim()}`] : []),
   ].join('\n');
 
+/** An image is known by its name alone. */
+export const textsOf = (parts: readonly Part[]): string[] =>
+  parts.flatMap(({ content, label, leftOut }) =>
+    leftOut ? [] : content.kind === 'image' ? label : plainText(content),
+  );
+
+/** A summary is of no use once a turn that it covers has been replaced. */
+export function summaryOf({ summary }: Review, { prompt }: Prepared): Review['summary'] {
+  const present = new Set(prompt.map(({ id }) => id));
+  return summary?.removed.every((id) => present.has(id)) ? summary : undefined;
+}
+
 export class Compactor {
   review: Review | undefined;
+  /** What providers have said that they take, in our tokens, by model. */
+  private readonly stated = new Map<string, number>();
 
   constructor(
     private readonly session: Session,
     private readonly onChange: () => void,
   ) {}
 
+  limitOf({ inspection }: Prepared): number | undefined {
+    const { workingLimit = Infinity } = this.session.environment.preferences();
+    return budgetOf(inspection, Math.min(workingLimit, this.stated.get(inspection.model) ?? Infinity));
+  }
+
   /** The budget, if the request passes it. */
-  passed({ inspection }: Prepared): number | undefined {
-    const budget = budgetOf(inspection, this.session.environment.preferences().workingLimit);
-    return budget !== undefined && sizeFor(inspection) > budget ? budget : undefined;
+  passed(prepared: Prepared): number | undefined {
+    const budget = this.limitOf(prepared);
+    return budget !== undefined && sizeFor(prepared.inspection) > budget ? budget : undefined;
   }
 
   open(live = this.session.live): void {
     if (!live || this.review) return;
     const budget = this.passed(live);
     this.set({
-      budget: budget === undefined ? Math.floor(sizeFor(live.inspection) / 2) : withHeadroom(budget),
+      budget: budget === undefined ? Math.floor(sizeFor(live.inspection) / 2) : withHeadroom(budget, live.inspection),
       kept: [],
     });
   }
@@ -61,8 +82,9 @@ export class Compactor {
       .filter(Boolean)
       .join(', and ');
     const fitting = limit ? (Math.max(limit - window.reserve, limit / 2) * ours) / Math.max(ours, tokens ?? 0) : ours;
+    if (fitting < ours) this.stated.set(inspection.model, Math.floor(fitting));
     this.set({
-      budget: withHeadroom(Math.min(ours, fitting)),
+      budget: withHeadroom(Math.min(ours, fitting), inspection),
       kept: [],
       reason: `The provider refused the prompt as too long${figures && `: it ${figures}`}.`,
     });
@@ -95,7 +117,23 @@ export class Compactor {
       });
       return { tokens, question: question.id, digest: hashOf(question.text), found };
     };
-    return planFor(way, { ...review, now: live, turns: transcript.turns, measure, recall });
+    return planFor(way, {
+      ...review,
+      summary: summaryOf(review, live),
+      now: live,
+      turns: transcript.turns,
+      measure,
+      recall,
+    });
+  }
+
+  invented({ text, removed }: NonNullable<Review['summary']>, { prompt }: Prepared): Promise<Fact[]> {
+    const covered = new Set(removed);
+    const original = prompt.filter(({ id }) => covered.has(id));
+    return this.session.environment.analyst.factsMissing(
+      [text],
+      [...textsOf(original), ...original.map(({ label }) => label)],
+    );
   }
 
   /** One try. A summary that fails, is empty or saves nothing leaves the chat as it was, and the review says so. */
@@ -129,11 +167,14 @@ export class Compactor {
   /** The compaction that accepting this way would make, if it is complete and changes something. */
   async proposal(way: Way): Promise<Compaction | undefined> {
     const live = await this.session.settled();
-    const plan = live && this.review && (await this.plan(way, live, this.review));
-    return plan?.gone.length && !plan.summaryRoom ? plan.compaction : undefined;
+    if (!live || !this.review) return undefined;
+    const plan = await this.plan(way, live, this.review);
+    if (!plan.gone.length || plan.summaryRoom) return undefined;
+    return plan.compaction.summary && plan.tokens >= sizeFor(live.inspection) ? undefined : plan.compaction;
   }
 
   async accept(compaction: Compaction): Promise<void> {
+    this.session.side.cancel('summary');
     this.review = undefined;
     await this.session.choose(compaction);
   }
@@ -144,11 +185,17 @@ export class Compactor {
     const budget = this.passed(live) ?? 0;
     this.open(live);
     if (!way || !this.review || live.obstacles.some(({ kind }) => kind !== 'finding')) return;
+    this.change({ budget: withHeadroom(budget, live.inspection) });
     // A way that cannot make it fit would lose text for nothing.
     if ((await this.plan(way, live, this.review)).tokens > budget) return;
     if (way === 'summarise') await this.summarise('', waiting);
     const compaction = await this.proposal(way);
-    if (compaction && (compaction.tokens?.after ?? 0) <= budget) await this.accept({ ...compaction, automatic: true });
+    if (!compaction || (compaction.tokens?.after ?? 0) > budget) return;
+    const { summary: text, removed } = compaction;
+    const invented = text
+      ? (await this.invented({ text, removed }, live)).slice(0, 8).map((fact) => fact.text)
+      : undefined;
+    await this.accept({ ...compaction, automatic: true, invented });
   }
 
   private set(review: Review | undefined): void {

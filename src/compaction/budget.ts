@@ -1,4 +1,4 @@
-import type { Inspection } from '../inspection/inspection';
+import { sumOfTokens, type Inspection } from '../inspection/inspection';
 import { familyOf } from '../models/billing';
 
 /** The window less the reply's reserve, or the user's lower working limit. Unknown if there is neither. */
@@ -10,5 +10,10 @@ export function budgetOf(
   return budget === Infinity ? undefined : Math.max(0, budget);
 }
 
-/** Each compaction empties the provider's cache, so one should leave room for several more rounds. */
-export const withHeadroom = (budget: number): number => Math.floor(budget * 0.75);
+/** Each compaction empties the provider's cache, so one frees a quarter of the room that the conversation has. */
+export function withHeadroom(budget: number, { layers }: Inspection): number {
+  const fixed = sumOfTokens(
+    layers.filter(({ layer }) => ['system', 'instructions', 'tools', 'examples'].includes(layer)),
+  );
+  return Math.max(1, Math.floor(budget - Math.max(0, budget - fixed) / 4));
+}

@@ -22,7 +22,7 @@ export function forkAt(chat: Chat, round: string, file: string): Promise<Chat> {
  * Someone else's chat is only data. It keeps no call that could still run, no write that Undo would make, and no path
  * outside this workspace that Rebuild or Edit and resend would read.
  */
-export function importedFrom(chat: Chat, workspace: Workspace, file: string): Promise<Chat> {
+export async function importedFrom(chat: Chat, workspace: Workspace, file: string): Promise<Chat> {
   const isHere = (path: string) => folderOf(workspace.folders, path) !== undefined;
   const local = (part: Snapshot) => (part.source && !isHere(part.source.file) ? { ...part, source: undefined } : part);
   const entries = chat.written.flatMap((entry): Entry[] => {
@@ -49,5 +49,7 @@ export function importedFrom(chat: Chat, workspace: Workspace, file: string): Pr
         : [],
     ),
   );
-  return Chat.create(file, [...entries, ...unanswered]);
+  const copy = await Chat.create(file, [...entries, ...unanswered]);
+  copy.damagedLines = chat.damagedLines;
+  return copy;
 }

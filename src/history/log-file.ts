@@ -13,6 +13,8 @@ interface Log {
 export class LogFile {
   /** The size after our last read or write. Any other size means that another window has written. */
   private size = 0;
+  /** What closes the last line, when the file does not end with a line end. */
+  private closing = '';
 
   constructor(readonly file: string) {}
 
@@ -27,8 +29,11 @@ export class LogFile {
     const log: Log = { entries: [], damagedLines: [] };
     lines.forEach((line, index) => {
       const entry = entrySchema.safeParse(parsed(line)).data;
+      // A crash can tear the last line. What it held was never acknowledged, so it is dropped and is not damage.
+      const isLast = index === lines.length - 1;
+      if (isLast) this.closing = line && `${entry ? '' : tornMark}\n`;
       if (entry) log.entries.push(entry);
-      else if (line.trim() && !line.endsWith(tornMark)) log.damagedLines.push(index + 2);
+      else if (line.trim() && !isLast && !line.endsWith(tornMark)) log.damagedLines.push(index + 2);
     });
     return log;
   }
@@ -40,13 +45,8 @@ export class LogFile {
       try {
         if ((await handle.stat()).size !== this.size)
           throw new InputError('another window has changed it; open it again from Past Chats');
-        const { buffer: lastByte } = await handle.read(Buffer.alloc(1), 0, 1, Math.max(0, this.size - 1));
         const header = { type: 'context-inspector-chat', version: logVersion };
-        const opening = this.exists
-          ? lastByte.toString() === '\n'
-            ? ''
-            : `${tornMark}\n`
-          : `${JSON.stringify(header)}\n`;
+        const opening = this.exists ? this.closing : `${JSON.stringify(header)}\n`;
         try {
           await handle.appendFile(opening + entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
           await handle.datasync();
@@ -54,7 +54,7 @@ export class LogFile {
           await handle.truncate(this.size);
           throw error;
         }
-        this.size = (await handle.stat()).size;
+        [this.size, this.closing] = [(await handle.stat()).size, ''];
       } finally {
         await handle.close();
       }
@@ -75,10 +75,9 @@ export async function readTitle(file: string): Promise<string> {
 }
 
 function entryLines(bytes: Uint8Array): string[] {
-  // A crash can tear the last line. What it held was never acknowledged, so it is dropped and is not damage.
-  const [first = '', ...lines] = new TextDecoder().decode(bytes).split('\n').slice(0, -1);
+  const [first = '', ...lines] = new TextDecoder().decode(bytes).split('\n');
   const header = headerSchema.safeParse(parsed(first)).data;
-  if (!header) throw new InputError('it is not a chat log');
+  if (!header || !lines.length) throw new InputError('it is not a chat log');
   if (header.version > logVersion) throw new InputError('a newer Context Inspector wrote it; update the extension');
   return lines;
 }

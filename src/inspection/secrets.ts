@@ -1,5 +1,9 @@
 import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+
+// Its profiler keeps every mark and searches them all, so each check would be slower than the last.
+secretLintProfiler.mark = () => undefined;
 
 /** The rule that honours "secretlint-disable" comments is left out: a text must not be able to excuse itself. */
 const config = {

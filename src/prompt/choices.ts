@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { LayerId } from './layers';
-import { snapshotSchema, ways, withNote, type Content, type Part, type Prompt } from './part';
+import { excerpt, plainText, snapshotSchema, ways, withNote, type Content, type Part, type Prompt } from './part';
 
 export const compactionSchema = z.object({
   kind: z.literal('compact'),
   id: z.string(),
   way: z.enum(ways),
-  /** The last turn that it touches. It holds only on a branch that has this turn. */
+  /** The last turn that it touches. A summary holds only on a branch that has this turn. */
   anchor: z.string(),
   /** The last turn of the chat when it was made, which is where its mark stands. */
   after: z.string(),
@@ -21,6 +21,8 @@ export const compactionSchema = z.object({
     .object({ tokens: z.int(), question: z.string(), digest: z.number(), found: z.array(snapshotSchema) })
     .optional(),
   automatic: z.boolean().optional(),
+  /** What a summary that nobody reviewed has and its original lacks. */
+  invented: z.array(z.string()).optional(),
   tokens: z.object({ before: z.int(), after: z.int() }).optional(),
 });
 export type Compaction = z.infer<typeof compactionSchema>;
@@ -103,6 +105,7 @@ function edit(part: Part, text: string | undefined): Part {
   if (text === undefined || editableText(content) === undefined) return part;
   const edited = {
     ...part,
+    label: part.label === excerpt(plainText(content)) ? excerpt(text) || '(empty)' : part.label,
     content: content.kind === 'tool' ? { ...content, description: text } : { ...content, text },
   };
   // Providers refuse an empty text, though not an empty description or result.

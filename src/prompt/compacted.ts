@@ -13,10 +13,22 @@ const reasons: Record<Way, string> = {
   retrieve: 'kept outside until a question is close to it',
 };
 
+/** On a branch that lacks its last turn, a compaction still holds for the turns before, unless it is a summary of them all. */
 export function compactionsIn(choices: Iterable<Choice>, turns: readonly Turn[]): Compaction[] {
   const steps = new Set(turns.map(({ id }) => id));
-  return [...choices].filter((choice) => choice.kind === 'compact').filter(({ anchor }) => steps.has(anchor));
+  return [...choices].flatMap((choice) => {
+    if (choice.kind !== 'compact') return [];
+    if (steps.has(choice.anchor)) return choice;
+    const touched = new Set([...choice.removed, ...choice.cleared].map(stepOf));
+    const last = turns.findLast(({ id }) => touched.has(id));
+    if (!last || choice.summary) return [];
+    // A question whose answer was replaced is open again.
+    const removed = choice.removed.filter((id) => last.kind === 'model' || stepOf(id) !== last.id);
+    return { ...choice, removed, kept: [] };
+  });
 }
+
+const stepOf = (partId: string) => partId.split('/', 1)[0];
 
 /** The conversation as the user has chosen it. */
 export function chosenConversation(turns: readonly Turn[], choices: readonly Choice[], origin: string): Part[] {
@@ -93,10 +105,14 @@ function withPins(parts: readonly Part[], choices: readonly Choice[]): Part[] {
     const targets = [part.id, part.needs, part.match || isCompactionNote(part) ? undefined : part.from?.step];
     return targets.flatMap((target) => pins.get(target ?? '') ?? []).sort((a, b) => b.order - a.order)[0]?.on === true;
   };
-  const turns = new Set(parts.filter(isPinned).map(({ turn }) => turn));
-  return parts.map((part) =>
-    isPinned(part) || (part.content.kind === 'reasoning' && turns.has(part.turn)) ? { ...part, pinned: true } : part,
-  );
+  // Reasoning is valid only with all that followed it.
+  const reasoned = new Set(parts.flatMap(({ content, turn }) => (content.kind === 'reasoning' ? [turn] : [])));
+  const stepOfModel = (part: Part) => (part.turn ?? part.needs) && part.from?.step;
+  const whole = new Set(parts.filter(isPinned).flatMap((part) => stepOfModel(part) ?? []));
+  return parts.map((part) => {
+    const step = stepOfModel(part) ?? '';
+    return isPinned(part) || (whole.has(step) && reasoned.has(step)) ? { ...part, pinned: true } : part;
+  });
 }
 
 function withoutRemoved(parts: readonly Part[], compactions: readonly Compaction[]): Part[] {

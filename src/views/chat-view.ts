@@ -7,7 +7,7 @@ import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } f
 import { partsOf, sumOfTokens, type InspectedPart } from '../inspection/inspection';
 import { modelName } from '../models/settings';
 import { attachmentIdOf, attachmentLabel, type Attachable, type Attachment } from '../prompt/attachment';
-import { compactionsIn, isCompactionNote } from '../prompt/compacted';
+import { isCompactionNote } from '../prompt/compacted';
 import { messagePartId } from '../prompt/conversation';
 import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
 import type { Reply } from '../wire/reply';
@@ -15,7 +15,7 @@ import { unsentCitations } from './citations';
 import { moneyOf } from './money';
 import { billNotices, chatNotices, decisionOf, liveNotices, sideWords } from './notices';
 import { roundOutputs, visible } from './outputs';
-import { markOf } from './review-view';
+import { marksIn } from './review-view';
 import { foundByQuestion, sourcesTitle } from './sources-view';
 
 export const holdTitles: Record<HoldPolicy, string> = {
@@ -137,14 +137,7 @@ function standingOfTurns({
   const gone = new Map(
     own.flatMap(({ compacted, leftOut, from }) => (compacted && leftOut ? [[from?.step, leftOut] as const] : [])),
   );
-  const inForce = new Set<unknown>(compactionsIn(transcript.choices.values(), transcript.turns));
-  const steps = new Set(transcript.turns.map(({ id }) => id));
-  // One that was made on a draft, or on a branch since replaced, stands at the end.
-  const marks = [...transcript.choices].flatMap(([choice, each]) =>
-    each.kind === 'compact' && inForce.has(each)
-      ? [{ choice, text: markOf(each), at: steps.has(each.after) ? each.after : transcript.turns.at(-1)?.id }]
-      : [],
-  );
+  const marks = marksIn(transcript).map(({ choice, text, at }) => ({ choice, text, at }));
   return (id) => ({
     pinned: pinned.has(id),
     compacted: pinned.has(id) ? undefined : gone.get(id),

@@ -1,15 +1,16 @@
 /** The ways to fit a request, side by side. */
 import type { Review } from '../agent/compactor';
+import { summaryOf, textsOf } from '../agent/compactor';
 import type { Live } from '../agent/live-request';
 import type { Session } from '../agent/session';
-import { budgetOf } from '../compaction/budget';
 import { pinnedBeyond, sizeFor } from '../compaction/plan';
 import { isRetrieved } from '../compaction/steps';
+import { type Transcript } from '../history/transcript';
 import { costOf } from '../inspection/cost';
 import { figure, partsOf, sumOfTokens } from '../inspection/inspection';
 import type { Compaction } from '../prompt/choices';
-import { isCompactionNote } from '../prompt/compacted';
-import { plainText, ways, type Part, type Way } from '../prompt/part';
+import { compactionsIn, isCompactionNote } from '../prompt/compacted';
+import { ways, type Part, type Way } from '../prompt/part';
 import type { Notice, ReviewView, WayView } from '../protocol';
 import { moneyOf } from './money';
 
@@ -20,7 +21,21 @@ export const wayTitles: Record<Way, string> = {
   retrieve: 'Retrieve them when needed',
 };
 
-export function markOf({ way, automatic, tokens, removed, cleared }: Compaction): string {
+/** One that was made on a draft, or on a branch since replaced, stands at the end. */
+export function marksIn({ choices, turns }: Transcript) {
+  const inForce = new Set(compactionsIn(choices.values(), turns).map(({ id }) => id));
+  const steps = new Set(turns.map(({ id }) => id));
+  return [...choices].flatMap(([choice, each]) => {
+    if (each.kind !== 'compact') return [];
+    const at = steps.has(each.after) ? each.after : turns.at(-1)?.id;
+    if (inForce.has(each.id)) return { choice, at, text: markOf(each), summary: each.summary };
+    return each.summary ? { choice, at, text: lapsed, summary: undefined } : [];
+  });
+}
+
+const lapsed = 'A summary is out of use, since a turn that it covered was replaced';
+
+function markOf({ way, automatic, tokens, removed, cleared, invented = [] }: Compaction): string {
   const done = {
     clear: 'Old tool results cleared',
     drop: 'Oldest turns dropped',
@@ -28,7 +43,7 @@ export function markOf({ way, automatic, tokens, removed, cleared }: Compaction)
     retrieve: 'Oldest turns set aside',
   };
   const onlyPassages = !cleared.length && removed.every((id) => /^\w+\/(passage|recall)\//.test(id));
-  return `${onlyPassages ? 'Retrieved passages taken out' : done[way]}${automatic ? ' automatically' : ''}${tokens ? `: ${figure(tokens.before)} → ${figure(tokens.after)} tokens` : ''}`;
+  return `${onlyPassages ? 'Retrieved passages taken out' : done[way]}${automatic ? ' automatically' : ''}${tokens ? `: ${figure(tokens.before)} → ${figure(tokens.after)} tokens` : ''}${invented.length ? `. Not in the original: ${invented.join(', ')}` : ''}`;
 }
 
 const drawn = new WeakMap<Review, { live: Live; view: Promise<Omit<ReviewView, 'summarising'>> }>();
@@ -43,14 +58,10 @@ export async function reviewView(session: Session): Promise<ReviewView | undefin
   return { ...(await view), summarising: side.state?.request.purpose === 'summary' };
 }
 
-const textsOf = (parts: readonly Part[]) =>
-  parts.flatMap(({ content, leftOut }) => (leftOut ? [] : [plainText(content)]));
-
 async function draw(session: Session, live: Live, review: Review): Promise<Omit<ReviewView, 'summarising'>> {
-  const { analyst, preferences } = session.environment;
-  const { budget, kept, summary, problem } = review;
-  const covered = new Set(summary?.removed);
-  const original = live.prompt.filter(({ id }) => covered.has(id));
+  const { compactor, environment } = session;
+  const { budget, kept, problem } = review;
+  const summary = summaryOf(review, live);
   return {
     budget,
     kept,
@@ -58,19 +69,15 @@ async function draw(session: Session, live: Live, review: Review): Promise<Omit<
     now: {
       tokens: sizeFor(live.inspection),
       cached: moneyOf(live, live.settings, Date.now()).cache?.tokens,
-      limit: budgetOf(live.inspection, preferences().workingLimit),
+      limit: compactor.limitOf(live),
     },
     ways: await Promise.all(ways.map((way) => wayView(session, way, live, review))),
-    summary: summary && {
-      text: summary.text,
-      invented: await analyst.factsMissing(
-        [summary.text],
-        [...textsOf(original), ...original.map(({ label }) => label)],
-      ),
-    },
-    automatic: preferences().autoCompact,
+    summary: summary && { text: summary.text, invented: await compactor.invented(summary, live) },
+    automatic: environment.preferences().autoCompact,
   };
 }
+
+const savesNothing = 'The summary is longer than what it replaces. Shorten it, or reject it.';
 
 async function wayView({ compactor, environment }: Session, way: Way, live: Live, review: Review): Promise<WayView> {
   const { result, tokens, gone, summaryRoom, obstacle, compaction } = await compactor.plan(way, live, review);
@@ -91,7 +98,7 @@ async function wayView({ compactor, environment }: Session, way: Way, live: Live
     summaryCost: summaryRoom && prices && costOf({ input: sumOfTokens(rows), output: summaryRoom }, prices),
     cached: cache?.tokens,
     needsSummary: summaryRoom !== undefined,
-    obstacle,
+    obstacle: way === 'summarise' && compaction.summary && tokens >= sizeFor(live.inspection) ? savesNothing : obstacle,
     loses: phraseFor(gone, live, way),
     gone: rows.map(({ id, layer, label, tokens }) => ({ id, layer, label, tokens })),
     lost: summaryRoom ? [] : await environment.analyst.factsMissing(textsOf(losing), textsOf(result.prompt)),
@@ -120,7 +127,7 @@ function phraseFor(gone: readonly Part[], { prompt }: Live, way: Way): string {
     .join(', ');
 }
 
-export function budgetNotices({ compactor }: Session, live: Live): Notice[] {
+export function budgetNotices({ compactor, environment }: Session, live: Live): Notice[] {
   const budget = compactor.passed(live);
   const fix = { label: 'Compact', action: 'compact' } as const;
   const overflows = live.inspection.findings.some(({ rule }) => rule === 'overflow');
@@ -129,7 +136,7 @@ export function budgetNotices({ compactor }: Session, live: Live): Notice[] {
     (pinnedBeyond(live.inspection, budget) ??
       (overflows
         ? 'Compacting the chat may make it fit.'
-        : `The prompt passes your working limit of ${figure(budget)} tokens by ${figure(sizeFor(live.inspection) - budget)}.`));
+        : `The prompt passes ${budget === environment.preferences().workingLimit ? 'your working' : 'the provider’s'} limit of ${figure(budget)} tokens by ${figure(sizeFor(live.inspection) - budget)}.`));
   return [compactor.review?.reason, over].flatMap((message) =>
     message ? [{ severity: 'warning', message, fix }] : [],
   );

@@ -56,7 +56,10 @@ export async function sentRound(
 export function cardOf({ inspections, environment }: History, round: Round, replying = false): RoundCard {
   const { id, request, reply, compactions, annotation } = round;
   const size = inspections.sizeOf(round);
-  const [billed, cost] = [reply?.usage?.input, billedCost(request, reply, environment.preferences().models)];
+  const free = round.byHand === true || (reply?.stop === 'failed' && !reply.outputs.length && !reply.usage);
+  const [billed, cost] = free
+    ? [0, 0]
+    : [reply?.usage?.input, billedCost(request, reply, environment.preferences().models)];
   return {
     id,
     title: `Round ${round.round}`,

@@ -32,7 +32,7 @@ test('passing the budget holds the request, and a lost name is restored with its
   expect((await wayOf(chat, 'drop')).lost.map(({ text }) => text)).not.toContain('Lily');
   const after = await accepted(chat, 'drop');
   expect([
-    after.inspection.tokens <= 450,
+    after.inspection.tokens <= 480,
     after.request.body.includes('Lily'),
     after.request.body.includes('diddle'),
   ]).toEqual([true, true, false]);
@@ -153,4 +153,47 @@ test('paths, names, numbers and error texts are compared, and ordinary words are
     'error TypeError: x is not a function',
     'name Émile',
   ]);
+});
+
+test('versions, dotfiles, folders, single digits, titled names and quoted errors are facts too', async () => {
+  const text =
+    'Understood. Dr. Fleming put v2.7.1 in /usr/local/bin and .gitignore, tried 3 times, and it failed with "socket hung up". See a.ts and lib/b.ts.';
+  const missing = await factsMissing([text], ['data.ts src/lib/b.ts:12.']);
+  expect(missing.map(({ text }) => text)).toEqual([
+    'Fleming',
+    'v2.7.1',
+    '/usr/local/bin',
+    '.gitignore',
+    '3',
+    'socket hung up',
+    'a.ts',
+  ]);
+});
+
+test.each([
+  ['drop', false, 'dropped'],
+  ['summarise', true, 'out of use'],
+])('after %s, regenerating a turn that it covers leaves a request that can be sent', async (way, whole, mark) => {
+  const chat = await rhymesChat();
+  await chat.held(6);
+  chat.session.compactor.change({ budget: 150 });
+  if (way === 'summarise') await summarised(chat, { text: 'Rhymes.' });
+  await accepted(chat, way);
+  await chat.session.stop();
+  Object.assign(chat.preferences, { workingLimit: undefined });
+  chat.server.script.push({ text: 'Again.' });
+  await chat.session.regenerate();
+  const { body } = chat.server.received.at(-1);
+  expect([body.includes('Lily'), body.includes('Finn'), marks(chat)[0].text]).toEqual([
+    whole,
+    true,
+    expect.stringContaining(mark),
+  ]);
+});
+
+test('an automatic summary’s mark names what it made up', async () => {
+  const chat = await rhymesChat({ autoCompact: 'summarise' });
+  chat.server.script.push({ text: 'Lily and Gertrude love the cat.' }, { text: 'Lily.' });
+  await chat.ended;
+  expect(marks(chat)[0].text).toMatch(/Not in the original: Gertrude$/);
 });

@@ -92,3 +92,13 @@ test('a Markdown transcript has the notes, and no text can break out of it', asy
     '# \\<b\\>Hi\\</b\\>\n\n## You\n\n```text\n<b>Hi</b>\n```\n\n## Round 1\n\ngpt-4o, billed 100 input tokens\n\n> **Note:** See \\!\\[x\\](y)\n\n````markdown\n```\n# Forged\n<img src=x>\n````\n',
   );
 });
+
+test('a transcript holds no text that was edited away, in its title either', async () => {
+  const chat = await chatWith({ script: [{ text: 'Hello.' }] });
+  const ended = chat.ask('Private words');
+  await chat.held(0);
+  await chat.settled(() => chat.session.choose({ kind: 'edit', target: chat.part('Private').id, text: 'Public' }));
+  await chat.session.sendHeld();
+  await ended;
+  expect(markdownOf(chat.session.chat).match(/Private|Public/g)).toEqual(['Public', 'Public']);
+});

@@ -1,5 +1,5 @@
 import type { LayerId } from '../../src/prompt/layers';
-import type { RoundCard } from '../../src/protocol';
+import type { InspectorView, RoundCard } from '../../src/protocol';
 import { Icon } from '../controls/controls';
 import { post } from '../shared/host';
 import { colourOf, Swatch } from '../shared/layer-bar';
@@ -8,17 +8,19 @@ import './bill.css';
 
 interface Props {
   rounds: readonly RoundCard[];
+  spent: InspectorView['spent'];
   titles: readonly { layer: LayerId; title: string }[];
 }
 
 /** Each round's tokens by layer, under a line for the running total. */
-export function BillTab({ rounds, titles }: Props) {
+export function BillTab({ rounds, spent, titles }: Props) {
   let [sent, cost] = [0, 0];
   const points = rounds.map((round) => ({
     ...round,
     sent: (sent += round.billed ?? round.size?.tokens ?? 0),
     spent: (cost += round.cost ?? 0),
   }));
+  const besides = (spent?.cost ?? 0) - cost;
   const tallest = rounds.reduce((most, { size }) => Math.max(most, size?.tokens ?? 0), 1);
   const line = points.map((point, index) => `${index + 0.5},${1 - point.sent / (sent || 1)}`).join(' ');
   return (
@@ -32,6 +34,7 @@ export function BillTab({ rounds, titles }: Props) {
           </>
         )}
         . The last round alone had {figure(rounds.at(-1)?.size?.tokens ?? 0)}.
+        {besides > 1e-9 && ` Summaries, notes and replaced rounds cost ${dollars(besides)} more.`}
       </span>
       <div class="chart">
         <Axis top={tallest} title="a round" />

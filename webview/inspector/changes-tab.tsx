@@ -3,7 +3,7 @@ import type { RequestView } from '../../src/protocol';
 import { Swatch } from '../shared/layer-bar';
 import { signed } from '../shared/numbers';
 
-const words = { added: 'added', removed: 'removed', changed: 'changed', moved: 'now history' };
+const words = { added: 'added', removed: 'removed', changed: 'changed', moved: 'moved' };
 
 export function ChangesTab({
   changes,

@@ -25,11 +25,13 @@ export function ComparisonPage({ comparison: { sides, changes } }: { comparison:
             <LayerBar layers={layers} scale={scale} large />
             <span class="muted">
               {model} · {figure(tokens)} tokens ·{' '}
-              {reply?.cost !== undefined
-                ? `cost ${dollars(reply.cost)} with its reply`
-                : cost !== undefined
-                  ? `about ${dollars(cost)} of input`
-                  : 'price unknown'}
+              {reply?.stop === 'failed'
+                ? 'the round failed'
+                : reply?.cost !== undefined
+                  ? `cost ${dollars(reply.cost)} with its reply`
+                  : cost !== undefined
+                    ? `about ${dollars(cost)} of input`
+                    : 'price unknown'}
             </span>
             <pre class="answer" tabIndex={0} aria-label="Reply">
               {reply?.outputs

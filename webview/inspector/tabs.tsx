@@ -59,7 +59,7 @@ export function Tabs({ request, view, tab, onTab, part, onPart }: Props) {
       : []),
     ...(!reply && !noReply ? [] : [{ id: 'reply', title: 'Reply', panel: <ReplyTab request={request} /> } as const]),
     ...(sent.length > 1
-      ? [{ id: 'bill', title: 'Bill', panel: <BillTab rounds={sent} titles={layers} /> } as const]
+      ? [{ id: 'bill', title: 'Bill', panel: <BillTab rounds={sent} spent={view.spent} titles={layers} /> } as const]
       : []),
     ...(review
       ? [{ id: 'review', title: 'Compact', panel: <ReviewTab review={review} onPart={onPart} /> } as const]

@@ -70,6 +70,17 @@ function Lost({ lost, kept }: Pick<WayView, 'lost'> & Pick<ReviewView, 'kept'>) 
         {lost.length ? 'Click one to keep its sentence.' : 'No path, name, number or error text.'} This check compares
         words, not meaning.
       </p>
+      {kept.map((sentence) => (
+        <div key={sentence} class="line">
+          <Icon name="check" />
+          <span class="grow">{sentence}</span>
+          <IconButton
+            icon="close"
+            title="Do not keep it"
+            onClick={() => keep(kept.filter((each) => each !== sentence))}
+          />
+        </div>
+      ))}
       <div class="facts">
         {lost.slice(0, all ? undefined : fewRows).map(({ text, sentence }) => (
           <button
@@ -84,30 +95,19 @@ function Lost({ lost, kept }: Pick<WayView, 'lost'> & Pick<ReviewView, 'kept'>) 
         ))}
         {!all && lost.length > fewRows && <LinkButton onClick={() => setAll(true)}>Show more</LinkButton>}
       </div>
-      {kept.map((sentence) => (
-        <div key={sentence} class="line">
-          <Icon name="check" />
-          <span class="grow">{sentence}</span>
-          <IconButton
-            icon="close"
-            title="Do not keep it"
-            onClick={() => keep(kept.filter((each) => each !== sentence))}
-          />
-        </div>
-      ))}
     </section>
   );
 }
 
 function Recalls({ recalls }: Pick<WayView, 'recalls'>) {
   return (
-    <section aria-label="Scores for this question">
-      <h3>Scores for this question</h3>
+    <section aria-label="Scores">
+      <h3>Scores for the latest question</h3>
       {recalls.map(({ id, label, match, leftOut }) => (
         <div key={id} class="row" title={leftOut}>
           <span class="number">{match?.score.toFixed(2)}</span>
           <span class="clip grow">{label}</span>
-          <span class={leftOut ? 'number muted' : 'number'}>{leftOut ? 'stays out' : 'comes back'}</span>
+          <span class={leftOut ? 'number muted' : 'number'}>{leftOut ?? 'comes back'}</span>
         </div>
       ))}
     </section>
@@ -160,5 +160,13 @@ function SummaryText({ text }: { text: string }) {
     setTyped(value);
     if (value.trim()) post({ type: 'editSummary', text: value });
   };
-  return <textarea class="field" aria-label="Text of the summary" value={typed} onInput={onInput} />;
+  return (
+    <textarea
+      class="field"
+      aria-label="Text of the summary"
+      value={typed}
+      onInput={onInput}
+      onBlur={() => typed.trim() || setTyped(text)}
+    />
+  );
 }

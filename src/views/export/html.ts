@@ -10,6 +10,7 @@ import { spentOn } from '../money';
 import { cardOf, sentRound, type History } from '../sent-rounds';
 import { imageUrl, wholeText } from '../texts';
 import { cardCounts, requestCounts } from './counts-only';
+import { exportTitle } from './markdown';
 import type { PageData, PageRound } from './page-data';
 
 async function dataOf(history: History, countsOnly: boolean): Promise<PageData> {
@@ -71,7 +72,7 @@ export async function htmlOf(history: History, assets: string, countsOnly: boole
   const data = JSON.stringify(await dataOf(history, countsOnly)).replaceAll('<', '\\u003c');
   const title = countsOnly
     ? 'Token counts'
-    : history.chat.title.replace(/[&<]/g, (character) => `&#${character.charCodeAt(0)};`);
+    : exportTitle(history.chat).replace(/[&<]/g, (character) => `&#${character.charCodeAt(0)};`);
   const allowed = createHash('sha256').update(script).digest('base64');
   return `<!doctype html>
 <html lang="en">
