@@ -4,13 +4,16 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { copyWebAssembly, forNode } from './bundling.mjs';
 
-const [name, ...args] = process.argv.slice(2);
-if (!['accuracy', 'retrieval'].includes(name ?? '') || !args.length) {
-  console.error('Usage: npm run bench -- accuracy FILE | retrieval [--words] FILE...');
+const [name = 'speed', ...args] = process.argv.slice(2);
+if (name !== 'speed' && (!['accuracy', 'findings', 'retrieval'].includes(name) || !args.length)) {
+  console.error(
+    'Usage: npm run bench -- [speed [GROUP...]] | accuracy FILE | findings FILE [RULE] | retrieval [--words] FILE...',
+  );
   process.exit(2);
 }
 const outfile = path.resolve('.vscode-test/bench.cjs');
 await build({ ...forNode, entryPoints: [`test/bench/${name}.ts`], outfile });
 await copyWebAssembly('.vscode-test');
 process.exitCode =
-  spawnSync(process.execPath, [outfile, ...args], { cwd: process.env.INIT_CWD, stdio: 'inherit' }).status ?? 1;
+  spawnSync(process.execPath, ['--expose-gc', outfile, ...args], { cwd: process.env.INIT_CWD, stdio: 'inherit' })
+    .status ?? 1;

@@ -2,10 +2,12 @@
 import * as z from 'zod';
 import { handReplySchema } from './agent/by-hand';
 import { callAnswerSchema, type CallQuestion } from './agent/call-gate';
+import { holdPolicies } from './agent/environment';
 import type { Size } from './agent/request-inspections';
 import type { Forecast } from './inspection/cache';
 import type { Change } from './inspection/changes';
 import type { Fact } from './inspection/facts';
+import { type Finding } from './inspection/findings/rule';
 import type { InspectedLayer, InspectedPart, Inspection } from './inspection/inspection';
 import type { Prices } from './models/settings';
 import type { Attachable } from './prompt/attachment';
@@ -61,7 +63,13 @@ const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, s
 export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('ready', {}),
   message('action', { action: actionSchema }),
-  message('send', { approval: z.string(), toTheEnd: z.boolean(), handReply: handReplySchema.optional() }),
+  message('send', {
+    approval: z.string(),
+    toTheEnd: z.boolean(),
+    handReply: handReplySchema.optional(),
+    hold: z.enum(holdPolicies).optional(),
+  }),
+  message('finding', { key: z.string(), verb: z.union([z.int(), z.enum(['open', 'dismiss', 'restore'])]) }),
   // From the chat.
   message('typed', { text: z.string() }),
   message('submit', {}),
@@ -121,6 +129,15 @@ export interface Notice {
   readonly fix?: { readonly label: string; readonly action: Action };
 }
 
+export interface FindingRow extends Pick<Finding, 'key' | 'rule' | 'severity' | 'message' | 'part'> {
+  /** The labels of its fixes, which a message names by their index. */
+  readonly fixes: readonly string[];
+  readonly place?: string;
+  /** Absent when the request can no longer be changed. */
+  readonly dismissal?: string;
+  readonly dismissed?: boolean;
+}
+
 /** The decision that the user can take on the next request. */
 export interface Decision {
   readonly approval: string;
@@ -128,6 +145,8 @@ export interface Decision {
   readonly held: boolean;
   readonly canSend: boolean;
   readonly canAnswerByHand: boolean;
+  /** Whether the hold setting is to run until a finding. */
+  readonly untilFinding?: boolean;
   /** Set when the request is no round, to the words of its card and buttons. */
   readonly side?: { readonly title: string; readonly send: string; readonly cancel: string };
   /** Set for a draft that has no message yet. */
@@ -203,6 +222,7 @@ export interface ChatView {
   readonly phase: 'idle' | 'preparing' | 'held' | 'replying' | 'tools';
   readonly decision?: Decision;
   readonly notices: readonly Notice[];
+  readonly findings: readonly FindingRow[];
   /** What the user can do about the last question. */
   readonly followUp?: 'regenerate' | 'retry' | 'continue';
   readonly question?: Omit<CallQuestion, 'change'> & { readonly hasChange: boolean };
@@ -264,7 +284,8 @@ export interface Money {
   };
 }
 
-export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 'toolText'>, Money {
+export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 'dismissed' | 'toolText'>, Money {
+  readonly findings: readonly FindingRow[];
   /** The provider's own count, or how far the user is from getting one. */
   readonly providerCount?: number | 'offered' | 'counting';
   readonly layers: readonly LayerRow[];

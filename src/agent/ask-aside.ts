@@ -6,6 +6,7 @@ import { send } from '../wire/send';
 import { InputError } from '../workspace/errors';
 import type { Session } from './session';
 import type { SideRequest } from './side-hold';
+import { holdsSecret, recordReply } from './withhold';
 
 export interface Aside extends Pick<SideRequest, 'purpose' | 'notice'> {
   readonly instruction: string;
@@ -56,6 +57,8 @@ export async function askAside(
         ? 'This needs a model. Run Set Up Model.'
         : (obstacle?.message ?? 'The chat is still loading.'),
     );
+  if (await holdsSecret(environment, instruction))
+    throw new InputError('Your instruction holds a secret. Take it out.');
   const { settings, window } = live;
   const task = partOf(
     { id: 'task', layer: 'message', label: 'The task', author: 'extension', text: instruction },
@@ -76,7 +79,12 @@ export async function askAside(
       const key = await environment.keyFor(settings.baseUrl);
       const of = await chat.recordSideRequest(purpose, request);
       const reply = await send(request, { key, signal, onProgress: () => undefined });
-      await chat.record({ type: 'sideReply', id: newId(), of, model: settings.model, url: request.url, reply });
+      await recordReply(
+        chat,
+        { type: 'sideReply', id: newId(), of, model: settings.model, url: request.url, reply },
+        parts,
+        environment,
+      );
       return reply;
     },
     waiting,

@@ -15,6 +15,7 @@ import { toolboxOf } from './environment';
 import type { Loop } from './loop';
 import { runTool, type Calling } from './run-tool';
 import { untilAborted } from './until-aborted';
+import { holdsSecret } from './withhold';
 
 export async function runOpenCalls(loop: Loop): Promise<void> {
   const { chat, environment, signal, onActivity } = loop;
@@ -34,7 +35,7 @@ export async function runOpenCalls(loop: Loop): Promise<void> {
     onActivity({ kind: 'tools', call: index, output: '' });
     const result = await resultOf(call, toolbox, offered, { ...loop, round, index });
     const entry = { type: 'result', id: newId(), round: round.id, call: index, ...result } as const;
-    if (await environment.analyst.holdsSecret(`${result.text}\n${result.change?.removed ?? ''}`)) chat.hold(entry);
+    if (await holdsSecret(environment, result)) chat.hold(entry);
     else await chat.record(entry);
   }
 }

@@ -1,12 +1,12 @@
 /** The user's switches and edits, as entries of a chat. */
 import type { Chat } from '../history/chat';
 import { newId, type Entry } from '../history/entries';
-import type { Analyst } from '../inspection/analyst';
 import { unboundCount } from '../prompt/binding';
 import { boundToParts, textsOf, type Choice } from '../prompt/choices';
 import type { Prompt } from '../prompt/part';
 import type { Staleness } from '../prompt/staleness';
 import { promptOf, type Prepared } from './prepare';
+import { holdsSecret, type Scanner } from './withhold';
 
 export const choiceEntry = (choice: Choice, prompt: Prompt = []): Entry => ({
   type: 'choice',
@@ -31,20 +31,20 @@ const editedText = (entry: Entry) => {
 };
 
 /** Writes a held choice now, unless it is an edit that holds a secret or must follow one that does. */
-export async function releaseIfSafe(entry: Entry, chat: Chat, analyst: Analyst): Promise<void> {
+export async function releaseIfSafe(entry: Entry, chat: Chat, scanner: Scanner): Promise<void> {
   const text = editedText(entry);
   if (text !== undefined) {
-    if (await analyst.holdsSecret(text)) return;
+    if (await holdsSecret(scanner, text)) return;
     if (chat.heldEntries.find((each) => editedText(each) !== undefined)?.id !== entry.id) return;
   }
   await chat.release(entry.id);
 }
 
 /** The choices in force that the log does not have, fit to be stored: an edit with a secret switches its part off. */
-export async function unsavedChoices(chat: Chat, analyst: Analyst): Promise<Choice[]> {
+export async function unsavedChoices(chat: Chat, scanner: Scanner): Promise<Choice[]> {
   const held = [...chat.transcript.choices].filter(([id]) => chat.isHeld(id));
   const stored = held.map(async ([, choice]): Promise<Choice[]> => {
-    if (!(await analyst.holdsSecret(textsOf(choice).join('\n')))) return [choice];
+    if (!(await holdsSecret(scanner, textsOf(choice)))) return [choice];
     return choice.kind === 'edit' ? [{ kind: 'switch', target: choice.target, on: false }] : [];
   });
   return (await Promise.all(stored)).flat();

@@ -10,7 +10,7 @@ import type { FileEditor } from '../tools/tool';
 import { loadToolbox, type Toolbox } from '../tools/toolbox';
 import type { LocalServer } from '../wire/local-server';
 
-export const holdPolicies = ['every', 'first', 'never'] as const;
+export const holdPolicies = ['finding', 'every', 'first', 'never'] as const;
 export type HoldPolicy = (typeof holdPolicies)[number];
 
 export const toolModes = ['act', 'step', 'readOnly'] as const;

@@ -10,7 +10,7 @@ import type { Environment } from './environment';
 import type { Approved } from './hold';
 import type { Allowance } from './pace';
 import type { SideHold } from './side-hold';
-import { withholdUnsentSecrets } from './withhold';
+import { recordReply, withholdUnsentSecrets } from './withhold';
 
 export interface Loop {
   readonly chat: Chat;
@@ -37,7 +37,7 @@ export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: 
     const prepared = signal.aborted ? undefined : await approved(count);
     if (!prepared) return undefined;
     const { prompt, settings, window, handReply } = prepared;
-    const request = await withholdUnsentSecrets(chat, prompt, prepared.request, environment.analyst);
+    const request = await withholdUnsentSecrets(chat, prompt, prepared.request, environment);
     const key = await environment.keyFor(settings.baseUrl);
     const binding = settings.format === 'anthropic-messages' ? bindingOf(prompt) : undefined;
     const round = await chat.recordRequest(request, {
@@ -48,7 +48,7 @@ export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: 
     });
     onProgress({ outputs: [] });
     const reply = handReply ? replyOf(handReply) : await send(request, { key, signal, onProgress });
-    await chat.record({ type: 'reply', id: newId(), round, reply });
+    await recordReply(chat, { type: 'reply', id: newId(), round, reply }, prompt, environment);
     if (reply.stop !== 'toolCalls') return { prepared, reply };
   }
 }

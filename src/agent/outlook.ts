@@ -1,21 +1,23 @@
 /** What the rounds before a request say about it: the bill to expect, and what the cache should serve. */
 import type { Round, Transcript } from '../history/transcript';
-import { forecastCache, type Forecast } from '../inspection/cache';
+import { forecastCache, isCold, type Forecast } from '../inspection/cache';
+import { judged } from '../inspection/findings/check';
 import { fitted, withExpectedBill } from '../inspection/fit';
 import type { Inspection } from '../inspection/inspection';
+import { dismissedKeys } from '../prompt/choices';
 import { originOf } from '../prompt/conversation';
 import { approvalOf } from '../wire/request';
 import type { Inspected, RequestInspections } from './request-inspections';
 
 export interface Outlook {
-  /** With the expected bill, and the fit that follows from it. */
+  /** With the expected bill, and the fit and the findings that follow from it. */
   readonly inspection: Inspection;
   readonly forecast?: Forecast;
 }
 
 export async function outlookOf(
   { request, inspection }: Inspected,
-  { allRounds, counts }: Transcript,
+  { allRounds, counts, choices }: Transcript,
   inspections: RequestInspections<Round>,
   sent?: Round,
 ): Promise<Outlook> {
@@ -34,8 +36,15 @@ export async function outlookOf(
     before && billed !== undefined ? withExpectedBill(each, before, billed) : each;
   const counted = counts.get(approvalOf(request));
   const now = counted ? fitted({ ...inspection, expected: counted }) : anchored(inspection);
+  const forecast = forecastCache(now, before && { inspection: anchored(before), at: last.sentAt, sameModel });
+  // Nothing is lost of a cache that has gone cold.
+  const warm = forecast && !isCold(forecast, sent?.sentAt ?? Date.now()) ? forecast : undefined;
   return {
-    inspection: now,
-    forecast: forecastCache(now, before && { inspection: anchored(before), at: last.sentAt, sameModel }),
+    inspection: judged(
+      { inspection: now, forecast: warm },
+      await inspections.checks(),
+      dismissedKeys(choices.values()),
+    ),
+    forecast,
   };
 }

@@ -1,5 +1,5 @@
 import { approvalOf } from '../wire/request';
-import type { Preferences } from './environment';
+import type { HoldPolicy, Preferences } from './environment';
 import type { Prepared } from './prepare';
 
 /** What the user has allowed so far in one run of the loop. */
@@ -11,6 +11,10 @@ export interface Allowance {
   readonly held?: boolean;
   /** Set once the user has sent a request that passes the working limit. */
   overBudget?: boolean;
+  /** What the user chose at the last hold, in place of the setting. */
+  hold?: HoldPolicy;
+  /** The keys of the findings in the request that was sent last. */
+  known?: ReadonlySet<string>;
 }
 
 export const changedSinceSeen = 'The request has just changed, so it was not sent. Look it over, and send again.';
@@ -19,8 +23,8 @@ export const changedSinceSeen = 'The request has just changed, so it was not sen
 export function mustWait(
   round: number,
   prepared: Prepared,
-  { hold, roundLimit }: Preferences,
-  { seen, toTheEnd, held }: Allowance,
+  { hold: setting, roundLimit }: Preferences,
+  { seen, toTheEnd, held, known, hold = setting }: Allowance,
 ): { reason?: string } | undefined {
   if (prepared.obstacles.length || (round === 1 && held)) return {};
   if (round === 1 && seen !== undefined) {
@@ -29,5 +33,7 @@ export function mustWait(
   if (round > 1 && (round - 1) % roundLimit === 0) {
     return { reason: `The model has used ${round - 1} rounds without answering. Go on?` };
   }
-  return !toTheEnd && (hold === 'every' || (hold === 'first' && round === 1)) ? {} : undefined;
+  if (toTheEnd || hold === 'never') return undefined;
+  const isNews = prepared.inspection.findings.some(({ key, severity }) => severity !== 'hint' && !known?.has(key));
+  return hold === 'every' || round === 1 || (hold === 'finding' && isNews) ? {} : undefined;
 }

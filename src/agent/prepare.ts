@@ -3,7 +3,9 @@ import type { Analyst } from '../inspection/analyst';
 import { windowOf, type Window } from '../models/catalogue';
 import { assumedModel, type ModelSettings } from '../models/settings';
 import { assemble } from '../prompt/assemble';
+import { redactedPrints } from '../prompt/choices';
 import { plainText, type Prompt } from '../prompt/part';
+import { fingerprint } from '../prompt/redaction';
 import type { Toolbox } from '../tools/toolbox';
 import { refusedOptions } from '../wire/anthropic-messages/options';
 import type { LocalServer } from '../wire/local-server';
@@ -14,10 +16,11 @@ import { reasonOf } from '../workspace/errors';
 import { toolboxOf, type Environment } from './environment';
 import { outlookOf, type Outlook } from './outlook';
 import type { RequestInspections } from './request-inspections';
+import { secretsIn } from './withhold';
 
 /** Why a request cannot be sent as it is. */
 export interface Obstacle {
-  readonly kind: 'noModel' | 'settings' | 'config' | 'untrusted' | 'empty' | 'finding';
+  readonly kind: 'noModel' | 'settings' | 'config' | 'untrusted' | 'empty' | 'secret' | 'finding';
   readonly message: string;
 }
 
@@ -40,8 +43,35 @@ export function promptOf(
   { context = { date: '', parts: [] }, turns, choices }: Transcript,
   tools: Toolbox,
   settings: ModelSettings,
+  secrets: readonly string[] = [],
 ): Prompt {
-  return assemble({ context, tools, turns, choices: [...choices.values()] }, requestUrl(settings), settings.model);
+  return assemble(
+    { context, tools, turns, choices: [...choices.values()], secrets },
+    requestUrl(settings),
+    settings.model,
+  );
+}
+
+/** A redaction names its secret by a fingerprint, so the secret is found again in each prompt. */
+async function redactedPrompt(
+  transcript: Transcript,
+  tools: Toolbox,
+  settings: ModelSettings,
+  environment: Environment,
+): Promise<Prompt> {
+  const prints = redactedPrints(transcript.choices.values());
+  const whole = promptOf(transcript, tools, settings);
+  if (!prints.size) return whole;
+  const found = await secretsIn(
+    environment,
+    whole.map(({ content }) => [content, plainText(content)]),
+  );
+  return promptOf(
+    transcript,
+    tools,
+    settings,
+    found.filter((secret) => prints.has(fingerprint(secret))),
+  );
 }
 
 export async function prepare(
@@ -54,7 +84,7 @@ export async function prepare(
   const sources = environment.sources();
   const settings = model ?? assumedModel;
   const toolbox = await toolboxOf(environment);
-  const prompt = promptOf(transcript, toolbox, settings);
+  const prompt = await redactedPrompt(transcript, toolbox, settings, environment);
   const obstacles: Obstacle[] = [];
 
   if (modelProblem) obstacles.push({ kind: 'settings', message: modelProblem });
@@ -77,7 +107,7 @@ export async function prepare(
   const window = windowOf({ ...settings, window: settings.window ?? server?.window }, reserve);
   const request = seal(prompt, settings, window.reserve);
   const [inspection, spared] = await Promise.all([
-    analyst.inspect(request, window),
+    analyst.inspect(request, window, await inspections.checks()),
     sparedBy(prompt, settings, analyst),
   ]);
   const outlook = await outlookOf({ request, inspection }, transcript, inspections);
@@ -89,8 +119,8 @@ export async function prepare(
       message: 'There is nothing for the model to answer. Write a message, or switch one on.',
     });
   }
-  for (const { severity, message } of outlook.inspection.findings)
-    if (severity === 'error') obstacles.push({ kind: 'finding', message });
+  for (const { rule, severity, message } of outlook.inspection.findings)
+    if (severity === 'error') obstacles.push({ kind: rule === 'secret' ? rule : 'finding', message });
   return { ...outlook, transcript, settings, server, window, toolbox, prompt, request, spared, obstacles };
 }
 

@@ -10,6 +10,7 @@ import { InputError } from '../workspace/errors';
 import { shownPath } from '../workspace/workspace';
 import type { Environment } from './environment';
 import type { SideHold } from './side-hold';
+import { holdsSecret } from './withhold';
 
 type Endpoint = Extract<Meaning, { kind: 'endpoint' }>;
 
@@ -32,7 +33,7 @@ async function fetchVectors(
   return embeddingsIn(await callForJson(request, key, signal), texts.length).map(vectorOf);
 }
 
-/** For one question and its notes. After a refusal or a failure it asks no more. `waived` is leave to go on unheld. */
+/** For one question and its notes. After a refusal, a failure or a secret it asks no more. `waived` is leave to go on unheld. */
 export function questionEmbedder({ chat, side, environment }: Asking, signal: AbortSignal, waived = false): Embed {
   let willing = true;
   return async (texts) => {
@@ -40,8 +41,9 @@ export function questionEmbedder({ chat, side, environment }: Asking, signal: Ab
     const endpoint = retriever.meaning;
     if (!willing || endpoint?.kind !== 'endpoint' || !sources().trusted) return undefined;
     willing = false;
+    if (await holdsSecret(environment, texts)) return undefined;
     const request = embeddingRequest(endpoint, texts);
-    const waiting = (!waived && preferences().hold !== 'never') || (await analyst.holdsSecret(texts.join('\n')));
+    const waiting = !waived && preferences().hold !== 'never';
     const shown = { request, inspection: await analyst.inspect(request, { reserve: 0 }) };
     if (signal.aborted) return undefined;
     const notice = `To search by meaning, this sends the question${texts.length > 1 ? ' and notes' : ''} to ${request.url}.`;
@@ -68,7 +70,7 @@ export async function approvedIndexing(
   const listed = files.map((file) => shownPath(workspace, file));
   const embedder = (signal: AbortSignal): Remote => ({
     embed: (texts) => fetchVectors(endpoint, texts, log, environment, signal),
-    keepsBack: environment.analyst.holdsSecret,
+    keepsBack: (text) => holdsSecret(environment, text),
   });
   return side.run({ purpose: 'indexing', approval: newId(), notice, files: listed }, () => Promise.resolve(embedder));
 }

@@ -1,10 +1,12 @@
 import type { Chat } from '../history/chat';
 import type { Round } from '../history/transcript';
-import type { Analyst } from '../inspection/analyst';
+import { editorChecks } from '../inspection/findings/check';
+import { type Checks } from '../inspection/findings/rule';
 import type { Inspection } from '../inspection/inspection';
+import type { LayerId } from '../layers';
 import type { Window } from '../models/catalogue';
-import type { LayerId } from '../prompt/layers';
 import type { AnyRequest } from '../wire/request';
+import { type Scanner } from './withhold';
 
 export interface Inspected {
   readonly request: AnyRequest;
@@ -32,7 +34,7 @@ export class RequestInspections<Item extends { readonly id: string }> {
 
   constructor(
     private readonly load: (item: Item) => { request: AnyRequest; window: Window },
-    private readonly analyst: Analyst,
+    private readonly scanner: Scanner,
   ) {}
 
   of(item: Item): Promise<Inspected> {
@@ -42,6 +44,10 @@ export class RequestInspections<Item extends { readonly id: string }> {
     for (const id of [...this.whole.keys()].slice(0, -mostKeptWhole)) this.whole.delete(id);
     inspected.catch(() => this.whole.delete(item.id));
     return inspected;
+  }
+
+  checks(): Promise<Checks> {
+    return editorChecks(this.scanner.sources());
   }
 
   sizeOf({ id }: Item): Size | undefined {
@@ -61,15 +67,15 @@ export class RequestInspections<Item extends { readonly id: string }> {
 
   private async inspect(item: Item): Promise<Inspected> {
     const { request, window } = this.load(item);
-    const inspection = await this.analyst.inspect(request, window);
+    const inspection = await this.scanner.analyst.inspect(request, window, await this.checks());
     this.sizes.set(item.id, sizeOf(inspection));
     return { request, inspection };
   }
 }
 
-export function roundInspections(chat: Chat, analyst: Analyst): RequestInspections<Round> {
+export function roundInspections(chat: Chat, scanner: Scanner): RequestInspections<Round> {
   return new RequestInspections(
     ({ request }) => ({ request: chat.requestOf(request), window: request.window }),
-    analyst,
+    scanner,
   );
 }

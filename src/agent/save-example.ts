@@ -1,13 +1,12 @@
-import { applyEdits, modify } from 'jsonc-parser';
 import path from 'node:path';
 import type { Transcript } from '../history/transcript';
 import { isQuestion } from '../prompt/conversation';
 import { appendix, type Pair } from '../prompt/example-file';
 import { exampleSets, examplesPath } from '../prompt/examples';
 import { rewriteFile } from '../tools/rewrite-file';
-import { configPath, readConfig } from '../workspace/config';
-import { findInAnyCase } from '../workspace/text-file';
+import { readConfig } from '../workspace/config';
 import type { Folder } from '../workspace/workspace';
+import { editConfig } from './edit-config';
 import type { Environment } from './environment';
 
 /** A question and the last thing that the model said to it. */
@@ -22,24 +21,14 @@ export function exchangeOf({ turns }: Transcript, questionId: string): Pair | un
 }
 
 /** A set that is new is switched on in the configuration. Gives the set's file. */
-export async function saveExample(
-  { sources, editor }: Environment,
-  folder: Folder,
-  name: string,
-  pair: Pair,
-): Promise<string> {
-  const files = { workspace: sources(), editor };
+export async function saveExample(environment: Environment, folder: Folder, name: string, pair: Pair): Promise<string> {
+  const files = { workspace: environment.sources(), editor: environment.editor };
   const { examples = [] } = await readConfig(files.workspace, folder);
   const set = (await exampleSets(files.workspace, folder)).sets.find(
     (each) => each.name.toLowerCase() === name.toLowerCase(),
   );
   const file = set?.file ?? path.join(folder.path, examplesPath, `${name}.yaml`);
   await rewriteFile(files, file, (text) => text + appendix(file, text, pair));
-  if (set || examples.includes(name)) return file;
-  const config = (await findInAnyCase(folder.path, configPath)) ?? path.join(folder.path, configPath);
-  const formattingOptions = { insertSpaces: true, tabSize: 2, insertFinalNewline: true };
-  await rewriteFile(files, config, (text) =>
-    applyEdits(text, modify(text, ['examples', -1], name, { formattingOptions })),
-  );
+  if (!set && !examples.includes(name)) await editConfig(environment, ['examples', -1], name, folder);
   return file;
 }

@@ -10,7 +10,7 @@ import { CallGate } from './call-gate';
 import { choiceEntry, refreshEntries, releaseIfSafe } from './choosing';
 import { Compactor } from './compactor';
 import { emptyDraft, isEmpty, merged, messageOf, type Draft } from './draft';
-import type { Environment } from './environment';
+import type { Environment, HoldPolicy } from './environment';
 import { Hold, type Approved } from './hold';
 import { LiveRequest, type Live } from './live-request';
 import { runLoop, type Activity } from './loop';
@@ -57,7 +57,7 @@ export class Session {
     draft = emptyDraft(),
   ) {
     this.cache = new WorkspaceCache(environment);
-    this.inspections = roundInspections(chat, environment.analyst);
+    this.inspections = roundInspections(chat, environment);
     this.currentDraft = draft;
     this.setDraft(draft);
   }
@@ -133,14 +133,15 @@ export class Session {
   }
 
   /** Lets the request go that `approval` names: the draft's, a held round or a held count. Any other is left waiting. */
-  async send(approval: string, toTheEnd = false, handReply?: HandReply): Promise<void> {
+  async send(approval: string, toTheEnd = false, handReply?: HandReply, hold?: HoldPolicy): Promise<void> {
     const { run, phase } = this;
     if (this.confirming) return;
     if (!handReply && this.side.approve(approval)) return;
-    if (!run) return void (handReply ?? this.submit({ seen: approval, toTheEnd }));
+    if (!run) return void (handReply ?? this.submit({ seen: approval, toTheEnd, hold }));
     await this.liveRequest.settled();
     if (phase.kind !== 'held' || this.phase !== phase) return;
-    if (phase.hold.approve(approval, handReply)) run.allowance.toTheEnd ||= toTheEnd;
+    if (phase.hold.approve(approval, handReply))
+      Object.assign(run.allowance, { hold, toTheEnd: run.allowance.toTheEnd || toTheEnd });
     else if (handReply ?? !this.live?.obstacles.length) phase.hold.reason = changedSinceSeen;
     this.onChange();
   }
@@ -208,7 +209,7 @@ export class Session {
   private async change(entry: Entry): Promise<void> {
     this.chat.hold(entry);
     this.changed();
-    await releaseIfSafe(entry, this.chat, this.environment.analyst).catch((error: unknown) => this.fail(error));
+    await releaseIfSafe(entry, this.chat, this.environment).catch((error: unknown) => this.fail(error));
   }
 
   /** Builds the next request again, after a change to the chat. */
@@ -279,6 +280,7 @@ export class Session {
       (isOver() && allowance.seen !== approvalOf(live.request) ? {} : undefined);
     const decision = wait ? await this.held(live, wait.reason, signal) : signal.aborted ? undefined : live;
     if (decision) {
+      allowance.known = new Set(decision.inspection.findings.map(({ key }) => key));
       allowance.overBudget ||= this.compactor.passed(decision) !== undefined;
       this.compactor.close();
     }

@@ -1,62 +1,62 @@
+/** Keeps secrets off the disk until the user has chosen to send them. */
 import type { Chat } from '../history/chat';
 import type { Entry } from '../history/entries';
-import type { Analyst } from '../inspection/analyst';
-import { editableText } from '../prompt/choices';
-import { excerpt, withheldText, type Prompt } from '../prompt/part';
+import type { Prompt } from '../prompt/part';
+import { redacted, stringsIn } from '../prompt/redaction';
 import type { Request } from '../wire/request';
+import { envSecrets } from '../workspace/env-secrets';
+import type { Environment } from './environment';
+
+export type Scanner = Pick<Environment, 'analyst' | 'sources'>;
+
+/** In any plain data. */
+export async function secretsIn({ analyst, sources }: Scanner, data: unknown): Promise<string[]> {
+  return analyst.secretsIn([...new Set(stringsIn(data))], await envSecrets(sources()));
+}
+
+export const holdsSecret = async (scanner: Scanner, data: unknown): Promise<boolean> =>
+  (await secretsIn(scanner, data)).length > 0;
+
+async function unsentIn(scanner: Scanner, data: unknown, prompt: Prompt): Promise<string[]> {
+  const secrets = await secretsIn(scanner, data);
+  const sent = secrets.length ? stringsIn(prompt.flatMap(({ leftOut, content }) => (leftOut ? [] : content))) : [];
+  return secrets.filter((secret) => !sent.some((text) => text.includes(secret)));
+}
+
+function withoutSecretsIn<T extends Entry>(entry: T, secrets: readonly string[]): T {
+  const holds = (data: unknown) => stringsIn(data).some((text) => secrets.some((secret) => text.includes(secret)));
+  if (!holds(entry)) return entry;
+  // Neither a write nor signed reasoning can be taken back from a text that has changed.
+  if (entry.type === 'result' && holds(entry.change)) return redacted({ ...entry, change: undefined }, secrets);
+  if (entry.type !== 'reply') return redacted(entry, secrets);
+  const outputs = entry.reply.outputs.map((output) =>
+    holds(output.native) ? { ...output, native: undefined } : output,
+  );
+  return redacted({ ...entry, reply: { ...entry.reply, outputs } }, secrets);
+}
 
 /**
- * Approval writes all that the chat holds, but the user approved only what is in the request. A held text with a
- * secret that was edited away or switched off is replaced, in the chat and in the labels of the request to log.
+ * Approval writes all that the chat holds, but the user approved only what is in the request. A secret that was
+ * redacted, edited away or switched off is replaced, in the chat and in the labels of the request to log.
  */
 export async function withholdUnsentSecrets(
   chat: Chat,
   prompt: Prompt,
   request: Request,
-  analyst: Analyst,
+  scanner: Scanner,
 ): Promise<Request> {
-  const sent = new Set(prompt.map((part) => !part.leftOut && editableText(part.content)));
-  const unsent = new Set<string>();
-  for (const entry of chat.heldEntries) {
-    withTexts(entry, (text) => {
-      if (!sent.has(text)) unsent.add(text);
-      return text;
-    });
-  }
-  const secrets = new Set<string>();
-  for (const text of unsent)
-    if ((await analyst.holdsSecret(text)) && ![...sent].some((each) => each && each.includes(text))) secrets.add(text);
-  if (!secrets.size) return request;
-  chat.amendHeld((entry) => withTexts(entry, (text) => (secrets.has(text) ? withheldText : text)));
-  const excerpts = new Set([...secrets].map((text) => excerpt(text)));
-  return {
-    ...request,
-    labels: request.labels.map((each) => (excerpts.has(each.label) ? { ...each, label: 'Your message' } : each)),
-  };
+  const leftOut = prompt.flatMap(({ leftOut, content }) => (leftOut ? content : []));
+  const secrets = await unsentIn(scanner, [chat.heldEntries, leftOut], prompt);
+  if (secrets.length) chat.amendHeld((entry) => withoutSecretsIn(entry, secrets));
+  return { ...request, labels: redacted(request.labels, secrets) };
 }
 
-function withTexts(entry: Entry, change: (text: string) => string): Entry {
-  const changed = <T extends { text?: string }>(each: T): T =>
-    each.text ? { ...each, text: change(each.text) } : each;
-  switch (entry.type) {
-    case 'message':
-      return { ...changed(entry), documents: entry.documents.map(changed), found: entry.found?.map(changed) };
-    case 'result': {
-      // Without the text that it removed, a write cannot be undone from the chat.
-      const removed = entry.change?.removed;
-      return { ...changed(entry), change: removed && change(removed) !== removed ? undefined : entry.change };
-    }
-    case 'refresh':
-      return { ...entry, documents: entry.documents.map(changed) };
-    case 'context':
-      return { ...entry, context: { ...entry.context, parts: entry.context.parts.map(changed) } };
-    case 'choice':
-      if (entry.choice.kind === 'compact') {
-        const { summary, kept } = entry.choice;
-        return { ...entry, choice: { ...entry.choice, summary: summary && change(summary), kept: kept.map(change) } };
-      }
-      return entry.choice.kind === 'edit' ? { ...entry, choice: changed(entry.choice) } : entry;
-    default:
-      return entry;
-  }
+/** A reply is written at once, so a secret that the model was not sent is left out of the disk's copy. */
+export async function recordReply(
+  chat: Chat,
+  entry: Extract<Entry, { type: 'reply' | 'sideReply' }>,
+  prompt: Prompt,
+  scanner: Scanner,
+): Promise<void> {
+  await chat.record(entry, withoutSecretsIn(entry, await unsentIn(scanner, entry.reply, prompt)));
 }

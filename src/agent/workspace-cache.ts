@@ -88,7 +88,7 @@ export function bearsOn(files: readonly string[], unsent: Draft, prompt: Prompt)
   return files.some(
     (file) =>
       shapingNames.has(path.basename(file).toLowerCase()) ||
-      /\.(context-inspector|github|cursor|claude|agents)\b|(skill|memory)\.md$/i.test(file) ||
+      /\.(context-inspector|github|cursor|claude|agents)\b|(skill|memory)\.md$|[\\/]\.env\b/i.test(file) ||
       holding.has(file) ||
       withAncestors(file).some((each) => attached.has(each)),
   );

@@ -1,7 +1,11 @@
 /** The requests that a command line names: assembled from a workspace, or read from a file. */
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { countTexts } from '../inspection/inspect';
+import { forecastCache } from '../inspection/cache';
+import { checksOf, judged } from '../inspection/findings/check';
+import { inspect } from '../inspection/inspect';
+import { type Inspection } from '../inspection/inspection';
+import { countTexts } from '../inspection/measure';
 import { familyOf } from '../models/billing';
 import { windowOf, type Listed, type Window } from '../models/catalogue';
 import { anthropicUrl } from '../models/providers';
@@ -14,6 +18,7 @@ import { foundFor } from '../prompt/found';
 import { nestedPattern } from '../prompt/rule-files';
 import { Servers } from '../tools/mcp/servers';
 import { loadToolbox, type Toolbox } from '../tools/toolbox';
+import { moneyOf } from '../views/money';
 import { largestBodyBytes, readRequests } from '../wire/foreign';
 import { modelNamedBy } from '../wire/formats';
 import type { AnyRequest } from '../wire/request';
@@ -33,6 +38,7 @@ export interface InputOptions {
   readonly window?: number;
   readonly mcp?: boolean;
   readonly meaning?: string;
+  readonly maxTokens?: number;
 }
 
 export interface Input {
@@ -51,6 +57,25 @@ export async function inputsOf(question: string, options: InputOptions): Promise
     const model = { ...modelNamedBy(request), window: options.window };
     return { request, model, window: windowOf(model, reserve) };
   });
+}
+
+/** Each request is checked against the one before, and priced with a cold cache. */
+export async function* inspected(inputs: readonly Input[], { root, maxTokens }: InputOptions) {
+  const configured = await checksOf(await sourcesAt(root));
+  const checks = { ...configured, budgets: { ...configured.budgets, ...(maxTokens && { total: maxTokens }) } };
+  // A limit on the command line is meant to fail the run.
+  if (maxTokens) checks.severities = { ...checks.severities, budget: 'error' };
+  let before: Inspection | undefined;
+  for (const { request, model, window } of inputs) {
+    const inspection = await inspect(request, window, checks);
+    const forecast = forecastCache(
+      inspection,
+      before && { inspection: before, at: 0, sameModel: before.model === inspection.model },
+    );
+    const money = moneyOf({ inspection, forecast: forecastCache(inspection, undefined) }, model, 0);
+    yield { request, inspection: judged({ inspection, forecast }, checks), money };
+    before = inspection;
+  }
 }
 
 async function assembled(

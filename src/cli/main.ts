@@ -2,6 +2,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { version } from '../../package.json';
 import { assumedModel, formatIds } from '../models/settings';
 import { codeOf, reasonOf } from '../workspace/errors';
+import { checkCommand } from './check';
 import { inspectCommand } from './inspect';
 import { searchCommand } from './search';
 import { printable } from './table';
@@ -19,34 +20,41 @@ const program = new Command('context-inspector')
   .showSuggestionAfterError(false)
   .exitOverride();
 
-program
-  .command('inspect')
+const withInputs = (command: Command) =>
+  command
+    .argument('[question]', 'the message to the model', '')
+    .option('--root <dir>', 'the workspace folder', '.')
+    .option(
+      '--file <path>',
+      'attach a file or folder, relative to the root; repeat for more',
+      (file, files: string[] = []) => [...files, file],
+    )
+    .addOption(
+      new Option(
+        '--request <file>',
+        'inspect a JSON request body, or JSON Lines of them; - reads standard input',
+      ).conflicts(['file', 'body', 'mcp', 'meaning']),
+    )
+    .option('--model <id>', `the model to count for (default: the request’s, or ${assumedModel.model})`)
+    .addOption(
+      new Option('--format <format>', 'the request format (default: the request’s, or the model’s own)').choices(
+        formatIds,
+      ),
+    )
+    .option('--window <tokens>', 'the model’s context window', positiveInteger)
+    .option('--mcp', 'start the workspace’s MCP servers, and include their tools')
+    .addOption(meaning)
+    .addOption(new Option('--json', 'print one line of JSON for each request').conflicts('body'));
+
+withInputs(program.command('inspect'))
   .description('show the layers of the prompt for a question, or of any saved request')
-  .argument('[question]', 'the message to the model', '')
-  .option('--root <dir>', 'the workspace folder', '.')
-  .option(
-    '--file <path>',
-    'attach a file or folder, relative to the root; repeat for more',
-    (file, files: string[] = []) => [...files, file],
-  )
-  .addOption(
-    new Option(
-      '--request <file>',
-      'inspect a JSON request body, or JSON Lines of them; - reads standard input',
-    ).conflicts(['file', 'body', 'mcp', 'meaning']),
-  )
-  .option('--model <id>', `the model to count for (default: the request’s, or ${assumedModel.model})`)
-  .addOption(
-    new Option('--format <format>', 'the request format (default: the request’s, or the model’s own)').choices(
-      formatIds,
-    ),
-  )
-  .option('--window <tokens>', 'the model’s context window', positiveInteger)
-  .option('--mcp', 'start the workspace’s MCP servers, and include their tools')
-  .addOption(meaning)
-  .addOption(new Option('--json', 'print the report as one line of JSON').conflicts('body'))
   .option('--body', 'print the exact request body')
   .action(inspectCommand);
+
+withInputs(program.command('check'))
+  .description('print what is wrong with a prompt or a saved request, and exit with 1 on an error')
+  .option('--max-tokens <count>', 'the most tokens that a request may have', positiveInteger)
+  .action(checkCommand);
 
 program
   .command('search')

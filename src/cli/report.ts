@@ -37,7 +37,14 @@ export function reportOf(inspection: Inspection, request: AnyRequest, { cost, pr
     prices: prices ?? null,
     layers,
     leftOut,
-    findings,
+    findings: findings.map(({ rule, severity, message, tokens, place }) => ({
+      rule,
+      severity,
+      message,
+      tokens,
+      source: place?.path,
+      line: place?.line,
+    })),
     sha256: request.digest,
   };
 }

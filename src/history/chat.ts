@@ -11,6 +11,7 @@ import { transcriptOf, type Transcript } from './transcript';
 export class Chat {
   private entries: Entry[] = [];
   private readonly held = new Set<string>();
+  private readonly substitutes = new Map<string, Entry>();
   private head: string | null = null;
   private readonly requests = new RequestStore();
   private readonly log: LogFile;
@@ -40,7 +41,7 @@ export class Chat {
 
   /** All that is on the disk. */
   get written(): Entry[] {
-    return this.entries.filter(({ id }) => !this.held.has(id));
+    return this.asStored(this.entries.filter(({ id }) => !this.held.has(id)));
   }
 
   get saved(): boolean {
@@ -88,7 +89,9 @@ export class Chat {
     if (this.saved) await this.write((entry) => entry.id === id);
   }
 
-  record(entry: Entry): Promise<void> {
+  /** `stored` is written in its place. */
+  record(entry: Entry, stored = entry): Promise<void> {
+    if (stored !== entry) this.substitutes.set(entry.id, this.linked(stored));
     this.hold(entry);
     return this.release(entry.id);
   }
@@ -153,6 +156,10 @@ export class Chat {
     return { ...entry, at: new Date().toISOString(), ...(isStep(entry) && { parent: this.head }) };
   }
 
+  private asStored(entries: readonly Entry[]): Entry[] {
+    return entries.map((entry) => this.substitutes.get(entry.id) ?? entry);
+  }
+
   private push(entry: Entry): void {
     this.entries.push(entry);
     this.rewind(headOf([entry]) ?? this.head);
@@ -161,7 +168,7 @@ export class Chat {
   private write(selected: (entry: Entry) => boolean, ...last: Entry[]): Promise<void> {
     const written = this.writing.then(async () => {
       const entries = this.heldEntries.filter(selected);
-      await this.log.append([...entries, ...last]);
+      await this.log.append([...this.asStored(entries), ...last]);
       for (const { id } of entries) this.held.delete(id);
     });
     this.writing = written.catch(() => undefined);

@@ -1,7 +1,8 @@
 import { factsMissing } from './facts';
-import { countTexts, inspect, tokensOfPart } from './inspect';
-import { holdsSecret } from './secrets';
+import { inspect } from './inspect';
+import { countTexts, tokensOfPart } from './measure';
+import { secretsIn } from './secrets';
 
 /** The work that is too slow for the editor's thread. Arguments and results are plain data, so a worker can do it. */
-export const analyst = { inspect, tokensOfPart, countTexts, holdsSecret, factsMissing };
+export const analyst = { inspect, tokensOfPart, countTexts, secretsIn, factsMissing };
 export type Analyst = typeof analyst;

@@ -1,45 +1,74 @@
-import type { Tokenizer } from '../tokens/tokenizer';
+import { isSeam, type Tokenizer } from '../tokens/tokenizer';
+import type { Item } from '../wire/reading';
 import type { Label } from '../wire/request';
 import { sum, type Bill, type Charge } from './billing/bill';
 import type { InspectedPart } from './inspection';
 
 export interface Attributed {
   readonly part: InspectedPart;
+  readonly item: Item;
   /** The text of each of the part's tokens. A token that is only part of a character is empty. */
   readonly tokenTexts: () => string[];
   readonly split: boolean;
 }
 
 /**
- * Tokenises a field whole and gives each token to the part that holds its first byte. The gap after a part belongs
- * to it. Counting the parts apart would give a different sum, as tokens cross their edges.
+ * Gives each token of a field to the part that holds its first byte. The gap after a part belongs to it. Tokens cross
+ * the edges of parts, so only a part that lies between two seams can be counted by itself, and be remembered.
  */
 export function attribute(
   charge: Charge,
   owners: readonly Label[],
-  tokenize: Tokenizer,
+  tokenizer: Tokenizer,
   weigh: Bill['weigh'],
 ): Attributed[] {
   const { item, role, text = '', uncounted } = charge;
-  const { starts, split } = tokenize(text);
-  let taken = 0;
+  const edges = [
+    0,
+    ...owners.slice(1).map(({ place }) => Math.min(text.length, place?.range?.[0] ?? Infinity)),
+    text.length,
+  ];
+  const isWhole = (edge: number) => edge === 0 || edge === text.length || isSeam(text, edge);
+  let run: { from: number; to: number; starts?: number[] } = { from: 0, to: 0 };
+
   return owners.map(({ place, billedTokens: _billed, ...info }, index) => {
-    const limit = owners[index + 1]?.place?.range?.[0] ?? Infinity;
-    const first = taken;
-    while ((starts[taken] ?? Infinity) < limit) taken++;
-    const last = taken;
-    const tokenTexts = () => starts.slice(first, last).map((start, at) => text.slice(start, starts[first + at + 1]));
+    const [from = 0, to = 0] = [edges[index], edges[index + 1]];
+    if (from >= run.to) {
+      let end = index + 1;
+      while (!isWhole(edges[end] ?? 0)) end++;
+      run = { from, to: edges[end] ?? 0 };
+    }
+    const own = run;
+    const whole = text.slice(own.from, own.to);
+    const tokenTexts = () => {
+      const starts = (own.starts ??= tokenizer.starts(whole));
+      const [first, last] = [firstFrom(starts, from - own.from), firstFrom(starts, to - own.from)];
+      return starts.slice(first, last).map((start, at) => whole.slice(start, starts[first + at + 1]));
+    };
+    const { tokens, split } = from === own.from ? tokenizer.total(whole, weigh?.weight) : { tokens: 0, split: false };
+    const counted = to - from === whole.length ? tokens : sum(tokenTexts(), weigh?.weight ?? (() => 1));
     const part: InspectedPart = {
       ...info,
       role,
       path: item.path,
-      tokens: charge.tokens ?? (weigh ? Math.round(sum(tokenTexts(), weigh)) : last - first),
+      tokens: charge.tokens ?? Math.round(counted * (weigh?.scale ?? 1)),
       text: place?.range ? item.text.slice(...place.range) : item.text,
       ...(item.kind === 'tool' && { tool: { description: item.description, schema: item.schema } }),
       ...(item.kind === 'image' && item.base64 && { image: item.base64 }),
       ...(item.cacheMinutes && index === owners.length - 1 && { cacheMinutes: item.cacheMinutes }),
       ...(uncounted && { uncounted }),
     };
-    return { part, tokenTexts, split };
+    return { part, item, tokenTexts, split };
   });
+}
+
+/** The index of the first of some sorted numbers that is at least `least`. */
+function firstFrom(sorted: readonly number[], least: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] ?? 0) < least) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

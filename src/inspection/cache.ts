@@ -1,8 +1,8 @@
 /** How much of a request the provider's cache should serve, judged against the request before it. */
+import type { LayerId } from '../layers';
 import { familyOf, type CacheRule } from '../models/billing';
-import type { LayerId } from '../prompt/layers';
 import { framingLabels } from './billing/bill';
-import { partsOf, sumOfTokens, type InspectedPart, type Inspection } from './inspection';
+import { partsOf, sourceLine, sumOfTokens, type InspectedPart, type Inspection } from './inspection';
 
 export interface Earlier {
   readonly inspection: Inspection;
@@ -26,6 +26,9 @@ export interface Forecast {
     readonly label: string;
     readonly line?: number;
     readonly lost: number;
+    /** The tokens after it that the request before had too, and whether it is only that the tools have changed places. */
+    readonly unchanged?: number;
+    readonly reordered?: boolean;
   };
 }
 
@@ -69,10 +72,21 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
     return { ...forecast, difference: { label: 'tool choice or thinking', lost: possible - tokens } };
   // A part that has gone is the cause, rather than the one that has moved into its place.
   const cause = changed && now.parts.some(({ id }) => id === old.id) ? changed : old;
-  const line = edited === undefined ? undefined : sourceLine(cause, edited);
+  const line = edited === undefined ? undefined : sourceLine(cause, edited.length);
+  const [had, has] = [before, now].map(({ parts }) => new Set(parts.slice(shared).map(contentOf)));
+  const rest = changed && edited ? (changed.tokens * sharedEnd(old.text, changed.text)) / changed.text.length : 0;
+  const unchanged = Math.round(rest) + sumOfTokens(now.parts.slice(shared).filter((part) => had?.has(contentOf(part))));
+  const reordered = Boolean(old.tool && changed?.tool && has?.has(contentOf(old)) && had?.has(contentOf(changed)));
   return {
     ...forecast,
-    difference: { part: cause.id, label: cause.source?.path ?? cause.label, line, lost: possible - tokens },
+    difference: {
+      part: cause.id,
+      label: cause.source?.path ?? cause.label,
+      line,
+      lost: possible - tokens,
+      unchanged,
+      reordered,
+    },
   };
 }
 
@@ -127,9 +141,10 @@ function sharedStart(a: string, b: string): string {
   return a.slice(0, length);
 }
 
-/** The line of the part's file, or of the part itself if it has none. */
-function sourceLine({ source }: InspectedPart, start: string): number {
-  return Math.max(1, start.split('\n').length - (source?.headingLines ?? 0)) + (source?.lines?.[0] ?? 1) - 1;
+function sharedEnd(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a.at(-1 - length) === b.at(-1 - length)) length++;
+  return length;
 }
 
 function spread(tokens: number, parts: readonly InspectedPart[]): Forecast['layers'] {

@@ -1,4 +1,4 @@
-import { layerTitles, type LayerId } from '../prompt/layers';
+import { layerTitles, type LayerId } from '../layers';
 import { partsOf, type InspectedPart, type Inspection } from './inspection';
 
 export interface Change {

@@ -1,24 +1,12 @@
 /** How a count stands to the window, and to what earlier rounds were really billed. */
-import { familyOf } from '../models/billing';
-import { figure, type Finding, type Inspection } from './inspection';
+import { figure, type Inspection } from './inspection';
 
 /** Works out what is free from the expected bill, where there is one, and otherwise from the count. */
 export function fitted(inspection: Inspection): Inspection {
   const { size, reserve } = inspection.window;
   if (size === undefined) return inspection;
   const free = size - reserve - (inspection.expected ?? inspection.tokens);
-  const message = `The prompt and the ${figure(reserve)} tokens reserved for the reply exceed the window of ${figure(size)} by ${figure(-free)}. Leave something out${-free < reserve ? ', or lower the output limit' : ''}.`;
-  const overflow: Finding[] = free < 0 ? [{ rule: 'overflow', severity: 'error', message }] : [];
-  const { mostInput = Infinity } = familyOf(inspection.model);
-  if (free >= 0 && size - reserve - free > mostInput) {
-    overflow.push({
-      rule: 'overflow',
-      severity: 'error',
-      message: `The prompt exceeds the ${figure(mostInput)} tokens of input that ${inspection.model} takes. Leave something out.`,
-    });
-  }
-  const others = inspection.findings.filter(({ rule }) => rule !== 'overflow');
-  return { ...inspection, window: { size, reserve, free }, findings: [...overflow, ...others] };
+  return { ...inspection, window: { size, reserve, free } };
 }
 
 type Count = Pick<Inspection, 'tokens' | 'range'>;

@@ -14,7 +14,12 @@ export function labeller({ messages }: Reading): (item: Item, role: string | und
     const history = role === 'user' ? 'documents' : role === 'tool' ? 'toolResults' : 'conversation';
     switch (item.kind) {
       case 'tool':
-        return { layer: 'tools', label: item.name, author, ...(item.type !== 'function' && { notes: [item.type] }) };
+        return {
+          layer: 'tools',
+          label: item.name,
+          author: serverOf(item.name) ?? author,
+          ...(item.type !== 'function' && { notes: [item.type] }),
+        };
       case 'format':
         return { layer: 'system', label: `Response format ${item.name}`.trim(), author };
       case 'call': {
@@ -41,3 +46,5 @@ export function labeller({ messages }: Reading): (item: Item, role: string | und
   }
   return (item, role) => ({ id: item.path, ...describe(item, role) });
 }
+
+const serverOf = (tool: string) => /^mcp__(.+?)__/.exec(tool)?.[1]?.replace(/^/, 'MCP server ');

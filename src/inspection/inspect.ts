@@ -1,21 +1,26 @@
-import { familyOf, otherFamily, type Family } from '../models/billing';
+import { layerIds, layerTitles } from '../layers';
+import { otherFamily, type Family } from '../models/billing';
 import type { Window } from '../models/catalogue';
-import { layerIds, layerTitles } from '../prompt/layers';
-import { loadTokenizer } from '../tokens/tokenizer';
-import { readBody } from '../wire/formats';
-import type { AnyRequest, Label } from '../wire/request';
-import { attribute } from './attribute';
-import { billAnthropic } from './billing/anthropic';
-import { doubt, sum, type Counting, type Doubt } from './billing/bill';
-import { billOpenAi } from './billing/openai';
+import { redactedText } from '../prompt/redaction';
+import type { AnyRequest } from '../wire/request';
+import { doubt, sum, type Doubt } from './billing/bill';
+import { examine } from './findings/body';
+import { findInBody, noChecks } from './findings/check';
+import { type Known } from './findings/rule';
 import { fitted } from './fit';
-import { labeller } from './inferred-labels';
-import { sumOfTokens, type Finding, type InspectedPart, type Inspection } from './inspection';
+import { sumOfTokens, type InspectedPart, type Inspection } from './inspection';
+import { measure } from './measure';
 
 /** Reads the serialised body. The labels only say whose each piece of it is. */
-export async function inspect(request: AnyRequest, window: Window): Promise<Inspection> {
-  const { model, family, reading, bill, attributed } = await measure(request);
-  const counted = new Map(attributed.map(({ part }, position) => [part.id, { ...part, position }]));
+export async function inspect(request: AnyRequest, window: Window, ours: Known = noChecks): Promise<Inspection> {
+  const { model, family, reading, json, bill, attributed, count } = await measure(request);
+  const examined = await examine(attributed, json, ours);
+  const secrets = [...new Set(examined.pieces.flatMap((piece) => piece.secrets.map(({ value }) => value)))];
+  // A label may quote a secret, and labels are printed where text is not.
+  const masked = (text: string) => (secrets.length ? redactedText(text, secrets) : text);
+  const counted = new Map(
+    attributed.map(({ part }, position) => [part.id, { ...part, label: masked(part.label), position }]),
+  );
   const known = request.format !== 'unknown';
   const labelled = new Set(request.labels.map(({ id }) => id));
   const parts: InspectedPart[] = [
@@ -58,50 +63,11 @@ export async function inspect(request: AnyRequest, window: Window): Promise<Insp
     cacheMinutes: reading.cacheMinutes,
     cacheOptions: JSON.stringify([reading.toolChoice ?? { mode: 'auto' }, reading.thinking]),
     window,
-    findings:
-      request.format === 'openai-chat' && reading.tools.length > mostChatTools
-        ? [tooManyTools(reading.tools.length)]
-        : [],
+    findings: findInBody({ ...examined, format: request.format, tokens, reading, count }).map((finding) => ({
+      ...finding,
+      message: masked(finding.message),
+    })),
   });
-}
-
-export async function tokensOfPart(request: AnyRequest, partId: string): Promise<string[]> {
-  return (await measure(request)).attributed.find(({ part }) => part.id === partId)?.tokenTexts() ?? [];
-}
-
-export async function countTexts(model: string, texts: readonly string[]): Promise<number[]> {
-  const tokenize = await loadTokenizer(familyOf(model).encoding);
-  return texts.map((text) => tokenize(text).starts.length);
-}
-
-async function measure(request: AnyRequest) {
-  const { reading, ...body } = readBody(request);
-  const model = request.model ?? body.model;
-  const family = familyOf(model || (request.format === 'anthropic-messages' ? 'claude' : ''));
-  const tokenize = await loadTokenizer(family.encoding);
-  const labelsAt = new Map<string | undefined, Label[]>();
-  for (const label of request.labels) {
-    const shared = labelsAt.get(label.place?.path);
-    if (shared) shared.push(label);
-    else labelsAt.set(label.place?.path, [label]);
-  }
-  const counting: Counting = {
-    family,
-    format: request.format === 'openai-responses' ? request.format : 'openai-chat',
-    count: (text) => tokenize(text).starts.length,
-    billedReasoning: (path) => labelsAt.get(path)?.[0]?.billedTokens,
-  };
-  const { rules } = family;
-  const bill =
-    rules.maker === 'openai' ? billOpenAi(reading, counting, rules) : billAnthropic(reading, counting, rules);
-  const infer = labeller(reading);
-  const attributed = [
-    ...reading.unseen.map((item) => ({ item, role: undefined, uncounted: true })),
-    ...bill.charges,
-  ].flatMap((charge) =>
-    attribute(charge, labelsAt.get(charge.item.path) ?? [infer(charge.item, charge.role)], tokenize, bill.weigh),
-  );
-  return { model, family, reading, bill, attributed };
 }
 
 function familyDoubts(family: Family, { format }: AnyRequest, tokens: number, hasTools: boolean): Doubt[] {
@@ -119,10 +85,3 @@ function familyDoubts(family: Family, { format }: AnyRequest, tokens: number, ha
 }
 
 const roles = ['system', 'developer', 'user', 'assistant', 'tool'];
-const mostChatTools = 128;
-
-const tooManyTools = (count: number): Finding => ({
-  rule: 'invalid-tool',
-  severity: 'error',
-  message: `Chat Completions takes at most ${mostChatTools} tools, and this request has ${count}. Switch some off, or lock them in a group.`,
-});

@@ -1,6 +1,7 @@
-import type { LayerId } from '../prompt/layers';
+import type { LayerId } from '../layers';
 import type { PartInfo } from '../prompt/part';
 import type { AnyRequest } from '../wire/request';
+import { type Finding } from './findings/rule';
 
 export interface InspectedPart extends PartInfo {
   /** Zero for a part that is left out. */
@@ -28,12 +29,6 @@ export interface InspectedLayer {
   readonly parts: readonly InspectedPart[];
 }
 
-export interface Finding {
-  readonly rule: string;
-  readonly severity: 'error' | 'warning' | 'hint';
-  readonly message: string;
-}
-
 /** Always derived from a request's bytes, and never stored. */
 export interface Inspection {
   readonly model: string;
@@ -55,7 +50,9 @@ export interface Inspection {
   /** Options whose change empties Anthropic's cache of the messages. */
   readonly cacheOptions: string;
   readonly window: { readonly size?: number; readonly reserve: number; readonly free?: number };
+  /** Only those of the body's text until it has been `judged`. */
   readonly findings: readonly Finding[];
+  readonly dismissed?: readonly Finding[];
 }
 
 export const partsOf = (inspection: Inspection): InspectedPart[] => inspection.layers.flatMap(({ parts }) => parts);
@@ -64,3 +61,9 @@ export const sumOfTokens = (rows: readonly { readonly tokens: number }[]): numbe
   rows.reduce((sum, { tokens }) => sum + tokens, 0);
 
 export const figure = (count: number): string => count.toLocaleString('en-US');
+
+/** The line at an index of a part's text: of its file, or of the part itself if it has none. */
+export function sourceLine({ source, text, tool }: InspectedPart, index: number): number {
+  const line = tool ? 1 : text.slice(0, index).split('\n').length - (source?.headingLines ?? 0);
+  return Math.max(1, line) + (source?.lines?.[0] ?? 1) - 1;
+}

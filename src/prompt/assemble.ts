@@ -6,6 +6,7 @@ import type { Context } from './context';
 import { originOf, type Turn } from './conversation';
 import { groundingParts } from './grounding';
 import { partOf, type Prompt, type Snapshot } from './part';
+import { withoutSecrets } from './redaction';
 import { withScopedRules } from './scoped-rules';
 import { withoutIdleSkills } from './skills';
 import { serverNoteParts, toolParts, withoutIdleServerNotes, type ToolSet } from './tools';
@@ -15,10 +16,16 @@ export interface Ingredients {
   readonly tools: ToolSet;
   readonly turns: readonly Turn[];
   readonly choices: readonly Choice[];
+  /** Those that the user has redacted. */
+  readonly secrets?: readonly string[];
 }
 
 /** Pure: the same ingredients give the same prompt. What a model can take back depends on which it is. */
-export function assemble({ context, tools, turns, choices }: Ingredients, url: string, model: string): Prompt {
+export function assemble(
+  { context, tools, turns, choices, secrets = [] }: Ingredients,
+  url: string,
+  model: string,
+): Prompt {
   const isExample = ({ layer }: Snapshot) => layer === 'examples';
   const parts = [
     ...context.parts.filter((part) => !isExample(part)).map((part) => partOf(part, 'system')),
@@ -31,7 +38,7 @@ export function assemble({ context, tools, turns, choices }: Ingredients, url: s
     ...withoutIdleServerNotes(applyChoices(parts, choices), tools),
     ...chosenConversation(turns, choices, originOf(url, model)),
   ];
-  const prompt = withScopedRules(withoutIdleSkills(chosen, context.parts), context.parts);
+  const prompt = withoutSecrets(withScopedRules(withoutIdleSkills(chosen, context.parts), context.parts), secrets);
   const isBound = turns.some((turn) => turn.kind === 'model' && turn.binding) && familyOf(model).bindsThinking;
   return isBound ? withUnboundThinking(prompt, turns) : prompt;
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { LayerId } from './layers';
+import type { LayerId } from '../layers';
 import { excerpt, plainText, snapshotSchema, ways, withNote, type Content, type Part, type Prompt } from './part';
 
 export const compactionSchema = z.object({
@@ -35,6 +35,8 @@ export const choiceSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('switch'), target: z.string(), on: z.boolean(), parts: z.array(z.string()).optional() }),
   z.object({ kind: z.literal('edit'), target: z.string(), text: z.string().optional() }),
   z.object({ kind: z.literal('pin'), target: z.string(), on: z.boolean() }),
+  z.object({ kind: z.literal('redact'), fingerprint: z.string() }),
+  z.object({ kind: z.literal('dismiss'), finding: z.string(), on: z.boolean() }),
   compactionSchema,
 ]);
 export type Choice = z.infer<typeof choiceSchema>;
@@ -148,4 +150,14 @@ export function switchOf(choices: Iterable<Choice>, target: string): boolean | u
 export function textsOf(choice: Choice): string[] {
   if (choice.kind === 'compact') return [choice.summary ?? '', ...choice.kept];
   return choice.kind === 'edit' ? [choice.text ?? ''] : [];
+}
+
+export const redactedPrints = (choices: Iterable<Choice>): Set<string> =>
+  new Set([...choices].flatMap((choice) => (choice.kind === 'redact' ? choice.fingerprint : [])));
+
+/** The keys of the findings that the user has dismissed or overridden. */
+export function dismissedKeys(choices: Iterable<Choice>): Set<string> {
+  const keys = new Set<string>();
+  for (const choice of choices) if (choice.kind === 'dismiss') keys[choice.on ? 'add' : 'delete'](choice.finding);
+  return keys;
 }

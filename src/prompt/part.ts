@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { layerIds } from './layers';
+import { layerIds } from '../layers';
 import type { Output } from './output';
 
 export const linesSchema = z.tuple([z.int().positive(), z.int().positive()]);
@@ -133,9 +133,6 @@ export function plainText(content: Content): string {
   if (content.kind !== 'tool') return 'text' in content ? content.text : '';
   return JSON.stringify({ name: content.name, description: content.description, parameters: content.parameters });
 }
-
-/** Stands in the log for a text that held a secret and was edited away or switched off before it was ever sent. */
-export const withheldText = '[Not saved: this text held a secret and was never sent.]';
 
 export const withNote = <T extends PartInfo>(part: T, note: string): T => ({
   ...part,

@@ -1,7 +1,8 @@
 import type { Attachment } from './attachment';
 import { gatherContext, type Context } from './context';
 import { fileDocument, gatherDocuments, type Sources } from './documents';
-import { withheldText, type Snapshot } from './part';
+import { type Snapshot } from './part';
+import { isRedactionOf } from './redaction';
 
 /** A message's documents. One that is still held names its attachments, and is gathered afresh. */
 export interface Frozen {
@@ -59,8 +60,7 @@ function differences(before: readonly Snapshot[], now: readonly Snapshot[]): Sna
 }
 
 const same = (old: Snapshot, current: Snapshot) =>
-  old.text === withheldText ||
-  (old.text === current.text &&
-    old.leftOut === current.leftOut &&
-    old.scope?.directory === current.scope?.directory &&
-    old.image?.base64 === current.image?.base64);
+  isRedactionOf(old.text, current.text) &&
+  old.leftOut === current.leftOut &&
+  old.scope?.directory === current.scope?.directory &&
+  old.image?.base64 === current.image?.base64;

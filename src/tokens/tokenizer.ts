@@ -4,15 +4,26 @@
  */
 import { Tiktoken } from 'tiktoken/lite';
 import type { Encoding } from '../models/billing';
+import { remembered } from './remembered';
 
-interface Tokens {
-  /** For each token, the index of the character that holds its first byte. */
-  readonly starts: readonly number[];
+interface Total {
+  readonly tokens: number;
   /** Whether an unbroken run was too long to encode whole, which can move the count by a few tokens. */
   readonly split: boolean;
 }
 
-export type Tokenizer = (text: string) => Tokens;
+export type Weight = (token: string) => number;
+
+export interface Tokenizer {
+  /** The number of tokens, or the sum of their weights. It is remembered by the text. */
+  total(text: string, weight?: Weight): Total;
+  /** For each token, the index of the character that holds its first byte. */
+  starts(text: string): number[];
+}
+
+/** Whether the two sides of an index have the tokens apart that they have together. */
+export const isSeam = (text: string, index: number): boolean =>
+  text[index - 1] === '\n' && !/[\p{White_Space}/]/u.test(text.charAt(index));
 
 /** Encoding takes time quadratic in a piece's length, so longer runs are cut here. */
 const longestRun = 500;
@@ -31,19 +42,85 @@ export function loadTokenizer(encoding: Encoding): Promise<Tokenizer> {
 }
 
 function tokenizerOver(encoder: Tiktoken, pattern: RegExp): Tokenizer {
-  const remembered = new Map<string, number[]>();
-  return (text) => {
-    if (remembered.size > mostRememberedPieces) remembered.clear();
-    const starts: number[] = [];
-    let split = false;
-    for (const { 0: piece, index } of text.matchAll(pattern)) {
-      let offsets = remembered.get(piece);
-      if (!offsets) remembered.set(piece, (offsets = tokenOffsets(encoder, piece)));
-      for (const offset of offsets) starts.push(index + offset);
-      split ||= piece.length >= longestRun;
+  // Unicode's classes are several times slower to match than ASCII's, and most lines need only those.
+  const asciiPattern = new RegExp(asciiOnly(pattern.source), 'y');
+
+  function eachPiece(text: string, visit: (piece: string, index: number) => void): void {
+    for (const [from, to, isAscii] of stretchesOf(text)) {
+      const [stretch, splitter] = [text.slice(from, to), isAscii ? asciiPattern : pattern];
+      splitter.lastIndex = 0;
+      for (let at = 0; splitter.test(stretch); at = splitter.lastIndex)
+        visit(stretch.slice(at, splitter.lastIndex), from + at);
     }
-    return { starts, split };
+  }
+
+  const offsetsOf = byPiece((piece) => tokenOffsets(encoder, piece));
+  const totals = new Map<Weight | undefined, (text: string) => Total>();
+
+  function totalling(weight: Weight | undefined): (text: string) => Total {
+    const valueOf = byPiece((piece) =>
+      weight
+        ? offsetsOf(piece).reduce((sum, start, index, all) => sum + weight(piece.slice(start, all[index + 1])), 0)
+        : encoder.encode_ordinary(piece).length,
+    );
+    return remembered((text) => {
+      let [tokens, split] = [0, false];
+      eachPiece(text, (piece) => {
+        tokens += valueOf(piece);
+        split ||= piece.length >= longestRun;
+      });
+      return { tokens, split };
+    });
+  }
+
+  return {
+    total(text, weight) {
+      const total = totals.get(weight) ?? totalling(weight);
+      totals.set(weight, total);
+      return total(text);
+    },
+    starts(text) {
+      const starts: number[] = [];
+      eachPiece(text, (piece, index) => offsetsOf(piece).forEach((offset) => starts.push(index + offset)));
+      return starts;
+    },
   };
+}
+
+function byPiece<T>(compute: (piece: string) => T): (piece: string) => T {
+  const values = new Map<string, T>();
+  return (piece) => {
+    let value = values.get(piece);
+    if (value !== undefined) return value;
+    if (values.size === mostRememberedPieces) values.clear();
+    // V8 copies a short slice, and a long one would keep the text that it was cut from.
+    values.set(piece.length < 13 ? piece : structuredClone(piece), (value = compute(piece)));
+    return value;
+  };
+}
+
+/** Cuts a text at seams into stretches that are all ASCII, and the lines between them that are not. */
+function* stretchesOf(text: string): Generator<[from: number, to: number, isAscii: boolean]> {
+  const [foreign, seam] = [/[^\0-\x7f]/g, /\n(?=[!-.0-~])/g];
+  let from = 0;
+  for (let found; (found = foreign.exec(text)); foreign.lastIndex = from) {
+    let start = found.index;
+    while (start > from && !isSeam(text, start)) start--;
+    seam.lastIndex = found.index;
+    const end = seam.test(text) ? seam.lastIndex : text.length;
+    yield [from, start, true];
+    yield [start, end, false];
+    from = end;
+  }
+  yield [from, text.length, true];
+}
+
+function asciiOnly(source: string): string {
+  const members: Record<string, string> = { L: 'A-Za-z', Lu: 'A-Z', Ll: 'a-z', N: '0-9', White_Space: '\\t-\\r ' };
+  const inside = (set: string) => set.replace(/\\p\{(\w+)\}/g, (_, name: string) => members[name] ?? '');
+  return source.replace(/\[[^\]]*\]|\\([pP])\{\w+\}/g, (whole, letter?: string) =>
+    letter ? `[${letter === 'P' ? '^' : ''}${inside(whole.replace('P', 'p'))}]` : inside(whole),
+  );
 }
 
 function tokenOffsets(encoder: Tiktoken, piece: string): number[] {
@@ -72,5 +149,5 @@ function piecePattern(rustPattern: string): RegExp {
     .replaceAll('\\S', '\\P{White_Space}')
     .replaceAll('+', `{1,${longestRun}}`)
     .replaceAll('*', `{0,${longestRun}}`);
-  return new RegExp(source, 'gu');
+  return new RegExp(source, 'yu');
 }

@@ -12,6 +12,7 @@ import { messagePartId } from '../prompt/conversation';
 import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
 import type { Reply } from '../wire/reply';
 import { unsentCitations } from './citations';
+import { findingRows } from './finding-rows';
 import { moneyOf } from './money';
 import { billNotices, chatNotices, decisionOf, liveNotices, sideWords } from './notices';
 import { roundOutputs, visible } from './outputs';
@@ -19,6 +20,7 @@ import { marksIn } from './review-view';
 import { foundByQuestion, sourcesTitle } from './sources-view';
 
 export const holdTitles: Record<HoldPolicy, string> = {
+  finding: 'Run until a finding',
   every: 'Hold every round',
   first: 'Hold the first round',
   never: 'Never hold',
@@ -106,6 +108,13 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
     phase: phase.kind,
     decision: decisionOf(session),
     notices: [...chatNotices(session), ...liveNotices(session)],
+    findings:
+      live && !side.held && (phase.kind === 'held' || phase.kind === 'idle')
+        ? findingRows(live.inspection, true).filter(
+            ({ severity, dismissed }) =>
+              !dismissed && (severity === 'error' || (severity === 'warning' && phase.kind === 'held')),
+          )
+        : [],
     followUp: phase.kind === 'idle' && !draft.rewriting ? followUp(chat.transcript) : undefined,
     canRestoreAnswer: replacedAnswer(chat.transcript) !== undefined,
     rewriting: draft.rewriting !== undefined,

@@ -1,7 +1,7 @@
 import type { Round } from '../history/transcript';
 import { changesBetween } from '../inspection/changes';
 import { partsOf, type Inspection } from '../inspection/inspection';
-import { layerTitles } from '../prompt/layers';
+import { layerTitles } from '../layers';
 import type { Subject } from './request-view';
 import { sentRound, type History } from './sent-rounds';
 

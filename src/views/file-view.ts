@@ -1,6 +1,7 @@
 import { RequestInspections } from '../agent/request-inspections';
-import type { Analyst } from '../inspection/analyst';
+import { type Scanner } from '../agent/withhold';
 import { forecastCache } from '../inspection/cache';
+import { judged } from '../inspection/findings/check';
 import { windowOf, type Listed } from '../models/catalogue';
 import type { ModelSettings } from '../models/settings';
 import { modelNamedBy } from '../wire/formats';
@@ -12,7 +13,7 @@ import { requestView, type Subject } from './request-view';
 export function fileSubject(
   requests: readonly AnyRequest[],
   models: () => readonly ModelSettings[],
-  analyst: Analyst,
+  scanner: Scanner,
 ): Subject {
   const items = requests.map((request, index) => ({ id: String(index + 1), request, ...modelNamedBy(request) }));
   const listed = ({ model, maxOutputTokens }: (typeof items)[number]): Listed => ({
@@ -22,7 +23,7 @@ export function fileSubject(
   });
   const inspections = new RequestInspections<(typeof items)[number]>(
     (item) => ({ request: item.request, window: windowOf(listed(item)) }),
-    analyst,
+    scanner,
   );
   return {
     measure: () => inspections.measureSome(items),
@@ -31,12 +32,13 @@ export function fileSubject(
       const inspected = item && (await inspections.of(item));
       const earlier = before && { ...(await inspections.of(before)), name: `request ${before.id}` };
       // A file does not say when its requests were sent, so each is taken to follow the one before at once.
+      const forecast =
+        inspected &&
+        forecastCache(inspected.inspection, earlier && { ...earlier, at: 0, sameModel: before.model === item.model });
       const shown = inspected && {
         ...inspected,
-        forecast: forecastCache(
-          inspected.inspection,
-          earlier && { ...earlier, at: 0, sameModel: before.model === item.model },
-        ),
+        forecast,
+        inspection: judged({ ...inspected, forecast }, await inspections.checks()),
       };
       const view = {
         rounds: items.map((each) => ({
@@ -47,7 +49,7 @@ export function fileSubject(
         })),
         selected: chosen,
         request: shown && requestView(shown, moneyOf(shown, listed(item), 0), earlier),
-        notices: shown?.inspection.findings ?? [],
+        notices: [],
         running: false,
         canUndo: false,
       };

@@ -29,13 +29,12 @@ export function liveNotices(session: Session): Notice[] {
   if (!live || (phase.kind !== 'idle' && phase.kind !== 'held')) return [];
   const held = phase.kind === 'held';
   const notices: Notice[] = live.obstacles
-    .filter(({ kind }) => held || kind !== 'empty')
+    .filter(({ kind }) => kind !== 'finding' && kind !== 'secret' && (held || kind !== 'empty'))
     .map(({ kind, message }) => ({
       severity: kind === 'noModel' ? (held ? 'warning' : 'hint') : 'error',
       message,
       fix: fixes[kind],
     }));
-  notices.push(...live.inspection.findings.filter(({ severity }) => severity !== 'error'));
   notices.push(
     ...budgetNotices(session, live),
     ...toolNotices(live),
@@ -80,7 +79,7 @@ export const sideWords: Record<SideRequest['purpose'], NonNullable<Decision['sid
   summary: { title: 'A request for a summary', send: 'Send', cancel: 'Cancel', working: 'Summarising…' },
 };
 
-export function decisionOf({ live, phase, chat, side }: Session): Decision | undefined {
+export function decisionOf({ live, phase, chat, side, environment }: Session): Decision | undefined {
   const round = roundsOf(chat.transcript).length + 1;
   if (side.held) {
     const { approval, purpose } = side.held;
@@ -92,6 +91,7 @@ export function decisionOf({ live, phase, chat, side }: Session): Decision | und
     round,
     held: phase.kind === 'held',
     canSend: !live.obstacles.length,
+    untilFinding: environment.preferences().hold === 'finding',
     canAnswerByHand: phase.kind === 'held' && canAnswerByHand(live),
     empty: live.obstacles.some(({ kind }) => kind === 'empty'),
   };

@@ -5,6 +5,7 @@ import { changesBetween } from '../inspection/changes';
 import { editableText } from '../prompt/choices';
 import { withNote } from '../prompt/part';
 import type { InspectorView, LayerRow, Money, RequestView } from '../protocol';
+import { findingRows } from './finding-rows';
 
 /** The request that the inspector has on the screen. Texts are read from this, and never from a later one. */
 export type Shown = Inspected & Outlook & Partial<Omit<Live, 'request'>>;
@@ -24,7 +25,7 @@ export function requestView(
   composerPart?: string,
 ): RequestView {
   const { request, inspection, prompt = [], spared, staleness, forecast } = shown;
-  const { findings: _findings, toolText: _toolText, ...summary } = inspection;
+  const { findings: _findings, dismissed: _dismissed, toolText: _toolText, ...summary } = inspection;
   const changes = earlier ? changesBetween(earlier.inspection, inspection) : [];
   const changeOf = new Map(changes.map((change) => [change.id, change]));
   const stale = new Set(staleness?.parts.map(({ id }) => id));
@@ -56,6 +57,7 @@ export function requestView(
     ...summary,
     ...money,
     layers,
+    findings: findingRows(inspection, shown.prompt !== undefined),
     url,
     headers,
     digest,

@@ -135,7 +135,7 @@ export function budgetNotices({ compactor, environment }: Session, live: Live): 
     budget !== undefined &&
     (pinnedBeyond(live.inspection, budget) ??
       (overflows
-        ? 'Compacting the chat may make it fit.'
+        ? undefined
         : `The prompt passes ${budget === environment.preferences().workingLimit ? 'your working' : 'the provider’s'} limit of ${figure(budget)} tokens by ${figure(sizeFor(live.inspection) - budget)}.`));
   return [compactor.review?.reason, over].flatMap((message) =>
     message ? [{ severity: 'warning', message, fix }] : [],

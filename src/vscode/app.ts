@@ -14,6 +14,7 @@ import { Keys } from './keys';
 import { pickOption } from './model-options';
 import { showPastChats } from './past-chats';
 import { pickAutoCompact, pickHold, pickModel, pickSources, pickToolMode } from './pickers';
+import { problemsPanel } from './problems';
 import { addNoteFromPrompt, refreshStale } from './questions';
 import { reportingErrors } from './report-errors';
 import { inspectRequestFile, inspectSelectedRequest } from './request-file';
@@ -143,6 +144,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     inspector,
     chatPane,
     statusBar(chats),
+    problemsPanel(() => chats.session.live?.inspection.findings ?? [], chats.onDidChange),
     watchWorkspace(chats),
   );
   return {

@@ -5,7 +5,7 @@ import type { Action, WebviewMessage } from '../protocol';
 import { inspectorView } from '../views/inspector-view';
 import type { Chats } from './chats';
 import { createPanel, InspectorPanel, type Focus } from './inspector-panel';
-import { choose } from './questions';
+import { choose, onFinding } from './questions';
 
 interface Verbs {
   readonly act: (action: Action) => unknown;
@@ -75,11 +75,13 @@ export class ChatInspector {
       case 'action':
         return this.verbs.act(message.action);
       case 'send':
-        return session.send(message.approval, message.toTheEnd, message.handReply);
+        return session.send(message.approval, message.toTheEnd, message.handReply, message.hold);
       case 'switchServer':
         return this.verbs.switchServer(message.server, message.on);
       case 'round':
         return this.verbs.onRound(message.verb, message.round);
+      case 'finding':
+        return onFinding(session, message);
       case 'choose':
         return choose(session, message.choice);
       case 'review':

@@ -11,7 +11,7 @@ import type { ChatInspector } from './chat-inspector';
 import type { Chats } from './chats';
 import type { Editors } from './editors';
 import { saveAsExample } from './keep';
-import { choose } from './questions';
+import { choose, onFinding } from './questions';
 import { mentionable, openReference } from './references';
 import { throttled } from './throttled';
 import { loadPage } from './webview-page';
@@ -140,6 +140,8 @@ export class ChatPane {
         return session.gate.answer(message.question, message.answer);
       case 'undoWrite':
         return undoWrite(session, message.round, message.call);
+      case 'finding':
+        return onFinding(session, message);
       case 'choose':
         return choose(session, message.choice);
       case 'undoChoice':

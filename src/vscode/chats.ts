@@ -7,6 +7,7 @@ import { draftSchema, emptyDraft, type Draft } from '../agent/draft';
 import type { Environment } from '../agent/environment';
 import { roundInspections } from '../agent/request-inspections';
 import { Session } from '../agent/session';
+import { holdsSecret } from '../agent/withhold';
 import { Chat } from '../history/chat';
 import { newChatFile } from '../history/chat-list';
 import { forkAt, importedFrom } from '../history/copies';
@@ -94,7 +95,7 @@ export class Chats {
   /** A saved chat as it is on the disk, which is without any secret that is still held. */
   async history(file: string): Promise<History> {
     const chat = await openChat(file);
-    return { chat, inspections: roundInspections(chat, this.environment.analyst), environment: this.environment };
+    return { chat, inspections: roundInspections(chat, this.environment), environment: this.environment };
   }
 
   async rename(file: string, title: string): Promise<void> {
@@ -150,12 +151,12 @@ export class Chats {
     await this.rememberSwitches();
     const storable = async <T extends Draft>(draft: T): Promise<T> => ({
       ...draft,
-      text: draft.text && (await environment.analyst.holdsSecret(draft.text)) ? '' : draft.text,
+      text: draft.text && (await holdsSecret(environment, draft.text)) ? '' : draft.text,
       attachments: draft.attachments.filter(({ kind }) => kind !== 'image'),
     });
     const rewriting = unsent.rewriting && { ...unsent.rewriting, setAside: await storable(unsent.rewriting.setAside) };
     const draft = { ...(await storable(unsent)), rewriting };
-    const choices = await unsavedChoices(chat, environment.analyst);
+    const choices = await unsavedChoices(chat, environment);
     const state = { file: chat.saved ? chat.file : undefined, draft, choices };
     if (JSON.stringify(state) === this.remembered) return;
     this.remembered = JSON.stringify(state);

@@ -5,6 +5,7 @@ import type { Shown, Subject } from '../views/request-view';
 import { textPage, wholeText } from '../views/texts';
 import { curlCommand } from '../wire/curl';
 import { showLine } from './editors';
+import { findingIn } from './findings';
 import { throttled } from './throttled';
 import { loadPage } from './webview-page';
 
@@ -73,6 +74,12 @@ export class InspectorPanel {
       case 'openSource': {
         const source = shown?.request.labels.find(({ id }) => id === message.part)?.source;
         return source && showLine(source.file, source.lines?.[0]);
+      }
+      case 'finding': {
+        const { place } = findingIn(shown?.inspection, message.key) ?? {};
+        return message.verb === 'open'
+          ? place && showLine(place.file, place.line)
+          : this.surroundings.onMessage(message);
       }
       case 'copy':
         if (!shown) return undefined;

@@ -34,9 +34,10 @@ const mark = (chosen: boolean) => (chosen ? '$(check)' : '$(blank)');
 
 export function pickHold(): Promise<void> {
   const details = {
+    finding: 'You approve the question, and a later round waits only for a new warning or error',
     every: 'Each request waits for you',
     first: 'You approve the question, and the tool rounds after it run by themselves',
-    never: 'Only a request that cannot be sent waits',
+    never: 'Only a request with an error waits',
   };
   const { hold } = readPreferences();
   const items = holdPolicies.map((policy) => ({

@@ -5,7 +5,9 @@ import { emptyDraft } from '../agent/draft';
 import type { Session } from '../agent/session';
 import type { Entry } from '../history/entries';
 import type { Choice } from '../prompt/choices';
+import { type WebviewMessage } from '../protocol';
 import { unboundWarning } from '../views/notices';
+import { actOnFinding } from './findings';
 
 export async function addNoteFromPrompt(session: Session): Promise<void> {
   const prompt = 'The note goes at the end of the held request, which stays held.';
@@ -36,3 +38,9 @@ export async function choose(session: Session, choice: Choice): Promise<void> {
   if (!(await acceptsLostThinking(session, [choiceEntry(choice, session.live?.prompt)]))) return;
   await (choice.kind === 'compact' ? session.compactor.accept(choice) : session.choose(choice));
 }
+
+export const onFinding = (session: Session, message: Extract<WebviewMessage, { type: 'finding' }>): Promise<unknown> =>
+  actOnFinding(session.live?.inspection, message, {
+    environment: session.environment,
+    choose: (choice) => choose(session, choice),
+  });

@@ -6,6 +6,7 @@ import { InputError, reasonOf } from '../workspace/errors';
 import { decodeText, readBytes } from '../workspace/text-file';
 import { createPanel, InspectorPanel, type PanelSurroundings } from './inspector-panel';
 import { usableModels } from './settings';
+import { editorSources } from './sources';
 
 interface Origin {
   readonly name: string;
@@ -26,7 +27,10 @@ export async function inspectSelectedRequest(surroundings: PanelSurroundings): P
 
 async function inspectFrom({ name, read }: Origin, surroundings: PanelSurroundings): Promise<void> {
   try {
-    const subject = fileSubject(readRequests(await read()), usableModels, surroundings.analyst);
+    const subject = fileSubject(readRequests(await read()), usableModels, {
+      analyst: surroundings.analyst,
+      sources: editorSources,
+    });
     new InspectorPanel(createPanel('contextInspector.requestFile', `Request: ${name}`), subject, surroundings);
   } catch (error) {
     throw new InputError(

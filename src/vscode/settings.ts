@@ -24,7 +24,7 @@ function modelEntries(): unknown[] | undefined {
 
 export function readPreferences(): Preferences {
   return {
-    hold: z.enum(holdPolicies).catch('every').parse(read('hold')),
+    hold: z.enum(holdPolicies).catch('finding').parse(read('hold')),
     roundLimit: z.int().positive().catch(20).parse(read('roundLimit')),
     workingLimit: z.int().positive().optional().catch(undefined).parse(read('workingLimit')),
     autoCompact: z.enum(ways).optional().catch(undefined).parse(read('autoCompact')),

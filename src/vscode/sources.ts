@@ -30,11 +30,13 @@ export function editorSources(): Sources {
   return sources;
 }
 
+export const problemSource = 'Context Inspector';
+
 function problemLines(sources: Sources): string[] {
   const lines = vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) =>
-    // Hints are not in the Problems list.
+    // Hints are not in the Problems list, and our findings are about the prompt itself.
     diagnostics
-      .filter(({ severity }) => severity !== vscode.DiagnosticSeverity.Hint)
+      .filter(({ severity, source }) => severity !== vscode.DiagnosticSeverity.Hint && source !== problemSource)
       .map(({ range: { start }, severity, message, source }) => {
         const place = `${shownPath(sources, fileOf(uri) ?? uri.toString())}:${start.line + 1}:${start.character + 1}`;
         return `${place} ${vscode.DiagnosticSeverity[severity].toLowerCase()}: ${message}${source ? ` (${source})` : ''}`;

@@ -75,6 +75,7 @@ function requestOf(body: string, firstLine: number, stated: Stated): AnyRequest 
   return {
     format: detected ? (stated.format ?? detected) : 'unknown',
     model: stated.model,
+    line: firstLine,
     url: '',
     headers: {},
     body,

@@ -3,7 +3,7 @@ import { encodeMessages, messagesHeaders } from './anthropic-messages/encode';
 import { readMessages } from './anthropic-messages/read';
 import { messagesStreamReader } from './anthropic-messages/stream';
 import type { Format } from './format';
-import { objectOf, textOf } from './json';
+import { objectOf, textOf, type JsonObject } from './json';
 import { encodeChat } from './openai-chat/encode';
 import { readChat } from './openai-chat/read';
 import { chatStreamReader } from './openai-chat/stream';
@@ -31,7 +31,11 @@ export const formats: Record<FormatId, Format> = {
 };
 
 /** A body in no known format is one piece, shown raw. */
-export function readBody({ format, body }: Pick<AnyRequest, 'format' | 'body'>): { model: string; reading: Reading } {
+export function readBody({ format, body }: Pick<AnyRequest, 'format' | 'body'>): {
+  model: string;
+  reading: Reading;
+  json: JsonObject;
+} {
   const json = objectOf(JSON.parse(body));
   const raw = {
     kind: 'opaque',
@@ -40,6 +44,7 @@ export function readBody({ format, body }: Pick<AnyRequest, 'format' | 'body'>):
     text: body,
   } as const;
   return {
+    json,
     model: textOf(json.model),
     reading: format === 'unknown' ? { tools: [], messages: [], unseen: [raw] } : formats[format].read(json),
   };

@@ -1,5 +1,5 @@
 /** Lenient views of parsed JSON. Reading a request or a reply never fails on a field of the wrong shape. */
-import { findNodeAtLocation, parseTree } from 'jsonc-parser';
+import { findNodeAtLocation, parseTree, type Node } from 'jsonc-parser';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -15,9 +15,18 @@ export const countOf = (value: unknown): number | undefined =>
 /** Arguments should be a string of JSON, and some clients and servers give the JSON itself. */
 export const stringOrJson = (value: unknown): string => (isObject(value) ? JSON.stringify(value) : textOf(value));
 
+/** The keys and indexes of a path such as `input[3].content`. */
+export const segmentsOf = (path: string): (string | number)[] =>
+  Array.from(path.matchAll(/\[(\d+)\]|[^.[]+/g), ([key, index]) => (index ? Number(index) : key));
+
+/** Finds where the value at a path lies in a JSON text. */
+export function nodeFinder(json: string): (path: string) => Node | undefined {
+  const tree = parseTree(json);
+  return (path) => tree && findNodeAtLocation(tree, segmentsOf(path));
+}
+
 /** The exact text of one member of a JSON object. */
 export function sliceOf(json: string, key: string): string {
-  const tree = parseTree(json);
-  const node = tree && findNodeAtLocation(tree, [key]);
+  const node = nodeFinder(json)(key);
   return node ? json.slice(node.offset, node.offset + node.length) : '';
 }

@@ -61,7 +61,8 @@ export type Block = Piece &
     | { readonly kind: 'result'; readonly callId: string }
     | { readonly kind: 'reasoning'; readonly sealed: boolean }
     | { readonly kind: 'image'; readonly base64?: string; readonly detail?: string }
-    | { readonly kind: 'opaque'; readonly type: string }
+    /** A hosted tool's call has a `callId` too. */
+    | { readonly kind: 'opaque'; readonly type: string; readonly callId?: string }
   );
 
 export type Item = Block | ToolEntry | ResponseFormat;
@@ -80,7 +81,7 @@ const shownJson = (json: unknown): string =>
   );
 
 export function opaqueBlock(path: string, json: unknown, type = textOf(objectOf(json).type) || 'unknown'): Block {
-  return { kind: 'opaque', path, type, text: shownJson(json) };
+  return { kind: 'opaque', path, type, callId: textOf(objectOf(json).call_id) || undefined, text: shownJson(json) };
 }
 
 export const unseenFields = (body: JsonObject, names: readonly string[]): Block[] =>

@@ -27,6 +27,8 @@ export interface AnyRequest extends Omit<Request, 'format'> {
   readonly format: FormatId | 'unknown';
   /** The model to count for, in place of the one that the body names. */
   readonly model?: string;
+  /** Where it starts in the text that it was read from. */
+  readonly line?: number;
 }
 
 export const digestOf = (body: string): string => createHash('sha256').update(body).digest('hex');

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { budgetsSchema, severitiesSchema } from './check-config';
 import { InputError, reasonOf } from './errors';
 import { readJsonFile } from './json-file';
 import { findInAnyCase } from './text-file';
@@ -24,6 +25,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('Tokens that the passages found for one question may take. The default is 2000, and 0 finds none.'),
   examples: z.array(z.string()).optional().describe('The sets in .context-inspector/examples that are sent.'),
+  findings: severitiesSchema
+    .optional()
+    .describe('The severity of each rule. In the editor, `secret` is always an error.'),
+  budgets: budgetsSchema.optional().describe('The most tokens that a request, or one layer of it, may have.'),
   toolRules: z.array(ruleSchema).optional().describe('What the model is told, or stopped by, when it calls a tool.'),
   toolGroups: z.array(groupSchema).optional().describe('Tools that another tool unlocks.'),
 });

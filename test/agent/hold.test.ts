@@ -5,7 +5,8 @@ import { roundsOf } from '../../src/history/transcript';
 import { formatIds } from '../../src/models/settings';
 import { liveNotices } from '../../src/views/notices';
 import { approvalOf } from '../../src/wire/request';
-import { writeFiles } from '../support/files';
+import { writeFiles } from '../support/write-files';
+
 import { chatWith, key } from '../support/session';
 
 const sum = { calls: [['calculate', { expression: '1+1' }]] };

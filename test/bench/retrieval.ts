@@ -85,11 +85,11 @@ async function measure(file, meaning, scratch) {
     });
   const peerHits = (index) => hits((query) => index.search(query).map(({ id }) => documents[id]));
   const tokenize = (text) => text.split(/[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})/u).filter(Boolean);
-  let using;
+  const using = {};
   const workspace = { folders, unsavedText: () => undefined };
   const retriever = new Retriever(createLibrarian(), {
     workspace: () => workspace,
-    meaning: () => using,
+    meaning: () => using.meaning,
     patience: Infinity,
   });
   const getsPassage = async (query) => (await retriever.search(query, 20)).some(({ fits }) => fits);
@@ -114,7 +114,7 @@ async function measure(file, meaning, scratch) {
   );
   console.log(`  By words, ${await fitting()}`);
   if (!meaning) return scores;
-  using = meaning;
+  using.meaning = meaning;
   const start = performance.now();
   await retriever.embedFiles(
     meaning,

@@ -68,7 +68,9 @@ const tests = {
     await vscode.workspace.fs.writeFile(file, Buffer.from(JSON.stringify(settings)));
     await until(() => vscode.workspace.getConfiguration('editor').get('tabSize') === 7);
     assert.deepEqual(readPreferences(), {
-      hold: 'every',
+      hold: 'finding',
+      autoCompact: undefined,
+      workingLimit: undefined,
       roundLimit: 20,
       models: [],
       toolMode: 'act',

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { launchBrowser } from '../../scripts/code-server.mjs';
-import { ask, button, openEditor, totalOf } from '../support/editor';
+import { ask, button, exported, openEditor, totalOf } from '../support/editor';
 import { modelServer } from '../support/model-server';
 import { exchanges, lastQuestion } from '../support/rhymes';
 
@@ -39,16 +39,6 @@ afterAll(async () => {
   server.close();
   await editor.close();
 });
-
-async function exported(kind, name) {
-  const file = path.join(editor.project, name);
-  await editor.command('Context Inspector: Export Chat');
-  await editor.row(kind).click();
-  await editor.row('package.json').waitFor();
-  await button(editor.page.locator('.quick-input-widget'), 'OK').click();
-  await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/\n$/);
-  return file;
-}
 
 test('a summary is reviewed, held, edited, accepted and undone', async () => {
   await chat.getByLabel('Message', { exact: true }).fill(lastQuestion);
@@ -113,7 +103,10 @@ test('the exported page works with no network, the counts-only one has none of t
   await editor.answer('A note for you', `${marker} note`);
   await chat.getByText(`${marker} note`).waitFor();
 
-  const [whole, counts] = [await exported('Web page', 'chat.html'), await exported('Counts only', 'counts.html')];
+  const [whole, counts] = [
+    await exported(editor, 'Web page', 'chat.html'),
+    await exported(editor, 'Counts only', 'counts.html'),
+  ];
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const page = await (await browser.newContext({ offline: true })).newPage();
@@ -134,7 +127,7 @@ test('the exported page works with no network, the counts-only one has none of t
   ]);
   expect([readFileSync(counts, 'utf8').match(/QZXJ|Lily|AGENTS|commander/), troubles]).toEqual([null, []]);
 
-  const file = await exported('Chat file', 'chat.jsonl');
+  const file = await exported(editor, 'Chat file', 'chat.jsonl');
   await editor.command('Context Inspector: New Chat');
   await chat.getByText('See the prompt before it is sent').waitFor();
   await editor.command('Context Inspector: Import Chat');

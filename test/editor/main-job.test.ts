@@ -41,7 +41,9 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
     chat = await editor.chat();
     await chat.getByLabel('Message', { exact: true }).pressSequentially('@lib/option');
     await chat.getByRole('option', { name: 'option.js' }).click();
-    await expect.poll(() => totalOf(inspector)).toBeGreaterThan(2000);
+    await inspector.getByRole('checkbox', { name: 'Send lib/option.js', exact: true }).waitFor();
+    await inspector.getByText('Your message is 0.0%').waitFor();
+    expect(await totalOf(inspector)).toBeGreaterThan(2000);
     const before = await totalOf(inspector);
     await inspector.getByRole('checkbox', { name: 'Send AGENTS.md' }).click();
     await inspector.getByText('left out: switched off').first().waitFor();

@@ -4,7 +4,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { gatherContext } from '../../src/prompt/context';
 import { gatherDocuments } from '../../src/prompt/documents';
-import { folderWith, workspaceWith, writeFiles } from '../support/files';
+import { folderWith, workspaceWith } from '../support/files';
+import { writeFiles } from '../support/write-files';
 
 const summary = (parts) => parts.map(({ label, text, leftOut }) => [label, leftOut ?? text]);
 const contextOf = async (workspace) => summary((await gatherContext(workspace, [], '2030-01-02')).parts);

@@ -9,7 +9,8 @@ import { downloadMiniLm } from '../../src/retrieval/minilm-files';
 import { passagesOf } from '../../src/retrieval/passages';
 import { slashedRelative } from '../../src/workspace/workspace';
 import { cli } from '../support/cli';
-import { folderWith, writeFiles } from '../support/files';
+import { folderWith } from '../support/files';
+import { writeFiles } from '../support/write-files';
 
 function libraryOn(root, more) {
   const library = new Library({ folders: [{ name: 'project', path: root }], ...more });

@@ -1,8 +1,9 @@
-import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { expect } from 'vitest';
 import { launchBrowser, startCodeServer } from '../../scripts/code-server.mjs';
-import { writeFiles } from './files';
+import { writeFiles } from './write-files';
 
 const quiet = {
   'workbench.startupEditor': 'none',
@@ -115,4 +116,14 @@ export async function setUpModel(editor, { baseUrl, format, model, key }) {
   await editor.answer('The API key', key);
   await editor.row(model).click();
   await editor.page.locator('.statusbar-item', { hasText: 'tokens' }).waitFor();
+}
+
+export async function exported(editor, kind, name) {
+  const file = path.join(editor.project, name);
+  await editor.command('Context Inspector: Export Chat');
+  await editor.row(kind).click();
+  await editor.row('package.json').waitFor();
+  await button(editor.page.locator('.quick-input-widget'), 'OK').click();
+  await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/\n$/);
+  return file;
 }

@@ -10,8 +10,9 @@ import { createLibrarian } from '../../src/retrieval/librarian';
 import { Retriever } from '../../src/retrieval/retriever';
 import { Servers } from '../../src/tools/mcp/servers';
 import { askLocalServer } from '../../src/wire/local-server';
-import { folderWith, workspaceWith, writeFiles } from './files';
+import { folderWith, workspaceWith } from './files';
 import { modelServer } from './model-server';
+import { writeFiles } from './write-files';
 
 export const key = 'key-for-tests-0123456789';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { readFileSync } from 'node:fs';
 import { get_encoding } from 'tiktoken';
 import { describe, expect, test } from 'vitest';
-import { loadTokenizer } from '../../src/tokens/tokenizer';
+import { isSeam, loadTokenizer } from '../../src/tokens/tokenizer';
 
 const awkward = [
   ..." \n\r\t\u0085\ufeff\u00a0/.=aZ19é\u0301ſ中😀'",
@@ -10,6 +10,9 @@ const awkward = [
   "'ll",
   "'Re",
   'Hello',
+  '\n\n',
+  '\v\f\x1c\0',
+  'HTTPServer',
   '<|endoftext|>',
   '   ',
   '\ud800',
@@ -20,7 +23,13 @@ describe.each(['o200k_base', 'cl100k_base'])('%s', (encoding) => {
 
   test('counts equal plain tiktoken’s', async () => {
     const tokenize = await loadTokenizer(encoding);
-    const same = (text) => void expect(tokenize(text).starts).toHaveLength(plain.encode_ordinary(text).length);
+    const count = (text) => tokenize.total(text).tokens;
+    const same = (text) => {
+      const { length } = plain.encode_ordinary(text);
+      const seam = [...text].findIndex((_, index) => isSeam(text, index));
+      const apart = seam < 0 ? length : count(text.slice(0, seam)) + count(text.slice(seam));
+      expect([count(text), tokenize.starts(text).length, apart]).toEqual([length, length, length]);
+    };
     fc.assert(fc.property(fc.string({ unit: fc.constantFrom(...awkward), maxLength: 30, size: 'max' }), same), {
       seed: 1,
       numRuns: 3000,
@@ -30,7 +39,7 @@ describe.each(['o200k_base', 'cl100k_base'])('%s', (encoding) => {
 
   test('a long unbroken run is counted in pieces, and says so', async () => {
     const tokenize = await loadTokenizer(encoding);
-    expect(tokenize('a'.repeat(1_000_000))).toMatchObject({ split: true });
-    expect(tokenize('one two')).toEqual({ starts: [0, 3], split: false });
+    expect(tokenize.total('a'.repeat(1_000_000))).toMatchObject({ split: true });
+    expect([tokenize.starts('one two'), tokenize.total('one two')]).toEqual([[0, 3], { tokens: 2, split: false }]);
   });
 });

@@ -2,6 +2,7 @@ import { Fragment } from 'preact';
 import type { ChatView } from '../../src/protocol';
 import { Button, Icon, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
+import { Findings } from '../shared/findings';
 import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
@@ -19,6 +20,12 @@ export function Transcript({ view }: { view: ChatView }) {
   const { turns, phase, decision, notices } = view;
   const followUp = view.followUp && followUps[view.followUp];
   const last = turns.at(-1);
+  const notes = (
+    <>
+      <Findings findings={view.findings} onPart={(part) => post({ type: 'reveal', part })} />
+      <Notices notices={notices} />
+    </>
+  );
   return (
     <>
       {!turns.length && !view.rewriting && <Welcome />}
@@ -74,9 +81,9 @@ export function Transcript({ view }: { view: ChatView }) {
               <LayerBar layers={view.meter.layers} />
             </>
           )}
-          <Notices notices={notices} />
+          {notes}
           <div class="line wrap">
-            <SendButtons decision={decision} label="Send" />
+            <SendButtons decision={decision} brief />
             <Button onClick={() => act('inspect')}>Inspect</Button>
             {decision.canAnswerByHand && !decision.canSend && (
               <Button onClick={() => post({ type: 'reveal', answer: true })}>Answer it myself</Button>
@@ -85,7 +92,7 @@ export function Transcript({ view }: { view: ChatView }) {
           </div>
         </section>
       ) : (
-        <Notices notices={notices} />
+        notes
       )}
     </>
   );

@@ -1,4 +1,4 @@
-import type { LayerId } from '../../src/prompt/layers';
+import type { LayerId } from '../../src/layers';
 import type { InspectorView, RoundCard } from '../../src/protocol';
 import { Icon } from '../controls/controls';
 import { post } from '../shared/host';

@@ -29,7 +29,7 @@ export function Footer({
   }
   return (
     <footer class="line wrap">
-      {decision && <SendButtons decision={decision} label="Send this round" />}
+      {decision && <SendButtons decision={decision} />}
       {decision?.empty && !decision.held && (
         <LinkButton onClick={() => act('openChat')}>Write a message in the chat</LinkButton>
       )}

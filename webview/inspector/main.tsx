@@ -2,6 +2,7 @@ import { render } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { InspectorView } from '../../src/protocol';
 import '../shared/base.css';
+import { Findings } from '../shared/findings';
 import { post, useHostMessage } from '../shared/host';
 import { Notices } from '../shared/notices';
 import { ComparisonPage } from './comparison';
@@ -36,6 +37,7 @@ function Inspector() {
         ) : (
           !view.notices.length && <span class="muted">Counting…</span>
         )}
+        {request && <Findings findings={request.findings} onPart={showPart} />}
         <Notices notices={view.notices} />
       </header>
       {request && <Tabs request={request} view={view} tab={tab} onTab={setTab} part={part} onPart={showPart} />}

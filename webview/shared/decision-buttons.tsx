@@ -4,26 +4,28 @@ import { act, post } from './host';
 
 const sendKey = navigator.userAgent.includes('Mac') ? '⌥⌘Enter' : 'Ctrl+Alt+Enter';
 
-/** Each button names the request that was on the screen when it was drawn. */
-export function SendButtons({
-  decision: { approval, canSend, held, side },
-  label,
-}: {
-  decision: Decision;
-  label: string;
-}) {
-  const send = (toTheEnd: boolean) => () => post({ type: 'send', approval, toTheEnd });
+/** Each button names the request that was on the screen when it was drawn. The first goes on as the hold setting says. */
+export function SendButtons({ decision, brief }: { decision: Decision; brief?: boolean }) {
+  const { approval, canSend, held, side, untilFinding } = decision;
+  const send = (toTheEnd: boolean, hold?: 'every' | 'finding') => () =>
+    post({ type: 'send', approval, toTheEnd, hold });
+  const [thisRound, untilNext] = ['Send this round', 'Run until a finding'];
   return (
     <>
       <Button primary disabled={!canSend} title={held ? sendKey : undefined} onClick={send(false)}>
-        {side?.send ?? label}
+        {side?.send ?? (brief ? 'Send' : untilFinding ? untilNext : thisRound)}
       </Button>
+      {!side && !brief && (
+        <Button disabled={!canSend} onClick={send(false, untilFinding ? 'every' : 'finding')}>
+          {untilFinding ? thisRound : untilNext}
+        </Button>
+      )}
       {side ? (
         <Button onClick={() => act('cancelSide')}>{side.cancel}</Button>
       ) : (
         <Button
           disabled={!canSend}
-          title="Send this round and the following ones, until the model answers"
+          title="Go on until the model answers, holding only for an error"
           onClick={send(true)}
         >
           Run to the end

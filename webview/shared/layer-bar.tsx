@@ -1,4 +1,4 @@
-import type { LayerId } from '../../src/prompt/layers';
+import type { LayerId } from '../../src/layers';
 import { figure, share } from './numbers';
 
 export const colourOf = (layer: LayerId) => `var(--vscode-contextInspector-${layer})`;

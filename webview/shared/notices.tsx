@@ -2,7 +2,7 @@ import type { Notice } from '../../src/protocol';
 import { Icon, LinkButton } from '../controls/controls';
 import { act } from './host';
 
-const icons = { error: 'error', warning: 'warning', hint: 'info' };
+export const icons = { error: 'error', warning: 'warning', hint: 'info' };
 
 export function Notices({ notices }: { notices: readonly Notice[] }) {
   return (

@@ -90,7 +90,7 @@ export function billAnthropic(reading: Reading, counting: Counting, rules: Anthr
     framing,
     doubts,
     toolText: toolTexts.join('\n'),
-    weigh: (token) => weightOf(token) * rules.textScale,
+    weigh: { weight: weightOf, scale: rules.textScale },
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Family } from '../../models/billing';
 import type { FormatId } from '../../models/settings';
+import { type Weight } from '../../tokens/tokenizer';
 import type { Item } from '../../wire/reading';
 
 /** What one piece of a request is billed for. */
@@ -37,7 +38,7 @@ export interface Bill {
   /** What the model probably reads for its tools. */
   readonly toolText: string;
   /** Where our vocabulary stands in for the provider's: how many of theirs one of our tokens is worth. */
-  readonly weigh?: (token: string) => number;
+  readonly weigh?: { readonly weight: Weight; readonly scale: number };
 }
 
 export interface Counting {

@@ -17,6 +17,7 @@ export function requestCounts(request: RequestView): RequestView {
     basis: ['This export holds counts and no text.'],
     cache: cache && { tokens: cache.tokens },
     cacheOptions: '',
+    findings: [],
     url: '',
     headers: {},
     digest: '',

@@ -24,7 +24,11 @@ async function dataOf(history: History, countsOnly: boolean): Promise<PageData> 
     const { layers, ...request } = countsOnly ? requestCounts(whole) : whole;
     const parts = new Map(countsOnly ? [] : partsOf(shown.inspection).map((part) => [part.id, part]));
     pages.push({
-      request: { ...request, exported: countsOnly ? 'counts' : 'whole' },
+      request: {
+        ...request,
+        findings: request.findings.map((each) => ({ ...each, place: undefined })),
+        exported: countsOnly ? 'counts' : 'whole',
+      },
       notices: countsOnly ? [] : notices,
       layers: layers.map((layer) => ({
         ...layer,

@@ -1,0 +1,27 @@
+import { stringsIn } from '../../prompt/redaction';
+import type { JsonObject } from '../../wire/json';
+import type { Attributed } from '../attribute';
+import { secretsByText } from '../secrets';
+import type { Body, Known, Piece } from './rule';
+
+const promptFields = ['messages', 'input', 'system', 'instructions', 'tools', 'functions'];
+
+/** Gathers what several rules ask of a body. */
+export async function examine(
+  attributed: readonly Attributed[],
+  json: JsonObject,
+  known: Known,
+): Promise<Pick<Body, 'pieces' | 'straySecrets' | 'replies' | 'orders'>> {
+  const stray = Object.entries(json).flatMap(([field, value]) =>
+    promptFields.includes(field) ? [] : stringsIn(value),
+  );
+  const secrets = await secretsByText([...attributed.map(({ part }) => part.text), ...stray], known.secrets);
+  const pieces = attributed.map(({ part, item }, index): Piece => ({ ...part, item, secrets: secrets[index] ?? [] }));
+  const isReply = (piece: Piece | undefined) => piece?.role === 'assistant' && piece.layer === 'conversation';
+  return {
+    pieces,
+    straySecrets: secrets.slice(pieces.length).flat(),
+    replies: pieces.filter((piece, index) => isReply(piece) && !isReply(pieces[index - 1])).length,
+    orders: known.orders,
+  };
+}

@@ -1,0 +1,90 @@
+/** Runs the rules, and gives their findings the severities and the order that the user sees. */
+import { severities } from '../../workspace/check-config';
+import { readConfig, type Config } from '../../workspace/config';
+import { envSecrets } from '../../workspace/env-secrets';
+import type { Workspace } from '../../workspace/workspace';
+import { sourceLine, type Inspection } from '../inspection';
+import { budget } from './budget';
+import { cacheBreak } from './cache-break';
+import { duplicate } from './duplicate';
+import { emptyResult } from './empty-result';
+import { injectedInstruction } from './injected-instruction';
+import { invalidTool } from './invalid-tool';
+import { largePart } from './large-part';
+import { longContext } from './long-context';
+import { movableRule } from './movable-rule';
+import { overflow } from './overflow';
+import type { Body, Checks, Figures, Finding, Rule } from './rule';
+import { secret } from './secret';
+import { similarExamples } from './similar-examples';
+import { unpairedCall } from './unpaired-call';
+import { unusedTools } from './unused-tools';
+import { vagueTool } from './vague-tool';
+
+export const bodyRules = [
+  secret,
+  unpairedCall,
+  invalidTool,
+  injectedInstruction,
+  largePart,
+  duplicate,
+  unusedTools,
+  vagueTool,
+  emptyResult,
+  movableRule,
+  similarExamples,
+];
+export const figureRules = [overflow, budget, cacheBreak, longContext];
+
+function run<Subject>(rules: readonly Rule<Subject>[], subject: Subject): Finding[] {
+  return rules.flatMap(({ id: rule, severity, find }) =>
+    find(subject).map(({ message, part, at = 0, about = part?.id ?? '', tokens = 0, fixes = [] }) => {
+      const place = part?.source && { file: part.source.file, path: part.source.path, line: sourceLine(part, at) };
+      return { rule, severity, message, key: `${rule}/${about}`, tokens, part: part?.id, place, fixes };
+    }),
+  );
+}
+
+export const findInBody = (body: Body): Finding[] => run(bodyRules, body);
+
+export const noChecks: Checks = { secrets: [], orders: [], severities: {}, budgets: {} };
+
+/** Where folders differ, the first holds. A broken configuration is reported elsewhere. */
+export async function checksOf(workspace: Workspace): Promise<Checks> {
+  const configs = await Promise.all(
+    workspace.folders.map((folder) => readConfig(workspace, folder).catch((): Config => ({}))),
+  );
+  return {
+    secrets: await envSecrets(workspace),
+    orders: configs.flatMap(({ toolRules = [] }) => toolRules.map(({ text }) => text)),
+    severities: configs.reduceRight<Checks['severities']>((all, { findings }) => ({ ...all, ...findings }), {}),
+    budgets: configs.reduceRight<Checks['budgets']>((all, { budgets }) => ({ ...all, ...budgets }), {}),
+  };
+}
+
+/** A workspace must not be able to let the user's secrets out. */
+export async function editorChecks(workspace: Workspace): Promise<Checks> {
+  const checks = await checksOf(workspace);
+  return { ...checks, severities: { ...checks.severities, secret: 'error' } };
+}
+
+/** Completes the findings of a fresh inspection: the worst first, and of those the dearest. */
+export function judged(
+  { inspection, forecast }: Omit<Figures, 'budgets'>,
+  checks: Checks,
+  dismissedKeys: ReadonlySet<string> = new Set(),
+): Inspection {
+  const rank = ({ severity, rule }: Finding) =>
+    rule === 'secret' && severity === 'error' ? -1 : severities.indexOf(severity);
+  const all = [...inspection.findings, ...run(figureRules, { inspection, forecast, budgets: checks.budgets })]
+    .flatMap((finding) => {
+      const severity = checks.severities[finding.rule] ?? finding.severity;
+      return severity === 'off' ? [] : { ...finding, severity };
+    })
+    .sort((a, b) => rank(a) - rank(b) || b.tokens - a.tokens);
+  return {
+    ...inspection,
+    findings: all.filter(({ key }) => !dismissedKeys.has(key)),
+    dismissed: all.filter(({ key }) => dismissedKeys.has(key)),
+  };
+}

@@ -1,0 +1,39 @@
+import { figure, type InspectedPart } from '../inspection';
+import type { Fix } from './rule';
+
+export const compact: Fix = { kind: 'compact', label: 'Compact' };
+
+export const leaveOut = ({ id }: InspectedPart): Fix => ({
+  kind: 'choice',
+  label: 'Leave out',
+  choice: { kind: 'switch', target: id, on: false },
+});
+
+export const switchOff = (tools: readonly InspectedPart[]): Fix => ({
+  kind: 'choice',
+  label: 'Switch off',
+  choice: { kind: 'switch', target: 'tools-of/a finding', parts: tools.map(({ id }) => id), on: false },
+});
+
+export const rewrite = ({ id }: InspectedPart, label: string, text: string): Fix => ({
+  kind: 'choice',
+  label,
+  choice: { kind: 'edit', target: id, text },
+});
+
+const [keptLines, keptCharacters] = [80, 6000];
+
+/** A command's verdict is at its end, and a document's subject at its start. */
+export function trim(part: InspectedPart): Fix {
+  const { text, layer, label } = part;
+  const atEnd = layer === 'toolResults' && !/^(read|view|cat|fetch|search)/i.test(label);
+  const lines = (atEnd ? text.slice(-keptCharacters) : text.slice(0, keptCharacters)).split('\n');
+  const staying = atEnd ? lines.slice(1).slice(-keptLines) : lines.slice(0, -1).slice(0, keptLines);
+  const left = (staying.length ? staying : lines).join('\n');
+  const mark = `[${figure(text.length - left.length)} characters are cut here.]`;
+  const [fence = ''] = /\n`{3,}$/.exec(text.slice(-100)) ?? [];
+  const amount = staying.length > 1 ? `${staying.length} lines` : `${figure(left.length)} characters`;
+  return atEnd
+    ? rewrite(part, `Keep the last ${amount}`, `${mark}\n${left}`)
+    : rewrite(part, `Keep the first ${amount}`, `${left}\n${mark}${fence}`);
+}

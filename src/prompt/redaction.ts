@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import type { Part } from './part';
+
+export const redactedMark = '[redacted]';
+
+/** Names a secret in a choice or a finding, neither of which may hold it. */
+export const fingerprint = (secret: string): string => createHash('sha256').update(secret).digest('hex').slice(0, 12);
+
+const shortestPiece = 8;
+
+export function redactedText(text: string, secrets: readonly string[]): string {
+  const whole = secrets
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((rest, secret) => rest.replaceAll(secret, redactedMark), text);
+  if (whole.length > 400) return whole;
+  // A label is an excerpt, with its white space evened out, and may end in the middle of a secret.
+  return secrets.reduce((rest, secret) => {
+    const even = secret.replace(/\s+/g, ' ');
+    const start = rest.indexOf(even.slice(0, shortestPiece));
+    const end = rest.indexOf('…', start);
+    const isCut = start >= 0 && end > start && even.startsWith(rest.slice(start, end));
+    return isCut ? rest.slice(0, start) + redactedMark + rest.slice(end) : rest.replaceAll(even, redactedMark);
+  }, whole);
+}
+
+/** Plain data, with the secrets gone from every string in it. */
+export function redacted<T>(data: T, secrets: readonly string[]): T {
+  if (!secrets.length) return data;
+  const isPiece = (word: unknown) =>
+    secrets.some((secret) => secret.toLowerCase().includes(String(word).toLowerCase()));
+  return JSON.parse(
+    JSON.stringify(data, (key, value: unknown) => {
+      // The words of a question that a search matched are pieces of it.
+      if (key === 'matched' && Array.isArray(value)) return value.filter((word) => !isPiece(word));
+      return typeof value === 'string' ? redactedText(value, secrets) : value;
+    }),
+  ) as T;
+}
+
+export const stringsIn = (data: unknown): string[] => {
+  if (typeof data === 'string') return [data];
+  if (typeof data !== 'object' || !data) return [];
+  return Object.entries(data).flatMap(([key, value]) => (key === 'base64' ? [] : stringsIn(value)));
+};
+
+export function withoutSecrets(parts: readonly Part[], secrets: readonly string[]): readonly Part[] {
+  if (!secrets.length) return parts;
+  return parts.map((part) => {
+    if (!stringsIn(part.content).some((text) => secrets.some((secret) => text.includes(secret))))
+      return { ...part, label: redactedText(part.label, secrets) };
+    const clean = { ...redacted(part, secrets), notes: [...(part.notes ?? []), 'redacted'] };
+    // Signed reasoning is valid only as it was written.
+    return part.content.kind === 'reasoning' ? { ...clean, leftOut: 'it holds a redacted secret' } : clean;
+  });
+}
+
+/** Whether a text could be the other with secrets taken out. */
+export function isRedactionOf(text: string, original: string): boolean {
+  const [first = '', ...pieces] = text.split(redactedMark);
+  const last = pieces.pop();
+  if (last === undefined) return text === original;
+  let at = first.length;
+  const inOrder = pieces.every((piece) => (at = original.indexOf(piece, at)) >= 0);
+  return inOrder && original.startsWith(first) && original.endsWith(last);
+}

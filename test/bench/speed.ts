@@ -1,0 +1,57 @@
+/** Each figure beside its reference. Every trial is a fresh process, so that nothing is remembered and peaks are its own. */
+import { execFileSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { trials } from './trials';
+
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const [first, ...rest] = process.argv.slice(2);
+
+/** Both sides take turns, three times. */
+function compare(title, ours, reference, target, memory = false) {
+  const runs = [1, 2, 3].map(() =>
+    [ours, reference].map((trial) =>
+      JSON.parse(execFileSync(process.execPath, ['--expose-gc', process.argv[1], '--trial', ...trial.split(' ')])),
+    ),
+  );
+  const [a, b] = [0, 1].map((side) =>
+    Object.fromEntries(['value', 'peak'].map((field) => [field, median(runs.map((run) => run[side][field]))])),
+  );
+  const [ratio, { unit = 'ms' }] = [a.value / b.value, runs[0][0]];
+  const figures = ({ value, peak }) => `${value.toFixed(value < 10 ? 2 : 0)} ${unit}, peak ${peak.toFixed(0)} MB`;
+  const worst = Math.max(ratio, memory ? a.peak / b.peak : 0);
+  console.log(
+    `${title}: ${ratio.toFixed(2)}× (${worst <= target ? 'within' : 'MISSES'} ${target}×). ${figures(a)}, against ${figures(b)}`,
+  );
+}
+
+const groups = {
+  count: () => compare('Count 1M tokens / gpt-tokenizer', 'count source 4', 'peer', 1),
+  first: () => compare('First inspection / gpt-tokenizer', 'inspect 1 1', 'peer', 2),
+  again: () =>
+    ['switch', 'keystroke', 'round'].forEach((change) =>
+      compare(`Again after a ${change} / stringify, parse, hash`, `again ${change}`, 'serialise', 2),
+    ),
+  findings: () => compare('Checking 200k tokens / inspecting them unchecked', 'check', 'unchecked', 0.5),
+  awkward: () =>
+    ['letter', 'spaces', 'base64', 'cjk', 'emoji'].forEach((kind) =>
+      compare(`1 MB of ${kind} / of source`, `count ${kind} 1`, 'count source 1', 10),
+    ),
+  scale() {
+    compare('Ten times the tokens', 'inspect 1 0.1', 'inspect 0.1 0.1', 12, true);
+    compare('Ten times the parts', 'inspect 0.1 1', 'inspect 0.1 0.1', 12, true);
+    compare('Ten times the rounds', 'rounds 400', 'rounds 40', 12, true);
+    compare('Ten times the files', 'files 10000', 'files 1000', 12, true);
+  },
+  log: () => compare('Log of 400 rounds / last body and replies', 'logSize log', 'logSize bodies', 3),
+};
+
+if (first === '--trial') {
+  const [name, ...args] = rest;
+  void trials[name](...args).then((result) => {
+    console.log(JSON.stringify({ ...result, peak: process.resourceUsage().maxRSS / 1024 }));
+    process.exit();
+  });
+} else {
+  console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}`);
+  for (const name of first ? [first, ...rest] : Object.keys(groups)) groups[name]();
+}

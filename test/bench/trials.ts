@@ -1,0 +1,172 @@
+/** The work that speed.ts times. The source is TypeScript's own compiler, from node_modules. */
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { createHash } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { promptOf } from '../../src/agent/prepare';
+import { Chat } from '../../src/history/chat';
+import { examine } from '../../src/inspection/findings/body';
+import { findInBody, judged, noChecks } from '../../src/inspection/findings/check';
+import { inspect } from '../../src/inspection/inspect';
+import { measure } from '../../src/inspection/measure';
+import { createLibrarian } from '../../src/retrieval/librarian';
+import { Retriever } from '../../src/retrieval/retriever';
+import { loadTokenizer } from '../../src/tokens/tokenizer';
+import { seal } from '../../src/wire/seal';
+import { documentsOf, longChat, millionTokens, settings, sourceText } from '../support/large';
+import { writeFiles } from '../support/write-files';
+
+const window = { reserve: 0 };
+const noTools = { tools: [], unusable: [], serverNotes: [] };
+const message = (text) => ({ id: 'm', layer: 'message', label: text, author: 'you', content: { kind: 'user', text } });
+const requestOf = (parts) => seal(parts, settings, 1);
+const inspected = async (request) => judged({ inspection: await inspect(request, window) }, noChecks);
+
+function scratch() {
+  const folder = mkdtempSync(path.join(tmpdir(), 'bench-'));
+  process.on('exit', () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+async function timed(work) {
+  globalThis.gc();
+  const started = performance.now();
+  await work();
+  return { value: performance.now() - started };
+}
+
+/** The median of fifteen, each with an input of its own. */
+async function repeated(prepare, work) {
+  const times = [];
+  for (let index = 0; index < 15; index++) {
+    const input = await prepare(index);
+    times.push((await timed(() => work(input))).value);
+  }
+  return { value: times.sort((a, b) => a - b)[7] };
+}
+
+const noise = (length) => createHash('shake256', { outputLength: length }).update('seed').digest();
+const drawn = (bytes, alphabet) => Array.from(noise(bytes), (byte) => alphabet[byte % alphabet.length]).join('');
+const texts = {
+  source: (megabytes) => sourceText().slice(0, megabytes > 1 ? millionTokens : 1e6),
+  letter: () => 'a'.repeat(1e6),
+  spaces: () => ' '.repeat(1e6),
+  base64: () => noise(750_000).toString('base64'),
+  // Real prose, from the compiler's translated messages.
+  cjk: () =>
+    ['ja', 'zh-cn', 'zh-tw', 'ko']
+      .flatMap((language) =>
+        Object.values(
+          JSON.parse(readFileSync(`node_modules/typescript/lib/${language}/diagnosticMessages.generated.json`, 'utf8')),
+        ),
+      )
+      .join('')
+      .replace(/[\0-\x7f]/g, '')
+      .repeat(3)
+      .slice(0, 333_333),
+  emoji: () =>
+    drawn(
+      250_000,
+      Array.from({ length: 80 }, (_, index) => String.fromCodePoint(0x1f600 + index)),
+    ),
+};
+
+/** Vocabularies are loaded, on both sides, before the clock starts. */
+const warmed = () => inspected(requestOf([message('Warm up')]));
+
+export const trials = {
+  async peer() {
+    const text = texts.source(4);
+    countTokens('Warm up');
+    return timed(() => countTokens(text, { disallowedSpecial: new Set() }));
+  },
+  async count(kind, megabytes) {
+    const [text, tokenizer] = [texts[kind](Number(megabytes)), await loadTokenizer('o200k_base')];
+    tokenizer.total('Warm up');
+    return timed(() => tokenizer.total(text));
+  },
+  async inspect(millions, share) {
+    const request = requestOf([...documentsOf(millions * millionTokens, share * 2000), message('Why?')]);
+    await warmed();
+    return timed(() => inspected(request));
+  },
+  async again(change) {
+    const documents = documentsOf(millionTokens, 2000);
+    await inspected(requestOf([...documents, message('Why?')]));
+    const round = (index) => [
+      { ...message(`Because ${index}`), id: `a${index}`, content: { kind: 'text', text: `Because ${index}` } },
+      { ...message(`And ${index}?`), id: `q${index}` },
+    ];
+    const changed = {
+      switch: (index) => [...documents.with(index, { ...documents[index], leftOut: 'switched off' }), message('Why?')],
+      keystroke: (index) => [...documents, message(`Why?${'a'.repeat(index + 1)}`)],
+      round: (index) => [
+        ...documents,
+        message('Why?'),
+        ...Array.from({ length: index + 1 }, (_, at) => round(at)).flat(),
+      ],
+    };
+    return repeated((index) => requestOf(changed[change](index)), inspected);
+  },
+  async serialise() {
+    const { body } = requestOf([...documentsOf(millionTokens, 2000), message('Why?')]);
+    return repeated(
+      () => JSON.parse(body),
+      (json) => {
+        const text = JSON.stringify(json);
+        JSON.parse(text);
+        createHash('sha256').update(text).digest();
+      },
+    );
+  },
+  async unchecked() {
+    const request = requestOf([...documentsOf(millionTokens / 5, 100), message('Why?')]);
+    await warmed();
+    return timed(() => measure(request));
+  },
+  async check() {
+    const request = requestOf([...documentsOf(millionTokens / 5, 100), message('Why?')]);
+    await warmed();
+    const { attributed, json, reading, count } = await measure(request);
+    return timed(async () =>
+      findInBody({
+        ...(await examine(attributed, json, noChecks)),
+        format: request.format,
+        tokens: 200_000,
+        reading,
+        count,
+      }),
+    );
+  },
+  async rounds(count) {
+    const file = path.join(scratch(), 'chat.jsonl');
+    await longChat(file, Number(count));
+    await warmed();
+    return timed(async () => inspected(requestOf(promptOf((await Chat.open(file)).transcript, noTools, settings))));
+  },
+  async files(count) {
+    const [root, source] = [scratch(), sourceText()];
+    writeFiles(
+      root,
+      Object.fromEntries(
+        Array.from({ length: Number(count) }, (_, index) => [
+          `d${index % 100}/f${index}.js`,
+          source.slice(index * 800, (index + 1) * 800),
+        ]),
+      ),
+    );
+    const workspace = { folders: [{ name: 'w', path: root }], unsavedText: () => undefined };
+    const retriever = new Retriever(createLibrarian(), {
+      workspace: () => workspace,
+      meaning: () => undefined,
+      patience: Infinity,
+    });
+    return timed(() => retriever.search('parse a type reference', 10));
+  },
+  async logSize(side) {
+    const file = path.join(scratch(), 'chat.jsonl');
+    const { lastBody, replies } = await longChat(file, 400);
+    return { value: (side === 'log' ? statSync(file).size : Buffer.byteLength(lastBody + replies)) / 1000, unit: 'kB' };
+  },
+};
