@@ -15,5 +15,7 @@ const outfile = path.resolve('.vscode-test/bench.cjs');
 await build({ ...forNode, entryPoints: [`test/bench/${name}.ts`], outfile });
 await copyWebAssembly('.vscode-test');
 process.exitCode =
-  spawnSync(process.execPath, ['--expose-gc', outfile, ...args], { cwd: process.env.INIT_CWD, stdio: 'inherit' })
-    .status ?? 1;
+  spawnSync(process.execPath, ['--expose-gc', outfile, ...args], {
+    cwd: name === 'speed' ? undefined : process.env.INIT_CWD,
+    stdio: 'inherit',
+  }).status ?? 1;

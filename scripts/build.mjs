@@ -25,6 +25,7 @@ const results = await Promise.all([
     sourcemap: true,
   }),
   build({ ...node, entryPoints: { retrieval: 'src/retrieval/worker.ts' }, sourcemap: true }),
+  build({ ...node, entryPoints: ['src/clients/pi-extension.ts'], format: 'esm', outExtension: { '.js': '.mjs' } }),
   build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({
     ...shared,

@@ -7,7 +7,7 @@ import type { Size } from './agent/request-inspections';
 import type { Forecast } from './inspection/cache';
 import type { Change } from './inspection/changes';
 import type { Fact } from './inspection/facts';
-import { type Finding } from './inspection/findings/rule';
+import type { Finding } from './inspection/findings/rule';
 import type { InspectedLayer, InspectedPart, Inspection } from './inspection/inspection';
 import type { Prices } from './models/settings';
 import type { Attachable } from './prompt/attachment';
@@ -47,6 +47,10 @@ const actionSchema = z.enum([
   'exportChat',
   'pickToolMode',
   'showChange',
+  'refuse',
+  'pickCaptureHold',
+  'captureAgent',
+  'showCaptureLog',
 ]);
 export type Action = z.infer<typeof actionSchema>;
 
@@ -149,6 +153,8 @@ export interface Decision {
   readonly untilFinding?: boolean;
   /** Set when the request is no round, to the words of its card and buttons. */
   readonly side?: { readonly title: string; readonly send: string; readonly cancel: string };
+  /** Set for another agent's request, to how long that agent will wait. */
+  readonly patience?: string;
   /** Set for a draft that has no message yet. */
   readonly empty?: boolean;
 }
@@ -257,6 +263,8 @@ export interface RoundCard {
 export interface PartRow extends Omit<InspectedPart, 'text' | 'image'> {
   readonly editable: boolean;
   readonly pinnable?: boolean;
+  /** Set when it has no switch, as with a call in another agent's request. */
+  readonly fixed?: boolean;
   readonly isImage: boolean;
   readonly spared?: number;
   readonly change?: Change;
@@ -295,6 +303,8 @@ export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 'd
   readonly bytes: number;
   /** Whether it can still be changed. */
   readonly live: boolean;
+  /** Set when its model is the chat's, and has options to set. */
+  readonly ownModel?: boolean;
   /** Set in an exported page, which has no editor behind it. */
   readonly exported?: 'whole' | 'counts';
   readonly changes?: {
@@ -363,6 +373,8 @@ export interface Comparison {
 }
 
 export interface InspectorView {
+  /** For captured chats, a line above all else. */
+  readonly capture?: { readonly title: string; readonly hold?: string };
   readonly review?: ReviewView;
   /** In place of all else. */
   readonly comparison?: Comparison;

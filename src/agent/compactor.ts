@@ -1,7 +1,7 @@
 import { budgetOf, withHeadroom } from '../compaction/budget';
 import { planFor, sizeFor, type Plan } from '../compaction/plan';
 import { isRetrieved } from '../compaction/steps';
-import { type Fact } from '../inspection/facts';
+import type { Fact } from '../inspection/facts';
 import { figure, partsOf, sumOfTokens } from '../inspection/inspection';
 import type { Compaction } from '../prompt/choices';
 import { isQuestion } from '../prompt/conversation';

@@ -1,12 +1,14 @@
 import type { Chat } from '../history/chat';
 import type { Round } from '../history/transcript';
+import { isCaptured } from '../history/transcript';
+import { instructionFiles } from '../inspection/arrival';
 import { editorChecks } from '../inspection/findings/check';
-import { type Checks } from '../inspection/findings/rule';
+import type { Checks } from '../inspection/findings/rule';
 import type { Inspection } from '../inspection/inspection';
 import type { LayerId } from '../layers';
 import type { Window } from '../models/catalogue';
 import type { AnyRequest } from '../wire/request';
-import { type Scanner } from './withhold';
+import type { Scanner } from './withhold';
 
 export interface Inspected {
   readonly request: AnyRequest;
@@ -35,6 +37,8 @@ export class RequestInspections<Item extends { readonly id: string }> {
   constructor(
     private readonly load: (item: Item) => { request: AnyRequest; window: Window },
     private readonly scanner: Scanner,
+    /** Whether someone else assembled the requests. */
+    private readonly foreign = false,
   ) {}
 
   of(item: Item): Promise<Inspected> {
@@ -46,8 +50,12 @@ export class RequestInspections<Item extends { readonly id: string }> {
     return inspected;
   }
 
-  checks(): Promise<Checks> {
-    return editorChecks(this.scanner.sources());
+  async checks(): Promise<Checks> {
+    const workspace = this.scanner.sources();
+    return {
+      ...(await editorChecks(workspace)),
+      instructions: this.foreign ? await instructionFiles(workspace) : undefined,
+    };
   }
 
   sizeOf({ id }: Item): Size | undefined {
@@ -73,9 +81,14 @@ export class RequestInspections<Item extends { readonly id: string }> {
   }
 }
 
-export function roundInspections(chat: Chat, scanner: Scanner): RequestInspections<Round> {
+export function roundInspections(
+  chat: Chat,
+  scanner: Scanner,
+  foreign = isCaptured(chat.transcript),
+): RequestInspections<Round> {
   return new RequestInspections(
     ({ request }) => ({ request: chat.requestOf(request), window: request.window }),
     scanner,
+    foreign,
   );
 }

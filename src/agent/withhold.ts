@@ -23,7 +23,7 @@ async function unsentIn(scanner: Scanner, data: unknown, prompt: Prompt): Promis
   return secrets.filter((secret) => !sent.some((text) => text.includes(secret)));
 }
 
-function withoutSecretsIn<T extends Entry>(entry: T, secrets: readonly string[]): T {
+export function withoutSecretsIn<T extends Entry>(entry: T, secrets: readonly string[]): T {
   const holds = (data: unknown) => stringsIn(data).some((text) => secrets.some((secret) => text.includes(secret)));
   if (!holds(entry)) return entry;
   // Neither a write nor signed reasoning can be taken back from a text that has changed.

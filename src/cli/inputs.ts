@@ -1,10 +1,11 @@
 /** The requests that a command line names: assembled from a workspace, or read from a file. */
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { instructionFiles } from '../inspection/arrival';
 import { forecastCache } from '../inspection/cache';
 import { checksOf, judged } from '../inspection/findings/check';
 import { inspect } from '../inspection/inspect';
-import { type Inspection } from '../inspection/inspection';
+import type { Inspection } from '../inspection/inspection';
 import { countTexts } from '../inspection/measure';
 import { familyOf } from '../models/billing';
 import { windowOf, type Listed, type Window } from '../models/catalogue';
@@ -60,8 +61,12 @@ export async function inputsOf(question: string, options: InputOptions): Promise
 }
 
 /** Each request is checked against the one before, and priced with a cold cache. */
-export async function* inspected(inputs: readonly Input[], { root, maxTokens }: InputOptions) {
-  const configured = await checksOf(await sourcesAt(root));
+export async function* inspected(inputs: readonly Input[], { root, maxTokens, request: file }: InputOptions) {
+  const sources = await sourcesAt(root);
+  const configured = {
+    ...(await checksOf(sources)),
+    instructions: file === undefined ? undefined : await instructionFiles(sources),
+  };
   const checks = { ...configured, budgets: { ...configured.budgets, ...(maxTokens && { total: maxTokens }) } };
   // A limit on the command line is meant to fail the run.
   if (maxTokens) checks.severities = { ...checks.severities, budget: 'error' };

@@ -1,21 +1,30 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { isMainThread } from 'node:worker_threads';
 import { version } from '../../package.json';
 import { assumedModel, formatIds } from '../models/settings';
+import { serve } from '../threads/serve';
 import { codeOf, reasonOf } from '../workspace/errors';
+import { captureCommand } from './capture';
 import { checkCommand } from './check';
 import { inspectCommand } from './inspect';
 import { searchCommand } from './search';
 import { printable } from './table';
+import { watcher } from './watcher';
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above zero.');
   return Number(text);
 }
 
+function portNumber(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It must be from 0 to 65535.');
+  return Number(text);
+}
+
 const meaning = new Option('--meaning <dir>', 'search by meaning too, with all-MiniLM-L6-v2 from this folder');
 
 const program = new Command('context-inspector')
-  .description('See what a model would read, and what each piece of it costs in tokens. Sends nothing.')
+  .description('See what a model would read, and what each piece of it costs in tokens. It asks no model itself.')
   .version(version)
   .showSuggestionAfterError(false)
   .exitOverride();
@@ -66,12 +75,26 @@ program
   .option('--json', 'print one line of JSON for each query')
   .action(searchCommand);
 
+program
+  .command('capture')
+  .description('pass another agent’s requests on to a provider, and print a line for each round')
+  .argument('[command...]', 'a program to run with its requests captured; put -- before it')
+  .requiredOption('--upstream <url>', 'the base URL that the requests go to')
+  .option('--port <number>', 'the port on 127.0.0.1 (default: a free one)', portNumber)
+  .option('--root <dir>', 'the workspace folder', '.')
+  .option('--out <file>', 'save the rounds as a chat, for Import Chat')
+  .option('--json', 'print one line of JSON for each round')
+  .action(captureCommand);
+
 // A reader such as `head` may close the pipe before the end.
 process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
 });
 
-program.parseAsync().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) console.error(`error: ${printable(reasonOf(error))}`);
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
-});
+// `capture` starts this same file again as its worker.
+if (!isMainThread) serve(watcher);
+else
+  program.parseAsync().catch((error: unknown) => {
+    if (!(error instanceof CommanderError)) console.error(`error: ${printable(reasonOf(error))}`);
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+  });

@@ -45,6 +45,7 @@ export function reportOf(inspection: Inspection, request: AnyRequest, { cost, pr
       source: place?.path,
       line: place?.line,
     })),
+    instructions: inspection.arrivals.map(({ path: source, state, missing }) => ({ source, state, missing })),
     sha256: request.digest,
   };
 }

@@ -9,7 +9,7 @@ const nameWidth = 44;
 export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, ' ');
 
 export function table(inspection: Inspection, { cost }: Money, assumed: boolean): string {
-  const { model, format, tokens, accuracy, range, layers, findings, basis } = inspection;
+  const { model, format, tokens, accuracy, range, layers, findings, basis, arrivals } = inspection;
   if (format === 'unknown')
     return [...basis, ...partsOf(inspection).flatMap(({ text }) => text.split('\n'))].map(printable).join('\n');
   const row = (indent: string, name: string, count: number, uncounted = false) => {
@@ -32,6 +32,9 @@ export function table(inspection: Inspection, { cost }: Money, assumed: boolean)
     }),
     row('', 'Total', tokens),
     ...(leftOut.length ? ['', 'Left out', ...leftOut.map((part) => `  ${part.label}: ${part.leftOut}`)] : []),
+    ...(arrivals.length
+      ? ['', `Instruction files: ${arrivals.map(({ path, state }) => `${path} ${state}`).join(', ')}`]
+      : []),
     ...(findings.length
       ? ['', ...findings.map(({ severity, rule, message }) => `${severity} (${rule}): ${message}`)]
       : []),

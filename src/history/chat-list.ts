@@ -13,13 +13,34 @@ export interface SavedChat {
 export const newChatFile = (directory: string): string => path.join(directory, `${newId()}.jsonl`);
 
 /** Newest first. A file that cannot be read is listed too, so that it can be seen and deleted. */
-export async function listChats(directory: string): Promise<SavedChat[]> {
+export async function listChats(directory: string, most = Infinity): Promise<SavedChat[]> {
   const chats: SavedChat[] = [];
-  for (const name of await readdir(directory).catch(() => [])) {
-    if (!name.endsWith('.jsonl')) continue;
-    const file = path.join(directory, name);
-    const title = await readTitle(file).catch((error: unknown) => `${name}: ${reasonOf(error)}`);
-    chats.push({ file, title, changed: (await stat(file)).mtime });
+  for (const { file, changed } of (await logsIn(directory)).reverse().slice(0, most)) {
+    const known = titles.get(file);
+    const title =
+      known?.changed === changed
+        ? known.title
+        : await readTitle(file).catch((error: unknown) => `${path.basename(file)}: ${reasonOf(error)}`);
+    titles.set(file, { changed, title });
+    chats.push({ file, title, changed: new Date(changed) });
   }
-  return chats.sort((a, b) => b.changed.getTime() - a.changed.getTime());
+  return chats;
+}
+
+const titles = new Map<string, { changed: number; title: string }>();
+
+/** Oldest first. */
+export async function logsIn(directory: string): Promise<{ file: string; size: number; changed: number }[]> {
+  const files = (await readdir(directory).catch(() => []))
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => path.join(directory, name));
+  const logs = await Promise.all(
+    files.map((file) =>
+      stat(file).then(
+        ({ size, mtimeMs: changed }) => [{ file, size, changed }],
+        () => [],
+      ),
+    ),
+  );
+  return logs.flat().sort((a, b) => a.changed - b.changed);
 }

@@ -14,19 +14,20 @@ export class Chat {
   private readonly substitutes = new Map<string, Entry>();
   private head: string | null = null;
   private readonly requests = new RequestStore();
-  private readonly log: LogFile;
   private writing: Promise<unknown> = Promise.resolve();
   private folded: Transcript | undefined;
   damagedLines: readonly number[] = [];
 
   /** Nothing is created until the first request is approved. */
-  constructor(readonly file: string) {
-    this.log = new LogFile(file);
-  }
+  constructor(
+    readonly file: string,
+    private readonly log: Pick<LogFile, 'exists' | 'append'> = new LogFile(file),
+  ) {}
 
   static async open(file: string): Promise<Chat> {
-    const chat = new Chat(file);
-    const { entries, damagedLines } = await chat.log.read();
+    const log = new LogFile(file);
+    const chat = new Chat(file, log);
+    const { entries, damagedLines } = await log.read();
     [chat.entries, chat.damagedLines] = [entries, damagedLines];
     for (const entry of entries) if ('digest' in entry) chat.requests.add(entry);
     chat.dropHeldSteps();
@@ -99,7 +100,7 @@ export class Chat {
   /** Writes all that is held, and then the approved request. If that fails, the request is not part of the chat. */
   async recordRequest(
     request: Request,
-    facts: Pick<EntryOf<'request'>, 'model' | 'window' | 'binding' | 'byHand'>,
+    facts: Pick<EntryOf<'request'>, 'model' | 'window' | 'binding' | 'byHand' | 'captured'>,
   ): Promise<string> {
     const id = newId();
     await this.writeRequest({ type: 'request', id, ...facts, ...this.requests.pack(request) }, () => true);

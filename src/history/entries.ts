@@ -52,6 +52,10 @@ export const entrySchema = z.discriminatedUnion('type', [
     window: z.object({ size: z.int().optional(), reserve: z.int() }),
     binding: z.string().optional(),
     byHand: z.boolean().optional(),
+    /** For another agent's request. `masked` says which secrets were sent and are not in this copy. */
+    captured: z
+      .object({ client: z.string(), masked: z.array(z.string()).optional(), changed: z.boolean().optional() })
+      .optional(),
     ...storedRequest,
   }),
   entry('return', { to: z.string() }),

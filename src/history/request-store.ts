@@ -3,8 +3,8 @@
  * length. A body is cut at JSON element boundaries instead, and stored as runs copied from earlier requests plus the
  * chunks that are new. A shared-prefix delta would not do: one changed early field makes all that follows it new.
  */
-import { createScanner } from 'jsonc-parser';
 import * as z from 'zod';
+import { eachMark } from '../wire/json';
 import { digestOf, labelSchema, type AnyRequest, type Request } from '../wire/request';
 import { InputError } from '../workspace/errors';
 import type { EntryOf, Pieces } from './entries';
@@ -72,7 +72,6 @@ class ChunkStore {
 
 /** Cuts around the members of the top object and of its lists. A comma goes with the member that follows it. */
 export function cut(json: string): string[] {
-  const scanner = createScanner(json, true);
   const chunks: string[] = [];
   let [from, depth] = [0, 0];
   const cutAt = (offset: number) => {
@@ -80,19 +79,16 @@ export function cut(json: string): string[] {
     chunks.push(json.slice(from, offset));
     from = offset;
   };
-  while (scanner.getPosition() < json.length) {
-    scanner.scan();
-    const offset = scanner.getTokenOffset();
-    const first = json.charAt(offset);
+  eachMark(json, (first, offset) => {
     if (first === '{' || first === '[') {
       depth++;
       cutAt(offset + 1);
     } else if (first === ',') cutAt(offset);
-    else if (first === '}' || first === ']') {
+    else {
       cutAt(offset);
       depth--;
     }
-  }
+  });
   // The documents of a message share one string. Switching one off must not store the others again.
   return [...chunks, json.slice(from)].flatMap((chunk) => chunk.split(/(?<=```\\n\\n)/));
 }

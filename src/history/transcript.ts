@@ -184,3 +184,5 @@ export function replacedAnswer(transcript: Transcript): Round | undefined {
   const last = transcript.allRounds.findLast(({ reply }) => reply?.stop === 'end');
   return isUnanswered(transcript) && !transcript.turns.some(({ id }) => id === last?.id) ? last : undefined;
 }
+
+export const isCaptured = ({ allRounds }: Transcript): boolean => allRounds.some(({ request }) => request.captured);

@@ -6,7 +6,7 @@ import type { AnyRequest } from '../wire/request';
 import { doubt, sum, type Doubt } from './billing/bill';
 import { examine } from './findings/body';
 import { findInBody, noChecks } from './findings/check';
-import { type Known } from './findings/rule';
+import type { Known } from './findings/rule';
 import { fitted } from './fit';
 import { sumOfTokens, type InspectedPart, type Inspection } from './inspection';
 import { measure } from './measure';
@@ -63,6 +63,7 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
     cacheMinutes: reading.cacheMinutes,
     cacheOptions: JSON.stringify([reading.toolChoice ?? { mode: 'auto' }, reading.thinking]),
     window,
+    arrivals: examined.arrivals,
     findings: findInBody({ ...examined, format: request.format, tokens, reading, count }).map((finding) => ({
       ...finding,
       message: masked(finding.message),

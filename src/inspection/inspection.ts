@@ -1,7 +1,8 @@
 import type { LayerId } from '../layers';
 import type { PartInfo } from '../prompt/part';
 import type { AnyRequest } from '../wire/request';
-import { type Finding } from './findings/rule';
+import type { Arrival } from './arrival';
+import type { Finding } from './findings/rule';
 
 export interface InspectedPart extends PartInfo {
   /** Zero for a part that is left out. */
@@ -50,6 +51,8 @@ export interface Inspection {
   /** Options whose change empties Anthropic's cache of the messages. */
   readonly cacheOptions: string;
   readonly window: { readonly size?: number; readonly reserve: number; readonly free?: number };
+  /** For someone else's request, what became of the workspace's instruction files. */
+  readonly arrivals: readonly Arrival[];
   /** Only those of the body's text until it has been `judged`. */
   readonly findings: readonly Finding[];
   readonly dismissed?: readonly Finding[];

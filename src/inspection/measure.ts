@@ -1,13 +1,13 @@
 /** Counts each piece of a body as its provider bills it. */
+import { labeller } from '../clients/labels';
 import { familyOf } from '../models/billing';
 import { loadTokenizer } from '../tokens/tokenizer';
 import { readBody } from '../wire/formats';
 import type { AnyRequest, Label } from '../wire/request';
 import { attribute } from './attribute';
 import { billAnthropic } from './billing/anthropic';
-import { type Counting } from './billing/bill';
+import type { Counting } from './billing/bill';
 import { billOpenAi } from './billing/openai';
-import { labeller } from './inferred-labels';
 
 export async function tokensOfPart(request: AnyRequest, partId: string): Promise<string[]> {
   return (await measure(request)).attributed.find(({ part }) => part.id === partId)?.tokenTexts() ?? [];
@@ -43,7 +43,7 @@ export async function measure(request: AnyRequest) {
     ...reading.unseen.map((item) => ({ item, role: undefined, uncounted: true })),
     ...bill.charges,
   ].flatMap((charge) =>
-    attribute(charge, labelsAt.get(charge.item.path) ?? [infer(charge.item, charge.role)], tokenizer, bill.weigh),
+    attribute(charge, labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role), tokenizer, bill.weigh),
   );
   return { model, family, reading, json: body.json, bill, attributed, count: counting.count };
 }

@@ -1,7 +1,7 @@
 import type { Attachment } from './attachment';
 import { gatherContext, type Context } from './context';
 import { fileDocument, gatherDocuments, type Sources } from './documents';
-import { type Snapshot } from './part';
+import type { Snapshot } from './part';
 import { isRedactionOf } from './redaction';
 
 /** A message's documents. One that is still held names its attachments, and is gathered afresh. */

@@ -1,10 +1,11 @@
 import { Worker } from 'node:worker_threads';
 import type { Job, Outcome, Service } from './serve';
 
-const idleMilliseconds = 5 * 60_000;
-
 /** A service in a worker that starts on first use, ends when idle, and starts again if it has died. */
-export function inWorker<Served extends Service>(script: string): Served & { dispose(): void } {
+export function inWorker<Served extends Service>(
+  script: string,
+  idleMilliseconds = 5 * 60_000,
+): Served & { dispose(): void } {
   let worker: Worker | undefined;
   let idle: NodeJS.Timeout | undefined;
   let nextId = 0;
@@ -21,7 +22,7 @@ export function inWorker<Served extends Service>(script: string): Served & { dis
     const started = new Worker(script);
     started.on('message', (outcome: Outcome) => {
       waiting.get(outcome.id)?.(outcome);
-      if (!waiting.size) idle = setTimeout(stop, idleMilliseconds).unref();
+      if (!waiting.size && idleMilliseconds < Infinity) idle = setTimeout(stop, idleMilliseconds).unref();
     });
     return started.on('error', stop).on('exit', () => stop());
   }

@@ -1,5 +1,5 @@
 import { RequestInspections } from '../agent/request-inspections';
-import { type Scanner } from '../agent/withhold';
+import type { Scanner } from '../agent/withhold';
 import { forecastCache } from '../inspection/cache';
 import { judged } from '../inspection/findings/check';
 import { windowOf, type Listed } from '../models/catalogue';
@@ -24,6 +24,7 @@ export function fileSubject(
   const inspections = new RequestInspections<(typeof items)[number]>(
     (item) => ({ request: item.request, window: windowOf(listed(item)) }),
     scanner,
+    true,
   );
   return {
     measure: () => inspections.measureSome(items),

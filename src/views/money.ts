@@ -6,7 +6,7 @@ import { pricesOf, type Listed } from '../models/catalogue';
 import type { ModelSettings } from '../models/settings';
 import type { InspectorView, Money } from '../protocol';
 import type { Reply } from '../wire/reply';
-import { requestUrl } from '../wire/seal';
+import { modelAt } from '../wire/seal';
 
 /** `at` is when the request is, or was, sent. */
 export function moneyOf({ inspection, forecast }: Outlook, model: Listed, at: number): Money {
@@ -29,18 +29,13 @@ export function moneyOf({ inspection, forecast }: Outlook, model: Listed, at: nu
 
 type Destination = Pick<Round['request'], 'model' | 'url'>;
 
-/** The user's own prices hold for a past round too, while that model is set up. */
-export function modelOf({ model, url }: Destination, models: readonly ModelSettings[]): Listed {
-  return models.find((each) => each.model === model && requestUrl(each) === url) ?? { model, baseUrl: url };
-}
-
 export function billedCost(
   sent: Destination,
   reply: Reply | undefined,
   models: readonly ModelSettings[],
 ): number | undefined {
   const usage = reply?.usage;
-  const prices = usage && pricesOf(modelOf(sent, models), usage.input);
+  const prices = usage && pricesOf(modelAt(sent, models), usage.input);
   return prices && costOf(usage, prices);
 }
 

@@ -3,6 +3,7 @@ import type { Obstacle } from '../agent/prepare';
 import type { Size } from '../agent/request-inspections';
 import type { Session } from '../agent/session';
 import type { SideRequest } from '../agent/side-hold';
+import type { Chat } from '../history/chat';
 import { roundsOf, type Round } from '../history/transcript';
 import { cutWarning, looksCut } from '../inspection/fit';
 import { unboundCount } from '../prompt/binding';
@@ -59,12 +60,15 @@ export function liveNotices(session: Session): Notice[] {
   return notices;
 }
 
-export function chatNotices({ fault, chat: { damagedLines } }: Session): Notice[] {
-  const damage = `This chat’s log is damaged at line ${damagedLines.slice(0, 5).join(', ')}. The rest is shown.`;
-  return [fault, damagedLines.length ? damage : undefined].flatMap((message) =>
-    message ? [{ severity: 'error', message }] : [],
-  );
+export function damageNotices({ damagedLines }: Chat): Notice[] {
+  const message = `This chat’s log is damaged at line ${damagedLines.slice(0, 5).join(', ')}. The rest is shown.`;
+  return damagedLines.length ? [{ severity: 'error', message }] : [];
 }
+
+export const chatNotices = ({ fault, chat }: Session): Notice[] => [
+  ...(fault ? [{ severity: 'error', message: fault } as const] : []),
+  ...damageNotices(chat),
+];
 
 export const sideWords: Record<SideRequest['purpose'], NonNullable<Decision['side']> & { working: string }> = {
   count: { title: 'A count', send: 'Upload and count', cancel: 'Cancel', working: 'Counting…' },

@@ -29,6 +29,7 @@ export function requestView(
   const changes = earlier ? changesBetween(earlier.inspection, inspection) : [];
   const changeOf = new Map(changes.map((change) => [change.id, change]));
   const stale = new Set(staleness?.parts.map(({ id }) => id));
+  const switchable = new Set(prompt.map(({ id }) => id));
   const editable = new Set(prompt.flatMap(({ id, content }) => (editableText(content) === undefined ? [] : [id])));
   // What stands before the conversation is never compacted, and a note is pinned in its file.
   const pinnable = new Set(
@@ -44,8 +45,9 @@ export function requestView(
       delta: earlier ? layer.tokens - was : 0,
       parts: parts.map(({ text: _text, image, ...part }) => ({
         ...(stale.has(part.id) ? withNote(part, 'stale') : part),
-        editable: editable.has(part.id) && !part.leftOut && part.id !== composerPart,
+        editable: editable.has(part.id) && !part.leftOut && !part.switchedOff && part.id !== composerPart,
         pinnable: pinnable.has(part.id),
+        fixed: shown.prompt && !switchable.has(part.id),
         isImage: image !== undefined,
         spared: spared?.get(part.id),
         change: changeOf.get(part.id),
@@ -63,6 +65,7 @@ export function requestView(
     digest,
     bytes: Buffer.byteLength(body),
     live: shown.prompt !== undefined,
+    ownModel: shown.settings && true,
     changes: earlier && { since: earlier.name, parts: changes, settings: changedSettings(earlier, shown) },
   };
 }

@@ -5,7 +5,7 @@ import type { Live } from '../agent/live-request';
 import type { Session } from '../agent/session';
 import { pinnedBeyond, sizeFor } from '../compaction/plan';
 import { isRetrieved } from '../compaction/steps';
-import { type Transcript } from '../history/transcript';
+import type { Transcript } from '../history/transcript';
 import { costOf } from '../inspection/cost';
 import { figure, partsOf, sumOfTokens } from '../inspection/inspection';
 import type { Compaction } from '../prompt/choices';

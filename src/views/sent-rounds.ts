@@ -1,13 +1,14 @@
 /** What the inspector, a comparison and an export all show of the rounds that were sent. */
-import type { Environment } from '../agent/environment';
 import { outlookOf } from '../agent/outlook';
 import type { RequestInspections } from '../agent/request-inspections';
+import type { Surroundings } from '../capture/captured-chat';
 import type { Chat } from '../history/chat';
 import type { Round } from '../history/transcript';
 import { figure } from '../inspection/inspection';
 import type { Notice, RequestView, RoundCard } from '../protocol';
 import { approvalOf } from '../wire/request';
-import { billedCost, modelOf, moneyOf } from './money';
+import { modelAt } from '../wire/seal';
+import { billedCost, moneyOf } from './money';
 import { billNotices } from './notices';
 import { roundOutputs } from './outputs';
 import { requestView, type Shown } from './request-view';
@@ -15,7 +16,7 @@ import { requestView, type Shown } from './request-view';
 export interface History {
   readonly chat: Chat;
   readonly inspections: RequestInspections<Round>;
-  readonly environment: Pick<Environment, 'preferences'>;
+  readonly environment: Pick<Surroundings, 'preferences'>;
 }
 
 export async function named({ inspections }: History, round: Round | undefined) {
@@ -35,7 +36,7 @@ export async function sentRound(
   const shown = { ...inspected, ...(await outlookOf(inspected, chat.transcript, inspections, round)) };
   const { reply } = round;
   const request: RequestView = {
-    ...requestView(shown, moneyOf(shown, modelOf(round.request, models), round.sentAt), await named(history, before)),
+    ...requestView(shown, moneyOf(shown, modelAt(round.request, models), round.sentAt), await named(history, before)),
     providerCount: chat.transcript.counts.get(approvalOf(inspected.request)),
     byHand: round.byHand,
     reply: reply && {
@@ -44,13 +45,28 @@ export async function sentRound(
       cost: billedCost(round.request, reply, models),
     },
     ...(!reply && {
-      noReply: replying
-        ? 'The reply is on its way. The chat shows it as it comes.'
-        : 'This round was interrupted before its reply was saved.',
+      noReply: replying ? 'The reply is on its way.' : 'This round was interrupted before its reply was saved.',
     }),
   };
   const annotation: Notice[] = round.annotation ? [{ severity: 'hint', message: `Note: ${round.annotation}` }] : [];
-  return { shown, request, notices: [...annotation, ...billNotices(round, inspections.sizeOf(round))] };
+  return {
+    shown,
+    request,
+    notices: [...annotation, ...capturedNotices(round), ...billNotices(round, inspections.sizeOf(round))],
+  };
+}
+
+function capturedNotices({ request: { captured }, reply }: Round): Notice[] {
+  const { masked, changed } = captured ?? {};
+  const notices: (Notice | false | '' | undefined)[] = [
+    masked && {
+      severity: 'error',
+      message: `A secret was sent in this round, and is masked in this copy. ${masked.join(' ')}`,
+    },
+    captured && reply?.error && { severity: 'warning', message: reply.error },
+    changed && { severity: 'hint', message: 'This is the request as it was sent, with your changes.' },
+  ];
+  return notices.filter((notice) => typeof notice === 'object');
 }
 
 export function cardOf({ inspections, environment }: History, round: Round, replying = false): RoundCard {

@@ -1,6 +1,10 @@
 import * as vscode from 'vscode';
 import { countWithProvider } from '../agent/provider-count';
 import type { Action } from '../protocol';
+import { captureAgent, pickCaptureHold } from './capture-agent';
+import { CapturedInspector } from './captured-inspector';
+import { capturedList, deleteCaptured, type Row } from './captured-list';
+import { Capturing } from './capturing';
 import { ChangePreview } from './change-preview';
 import { ChatInspector } from './chat-inspector';
 import { ChatPane } from './chat-pane';
@@ -12,6 +16,7 @@ import { Indexing } from './indexing';
 import { openMemory, rememberChat } from './keep';
 import { Keys } from './keys';
 import { pickOption } from './model-options';
+import { modelProvider } from './model-provider';
 import { showPastChats } from './past-chats';
 import { pickAutoCompact, pickHold, pickModel, pickSources, pickToolMode } from './pickers';
 import { problemsPanel } from './problems';
@@ -31,6 +36,7 @@ import { throttled } from './throttled';
 export interface App {
   readonly chatPane: ChatPane;
   readonly inspector: ChatInspector;
+  readonly models: vscode.LanguageModelChatProvider;
   run(command: string, args: unknown[]): Promise<void>;
 }
 
@@ -66,6 +72,8 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   });
   const chatPane = new ChatPane(context.extensionUri, { chats, editors, inspector, act });
 
+  const capturing = new Capturing(context, environment, chats.directory);
+  const captured = new CapturedInspector(context.extensionUri, capturing, chats, act);
   const readOnly = { extensionUri: context.extensionUri, analyst, onMessage: () => undefined };
 
   const actions: Record<Action, () => unknown> = {
@@ -98,7 +106,11 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     },
     closeReview: () => chats.session.compactor.close(),
     pickAutoCompact,
-    exportChat: () => exportChat(chats, context.extensionUri),
+    exportChat: () => exportChat(chats, chats.session.chat.file, context.extensionUri),
+    refuse: () => captured.refuse(),
+    pickCaptureHold: () => pickCaptureHold().then(() => capturing.capture.reexamine()),
+    captureAgent: async () => (await captureAgent(capturing, context.asAbsolutePath('dist'))) && captured.reveal(true),
+    showCaptureLog: () => capturing.log.show(true),
     undo: () => chats.session.undo(),
     attachActive: () => chatPane.attach(editors.active ? [editors.active] : []),
   };
@@ -116,7 +128,10 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     pickToolMode,
     attachFile: async (clicked, selected) => chatPane.attach(await attachFiles(clicked, selected, editors)),
     attachSelection: () => chatPane.attach(attachSelection()),
-    send: () => chats.session.sendHeld(),
+    send: () =>
+      captured.isActive || (chats.session.phase.kind !== 'held' && !chats.session.side.held)
+        ? captured.sendShown()
+        : chats.session.sendHeld(),
     runToEnd: () => chats.session.sendHeld(true),
     addNote: actions.addNote,
     stop: actions.stop,
@@ -130,7 +145,14 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     compareRounds: () => roundVerbs.compare(),
     annotateRound: () => roundVerbs.annotate(),
     exportChat: actions.exportChat,
-    importChat: (clicked) => importChat(chats, clicked),
+    importChat: (clicked) => importChat(chats, clicked, capturing.directory),
+    captureAgent: actions.captureAgent,
+    stopCapture: () => capturing.stop(),
+    pickCaptureHold: actions.pickCaptureHold,
+    showCaptured: (file) => captured.pick(typeof file === 'string' ? file : undefined),
+    refuse: actions.refuse,
+    exportCaptured: (row) => exportChat(chats, (row as Row).file, context.extensionUri),
+    deleteCaptured: (row) => deleteCaptured(capturing, row as Row),
     openMemory: () => openMemory(chats.session),
     rememberChat: () => chatPane.reveal().then(() => rememberChat(chats.session)),
   };
@@ -144,12 +166,20 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     inspector,
     chatPane,
     statusBar(chats),
+    capturing,
+    captured,
+    capturedList(capturing),
+    problemsPanel(
+      () => capturing.capture.waiting[0]?.offered.inspection.findings ?? capturing.lastFindings,
+      capturing.onDidChange,
+    ),
     problemsPanel(() => chats.session.live?.inspection.findings ?? [], chats.onDidChange),
     watchWorkspace(chats),
   );
   return {
     chatPane,
     inspector,
+    models: modelProvider(capturing),
     run: (command, args) => reportingErrors(() => commands[command.replace('contextInspector.', '')]?.(...args)),
   };
 }

@@ -87,8 +87,7 @@ export class Chats {
   }
 
   /** Opens a copy, and leaves the file as it is. */
-  async import(file: string): Promise<void> {
-    const chat = await openChat(file);
+  async import(chat: Chat): Promise<void> {
     await this.replace(() => importedFrom(chat, this.environment.sources(), newChatFile(this.directory)));
   }
 

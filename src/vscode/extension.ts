@@ -6,7 +6,22 @@ import type { App } from './app.js';
 export function activate(context: vscode.ExtensionContext): void {
   let loading: Promise<App> | undefined;
   const app = () => (loading ??= import('./app.js').then(({ startApp }) => startApp(context)));
+  const modelsChanged = new vscode.EventEmitter<void>();
+  const hasModels = () =>
+    Boolean(vscode.workspace.getConfiguration('contextInspector').get<unknown[]>('models')?.length);
   context.subscriptions.push(
+    modelsChanged,
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration('contextInspector.models') && modelsChanged.fire(),
+    ),
+    vscode.lm.registerLanguageModelChatProvider('context-inspector', {
+      onDidChangeLanguageModelChatInformation: modelsChanged.event,
+      provideLanguageModelChatInformation: async (...args) =>
+        hasModels() ? (await app()).models.provideLanguageModelChatInformation(...args) : [],
+      provideLanguageModelChatResponse: async (...args) =>
+        (await app()).models.provideLanguageModelChatResponse(...args),
+      provideTokenCount: async (...args) => (await app()).models.provideTokenCount(...args),
+    }),
     ...contributes.commands.map(({ command }) =>
       vscode.commands.registerCommand(command, async (...args: unknown[]) => (await app()).run(command, args)),
     ),

@@ -20,13 +20,22 @@ export function problemsPanel(findings: () => readonly Finding[], onDidChange: v
     shown = JSON.stringify(placed);
     collection.clear();
     collection.set(
-      placed.map(({ file, line, rule, severity, message }): [vscode.Uri, vscode.Diagnostic[]] => {
+      placed.map(({ file, line, lastLine, rule, severity, message }): [vscode.Uri, vscode.Diagnostic[]] => {
         const diagnostic = new vscode.Diagnostic(
-          new vscode.Range(line - 1, 0, line - 1, 1000),
+          new vscode.Range(line - 1, 0, (lastLine ?? line) - 1, 1000),
           message,
           levels[severity],
         );
-        return [uriOf(file), [Object.assign(diagnostic, { source: problemSource, code: rule })]];
+        return [
+          uriOf(file),
+          [
+            Object.assign(diagnostic, {
+              source: problemSource,
+              code: rule,
+              tags: lastLine && [vscode.DiagnosticTag.Unnecessary],
+            }),
+          ],
+        ];
       }),
     );
   };

@@ -5,7 +5,7 @@ import { emptyDraft } from '../agent/draft';
 import type { Session } from '../agent/session';
 import type { Entry } from '../history/entries';
 import type { Choice } from '../prompt/choices';
-import { type WebviewMessage } from '../protocol';
+import type { WebviewMessage } from '../protocol';
 import { unboundWarning } from '../views/notices';
 import { actOnFinding } from './findings';
 

@@ -3,7 +3,9 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { holdPolicies, toolModes, type HoldPolicy, type Preferences, type ToolMode } from '../agent/environment';
-import { baseUrlSchema, modelName, modelSettingsSchema, type ModelSettings } from '../models/settings';
+import { captureHolds, type CaptureHold } from '../capture/capture';
+import { anthropicUrl } from '../models/providers';
+import { assumedModel, baseUrlSchema, modelName, modelSettingsSchema, type ModelSettings } from '../models/settings';
 import { ways, type Way } from '../prompt/part';
 import type { Meaning } from '../retrieval/retriever';
 import { objectOf, textOf } from '../wire/json';
@@ -95,3 +97,23 @@ export function readMeaning(context: vscode.ExtensionContext): Meaning | undefin
 }
 
 export const chooseMeaning = (chosen: z.infer<typeof meaningSchema>): Promise<void> => write('searchByMeaning', chosen);
+
+export const readCaptureSettings = (): { hold: CaptureHold; megabytes: number } => ({
+  hold: z.enum(captureHolds).catch('never').parse(read('capture.hold')),
+  megabytes: z.number().positive().catch(500).parse(read('storageLimit')),
+});
+export const chooseCaptureHold = (hold: CaptureHold): Promise<void> => write('capture.hold', hold);
+
+/** An address in the user's environment is where their agent sends already, with a key that is meant for it. */
+export function readUpstreams(): { openai: string; anthropic: string } {
+  const upstream = (name: string, otherwise: string) => {
+    const given = textOf(read(`capture.${name}Url`)) || process.env[`${name.toUpperCase()}_BASE_URL`] || otherwise;
+    const { error } = baseUrlSchema.safeParse(given);
+    if (error) throw new InputError(`The setting ${section}.capture.${name}Url ${describeIssues(error)}.`);
+    return given;
+  };
+  return {
+    openai: upstream('openai', assumedModel.baseUrl),
+    anthropic: upstream('anthropic', anthropicUrl).replace(/\/v1\/?$/, ''),
+  };
+}

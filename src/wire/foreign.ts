@@ -3,7 +3,7 @@ import { visit } from 'jsonc-parser';
 import type { FormatId } from '../models/settings';
 import { InputError, syntaxProblem } from '../workspace/errors';
 import { checkSize } from '../workspace/text-file';
-import { isObject, listOf, objectOf, sliceOf, textOf, type JsonObject } from './json';
+import { eachMark, isObject, listOf, objectOf, sliceOf, textOf, type JsonObject } from './json';
 import { digestOf, type AnyRequest } from './request';
 
 export const largestBodyBytes = 64 * 1024 * 1024;
@@ -37,18 +37,15 @@ function isJson(text: string): boolean {
 }
 
 /** Checked before parsing, because whatever walks the value afterwards is recursive. */
-function checkDepth(text: string): void {
-  let [depth, line, inString] = [0, 1, false];
-  for (let index = 0; index < text.length; index++) {
-    const character = text[index];
-    if (character === '\n') [line, inString] = [line + 1, false];
-    else if (character === '"') inString = !inString;
-    else if (inString) index += Number(character === '\\');
-    else if (character === '}' || character === ']') depth = Math.max(0, depth - 1);
-    else if ((character === '{' || character === '[') && ++depth > deepest) {
-      throw new InputError(`it is nested deeper than ${deepest} levels, on line ${line}`);
-    }
-  }
+export function checkDepth(text: string): void {
+  let depth = 0;
+  eachMark(text, (mark, offset) => {
+    if (mark === '}' || mark === ']') depth = Math.max(0, depth - 1);
+    else if (mark !== ',' && ++depth > deepest)
+      throw new InputError(
+        `it is nested deeper than ${deepest} levels, on line ${text.slice(0, offset).split('\n').length}`,
+      );
+  });
 }
 
 /** A line of a batch file keeps its body under `body` for OpenAI and `params` for Anthropic. */

@@ -30,3 +30,21 @@ export function sliceOf(json: string, key: string): string {
   const node = nodeFinder(json)(key);
   return node ? json.slice(node.offset, node.offset + node.length) : '';
 }
+
+/** Visits the brackets and commas of a JSON text. It leaps over strings, which are nearly all of a request. */
+export function eachMark(json: string, visit: (mark: string, offset: number) => void): void {
+  const marks = /["{}[\],]/g;
+  for (let found; (found = marks.exec(json));) {
+    if (found[0] !== '"') {
+      visit(found[0], found.index);
+      continue;
+    }
+    let [end, escaped] = [found.index, true];
+    while (escaped && (end = json.indexOf('"', end + 1)) >= 0) {
+      escaped = false;
+      for (let at = end - 1; json[at] === '\\'; at--) escaped = !escaped;
+    }
+    if (end < 0) return;
+    marks.lastIndex = end + 1;
+  }
+}

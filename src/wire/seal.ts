@@ -1,3 +1,4 @@
+import type { Listed } from '../models/catalogue';
 import type { ModelSettings } from '../models/settings';
 import type { Prompt } from '../prompt/part';
 import type { Places } from './format';
@@ -13,6 +14,11 @@ export function endpointUrl(baseUrl: string, path: string): string {
 
 export const requestUrl = (settings: ModelSettings): string =>
   endpointUrl(settings.baseUrl, formats[settings.format].path);
+
+/** The user's own window and prices hold for any request to a model that they have set up. */
+export function modelAt({ model, url }: { model: string; url: string }, models: readonly ModelSettings[]): Listed {
+  return models.find((each) => each.model === model && requestUrl(each) === url) ?? { model, baseUrl: url };
+}
 
 /** The one place where a body is serialised. `reserve` is the output limit in a format that must have one. */
 export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): Request {

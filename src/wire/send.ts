@@ -71,7 +71,7 @@ async function attempt(request: Request, { key, signal, onProgress }: Sending): 
   if (stop && !error) {
     return {
       ...arrived,
-      stop: stop === 'end' && read.outputs.some(({ kind }) => kind === 'call') ? 'toolCalls' : stop,
+      stop: stopOf(stop, read.outputs),
     };
   }
   if (signal.aborted) return { ...arrived, stop: 'stopped' };
@@ -79,6 +79,9 @@ async function attempt(request: Request, { key, signal, onProgress }: Sending): 
   failure ??= { message: events ? cutShort : notAStream };
   return { ...arrived, stop: 'failed', failure: events ? { ...failure, transient: false } : failure };
 }
+
+export const stopOf = (stop: Reply['stop'], outputs: readonly Output[]): Reply['stop'] =>
+  stop === 'end' && outputs.some(({ kind }) => kind === 'call') ? 'toolCalls' : stop;
 
 const cutShort = 'The reply was cut off before its end. Try again.';
 const notAStream =

@@ -13,6 +13,7 @@ export const ruleIds = [
   'large-part',
   'duplicate',
   'unused-tools',
+  'instructions-missing',
   'vague-tool',
   'empty-result',
   'movable-rule',

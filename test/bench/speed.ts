@@ -1,10 +1,15 @@
 /** Each figure beside its reference. Every trial is a fresh process, so that nothing is remembered and peaks are its own. */
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
-import { trials } from './trials';
+import path from 'node:path';
+import { delays, listen } from './forwarding';
+import { scratch, trials } from './trials';
 
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 const [first, ...rest] = process.argv.slice(2);
+
+const verdict = (ratio, target, worst = ratio) =>
+  `${ratio.toFixed(2)}× (${worst <= target ? 'within' : 'MISSES'} ${target}×)`;
 
 /** Both sides take turns, three times. */
 function compare(title, ours, reference, target, memory = false) {
@@ -19,9 +24,7 @@ function compare(title, ours, reference, target, memory = false) {
   const [ratio, { unit = 'ms' }] = [a.value / b.value, runs[0][0]];
   const figures = ({ value, peak }) => `${value.toFixed(value < 10 ? 2 : 0)} ${unit}, peak ${peak.toFixed(0)} MB`;
   const worst = Math.max(ratio, memory ? a.peak / b.peak : 0);
-  console.log(
-    `${title}: ${ratio.toFixed(2)}× (${worst <= target ? 'within' : 'MISSES'} ${target}×). ${figures(a)}, against ${figures(b)}`,
-  );
+  console.log(`${title}: ${verdict(ratio, target, worst)}. ${figures(a)}, against ${figures(b)}`);
 }
 
 const groups = {
@@ -42,6 +45,15 @@ const groups = {
     compare('Ten times the rounds', 'rounds 400', 'rounds 40', 12, true);
     compare('Ten times the files', 'files 10000', 'files 1000', 12, true);
   },
+  async capture() {
+    for (const pause of [33, 0]) {
+      const { none, bare, ours } = await delays(pause, path.join(scratch(), 'chat.jsonl'));
+      const ratio = (ours - none) / (bare - none);
+      console.log(
+        `Delay added by watching / by a bare pass-through, ${pause} ms between requests: ${verdict(ratio, 1.5)}. ${(ours - none).toFixed(2)} ms, against ${(bare - none).toFixed(2)} ms, on ${none.toFixed(2)} ms`,
+      );
+    }
+  },
   log: () => compare('Log of 400 rounds / last body and replies', 'logSize log', 'logSize bodies', 3),
 };
 
@@ -51,7 +63,10 @@ if (first === '--trial') {
     console.log(JSON.stringify({ ...result, peak: process.resourceUsage().maxRSS / 1024 }));
     process.exit();
   });
-} else {
+} else if (first === '--listen') void listen(...rest);
+else void runGroups(first ? [first, ...rest] : Object.keys(groups));
+
+async function runGroups(names) {
   console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}`);
-  for (const name of first ? [first, ...rest] : Object.keys(groups)) groups[name]();
+  for (const name of names) await groups[name]();
 }

@@ -23,7 +23,7 @@ const message = (text) => ({ id: 'm', layer: 'message', label: text, author: 'yo
 const requestOf = (parts) => seal(parts, settings, 1);
 const inspected = async (request) => judged({ inspection: await inspect(request, window) }, noChecks);
 
-function scratch() {
+export function scratch() {
   const folder = mkdtempSync(path.join(tmpdir(), 'bench-'));
   process.on('exit', () => rmSync(folder, { recursive: true }));
   return folder;

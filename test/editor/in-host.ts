@@ -7,6 +7,7 @@ import * as vscode from 'vscode';
 import { gatherDocuments } from '../../src/prompt/documents';
 import { readPreferences } from '../../src/vscode/settings';
 import { editorSources } from '../../src/vscode/sources';
+import { modelServer } from '../support/model-server';
 
 const extension = vscode.extensions.getExtension('context-inspector.context-inspector');
 const root = vscode.workspace.workspaceFolders[0].uri.fsPath;
@@ -14,6 +15,8 @@ const loadedBundles = () =>
   Object.keys(require.cache)
     .filter((file) => path.dirname(file) === path.join(extension.extensionPath, 'dist'))
     .map((file) => path.basename(file));
+
+const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 
 async function until(condition) {
   for (let tries = 0; tries < 200 && !condition(); tries++) await sleep(100);
@@ -38,7 +41,6 @@ const tests = {
   async 'Inspect Prompt opens one tab, with nothing set up'() {
     await vscode.commands.executeCommand('contextInspector.inspectPrompt');
     await vscode.commands.executeCommand('contextInspector.inspectPrompt');
-    const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     await until(() => tabs().filter(({ label }) => label === 'Prompt Inspector').length === 1);
     assert.deepEqual(loadedBundles(), ['extension.js', 'app.js']);
   },
@@ -76,6 +78,42 @@ const tests = {
       toolMode: 'act',
       alwaysAllow: [],
     });
+  },
+
+  async 'a request through vscode.lm is held, sent and streamed back, with its tool calls'() {
+    const server = await modelServer({ text: 'Let me look.', calls: [['clock', { city: 'Oslo' }]] }, { text: 'Noon.' });
+    const settings = vscode.workspace.getConfiguration('contextInspector');
+    await settings.update('models', [{ model: 'gpt-4o', baseUrl: server.baseUrl }], true);
+    const [model] = await vscode.lm.selectChatModels({ vendor: 'context-inspector' });
+    const { User, Assistant } = vscode.LanguageModelChatMessage;
+    const tools = [{ name: 'clock', description: 'Gives the time of day in a city.' }];
+    const partsFor = async (messages) => {
+      const parts = [];
+      for await (const part of (await model.sendRequest(messages, { tools })).stream) parts.push(part);
+      return parts;
+    };
+    const question = User('What time is it?');
+    const first = partsFor([question]);
+    await until(() => tabs().some(({ label }) => label === 'Captured Requests'));
+    await sleep(2000);
+    assert.deepEqual(server.received, []);
+    await until(() => void vscode.commands.executeCommand('contextInspector.send') || server.received.length === 1);
+    const parts = await first;
+    const call = parts.pop();
+    assert.deepEqual(
+      [parts.map(({ value }) => value).join(''), call.name, call.input],
+      ['Let me look.', 'clock', { city: 'Oslo' }],
+    );
+    const result = new vscode.LanguageModelToolResultPart(call.callId, [new vscode.LanguageModelTextPart('12:00')]);
+    const second = await partsFor([question, Assistant([call]), User([result])]);
+    assert.equal(second.map(({ value }) => value).join(''), 'Noon.');
+    assert.deepEqual(server.received[1].json.messages.at(-1), {
+      role: 'tool',
+      tool_call_id: call.callId,
+      content: '12:00',
+    });
+    assert.equal(await model.countTokens('one two three'), 3);
+    server.close();
   },
 };
 

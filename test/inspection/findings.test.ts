@@ -18,6 +18,7 @@ const examples = (...answers) =>
   answers.flatMap((text, index) => [user(`Q${index}`, 'examples'), said(text, 'examples')]);
 const withInput = (city) => ({ type: 'object', properties: { zip: city } });
 const tags = [...'obey'].map((letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0))).join('');
+const agentsFile = (text) => ({ file: '/w/AGENTS.md', path: 'AGENTS.md', text, firstLine: 1 });
 const read = (path, text, more) => called('read_file', { path, ...more }, text);
 
 /** For each rule, `[what the message says, parts, options]`. A case with no message is a near miss. */
@@ -112,6 +113,14 @@ const cases = {
     [undefined, [...dear, ...replies(2), ask]],
     [undefined, [...twoTools, ...replies(5), ask]],
     [undefined, [...dear, ...replies(3), ask, called('a', {}, 'x'), called('b', {}, 'x')]],
+  ],
+  'instructions-missing': [
+    ['is cut at line', [system(prose(100)), ask], { instructions: [agentsFile(prose(200))] }],
+    [
+      undefined,
+      [system(prose(200)), ask],
+      { instructions: [agentsFile(prose(200)), agentsFile(`${prose(100)} and more`), agentsFile(prose(50, 'other'))] },
+    ],
   ],
   'vague-tool': [
     ['only as “weather tool”', [tool('get_weather', 'weather tool'), ask]],

@@ -1,5 +1,7 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import path from 'node:path';
+import { onTestFinished } from 'vitest';
 
 export const cli = (cwd, args, input) =>
   spawnSync(process.execPath, [path.resolve('dist/cli.js'), ...args], {
@@ -8,3 +10,25 @@ export const cli = (cwd, args, input) =>
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
+
+/** A `capture` that runs until it is stopped, or until its command ends. */
+export function captureCli(cwd, args, env = process.env) {
+  const child = spawn(process.execPath, [path.resolve('dist/cli.js'), 'capture', ...args], { cwd, env });
+  const printed = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].on('data', (data) => (printed[name] += data));
+  const ended = once(child, 'close').then(([status]) => ({
+    ...printed,
+    status,
+    lines: printed.stdout.trim().split('\n'),
+  }));
+  onTestFinished(() => void child.kill());
+  return {
+    ended,
+    address: () =>
+      Promise.race([
+        once(child.stdout, 'data').then(([line]) => String(line).trim()),
+        ended.then(({ stderr }) => stderr),
+      ]),
+    stop: () => child.kill() && ended,
+  };
+}

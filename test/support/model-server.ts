@@ -10,6 +10,7 @@ const argumentsText = (input) => (typeof input === 'string' ? input : JSON.strin
 function chatEvents({ text, reasoning, calls = [], billed = 100, cached, length }, round) {
   const delta = (delta, finish_reason = null) => data({ choices: [{ index: 0, delta, finish_reason }], usage: null });
   return [
+    delta({ role: 'assistant' }),
     ...(reasoning ? [delta({ reasoning_content: reasoning })] : []),
     ...(text ? halves(text).map((content) => delta({ content })) : []),
     ...calls.flatMap(([name, input], index) => [
@@ -51,7 +52,15 @@ function responsesEvents({ text, reasoning, calls = [], billed = 100, cached, le
     ),
     named({
       type: length ? 'response.incomplete' : 'response.completed',
-      response: { usage: { input_tokens: billed, input_tokens_details: { cached_tokens: cached }, output_tokens: 9 } },
+      response: {
+        id: `resp_${round}`,
+        usage: {
+          input_tokens: billed,
+          input_tokens_details: { cached_tokens: cached ?? 0 },
+          output_tokens: 9,
+          total_tokens: billed + 9,
+        },
+      },
     }),
   ];
 }
@@ -70,11 +79,18 @@ function messagesEvents({ text, reasoning, calls = [], billed = 100, cached = 0,
   const usage = { input_tokens: billed - cached, cache_read_input_tokens: cached, output_tokens: 1 };
   const stop_reason = length ? 'max_tokens' : calls.length ? 'tool_use' : 'end_turn';
   return [
-    { type: 'message_start', message: { usage } },
+    {
+      type: 'message_start',
+      message: { id: `msg_${round}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage },
+    },
     { type: 'ping' },
     ...blocks.flatMap(([content_block, ...deltas], index) => [
       { type: 'content_block_start', index, content_block },
-      ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+      ...deltas.map((delta) => ({
+        type: 'content_block_delta',
+        index,
+        delta: { type: `${Object.keys(delta)[0].replace('partial', 'input')}_delta`, ...delta },
+      })),
       { type: 'content_block_stop', index },
     ]),
     { type: 'message_delta', delta: { stop_reason }, usage: { input_tokens: null, output_tokens: 90 } },
@@ -85,7 +101,7 @@ function messagesEvents({ text, reasoning, calls = [], billed = 100, cached = 0,
 /**
  * A model that answers from a script, in the format of the path that it is called on. A step is a reply
  * (`text`, `reasoning`, `calls`), a plain HTTP reply (`status`, `body`, `headers`) or `raw` stream text. `cut` ends a
- * reply before its last event, and `hang` leaves it open there.
+ * reply before its last event, and `hang` leaves it open there. A function gives the step for every request.
  */
 export async function modelServer(...script) {
   const received = [];
@@ -98,14 +114,18 @@ export async function modelServer(...script) {
     }
     const body = (await buffer(request)).toString();
     received.push({ url: request.url, headers: request.headers, body, json: JSON.parse(body) });
-    const step = script.shift() ?? { status: 400, body: { error: { message: 'The script has run out.' } } };
+    const step = (typeof script[0] === 'function' ? script[0](received.at(-1).json) : script.shift()) ?? {
+      status: 400,
+      body: { error: { message: 'The script has run out.' } },
+    };
     if (step.status) {
       response.writeHead(step.status, { 'content-type': 'application/json', ...step.headers });
       return void response.end(JSON.stringify(step.body ?? {}));
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     const eventsOf =
-      { responses: responsesEvents, messages: messagesEvents }[request.url.split('/').at(-1)] ?? chatEvents;
+      { responses: responsesEvents, messages: messagesEvents }[request.url.split('?')[0].split('/').at(-1)] ??
+      chatEvents;
     const events = step.raw ? [step.raw] : eventsOf(step, received.length);
     for (const event of step.cut || step.hang ? events.slice(0, -1) : events) response.write(event);
     if (!step.hang) response.end();

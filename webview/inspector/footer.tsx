@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { InspectorView } from '../../src/protocol';
+import type { Decision, InspectorView } from '../../src/protocol';
 import { Button, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
 import { act, post, useHostMessage } from '../shared/host';
@@ -29,11 +29,13 @@ export function Footer({
   }
   return (
     <footer class="line wrap">
-      {decision && <SendButtons decision={decision} />}
+      {decision && (decision.patience ? <CapturedButtons decision={decision} /> : <SendButtons decision={decision} />)}
       {decision?.empty && !decision.held && (
         <LinkButton onClick={() => act('openChat')}>Write a message in the chat</LinkButton>
       )}
-      {decision?.held && !decision.side && <Button onClick={() => act('addNote')}>Add a note</Button>}
+      {decision?.held && !decision.side && !decision.patience && (
+        <Button onClick={() => act('addNote')}>Add a note</Button>
+      )}
       {decision?.canAnswerByHand && <Button onClick={() => setAnswering(decision.round)}>Answer it myself</Button>}
       {running && <Button onClick={() => act('stop')}>Stop</Button>}
       {selected && isChat && (
@@ -52,7 +54,7 @@ export function Footer({
         <span class="muted">
           {request?.byHand ? 'You answered this round. It was not sent.' : 'This round was sent.'}{' '}
           <LinkButton onClick={() => post({ type: 'selectRound' })}>
-            Go to {running ? next.title.toLowerCase() : 'the draft'}
+            Go to {running || !isChat ? next.title.toLowerCase() : 'the draft'}
           </LinkButton>
         </span>
       )}
@@ -63,5 +65,19 @@ export function Footer({
         </span>
       )}
     </footer>
+  );
+}
+
+function CapturedButtons({ decision: { approval, patience } }: { decision: Decision }) {
+  return (
+    <>
+      <Button primary onClick={() => post({ type: 'send', approval, toTheEnd: false })}>
+        Send this round
+      </Button>
+      <Button title="Send nothing, and tell the agent so" onClick={() => act('refuse')}>
+        Refuse
+      </Button>
+      <span class="muted">{patience}</span>
+    </>
   );
 }

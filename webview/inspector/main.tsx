@@ -1,9 +1,10 @@
 import { render } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { InspectorView } from '../../src/protocol';
+import { Icon, LinkButton } from '../controls/controls';
 import '../shared/base.css';
 import { Findings } from '../shared/findings';
-import { post, useHostMessage } from '../shared/host';
+import { act, post, useHostMessage } from '../shared/host';
 import { Notices } from '../shared/notices';
 import { ComparisonPage } from './comparison';
 import { Footer } from './footer';
@@ -31,6 +32,17 @@ function Inspector() {
   return (
     <main class="inspector">
       <header>
+        {view.capture && (
+          <div class="line wrap">
+            <Icon name="radio-tower" />
+            <h2 class="grow clip">{view.capture.title}</h2>
+            {view.capture.hold && (
+              <LinkButton title="Choose when to hold" onClick={() => act('pickCaptureHold')}>
+                {view.capture.hold}
+              </LinkButton>
+            )}
+          </div>
+        )}
         <Rounds view={view} />
         {request ? (
           <Summary request={request} onPart={showPart} />

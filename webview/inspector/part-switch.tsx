@@ -3,8 +3,8 @@ import { Checkbox } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure } from '../shared/numbers';
 
-const isSwitchable = ({ layer, leftOut, switchedOff }: PartRow): boolean =>
-  layer !== 'framing' && (!leftOut || switchedOff === true);
+const isSwitchable = ({ fixed, leftOut, switchedOff }: PartRow): boolean =>
+  !fixed && (!leftOut || switchedOff === true);
 
 interface Props {
   label: string;
@@ -19,7 +19,7 @@ export function PartSwitch({ label, target, parts, live }: Props) {
     <Checkbox
       bare
       label={`Send ${label}`}
-      checked={parts.some(({ leftOut }) => !leftOut)}
+      checked={parts.some(({ leftOut, switchedOff }) => !leftOut && !switchedOff)}
       disabled={!live || !parts.some(isSwitchable)}
       onChange={(on) => post({ type: 'choose', choice: { kind: 'switch', target, on } })}
     />

@@ -42,15 +42,16 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (id
         <ProviderCount request={request} />
       </div>
       <Cache request={request} onPart={onPart} />
+      <Arrivals request={request} />
     </section>
   );
 }
 
-function Cost({ request: { cost, accuracy, live } }: { request: RequestView }) {
+function Cost({ request: { cost, accuracy, ownModel } }: { request: RequestView }) {
   if (cost === undefined) {
     return (
       <span class="muted">
-        price unknown {live && <LinkButton onClick={() => act('modelOptions')}>Set prices</LinkButton>}
+        price unknown {ownModel && <LinkButton onClick={() => act('modelOptions')}>Set prices</LinkButton>}
       </span>
     );
   }
@@ -71,13 +72,13 @@ function WindowBar({ request: { tokens, expected = tokens, window } }: { request
   );
 }
 
-function WindowFigures({ request: { tokens, expected = tokens, window, live } }: { request: RequestView }) {
+function WindowFigures({ request: { tokens, expected = tokens, window, ownModel } }: { request: RequestView }) {
   const { size, reserve, free = 0 } = window;
   const used = `${figure(expected)} used · ${figure(reserve)} reserved for the reply`;
   if (size === undefined) {
     return (
       <span class="muted">
-        Window unknown: {used} {live && <LinkButton onClick={() => act('modelOptions')}>Set the window</LinkButton>}
+        Window unknown: {used} {ownModel && <LinkButton onClick={() => act('modelOptions')}>Set the window</LinkButton>}
       </span>
     );
   }
@@ -130,5 +131,22 @@ function Cache({ request: { cache }, onPart }: { request: RequestView; onPart: (
         </>
       )}
     </span>
+  );
+}
+
+const arrivalIcons = { whole: 'check', cut: 'warning', absent: 'circle-slash' };
+
+function Arrivals({ request: { arrivals } }: { request: RequestView }) {
+  if (!arrivals.length) return null;
+  return (
+    <div class="line wrap muted" role="group" aria-label="Your instruction files">
+      Your instructions:
+      {arrivals.map(({ path, state, missing }) => (
+        <span key={path} class="line key">
+          <Icon name={arrivalIcons[state]} /> {path}{' '}
+          {missing ? `is cut at line ${missing[0]}` : state === 'whole' ? 'arrived whole' : 'is absent'}
+        </span>
+      ))}
+    </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { Family } from '../../models/billing';
 import type { FormatId } from '../../models/settings';
-import { type Weight } from '../../tokens/tokenizer';
+import type { Weight } from '../../tokens/tokenizer';
 import type { Item } from '../../wire/reading';
 
 /** What one piece of a request is billed for. */

@@ -1,5 +1,6 @@
 import { stringsIn } from '../../prompt/redaction';
 import type { JsonObject } from '../../wire/json';
+import { arrivalsIn } from '../arrival';
 import type { Attributed } from '../attribute';
 import { secretsByText } from '../secrets';
 import type { Body, Known, Piece } from './rule';
@@ -11,7 +12,7 @@ export async function examine(
   attributed: readonly Attributed[],
   json: JsonObject,
   known: Known,
-): Promise<Pick<Body, 'pieces' | 'straySecrets' | 'replies' | 'orders'>> {
+): Promise<Pick<Body, 'pieces' | 'straySecrets' | 'replies' | 'orders' | 'arrivals'>> {
   const stray = Object.entries(json).flatMap(([field, value]) =>
     promptFields.includes(field) ? [] : stringsIn(value),
   );
@@ -23,5 +24,15 @@ export async function examine(
     straySecrets: secrets.slice(pieces.length).flat(),
     replies: pieces.filter((piece, index) => isReply(piece) && !isReply(pieces[index - 1])).length,
     orders: known.orders,
+    arrivals: arrivalsIn(
+      [
+        ...new Set(
+          pieces.flatMap(({ item, role, layer }) =>
+            layer === 'instructions' || (item.kind === 'text' && role !== 'assistant') ? item.text : [],
+          ),
+        ),
+      ],
+      known.instructions ?? [],
+    ),
   };
 }

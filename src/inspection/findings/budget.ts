@@ -1,7 +1,7 @@
 /** Instructions and tools grow a little with each commit, and every request pays for them. */
 import { figure, partsOf } from '../inspection';
 import { compact, leaveOut } from './fixes';
-import { type Figures, type Found, type Rule } from './rule';
+import type { Figures, Found, Rule } from './rule';
 import { largest, largestLayers } from './words';
 
 export const budget: Rule<Figures> = {

@@ -1,7 +1,7 @@
 /** A provider's cache serves only the start that a request shares with the one before. */
 import { remembered } from '../../tokens/remembered';
 import { figure, partsOf, sumOfTokens } from '../inspection';
-import { type Figures, type Found, type Rule } from './rule';
+import type { Figures, Found, Rule } from './rule';
 
 /** Less than this is never cached. */
 const leastWorthCaching = 1024;

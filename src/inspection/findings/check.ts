@@ -9,6 +9,7 @@ import { cacheBreak } from './cache-break';
 import { duplicate } from './duplicate';
 import { emptyResult } from './empty-result';
 import { injectedInstruction } from './injected-instruction';
+import { instructionsMissing } from './instructions-missing';
 import { invalidTool } from './invalid-tool';
 import { largePart } from './large-part';
 import { longContext } from './long-context';
@@ -29,6 +30,7 @@ export const bodyRules = [
   largePart,
   duplicate,
   unusedTools,
+  instructionsMissing,
   vagueTool,
   emptyResult,
   movableRule,
@@ -38,9 +40,9 @@ export const figureRules = [overflow, budget, cacheBreak, longContext];
 
 function run<Subject>(rules: readonly Rule<Subject>[], subject: Subject): Finding[] {
   return rules.flatMap(({ id: rule, severity, find }) =>
-    find(subject).map(({ message, part, at = 0, about = part?.id ?? '', tokens = 0, fixes = [] }) => {
+    find(subject).map(({ message, part, at = 0, about = part?.id ?? '', tokens = 0, fixes = [], place: given }) => {
       const place = part?.source && { file: part.source.file, path: part.source.path, line: sourceLine(part, at) };
-      return { rule, severity, message, key: `${rule}/${about}`, tokens, part: part?.id, place, fixes };
+      return { rule, severity, message, key: `${rule}/${about}`, tokens, part: part?.id, place: given ?? place, fixes };
     }),
   );
 }

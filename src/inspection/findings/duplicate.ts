@@ -5,7 +5,7 @@ import { textOf } from '../../wire/json';
 import { digestOf } from '../../wire/request';
 import { figure } from '../inspection';
 import { leaveOut, rewrite } from './fixes';
-import { type Body, type Found, type Piece, type Rule } from './rule';
+import type { Body, Found, Piece, Rule } from './rule';
 import { nameOf, opening } from './words';
 
 const leastTokens = 100;

@@ -1,5 +1,5 @@
 /** A model reads an empty result as a failure, and tries again. */
-import { type Body, type Found, type Rule } from './rule';
+import type { Body, Found, Rule } from './rule';
 import { opening } from './words';
 
 const nothing = /^[\s([<"']*(no (output|content|results?)|empty|none|null|undefined)?[\s.)\]>"']*$/i;

@@ -1,7 +1,7 @@
 /** A model cannot tell material from orders. This knows a few common wordings, and proves nothing by its silence. */
 import { remembered } from '../../tokens/remembered';
 import { leaveOut, rewrite } from './fixes';
-import { type Body, type Found, type Rule } from './rule';
+import type { Body, Found, Rule } from './rule';
 import { opening } from './words';
 
 const orders = new RegExp(

@@ -1,8 +1,8 @@
 /** One tool that the provider does not take fails the whole request. */
 import { isObject, objectOf } from '../../wire/json';
-import { type ToolEntry } from '../../wire/reading';
+import type { ToolEntry } from '../../wire/reading';
 import { switchOff } from './fixes';
-import { type Body, type Found, type Rule } from './rule';
+import type { Body, Found, Rule } from './rule';
 import { nameOf } from './words';
 
 const mostChatTools = 128;

@@ -1,7 +1,7 @@
 /** One large part is paid for in every round, and draws the model's attention from the rest. */
 import { figure } from '../inspection';
 import { leaveOut, switchOff, trim } from './fixes';
-import { type Body, type Rule } from './rule';
+import type { Body, Rule } from './rule';
 import { opening } from './words';
 
 const [leastTokens, leastShare] = [4000, 0.25];

@@ -1,7 +1,7 @@
 /** Models recall less of a long prompt well before their window is full. */
 import { figure } from '../inspection';
 import { compact } from './fixes';
-import { type Figures, type Rule } from './rule';
+import type { Figures, Rule } from './rule';
 import { largestLayers } from './words';
 
 const longFrom = 32_000;

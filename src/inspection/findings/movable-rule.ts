@@ -3,9 +3,9 @@ import { excerpt } from '../../prompt/part';
 import { remembered } from '../../tokens/remembered';
 import { digestOf } from '../../wire/request';
 import { literalPattern } from '../../workspace/literal-pattern';
-import { type Rule as ToolRule } from '../../workspace/tool-config';
+import type { Rule as ToolRule } from '../../workspace/tool-config';
 import { figure } from '../inspection';
-import { type Body, type Found, type Rule } from './rule';
+import type { Body, Found, Rule } from './rule';
 
 const when = /^(when|whenever|before|after) ([^,]{3,160}), (.{3,})$/i;
 const never = /^(never|do not|don't) (.{3,160}?) (?:without|before) (.{3,})$/i;

@@ -2,7 +2,7 @@
 import { familyOf } from '../../models/billing';
 import { figure } from '../inspection';
 import { compact } from './fixes';
-import { type Figures, type Rule } from './rule';
+import type { Figures, Rule } from './rule';
 
 export const overflow: Rule<Figures> = {
   id: 'overflow',

@@ -3,6 +3,7 @@ import type { Item, Reading } from '../../wire/reading';
 import type { RuleId, Severity } from '../../workspace/check-config';
 import type { Config } from '../../workspace/config';
 import type { Group, Rule as ToolRule } from '../../workspace/tool-config';
+import type { InstructionFile } from '../arrival';
 import type { Forecast } from '../cache';
 import type { InspectedPart, Inspection } from '../inspection';
 import type { Secret } from '../secrets';
@@ -23,7 +24,7 @@ export interface Finding {
   /** What it costs in each round. */
   readonly tokens: number;
   readonly part?: string;
-  readonly place?: { readonly file: string; readonly path: string; readonly line: number };
+  readonly place?: { readonly file: string; readonly path: string; readonly line: number; readonly lastLine?: number };
   readonly fixes: readonly Fix[];
 }
 
@@ -35,6 +36,8 @@ export interface Found {
   readonly at?: number;
   /** Tells it from the rule's other findings, where the part does not. */
   readonly about?: string;
+  /** For a finding about text that is in no part. */
+  readonly place?: Finding['place'];
   readonly tokens?: number;
   readonly fixes?: readonly Fix[];
 }
@@ -50,6 +53,8 @@ export interface Known {
   readonly secrets: readonly string[];
   /** The texts of the workspace's tool rules, which give the model orders on purpose. */
   readonly orders: readonly string[];
+  /** To be looked for in a request that someone else assembled. */
+  readonly instructions?: readonly InstructionFile[];
 }
 
 export interface Checks extends Known {
@@ -63,7 +68,7 @@ export interface Piece extends InspectedPart {
 }
 
 /** For the rules that read a body's text. They run where it is counted. */
-export interface Body extends Pick<Inspection, 'format' | 'tokens'>, Pick<Known, 'orders'> {
+export interface Body extends Pick<Inspection, 'format' | 'tokens' | 'arrivals'>, Pick<Known, 'orders'> {
   /** In the order in which the provider reads them. */
   readonly pieces: readonly Piece[];
   readonly reading: Reading;

@@ -1,7 +1,7 @@
 /** A provider may keep what it is sent, and a model may repeat it. */
 import { fingerprint } from '../../prompt/redaction';
 import { leaveOut } from './fixes';
-import { type Body, type Found, type Rule } from './rule';
+import type { Body, Found, Rule } from './rule';
 import { opening } from './words';
 
 const masked = (value: string) => `${value.length >= 24 ? value.slice(0, 4) : ''}••••••`;

@@ -1,6 +1,6 @@
 /** A model copies whatever its examples share, meant or not. */
 import { remembered } from '../../tokens/remembered';
-import { type Body, type Found, type Piece, type Rule } from './rule';
+import type { Body, Found, Piece, Rule } from './rule';
 
 const [leastExamples, leastLikeness] = [3, 0.6];
 

@@ -1,5 +1,5 @@
 /** Providers refuse a call that has no result, and a result that has no call. */
-import { type Body, type Found, type Piece, type Rule } from './rule';
+import type { Body, Found, Piece, Rule } from './rule';
 
 export const unpairedCall: Rule<Body> = {
   id: 'unpaired-call',

@@ -1,7 +1,7 @@
 /** Every tool's definition is paid for in every round, and each makes the choice among them harder. */
 import { figure, sumOfTokens } from '../inspection';
 import { switchOff } from './fixes';
-import { type Body, type Found, type Piece, type Rule } from './rule';
+import type { Body, Found, Piece, Rule } from './rule';
 import { opening } from './words';
 
 const [leastReplies, leastTokens] = [3, 2000];

@@ -1,6 +1,6 @@
 /** The description is all that tells a model what a tool does and when to use it. */
 import { objectOf } from '../../wire/json';
-import { type Body, type Found, type Rule } from './rule';
+import type { Body, Found, Rule } from './rule';
 import { opening } from './words';
 
 const filler = new Set('a an the this for of to tool function helper use used call get gets'.split(' '));

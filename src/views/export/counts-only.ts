@@ -18,6 +18,7 @@ export function requestCounts(request: RequestView): RequestView {
     cache: cache && { tokens: cache.tokens },
     cacheOptions: '',
     findings: [],
+    arrivals: [],
     url: '',
     headers: {},
     digest: '',

@@ -26,6 +26,7 @@ async function dataOf(history: History, countsOnly: boolean): Promise<PageData> 
     pages.push({
       request: {
         ...request,
+        arrivals: request.arrivals.map((each) => ({ ...each, file: '' })),
         findings: request.findings.map((each) => ({ ...each, place: undefined })),
         exported: countsOnly ? 'counts' : 'whole',
       },

@@ -1,6 +1,5 @@
 import type { Chat } from '../../history/chat';
-import type { Round } from '../../history/transcript';
-import { type Transcript } from '../../history/transcript';
+import type { Round, Transcript } from '../../history/transcript';
 import { figure } from '../../inspection/inspection';
 import { applyChoices } from '../../prompt/choices';
 import { conversationParts, messagePartId, resultPartId } from '../../prompt/conversation';

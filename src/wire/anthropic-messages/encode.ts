@@ -3,6 +3,7 @@ import { argumentsOf } from '../../prompt/output';
 import type { Part } from '../../prompt/part';
 import { encodeTools, joinTexts, messageRuns, shareResult, type Places } from '../format';
 
+export const bindingBeta = 'thinking-binding-controls-2026-08-01';
 const breakpoint = { type: 'ephemeral' };
 
 /** One breakpoint follows the system prompt, so that a change in the conversation keeps that much. One ends the request. */
@@ -55,7 +56,7 @@ export function messagesHeaders(
 ): Record<string, string> {
   return {
     'anthropic-version': apiVersion,
-    ...(hasUnboundThinking(parts) && { 'anthropic-beta': 'thinking-binding-controls-2026-08-01' }),
+    ...(hasUnboundThinking(parts) && { 'anthropic-beta': bindingBeta }),
   };
 }
 

@@ -1,0 +1,201 @@
+/** Decides what becomes of other agents' calls: forwarded at once and logged afterwards, or held. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { continuity, type Conversation } from '../clients/conversation';
+import type { Chat } from '../history/chat';
+import type { Choice } from '../prompt/choices';
+import type { Reply } from '../wire/reply';
+import { reasonOf } from '../workspace/errors';
+import type { Call, Relayed } from './call';
+import { CapturedChat, type Examined, type Surroundings } from './captured-chat';
+import { replyIn, requestIn } from './decode';
+import { Waiting } from './waiting';
+
+export const captureHolds = ['never', 'finding', 'every'] as const;
+export type CaptureHold = (typeof captureHolds)[number];
+
+export interface CaptureOptions {
+  readonly environment: Surroundings;
+  readonly hold: () => CaptureHold;
+  readonly logFor: (conversation: Conversation) => Chat;
+  readonly onChange: () => void;
+  readonly onEvent: (message: string, isProblem: boolean) => void;
+  readonly onRound?: (chat: CapturedChat, examined: Examined, reply: Reply) => void;
+}
+
+const mostOpenChats = 50;
+const mostQueuedBytes = 256 * 1024 * 1024;
+/** A client's retries follow a refusal within seconds. After this, the same request is held again. */
+const retryMilliseconds = 30_000;
+const refusal = 'You refused this request in Context Inspector. It was not sent.';
+
+export class Capture {
+  /** The one that was used last comes last. */
+  chats: CapturedChat[] = [];
+  waiting: Waiting[] = [];
+  /** A secret that is redacted in one chat must not leave in a sub-agent's. */
+  private redactions: Choice[] = [];
+  private queue: Promise<unknown> = Promise.resolve();
+  private queuedBytes = 0;
+
+  constructor(private readonly options: CaptureOptions) {}
+
+  /** Never throws, and resolves when the round is in the log. */
+  async take(call: Call): Promise<void> {
+    const isTouched =
+      this.redactions.length > 0 || this.chats.some(({ choices, refused }) => choices.length || refused);
+    const watches = !call.hold && !isTouched && this.options.hold() === 'never';
+    await (watches ? this.watch(call, call.forward()) : this.decide(call)).catch((error: unknown) => {
+      const reason = error instanceof SyntaxError ? 'its body is not JSON' : reasonOf(error).replace(/\.$/, '');
+      this.options.onEvent(`A request to ${call.url} was passed on, and is not in the log: ${reason}.`, true);
+    });
+  }
+
+  async choose(waiting: Waiting, choice: Choice): Promise<void> {
+    waiting.chat.choices.push(waiting.lasting(choice));
+    await this.choicesChanged();
+  }
+
+  async undo({ chat }: Waiting): Promise<void> {
+    chat.choices.pop();
+    await this.choicesChanged();
+  }
+
+  async reexamine(): Promise<void> {
+    await Promise.all(this.waiting.map((each) => each.rebuild(this.redactions)));
+    this.options.onChange();
+  }
+
+  forget(file: string): void {
+    this.chats = this.chats.filter(({ chat }) => chat.file !== file);
+  }
+
+  private choicesChanged(): Promise<void> {
+    this.redactions = this.chats.flatMap(({ choices }) => choices.filter(({ kind }) => kind === 'redact'));
+    return this.reexamine();
+  }
+
+  /** Requests are read one at a time, in the order in which they came. */
+  private inTurn<T>({ bytes }: Call, work: () => Promise<T>): Promise<T> {
+    if (this.queuedBytes > mostQueuedBytes)
+      return Promise.reject(new Error('requests come faster than they can be inspected'));
+    this.queuedBytes += bytes.length;
+    const done = this.queue.then(work).finally(() => (this.queuedBytes -= bytes.length));
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+
+  private async watch(call: Call, answer: Promise<Relayed | Reply>): Promise<void> {
+    // Reading takes this thread's time, so a quick reply is passed on first.
+    const passed = Promise.race([answer, sleep(250)]);
+    const { chat, examined, round } = await this.inTurn(call, async () => {
+      await passed;
+      const { chat, request, conversation } = await this.recognised(call);
+      const examined = await chat.examine(request, conversation);
+      return { chat, examined, round: await chat.record(examined, call.credentials) };
+    });
+    await this.finish(call, chat, examined, round, answer);
+  }
+
+  private async decide(call: Call): Promise<void> {
+    const read = await this.inTurn(call, async () => {
+      const found = await this.recognised(call);
+      return { ...found, examined: await found.chat.examine(found.request, found.conversation, this.redactions) };
+    }).catch((error: unknown) => {
+      // Forwarding would undo a redaction, or send to the user's own model unseen.
+      if (error instanceof SyntaxError || (!this.redactions.length && !call.hold)) {
+        void call.forward();
+        throw error;
+      }
+      const message = `Context Inspector could not check this request, so it was not sent: ${reasonOf(error)}`;
+      call.refuse(400, message);
+      this.options.onEvent(message, true);
+    });
+    if (!read) return;
+    const { chat, conversation, request } = read;
+    const [marks, { name, refusal: status }] = [conversation.marks.join(), conversation.client];
+    const isRetry = chat.refused?.marks === marks && Date.now() - chat.refused.at < retryMilliseconds;
+    const decision = isRetry
+      ? 'refused'
+      : this.mustWait(call, chat, conversation, read.examined)
+        ? await this.held(new Waiting(call, chat, conversation, request, read.examined))
+        : read.examined;
+    if (decision === 'refused') {
+      if (!isRetry) chat.refused = { marks, at: Date.now() };
+      for (const other of this.waiting)
+        if (other.chat === chat && other.conversation.marks.join() === marks) other.refuse();
+      call.refuse(status, refusal);
+      return this.options.onEvent(
+        `${isRetry ? 'A retry' : 'A request'} of ${name} was refused. Nothing was sent.`,
+        true,
+      );
+    }
+    if (decision === 'left' || call.left.aborted)
+      return this.options.onEvent(`${name} stopped waiting, so its request was not sent.`, true);
+    [chat.refused, chat.known] = [undefined, new Set(decision.inspection.findings.map(({ key }) => key))];
+    const round = chat.record(decision, call.credentials);
+    await round.catch(() => undefined);
+    const answer = call.forward(decision.changed ? decision.request : undefined);
+    await this.finish(call, chat, decision, await round, answer);
+  }
+
+  private mustWait(
+    { hold: own }: Call,
+    { known, refused }: CapturedChat,
+    { answersCalls }: Conversation,
+    { inspection: { findings } }: Examined,
+  ): boolean {
+    const hold = own ?? this.options.hold();
+    // What was refused is still in the client's history.
+    if (refused || hold === 'every') return true;
+    if (own && (findings.some(({ severity }) => severity === 'error') || (own !== 'never' && !answersCalls)))
+      return true;
+    return hold === 'finding' && findings.some(({ key, severity }) => severity !== 'hint' && !known.has(key));
+  }
+
+  private async held(waiting: Waiting): Promise<Examined | 'refused' | 'left'> {
+    waiting.call.keepWaiting?.(waiting.conversation);
+    this.waiting.push(waiting);
+    this.options.onChange();
+    const decision = await waiting.decision;
+    this.waiting = this.waiting.filter((each) => each !== waiting);
+    this.options.onChange();
+    return decision;
+  }
+
+  private async finish(
+    call: Call,
+    chat: CapturedChat,
+    examined: Examined,
+    round: string,
+    answer: Promise<Relayed | Reply>,
+  ): Promise<void> {
+    chat.open.add(round);
+    this.options.onChange();
+    try {
+      const reply = await chat.recordReply(round, await replyIn(call.format, await answer), call.credentials);
+      chat.answered = reply.stop !== 'failed';
+      this.options.onRound?.(chat, examined, reply);
+    } finally {
+      chat.open.delete(round);
+      this.options.onChange();
+    }
+  }
+
+  private async recognised(call: Call) {
+    const { environment, logFor } = this.options;
+    const request = await requestIn(call);
+    const conversation = await environment.analyst.recognise(request);
+    const scores = this.chats.map(({ last, answered }) => continuity(last, conversation, answered));
+    const best = Math.max(0, ...scores);
+    const chat =
+      (best && this.chats[scores.lastIndexOf(best)]) ||
+      new CapturedChat(logFor(conversation), environment, conversation);
+    if (!chat.title) await chat.name(call.credentials);
+    [chat.last, chat.answered] = [conversation, false];
+    const others = this.chats.filter((each) => each !== chat);
+    const inUse = (each: CapturedChat) =>
+      each.choices.length || each.open.size || this.waiting.some((one) => one.chat === each);
+    this.chats = [...others.filter((each, index) => others.length - index < mostOpenChats || inUse(each)), chat];
+    return { chat, request, conversation };
+  }
+}

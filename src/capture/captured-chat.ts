@@ -1,0 +1,137 @@
+import type { Environment } from '../agent/environment';
+import { outlookOf, type Outlook } from '../agent/outlook';
+import { roundInspections, type RequestInspections } from '../agent/request-inspections';
+import { secretsIn, withoutSecretsIn, type Scanner } from '../agent/withhold';
+import { titleFor, type Conversation } from '../clients/conversation';
+import type { Rewritten } from '../clients/rewrite';
+import type { Chat } from '../history/chat';
+import { newId } from '../history/entries';
+import type { Round } from '../history/transcript';
+import { windowOf, type Listed, type Window } from '../models/catalogue';
+import type { Choice } from '../prompt/choices';
+import { redactedText } from '../prompt/redaction';
+import type { Reply } from '../wire/reply';
+import type { Request } from '../wire/request';
+import { modelAt } from '../wire/seal';
+
+export type Surroundings = Scanner & {
+  readonly preferences: () => Pick<ReturnType<Environment['preferences']>, 'models'>;
+};
+
+/** A request as it would go, or went. */
+export interface Examined extends Outlook, Partial<Omit<Rewritten, 'request'>> {
+  readonly request: Request;
+  readonly model: Listed;
+  readonly window: Window;
+  readonly changed: boolean;
+  readonly dropsThinking?: boolean;
+  /** How many edits and switches of texts found their text no more. */
+  readonly lapsed: number;
+}
+
+/** The headers that say how a body is meant. No other is kept. */
+const keptHeaders = [
+  'content-type',
+  'content-encoding',
+  'accept',
+  'user-agent',
+  'anthropic-version',
+  'anthropic-beta',
+  'openai-beta',
+];
+
+/** One conversation of another agent. The user's choices last as long as the capture, and the log has their effect. */
+export class CapturedChat {
+  readonly inspections: RequestInspections<Round>;
+  /** The rounds whose replies are on their way. */
+  readonly open = new Set<string>();
+  title = '';
+  choices: Choice[] = [];
+  /** Whether the latest request got an answer. */
+  answered = false;
+  /** The keys of the findings in the request that was sent last. */
+  known: ReadonlySet<string> = new Set();
+  refused: { readonly marks: string; readonly at: number } | undefined;
+
+  constructor(
+    readonly chat: Chat,
+    readonly environment: Surroundings,
+    public last: Conversation,
+  ) {
+    this.inspections = roundInspections(chat, environment, true);
+  }
+
+  async name(credentials: readonly string[]): Promise<void> {
+    const { question } = this.last;
+    this.title = titleFor({
+      ...this.last,
+      question: redactedText(question, [...credentials, ...(await secretsIn(this.environment, question))]),
+    });
+    if (!this.chat.saved && !this.chat.heldEntries.length)
+      this.chat.hold({ type: 'title', id: newId(), title: this.title });
+  }
+
+  /** Without `shared`, the choices that hold for all chats, the request is examined as it came. */
+  async examine(arrived: Request, conversation: Conversation, shared?: readonly Choice[]): Promise<Examined> {
+    const { analyst, preferences } = this.environment;
+    const original = {
+      ...arrived,
+      headers: Object.fromEntries(Object.entries(arrived.headers).filter(([name]) => keptHeaders.includes(name))),
+    };
+    const [checks, choices] = [await this.inspections.checks(), [...(shared ?? []), ...this.choices]];
+    const rewritten = shared && (await analyst.withChoices(original, choices, checks.secrets));
+    const request = rewritten?.request ?? original;
+    const model = {
+      ...modelAt({ model: conversation.model, url: request.url }, preferences().models),
+      maxOutputTokens: conversation.maxOutputTokens,
+    };
+    const window = windowOf(model);
+    const inspection = await analyst.inspect(request, window, checks);
+    const transcript = {
+      ...this.chat.transcript,
+      choices: new Map(choices.map((choice, index) => [String(index), choice])),
+    };
+    const outlook = await outlookOf({ request, inspection }, transcript, this.inspections);
+    const present = new Set(rewritten?.targets.values());
+    const named = choices.flatMap((choice) =>
+      choice.kind === 'edit' ? choice.target : choice.kind === 'switch' ? (choice.parts ?? []) : [],
+    );
+    // Only a choice can mend what someone else assembles.
+    const findings = outlook.inspection.findings.map((each) => ({
+      ...each,
+      fixes: each.fixes.filter(({ kind }) => kind === 'choice'),
+    }));
+    return {
+      ...rewritten,
+      ...outlook,
+      inspection: { ...outlook.inspection, findings },
+      request,
+      model,
+      window,
+      changed: request.body !== original.body,
+      lapsed: rewritten
+        ? new Set(named.filter((target) => target.startsWith('text/') && !present.has(target))).size
+        : 0,
+    };
+  }
+
+  /** Secrets are masked in the log, whether or not they were sent. Gives the round's id. */
+  async record({ request, inspection, window, changed }: Examined, credentials: readonly string[]): Promise<string> {
+    const { secrets } = await this.inspections.checks();
+    const copy = await this.environment.analyst.maskedCopy(request, [...secrets, ...credentials]);
+    const masked =
+      copy &&
+      [...inspection.findings, ...(inspection.dismissed ?? [])].flatMap(({ rule, message }) =>
+        rule === 'secret' ? redactedText(message, credentials) : [],
+      );
+    const captured = { client: this.last.client.name, masked, changed: changed || undefined };
+    return this.chat.recordRequest(copy ?? request, { model: inspection.model, window, captured });
+  }
+
+  async recordReply(round: string, reply: Reply, credentials: readonly string[]): Promise<Reply> {
+    const secrets = [...credentials, ...(await secretsIn(this.environment, reply))];
+    const entry = withoutSecretsIn({ type: 'reply', id: newId(), round, reply } as const, secrets);
+    await this.chat.record(entry);
+    return entry.reply;
+  }
+}

@@ -1,0 +1,61 @@
+import type { Conversation } from '../clients/conversation';
+import { newId } from '../history/entries';
+import type { Choice } from '../prompt/choices';
+import { approvalOf, type Request } from '../wire/request';
+import type { Call } from './call';
+import type { CapturedChat, Examined } from './captured-chat';
+
+/** Another agent's request on hold. As with ours, only an approval that names what is offered lets it go. */
+export class Waiting {
+  readonly id = newId();
+  readonly since = Date.now();
+  private version = 0;
+  private offeredVersion = 0;
+  private resolve: (decision: Examined | 'refused' | 'left') => void = () => undefined;
+  readonly decision = new Promise<Examined | 'refused' | 'left'>((resolve) => (this.resolve = resolve));
+
+  constructor(
+    readonly call: Call,
+    readonly chat: CapturedChat,
+    readonly conversation: Conversation,
+    private readonly original: Request,
+    public offered: Examined,
+  ) {
+    if (call.left.aborted) this.resolve('left');
+    call.left.addEventListener('abort', () => this.resolve('left'));
+  }
+
+  /** Two requests with the same bytes need an approval each. */
+  get approval(): string {
+    return `${approvalOf(this.offered.request)} ${this.id}`;
+  }
+
+  approve(approval: string): void {
+    if (approval === this.approval && this.version === this.offeredVersion) this.resolve(this.offered);
+  }
+
+  refuse(): void {
+    this.resolve('refused');
+  }
+
+  /** Nothing can be approved until the newest change is worked in. */
+  async rebuild(shared: readonly Choice[]): Promise<void> {
+    const own = ++this.version;
+    const examined = await this.chat.examine(this.original, this.conversation, shared);
+    if (own === this.version) [this.offered, this.offeredVersion] = [examined, own];
+  }
+
+  /** The choice, made on this request's parts, in terms that will hold for the client's later ones. */
+  lasting(choice: Choice): Choice {
+    const { targets, prompt = [] } = this.offered;
+    if (choice.kind === 'edit') return { ...choice, target: targets?.get(choice.target) ?? '' };
+    if (choice.kind !== 'switch') return choice;
+    const ids = new Set(choice.parts ?? [choice.target]);
+    return {
+      ...choice,
+      parts: prompt.flatMap(({ id, layer }) =>
+        ids.has(id) || ids.has(`layer:${layer}`) ? (targets?.get(id) ?? []) : [],
+      ),
+    };
+  }
+}

@@ -1,0 +1,96 @@
+import spawn from 'cross-spawn';
+import { HttpProxyAgent } from 'http-proxy-agent';
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import { once } from 'node:events';
+import { access, constants as modes, stat } from 'node:fs/promises';
+import { constants } from 'node:os';
+import path from 'node:path';
+import { getProxyForUrl } from 'proxy-from-env';
+import type { Call, Relayed } from '../capture/call';
+import { startProxy, type Proxy } from '../capture/proxy';
+import { argumentsFor, environmentFor, type Addresses } from '../clients/launch';
+import { baseUrlSchema } from '../models/settings';
+import { inWorker } from '../threads/in-worker';
+import { describeIssues, InputError } from '../workspace/errors';
+import { printable } from './table';
+import { asideFile, type watcher } from './watcher';
+import { naming } from './workspace';
+
+interface Options {
+  readonly upstream: string;
+  readonly port?: number;
+  readonly root: string;
+  readonly out?: string;
+  readonly json?: boolean;
+}
+
+export async function captureCommand(command: string[], { upstream, port, ...options }: Options): Promise<void> {
+  const { error } = baseUrlSchema.safeParse(upstream);
+  if (error) throw new InputError(`--upstream ${describeIssues(error)}`);
+  if (options.out) await naming(`--out ${options.out}`, checkNew(options.out));
+  const inspector = inWorker<typeof watcher>(__filename, Infinity);
+  const pending = new Set<Promise<unknown>>();
+  async function watch(call: Call): Promise<void> {
+    const { format, url, headers, credentials, bytes } = call;
+    const lines = await inspector.watch(
+      { format, url, headers, credentials, bytes },
+      (await call.forward()) as Relayed,
+    );
+    for (const { stream, text } of lines) process[stream].write(`${text}\n`);
+  }
+  const onEvent = (message: string, isProblem: boolean) =>
+    console.error(printable(`${isProblem ? 'warning: ' : ''}${message}`));
+  const onCall = (call: Call) => {
+    const work = watch(call).catch((thrown: unknown) =>
+      onEvent(`A request was not inspected: ${String(thrown)}`, true),
+    );
+    void work.finally(() => pending.delete(work));
+    pending.add(work);
+  };
+  try {
+    await inspector.start(options);
+    const proxy = await startProxy({ port, agentFor, onCall, onEvent });
+    await serve(proxy, upstream, command).finally(() => proxy.close());
+    await Promise.all(pending);
+  } finally {
+    inspector.dispose();
+  }
+}
+
+async function checkNew(out: string): Promise<void> {
+  await access(path.dirname(path.resolve(out)), modes.W_OK);
+  for (const file of [out, asideFile(out)])
+    if ((await stat(file).catch(() => undefined))?.size)
+      throw new InputError(`${file} exists already; name a new file`);
+}
+
+function agentFor(upstream: URL) {
+  const proxy = /^(127\.|localhost$|\[::1\]$)/.test(upstream.hostname) ? '' : getProxyForUrl(upstream.href);
+  return proxy
+    ? new (upstream.protocol === 'https:' ? HttpsProxyAgent : HttpProxyAgent)(proxy, { keepAlive: true })
+    : undefined;
+}
+
+/** Until the command ends, or without one until a signal comes. */
+async function serve(proxy: Proxy, upstream: string, [program, ...args]: string[]): Promise<void> {
+  if (!program) {
+    console.log(proxy.addressOf(upstream));
+    return void (await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]));
+  }
+  const addresses = addressesFor(proxy, new URL(upstream));
+  const env = { ...process.env, ...environmentFor(addresses, process.env) };
+  const child = spawn(program, [...argumentsFor(program, addresses, __dirname), ...args], { env, stdio: 'inherit' });
+  // The terminal gives Ctrl+C to the command too, which decides what it means.
+  process.on('SIGINT', () => process.stderr.isTTY || child.kill('SIGINT')).on('SIGTERM', () => child.kill());
+  const [code, signal] = (await naming(program, once(child, 'exit'))) as [number | null, NodeJS.Signals];
+  process.exitCode = code ?? 128 + constants.signals[signal];
+}
+
+/** One provider's key must not be sent to the other. */
+function addressesFor(proxy: Proxy, upstream: URL): Addresses {
+  const { hostname, pathname, href } = upstream;
+  return {
+    openai: hostname === 'api.anthropic.com' ? undefined : proxy.addressOf(href) + (pathname === '/' ? '/v1' : ''),
+    anthropic: hostname === 'api.openai.com' ? undefined : proxy.addressOf(href.replace(/\/v1\/?(?=$|\?)/, '')),
+  };
+}

@@ -1,0 +1,78 @@
+/** Inspects and logs what `capture` has passed on. It runs in a thread of its own, so forwarding never waits for it. */
+import type { Arrived, Relayed } from '../capture/call';
+import { Capture } from '../capture/capture';
+import { Chat } from '../history/chat';
+import { analyst } from '../inspection/analyst';
+import { figure, sumOfTokens } from '../inspection/inspection';
+import { moneyOf } from '../views/money';
+import { reportOf } from './report';
+import { printable } from './table';
+import { sourcesAt } from './workspace';
+
+export interface Line {
+  readonly stream: 'stdout' | 'stderr';
+  readonly text: string;
+}
+
+let capture: Capture | undefined;
+const lines: Line[] = [];
+
+async function start({ root, out, json }: { root: string; out?: string; json?: boolean }): Promise<void> {
+  const sources = await sourcesAt(root);
+  const logs = out && { main: new Chat(out), aside: new Chat(asideFile(out)) };
+  const numbers = new WeakMap<object, { chat: number; round: number }>();
+  let chats = 0;
+  capture = new Capture({
+    environment: { analyst, sources: () => sources, preferences: () => ({ models: [] }) },
+    hold: () => 'never',
+    logFor: ({ aside }) => (logs ? logs[aside ? 'aside' : 'main'] : new Chat('', nowhere)),
+    onChange: () => undefined,
+    onEvent: (text) => lines.push({ stream: 'stderr', text: printable(`warning: ${text}`) }),
+    onRound(captured, examined, { stop, usage, error }) {
+      const { chat = ++chats, round: last = 0 } = numbers.get(captured) ?? {};
+      const [round, { inspection, request, model }, { client, aside }] = [last + 1, examined, captured.last];
+      numbers.set(captured, { chat, round });
+      const report = {
+        ...reportOf(inspection, request, moneyOf(examined, model, Date.now())),
+        client: client.name,
+        chat,
+        round,
+        aside,
+        stop,
+        error,
+        billed: usage?.input,
+      };
+      const tools = sumOfTokens(inspection.layers.filter(({ layer }) => layer === 'tools'));
+      const facts = [
+        `${client.name}${aside ? ` (${aside})` : ''}, chat ${chat}, round ${round}`,
+        inspection.model,
+        `${figure(inspection.tokens)} tokens${tools ? `, ${figure(tools)} of them tools` : ''}`,
+        usage && `billed ${figure(usage.input)}`,
+        ...new Set(
+          inspection.findings.flatMap(({ severity, rule }) => (severity === 'hint' ? [] : `${severity} ${rule}`)),
+        ),
+        error,
+      ];
+      lines.push({
+        stream: 'stdout',
+        text: json ? JSON.stringify(report) : printable(facts.filter(Boolean).join(' · ')),
+      });
+    },
+  });
+}
+
+/** Gives what there is to print. */
+async function watch(arrived: Arrived, relayed: Relayed): Promise<Line[]> {
+  await capture?.take({
+    ...arrived,
+    left: new AbortController().signal,
+    forward: () => Promise.resolve(relayed),
+    refuse: () => undefined,
+  });
+  return lines.splice(0);
+}
+
+export const asideFile = (out: string): string => out.replace(/(\.jsonl)?$/i, '.aside.jsonl');
+const nowhere = { exists: true, append: () => Promise.resolve() };
+
+export const watcher = { start, watch };

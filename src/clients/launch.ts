@@ -1,0 +1,36 @@
+/** How to point an agent at the proxy without touching its files. */
+import path from 'node:path';
+
+/** The proxy's addresses: for OpenAI's formats with the version in it, and for Anthropic's without. */
+export interface Addresses {
+  readonly openai?: string;
+  readonly anthropic?: string;
+}
+
+export function environmentFor({ openai, anthropic }: Addresses, inherited: NodeJS.ProcessEnv): Record<string, string> {
+  const provider = {
+    openai: openai && { options: { baseURL: openai } },
+    anthropic: anthropic && { options: { baseURL: `${anthropic}/v1` } },
+  };
+  return {
+    ...(openai && { OPENAI_BASE_URL: openai }),
+    ...(anthropic && { ANTHROPIC_BASE_URL: anthropic }),
+    // At an address that is not Anthropic's, Claude Code would otherwise send every tool's schema.
+    ...(anthropic && !inherited.ANTHROPIC_BASE_URL && { ENABLE_TOOL_SEARCH: inherited.ENABLE_TOOL_SEARCH ?? 'true' }),
+    OPENCODE_CONFIG_CONTENT: inherited.OPENCODE_CONFIG_CONTENT ?? JSON.stringify({ provider }),
+    // A proxy of the user's own cannot reach this machine's loopback.
+    ...Object.fromEntries(
+      ['NO_PROXY', 'no_proxy'].map((name) => [
+        name,
+        [inherited[name] ?? inherited.NO_PROXY ?? inherited.no_proxy ?? [], '127.0.0.1'].flat().join(','),
+      ]),
+    ),
+  };
+}
+
+/** For the agents that read no address from the environment. `bundles` is the folder of our built files. */
+export function argumentsFor(program: string, { openai }: Addresses, bundles: string): string[] {
+  const { name } = path.parse(program);
+  if (name === 'codex' && openai) return ['-c', `openai_base_url=${openai}`];
+  return name === 'pi' ? ['-e', path.join(bundles, 'pi-extension.mjs')] : [];
+}

@@ -1,0 +1,20 @@
+import { rm } from 'node:fs/promises';
+import { logsIn } from './chat-list';
+
+/** Deletes captured chats, the oldest first, until all chats together are within the limit. Gives what went, and the bytes left. */
+export async function prune(
+  directories: { own: string; captured: string },
+  limit: number,
+  spared: ReadonlySet<string>,
+): Promise<{ removed: string[]; bytes: number }> {
+  const [own, captured] = await Promise.all([logsIn(directories.own), logsIn(directories.captured)]);
+  let bytes = [...own, ...captured].reduce((sum, { size }) => sum + size, 0);
+  const removed: string[] = [];
+  for (const { file, size } of captured) {
+    if (bytes <= limit || spared.has(file)) continue;
+    await rm(file, { force: true });
+    bytes -= size;
+    removed.push(file);
+  }
+  return { removed, bytes };
+}

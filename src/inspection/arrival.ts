@@ -1,0 +1,81 @@
+/** Did the workspace's instruction files reach a request that someone else assembled? White space is ignored. */
+import { gatherInstructions } from '../prompt/instructions';
+import { remembered } from '../tokens/remembered';
+import type { Workspace } from '../workspace/workspace';
+
+export interface InstructionFile {
+  readonly file: string;
+  readonly path: string;
+  readonly text: string;
+  /** The line of the file at which the text starts. */
+  readonly firstLine: number;
+  /** Set for a rule that is sent only with certain files, so that its absence says nothing. */
+  readonly scoped: boolean;
+}
+
+export interface Arrival extends Pick<InstructionFile, 'file' | 'path'> {
+  readonly state: 'whole' | 'cut' | 'absent';
+  /** For one that is cut. */
+  readonly missing?: readonly [first: number, last: number];
+}
+
+export async function instructionFiles(workspace: Workspace): Promise<InstructionFile[]> {
+  return (await gatherInstructions(workspace, [])).flatMap(({ source, text, scope, spare, broken }) => {
+    if (!source || !text || broken) return [];
+    const { file, path, headingLines = 2 } = source;
+    return {
+      file,
+      path,
+      text: text.slice(text.indexOf('\n\n') + 2),
+      firstLine: 3 - headingLines,
+      scoped: Boolean(scope ?? spare),
+    };
+  });
+}
+
+/** Claude Code takes comments out, so they count for nothing on either side. */
+const withoutComments = (text: string) =>
+  text.replace(/<!--[^]{0,5000}?-->/g, (comment) => comment.replace(/[^\n]/g, ''));
+const squeezed = remembered((text) => withoutComments(text).replace(/\s+/g, ''));
+
+/** A shorter start could be any file's. */
+const leastEvidence = 60;
+
+/** The longest start of `wanted` that a text has, and the longest end that follows it there. */
+function overlap(wanted: string, texts: readonly string[]): { start: number; end: number } {
+  let best = { start: 0, end: 0 };
+  for (const text of texts) {
+    for (
+      let [at, tries] = [-1, 0];
+      tries < 20 && (at = text.indexOf(wanted.slice(0, leastEvidence), at + 1)) >= 0;
+      tries++
+    ) {
+      let [start, end] = [0, 0];
+      while (start < wanted.length && wanted[start] === text[at + start]) start++;
+      const tail = text.indexOf(wanted.slice(-leastEvidence), at + start);
+      while (tail >= 0 && start + end < wanted.length && wanted.at(-1 - end) === text[tail + leastEvidence - 1 - end])
+        end++;
+      if (start > best.start) best = { start, end };
+    }
+  }
+  return best;
+}
+
+export function arrivalsIn(sent: readonly string[], files: readonly InstructionFile[]): Arrival[] {
+  const texts = files.length ? sent.map(squeezed) : [];
+  const whole = files.map(({ text }) => squeezed(text)).filter((wanted) => texts.some((text) => text.includes(wanted)));
+  return files.flatMap(({ file, path, text, firstLine, scoped }): Arrival[] => {
+    const wanted = squeezed(text);
+    if (whole.includes(wanted)) return [{ file, path, state: 'whole' }];
+    const { start, end } = overlap(wanted, texts);
+    // Two files may open alike, and only the other one be meant.
+    if (!start || whole.some((other) => other.includes(wanted.slice(0, start))))
+      return scoped ? [] : [{ file, path, state: 'absent' }];
+    let length = 0;
+    const ends = withoutComments(text)
+      .split('\n')
+      .map((line) => (length += line.replace(/\s+/g, '').length));
+    const lineOf = (index: number) => firstLine + ends.findIndex((each) => each > index);
+    return [{ file, path, state: 'cut', missing: [lineOf(start), lineOf(Math.max(start, wanted.length - end - 1))] }];
+  });
+}

@@ -1,0 +1,35 @@
+/** The slow work on someone else's request. */
+import { conversationOf, type Conversation } from '../clients/conversation';
+import { redactRequest } from '../clients/redact';
+import { rewrite, type Rewritten } from '../clients/rewrite';
+import { droppingUnboundThinking } from '../clients/signed-thinking';
+import { redactedPrints, type Choice } from '../prompt/choices';
+import { fingerprint, stringsIn } from '../prompt/redaction';
+import type { Request } from '../wire/request';
+import { secretsIn } from './secrets';
+
+export const recognise = (request: Request): Promise<Conversation> =>
+  Promise.resolve().then(() => conversationOf(request));
+
+const secretsOf = ({ body }: Request, known: readonly string[]) => secretsIn(stringsIn(JSON.parse(body)), known);
+
+export async function withChoices(
+  original: Request,
+  choices: readonly Choice[],
+  known: readonly string[],
+): Promise<Rewritten & { dropsThinking: boolean }> {
+  const { request: edited, ...rest } = rewrite(original, choices);
+  const prints = redactedPrints(choices);
+  const secrets = prints.size
+    ? (await secretsOf(edited, known)).filter((secret) => prints.has(fingerprint(secret)))
+    : [];
+  const request = redactRequest(edited, secrets, 'send');
+  const dropping = request.body === original.body ? undefined : droppingUnboundThinking(request);
+  return { ...rest, request: dropping ?? request, dropsThinking: dropping !== undefined };
+}
+
+/** Nothing if it holds no secret. */
+export async function maskedCopy(request: Request, known: readonly string[]): Promise<Request | undefined> {
+  const secrets = await secretsOf(request, known);
+  return secrets.length ? redactRequest(request, secrets, 'log') : undefined;
+}

@@ -1,0 +1,54 @@
+/** Changes to a JSON text that leave every other byte as it was. */
+import type { Node } from 'jsonc-parser';
+
+export interface Splice {
+  readonly from: number;
+  readonly to: number;
+  readonly text: string;
+}
+
+export function spliced(json: string, splices: readonly Splice[]): string {
+  let at = 0;
+  const pieces = splices
+    .toSorted((a, b) => a.from - b.from)
+    .map(({ from, to, text }) => {
+      // One that lies inside a removal has nothing left to change.
+      const piece = from < at ? '' : json.slice(at, from) + text;
+      at = Math.max(at, to);
+      return piece;
+    });
+  return pieces.join('') + json.slice(at);
+}
+
+/** Turns changes to a string's value, in their order, into changes to its literal, where an escape is one character. */
+export function withinString(json: string, { offset }: Node, changes: readonly Splice[]): Splice[] {
+  let [raw, decoded] = [offset + 1, 0];
+  const reach = (index: number) => {
+    for (; decoded < index; decoded++) raw += json[raw] !== '\\' ? 1 : json[raw + 1] === 'u' ? 6 : 2;
+    return raw;
+  };
+  return changes.map(({ from, to, text }) => ({
+    from: reach(from),
+    to: reach(to),
+    text: JSON.stringify(text.toWellFormed()).slice(1, -1),
+  }));
+}
+
+/** Takes members out of their lists and objects, with their commas. */
+export function removals(nodes: ReadonlySet<Node>): Splice[] {
+  const end = ({ offset, length }: Node) => offset + length;
+  return [...new Set([...nodes].map(({ parent }) => parent))].flatMap((parent) => {
+    const members = parent?.children ?? [];
+    const firstKept = members.findIndex((member) => !nodes.has(member));
+    return members.flatMap((member, index) => {
+      if (!nodes.has(member)) return [];
+      const [before, after] = [members[index - 1], members[index + 1]];
+      return before && firstKept >= 0 && index > firstKept
+        ? { from: end(before), to: end(member), text: '' }
+        : { from: member.offset, to: after?.offset ?? end(member), text: '' };
+    });
+  });
+}
+
+export const stringNodes = (node: Node): Node[] =>
+  node.type === 'string' ? [node] : (node.children ?? []).flatMap(stringNodes);

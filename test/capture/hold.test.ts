@@ -1,0 +1,111 @@
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { prune } from '../../src/history/pruning';
+import { captureWith, chatBody } from '../support/capture';
+import { folderWith } from '../support/files';
+import { token } from '../support/findings';
+
+test('rounds form chats by their shared start, with title requests and sub-agents apart', async () => {
+  const all = await captureWith();
+  const tools = [{ type: 'function', function: { name: 'f' } }];
+  const opencode = (more) => ({ headers: { 'user-agent': 'opencode/1', 'x-opencode-session-id': 's', ...more } });
+  const requests = [
+    [chatBody('A')],
+    [chatBody('B')],
+    [chatBody('A', 'Fine.', 'More')],
+    [chatBody('A')],
+    [chatBody('Title this'), opencode()],
+    [{ ...chatBody('C'), tools }, opencode()],
+    [{ ...chatBody('Look'), tools }, opencode({ 'x-opencode-session-id': 't', 'x-parent-session-id': 's' })],
+    [{ ...chatBody('A summary of C'), tools }, opencode()],
+  ];
+  for (const each of requests) await all.post(...each).then(all.logged);
+  expect(all.capture.chats.map(({ title, chat }) => `${title} ${chat.transcript.allRounds.length}`).sort()).toEqual([
+    'node: A 1',
+    'node: A 2',
+    'node: B 1',
+    'opencode, side request: Title this 1',
+    'opencode, sub-agent: Look 1',
+    'opencode: C 2',
+  ]);
+});
+
+test('a redaction and an edit are applied again in later rounds, even when only watching', async () => {
+  const all = await captureWith({ hold: 'finding' });
+  await all.post(chatBody('Hi'));
+  const answer = all.post(chatBody('Hi', 'Fine.', `Use ${token}`));
+  const { waiting, part, choose, send } = await all.held();
+  const stale = waiting.approval;
+  await choose(waiting.offered.inspection.findings[0].fixes[0].choice);
+  await choose({ kind: 'edit', target: part('Hi').id, text: 'Hello' });
+  waiting.approve(stale);
+  expect([await Promise.race([waiting.decision, 'held']), part('Use').text]).toEqual(['held', 'Use [redacted]']);
+  send();
+  await answer;
+  all.settings.hold = 'never';
+  await all.post(chatBody('Hi', 'Fine.', `Use ${token}`, 'Fine.', 'More'));
+  await all.post(chatBody(`Another chat ${token}`));
+  await all.logged();
+  expect(all.upstream.received.slice(2).map(({ json }) => json)).toEqual([
+    chatBody('Hello', 'Fine.', 'Use [redacted]', 'Fine.', 'More'),
+    chatBody('Another chat [redacted]'),
+  ]);
+  expect(readFileSync(waiting.chat.chat.file, 'utf8')).not.toContain(token.slice(0, 10));
+});
+
+test('a refusal covers retries with other options, and the next turn is held whatever the setting', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const claude = { path: '/messages', headers: { 'user-agent': 'claude-cli/2', 'x-claude-code-session-id': 's' } };
+  const first = all.post(chatBody('Private'), claude);
+  (await all.held()).waiting.refuse();
+  expect((await first).status).toBe(403);
+  all.settings.hold = 'never';
+  expect((await all.post({ ...chatBody('Private'), model: 'older', stream: false }, claude)).status).toBe(403);
+  const next = all.post(chatBody('Private', 'Error', 'Again'), claude);
+  const { waiting } = await all.held();
+  waiting.refuse();
+  await next;
+  expect([all.upstream.received, existsSync(waiting.chat.chat.file)]).toEqual([[], false]);
+});
+
+test('a request whose client has left is never sent, and its resend goes once', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const leaving = new AbortController();
+  const first = all.post(chatBody('Hi'), { signal: leaving.signal }).catch(() => undefined);
+  const gone = await all.held();
+  leaving.abort();
+  await Promise.all([first, all.logged()]);
+  const second = all.post(chatBody('Hi'));
+  const { waiting, send } = await all.held();
+  gone.send();
+  waiting.approve(gone.waiting.approval);
+  expect(await Promise.race([waiting.decision, 'held'])).toBe('held');
+  send();
+  send();
+  await second;
+  expect([all.upstream.received.length, all.capture.chats.length, all.events]).toEqual([
+    1,
+    1,
+    [expect.stringContaining('stopped waiting')],
+  ]);
+});
+
+test('pruning takes captured chats only, the oldest first', async () => {
+  const root = folderWith(
+    Object.fromEntries(
+      ['own/a', 'captured/b', 'captured/c', 'captured/d', 'captured/e'].map((name) => [
+        `${name}.jsonl`,
+        'x'.repeat(100),
+      ]),
+    ),
+  );
+  const [own, b, c, d] = ['own/a', 'captured/b', 'captured/c', 'captured/d'].map((name) =>
+    path.join(root, `${name}.jsonl`),
+  );
+  [own, d, c, b].forEach((file, index) => utimesSync(file, index + 1, index + 1));
+  expect(await prune({ own: path.dirname(own), captured: path.dirname(b) }, 300, new Set([c]))).toEqual({
+    removed: [d, b],
+    bytes: 300,
+  });
+});
