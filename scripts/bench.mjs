@@ -5,17 +5,18 @@ import { build } from 'esbuild';
 import { copyWebAssembly, forNode } from './bundling.mjs';
 
 const [name = 'speed', ...args] = process.argv.slice(2);
-if (name !== 'speed' && (!['accuracy', 'findings', 'retrieval'].includes(name) || !args.length)) {
+const standsAlone = name === 'speed' || name === 'editor';
+if (!standsAlone && (!['accuracy', 'findings', 'retrieval'].includes(name) || !args.length)) {
   console.error(
-    'Usage: npm run bench -- [speed [GROUP...]] | accuracy FILE | findings FILE [RULE] | retrieval [--words] FILE...',
+    'Usage: npm run bench -- [speed [GROUP...]] | editor | accuracy FILE | findings FILE [RULE] | retrieval [--words] FILE...',
   );
   process.exit(2);
 }
 const outfile = path.resolve('.vscode-test/bench.cjs');
-await build({ ...forNode, entryPoints: [`test/bench/${name}.ts`], outfile });
+await build({ ...forNode, entryPoints: [`test/bench/${name}.ts`], outfile, external: ['playwright-core'] });
 await copyWebAssembly('.vscode-test');
 process.exitCode =
   spawnSync(process.execPath, ['--expose-gc', outfile, ...args], {
-    cwd: name === 'speed' ? undefined : process.env.INIT_CWD,
+    cwd: standsAlone ? undefined : process.env.INIT_CWD,
     stdio: 'inherit',
   }).status ?? 1;

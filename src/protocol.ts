@@ -77,6 +77,7 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   // From the chat.
   message('typed', { text: z.string() }),
   message('submit', {}),
+  message('showEarlier', {}),
   message('findMentions', { query: z.string() }),
   message('findPrompts', { query: z.string() }),
   message('saveExample', { question: z.string() }),
@@ -225,6 +226,8 @@ export type ChatTurn = {
 
 export interface ChatView {
   readonly turns: readonly ChatTurn[];
+  /** How many turns come before these. */
+  readonly earlier: number;
   readonly phase: 'idle' | 'preparing' | 'held' | 'replying' | 'tools';
   readonly decision?: Decision;
   readonly notices: readonly Notice[];

@@ -43,6 +43,8 @@ export interface Environment {
   /** Kept for the workspace, across chats. */
   readonly callTimes: { get(): CallTimes; set(times: CallTimes): Promise<void> };
   readonly analyst: Analyst;
+  /** The secrets that the user has redacted, kept in memory so that they are known where nothing else marks them. */
+  readonly redacted: Set<string>;
   readonly retriever: Retriever;
   /** The file of the user's own notes, for all projects. */
   readonly personalMemory: string;

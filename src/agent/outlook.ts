@@ -18,7 +18,7 @@ export interface Outlook {
 export async function outlookOf(
   { request, inspection }: Inspected,
   { allRounds, counts, choices }: Transcript,
-  inspections: RequestInspections<Round>,
+  inspections: Pick<RequestInspections<Round>, 'of' | 'checks'>,
   sent?: Round,
 ): Promise<Outlook> {
   // A round that Regenerate replaced is in the cache like any other. One that failed, or was answered by hand, is not.

@@ -66,12 +66,9 @@ async function redactedPrompt(
     environment,
     whole.map(({ content }) => [content, plainText(content)]),
   );
-  return promptOf(
-    transcript,
-    tools,
-    settings,
-    found.filter((secret) => prints.has(fingerprint(secret))),
-  );
+  const secrets = found.filter((secret) => prints.has(fingerprint(secret)));
+  for (const secret of secrets) environment.redacted.add(secret);
+  return promptOf(transcript, tools, settings, secrets);
 }
 
 export async function prepare(

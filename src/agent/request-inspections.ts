@@ -52,8 +52,10 @@ export class RequestInspections<Item extends { readonly id: string }> {
 
   async checks(): Promise<Checks> {
     const workspace = this.scanner.sources();
+    const checks = await editorChecks(workspace);
     return {
-      ...(await editorChecks(workspace)),
+      ...checks,
+      secrets: [...checks.secrets, ...this.scanner.redacted],
       instructions: this.foreign ? await instructionFiles(workspace) : undefined,
     };
   }

@@ -7,11 +7,16 @@ import type { Request } from '../wire/request';
 import { envSecrets } from '../workspace/env-secrets';
 import type { Environment } from './environment';
 
-export type Scanner = Pick<Environment, 'analyst' | 'sources'>;
+export type Scanner = Pick<Environment, 'analyst' | 'sources' | 'redacted'>;
+
+export const knownSecrets = async (scanner: Scanner): Promise<string[]> => [
+  ...(await envSecrets(scanner.sources())),
+  ...scanner.redacted,
+];
 
 /** In any plain data. */
-export async function secretsIn({ analyst, sources }: Scanner, data: unknown): Promise<string[]> {
-  return analyst.secretsIn([...new Set(stringsIn(data))], await envSecrets(sources()));
+export async function secretsIn(scanner: Scanner, data: unknown): Promise<string[]> {
+  return scanner.analyst.secretsIn([...new Set(stringsIn(data))], await knownSecrets(scanner));
 }
 
 export const holdsSecret = async (scanner: Scanner, data: unknown): Promise<boolean> =>

@@ -1,6 +1,6 @@
 /** Decides what becomes of other agents' calls: forwarded at once and logged afterwards, or held. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { continuity, type Conversation } from '../clients/conversation';
+import { continuity, sidePath, type Conversation } from '../clients/conversation';
 import type { Chat } from '../history/chat';
 import type { Choice } from '../prompt/choices';
 import type { Reply } from '../wire/reply';
@@ -8,7 +8,8 @@ import { reasonOf } from '../workspace/errors';
 import type { Call, Relayed } from './call';
 import { CapturedChat, type Examined, type Surroundings } from './captured-chat';
 import { replyIn, requestIn } from './decode';
-import { Waiting } from './waiting';
+import { Refusals } from './refusals';
+import { Waiting, type Decision } from './waiting';
 
 export const captureHolds = ['never', 'finding', 'every'] as const;
 export type CaptureHold = (typeof captureHolds)[number];
@@ -24,26 +25,27 @@ export interface CaptureOptions {
 
 const mostOpenChats = 50;
 const mostQueuedBytes = 256 * 1024 * 1024;
-/** A client's retries follow a refusal within seconds. After this, the same request is held again. */
-const retryMilliseconds = 30_000;
 const refusal = 'You refused this request in Context Inspector. It was not sent.';
 
 export class Capture {
   /** The one that was used last comes last. */
   chats: CapturedChat[] = [];
   waiting: Waiting[] = [];
-  /** A secret that is redacted in one chat must not leave in a sub-agent's. */
-  private redactions: Choice[] = [];
+  private readonly refusals = new Refusals();
   private queue: Promise<unknown> = Promise.resolve();
   private queuedBytes = 0;
+  /** How many requests are yet to be read. */
+  backlog = 0;
 
   constructor(private readonly options: CaptureOptions) {}
 
   /** Never throws, and resolves when the round is in the log. */
   async take(call: Call): Promise<void> {
-    const isTouched =
-      this.redactions.length > 0 || this.chats.some(({ choices, refused }) => choices.length || refused);
-    const watches = !call.hold && !isTouched && this.options.hold() === 'never';
+    const watches = !call.hold && !this.isTouched && this.options.hold() === 'never';
+    if (watches && sidePath.test(call.url)) {
+      await call.forward();
+      return this.options.onEvent(`POST ${call.url} passed through.`, false);
+    }
     await (watches ? this.watch(call, call.forward()) : this.decide(call)).catch((error: unknown) => {
       const reason = error instanceof SyntaxError ? 'its body is not JSON' : reasonOf(error).replace(/\.$/, '');
       this.options.onEvent(`A request to ${call.url} was passed on, and is not in the log: ${reason}.`, true);
@@ -52,16 +54,16 @@ export class Capture {
 
   async choose(waiting: Waiting, choice: Choice): Promise<void> {
     waiting.chat.choices.push(waiting.lasting(choice));
-    await this.choicesChanged();
+    await this.reexamine();
   }
 
   async undo({ chat }: Waiting): Promise<void> {
     chat.choices.pop();
-    await this.choicesChanged();
+    await this.reexamine();
   }
 
   async reexamine(): Promise<void> {
-    await Promise.all(this.waiting.map((each) => each.rebuild(this.redactions)));
+    await Promise.all(this.waiting.map((each) => each.rebuild(this.shared)));
     this.options.onChange();
   }
 
@@ -69,17 +71,23 @@ export class Capture {
     this.chats = this.chats.filter(({ chat }) => chat.file !== file);
   }
 
-  private choicesChanged(): Promise<void> {
-    this.redactions = this.chats.flatMap(({ choices }) => choices.filter(({ kind }) => kind === 'redact'));
-    return this.reexamine();
+  /** Whether the user has done anything that a request forwarded unread could undo. */
+  get isTouched(): boolean {
+    return this.refusals.any || this.chats.some(({ choices }) => choices.length);
+  }
+
+  private get shared(): Choice[] {
+    return this.chats.flatMap(({ choicesForAll }) => choicesForAll);
   }
 
   /** Requests are read one at a time, in the order in which they came. */
   private inTurn<T>({ bytes }: Call, work: () => Promise<T>): Promise<T> {
     if (this.queuedBytes > mostQueuedBytes)
       return Promise.reject(new Error('requests come faster than they can be inspected'));
-    this.queuedBytes += bytes.length;
-    const done = this.queue.then(work).finally(() => (this.queuedBytes -= bytes.length));
+    const count = (by: number) =>
+      ([this.backlog, this.queuedBytes] = [this.backlog + by, this.queuedBytes + by * bytes.length]);
+    count(1);
+    const done = this.queue.then(work).finally(() => count(-1));
     this.queue = done.catch(() => undefined);
     return done;
   }
@@ -99,10 +107,9 @@ export class Capture {
   private async decide(call: Call): Promise<void> {
     const read = await this.inTurn(call, async () => {
       const found = await this.recognised(call);
-      return { ...found, examined: await found.chat.examine(found.request, found.conversation, this.redactions) };
+      return { ...found, examined: await found.chat.examine(found.request, found.conversation, this.shared) };
     }).catch((error: unknown) => {
-      // Forwarding would undo a redaction, or send to the user's own model unseen.
-      if (error instanceof SyntaxError || (!this.redactions.length && !call.hold)) {
+      if (error instanceof SyntaxError || (!this.isTouched && !call.hold)) {
         void call.forward();
         throw error;
       }
@@ -111,27 +118,32 @@ export class Capture {
       this.options.onEvent(message, true);
     });
     if (!read) return;
-    const { chat, conversation, request } = read;
-    const [marks, { name, refusal: status }] = [conversation.marks.join(), conversation.client];
-    const isRetry = chat.refused?.marks === marks && Date.now() - chat.refused.at < retryMilliseconds;
+    const { chat, conversation, request, examined } = read;
+    const { refusals, options } = this;
+    const { name, refusal: status } = conversation.client;
+    const [isRetry, hasRefusedText] = [refusals.isRetry(conversation), refusals.touches(conversation)];
+    const waits = hasRefusedText || this.mustWait(call, chat, conversation, examined);
     const decision = isRetry
       ? 'refused'
-      : this.mustWait(call, chat, conversation, read.examined)
-        ? await this.held(new Waiting(call, chat, conversation, request, read.examined))
-        : read.examined;
+      : waits
+        ? await this.held(new Waiting(call, chat, conversation, request, examined, hasRefusedText))
+        : examined;
     if (decision === 'refused') {
-      if (!isRetry) chat.refused = { marks, at: Date.now() };
-      for (const other of this.waiting)
-        if (other.chat === chat && other.conversation.marks.join() === marks) other.refuse();
+      if (!isRetry) refusals.add(conversation, chat.sent.marks);
+      for (const other of this.waiting) if (refusals.isRetry(other.conversation)) other.refuse();
       call.refuse(status, refusal);
-      return this.options.onEvent(
-        `${isRetry ? 'A retry' : 'A request'} of ${name} was refused. Nothing was sent.`,
-        true,
-      );
+      return options.onEvent(`${isRetry ? 'A retry' : 'A request'} of ${name} was refused. Nothing was sent.`, true);
     }
+    if (decision === 'stopped')
+      return call.refuse(status, 'Capture was stopped while this request was held. It was not sent.');
     if (decision === 'left' || call.left.aborted)
-      return this.options.onEvent(`${name} stopped waiting, so its request was not sent.`, true);
-    [chat.refused, chat.known] = [undefined, new Set(decision.inspection.findings.map(({ key }) => key))];
+      return options.onEvent(`${name} stopped waiting, so its request was not sent.`, true);
+    if (hasRefusedText) refusals.lift(conversation);
+    chat.sent = {
+      findings: new Set(decision.inspection.findings.map(({ key }) => key)),
+      marks: conversation.marks,
+      lapsed: decision.lapsed,
+    };
     const round = chat.record(decision, call.credentials);
     await round.catch(() => undefined);
     const answer = call.forward(decision.changed ? decision.request : undefined);
@@ -140,19 +152,19 @@ export class Capture {
 
   private mustWait(
     { hold: own }: Call,
-    { known, refused }: CapturedChat,
+    { sent }: CapturedChat,
     { answersCalls }: Conversation,
-    { inspection: { findings } }: Examined,
+    { inspection: { findings }, lapsed }: Examined,
   ): boolean {
     const hold = own ?? this.options.hold();
-    // What was refused is still in the client's history.
-    if (refused || hold === 'every') return true;
+    // A text that the client has changed would go without the user's edit.
+    if (lapsed > sent.lapsed || hold === 'every') return true;
     if (own && (findings.some(({ severity }) => severity === 'error') || (own !== 'never' && !answersCalls)))
       return true;
-    return hold === 'finding' && findings.some(({ key, severity }) => severity !== 'hint' && !known.has(key));
+    return hold === 'finding' && findings.some(({ key, severity }) => severity !== 'hint' && !sent.findings.has(key));
   }
 
-  private async held(waiting: Waiting): Promise<Examined | 'refused' | 'left'> {
+  private async held(waiting: Waiting): Promise<Decision> {
     waiting.call.keepWaiting?.(waiting.conversation);
     this.waiting.push(waiting);
     this.options.onChange();
@@ -191,7 +203,7 @@ export class Capture {
       (best && this.chats[scores.lastIndexOf(best)]) ||
       new CapturedChat(logFor(conversation), environment, conversation);
     if (!chat.title) await chat.name(call.credentials);
-    [chat.last, chat.answered] = [conversation, false];
+    [chat.last, chat.answered, chat.usedAt] = [conversation, false, Date.now()];
     const others = this.chats.filter((each) => each !== chat);
     const inUse = (each: CapturedChat) =>
       each.choices.length || each.open.size || this.waiting.some((one) => one.chat === each);

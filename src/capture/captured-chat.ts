@@ -1,7 +1,7 @@
 import type { Environment } from '../agent/environment';
 import { outlookOf, type Outlook } from '../agent/outlook';
 import { roundInspections, type RequestInspections } from '../agent/request-inspections';
-import { secretsIn, withoutSecretsIn, type Scanner } from '../agent/withhold';
+import { knownSecrets, secretsIn, withoutSecretsIn, type Scanner } from '../agent/withhold';
 import { titleFor, type Conversation } from '../clients/conversation';
 import type { Rewritten } from '../clients/rewrite';
 import type { Chat } from '../history/chat';
@@ -9,7 +9,7 @@ import { newId } from '../history/entries';
 import type { Round } from '../history/transcript';
 import { windowOf, type Listed, type Window } from '../models/catalogue';
 import type { Choice } from '../prompt/choices';
-import { redactedText } from '../prompt/redaction';
+import { maskedMark, redactedText } from '../prompt/redaction';
 import type { Reply } from '../wire/reply';
 import type { Request } from '../wire/request';
 import { modelAt } from '../wire/seal';
@@ -49,9 +49,9 @@ export class CapturedChat {
   choices: Choice[] = [];
   /** Whether the latest request got an answer. */
   answered = false;
-  /** The keys of the findings in the request that was sent last. */
-  known: ReadonlySet<string> = new Set();
-  refused: { readonly marks: string; readonly at: number } | undefined;
+  /** Of the request that was sent last: the keys of its findings, its marks, and how many choices had lapsed. */
+  sent = { findings: new Set<string>(), marks: [] as readonly string[], lapsed: 0 };
+  usedAt = Date.now();
 
   constructor(
     readonly chat: Chat,
@@ -65,10 +65,19 @@ export class CapturedChat {
     const { question } = this.last;
     this.title = titleFor({
       ...this.last,
-      question: redactedText(question, [...credentials, ...(await secretsIn(this.environment, question))]),
+      question: redactedText(question, [...credentials, ...(await secretsIn(this.environment, question))], maskedMark),
     });
     if (!this.chat.saved && !this.chat.heldEntries.length)
       this.chat.hold({ type: 'title', id: newId(), title: this.title });
+  }
+
+  /** A text that is redacted, edited or left out here must not leave in a sub-agent's request, or one for a summary. */
+  get choicesForAll(): Choice[] {
+    const isText = (target: string) => target.startsWith('text/');
+    return this.choices.flatMap((choice): Choice[] => {
+      if (choice.kind === 'switch') return [{ ...choice, parts: choice.parts?.filter(isText) }];
+      return choice.kind === 'redact' || (choice.kind === 'edit' && isText(choice.target)) ? [choice] : [];
+    });
   }
 
   /** Without `shared`, the choices that hold for all chats, the request is examined as it came. */
@@ -80,6 +89,7 @@ export class CapturedChat {
     };
     const [checks, choices] = [await this.inspections.checks(), [...(shared ?? []), ...this.choices]];
     const rewritten = shared && (await analyst.withChoices(original, choices, checks.secrets));
+    for (const secret of rewritten?.secrets ?? []) this.environment.redacted.add(secret);
     const request = rewritten?.request ?? original;
     const model = {
       ...modelAt({ model: conversation.model, url: request.url }, preferences().models),
@@ -91,9 +101,12 @@ export class CapturedChat {
       ...this.chat.transcript,
       choices: new Map(choices.map((choice, index) => [String(index), choice])),
     };
-    const outlook = await outlookOf({ request, inspection }, transcript, this.inspections);
+    const outlook = await outlookOf({ request, inspection }, transcript, {
+      of: (round) => this.inspections.of(round),
+      checks: () => Promise.resolve(checks),
+    });
     const present = new Set(rewritten?.targets.values());
-    const named = choices.flatMap((choice) =>
+    const named = this.choices.flatMap((choice) =>
       choice.kind === 'edit' ? choice.target : choice.kind === 'switch' ? (choice.parts ?? []) : [],
     );
     // Only a choice can mend what someone else assembles.
@@ -117,7 +130,7 @@ export class CapturedChat {
 
   /** Secrets are masked in the log, whether or not they were sent. Gives the round's id. */
   async record({ request, inspection, window, changed }: Examined, credentials: readonly string[]): Promise<string> {
-    const { secrets } = await this.inspections.checks();
+    const secrets = await knownSecrets(this.environment);
     const copy = await this.environment.analyst.maskedCopy(request, [...secrets, ...credentials]);
     const masked =
       copy &&

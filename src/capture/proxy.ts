@@ -3,6 +3,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Agent, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { sidePath } from '../clients/conversation';
 import { formatIds } from '../models/settings';
 import { largestBodyBytes } from '../wire/foreign';
 import { formats } from '../wire/formats';
@@ -57,7 +58,10 @@ export async function startProxy({
     }
     const relay = new Relay(request, response, target);
     const [path = '', query] = target.path.split('?');
-    const format = request.method === 'POST' ? formatIds.find((id) => path.endsWith(formats[id].path)) : undefined;
+    const format =
+      request.method === 'POST'
+        ? formatIds.find((id) => path.replace(sidePath, '').endsWith(formats[id].path))
+        : undefined;
     const passThrough = async (start: Buffer, note: string) => {
       const { status, problem } = await relay.forward(start, { rest: request });
       onEvent(

@@ -104,6 +104,10 @@ export class Relay {
       });
       outgoing.on('error', broken).on('response', (reply) => {
         const { statusCode: status = 502 } = reply;
+        if (status < 200) {
+          reply.on('error', () => undefined).destroy();
+          return broken(`it answered with the status ${status}`);
+        }
         head = { status, encoding: reply.headers['content-encoding'] };
         if (!isOpen) response.writeHead(status, passing(reply));
         if (isOpen && status >= 300) reply.on('end', () => this.fail(status, Buffer.concat(chunks).toString()));
@@ -128,6 +132,7 @@ export class Relay {
   private fail(status: number, message: string): void {
     const error = { type: 'invalid_request_error', code: 'invalid_prompt', message };
     const { response } = this;
+    if (response.writableEnded) return;
     if (!response.headersSent) {
       response.writeHead(status, {
         'content-type': 'application/json',

@@ -5,14 +5,18 @@ import { approvalOf, type Request } from '../wire/request';
 import type { Call } from './call';
 import type { CapturedChat, Examined } from './captured-chat';
 
+export type Decision = Examined | 'refused' | 'left' | 'stopped';
+
 /** Another agent's request on hold. As with ours, only an approval that names what is offered lets it go. */
 export class Waiting {
   readonly id = newId();
   readonly since = Date.now();
+  /** Set once an approval has come for an earlier state of it. */
+  changedSinceSeen = false;
   private version = 0;
   private offeredVersion = 0;
-  private resolve: (decision: Examined | 'refused' | 'left') => void = () => undefined;
-  readonly decision = new Promise<Examined | 'refused' | 'left'>((resolve) => (this.resolve = resolve));
+  private resolve: (decision: Decision) => void = () => undefined;
+  readonly decision = new Promise<Decision>((resolve) => (this.resolve = resolve));
 
   constructor(
     readonly call: Call,
@@ -20,6 +24,8 @@ export class Waiting {
     readonly conversation: Conversation,
     private readonly original: Request,
     public offered: Examined,
+    /** Set when it holds text that the user has refused before. */
+    readonly hasRefusedText: boolean,
   ) {
     if (call.left.aborted) this.resolve('left');
     call.left.addEventListener('abort', () => this.resolve('left'));
@@ -32,10 +38,11 @@ export class Waiting {
 
   approve(approval: string): void {
     if (approval === this.approval && this.version === this.offeredVersion) this.resolve(this.offered);
+    else this.changedSinceSeen ||= approval.endsWith(this.id);
   }
 
-  refuse(): void {
-    this.resolve('refused');
+  refuse(why: 'refused' | 'stopped' = 'refused'): void {
+    this.resolve(why);
   }
 
   /** Nothing can be approved until the newest change is worked in. */

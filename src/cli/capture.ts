@@ -40,7 +40,9 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   }
   const onEvent = (message: string, isProblem: boolean) =>
     console.error(printable(`${isProblem ? 'warning: ' : ''}${message}`));
+  let calls = 0;
   const onCall = (call: Call) => {
+    calls++;
     const work = watch(call).catch((thrown: unknown) =>
       onEvent(`A request was not inspected: ${String(thrown)}`, true),
     );
@@ -52,13 +54,14 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
     const proxy = await startProxy({ port, agentFor, onCall, onEvent });
     await serve(proxy, upstream, command).finally(() => proxy.close());
     await Promise.all(pending);
+    if (!calls) onEvent('No request to a model came, so nothing was captured.', true);
   } finally {
     inspector.dispose();
   }
 }
 
 async function checkNew(out: string): Promise<void> {
-  await access(path.dirname(path.resolve(out)), modes.W_OK);
+  await naming('its folder', access(path.dirname(path.resolve(out)), modes.W_OK));
   for (const file of [out, asideFile(out)])
     if ((await stat(file).catch(() => undefined))?.size)
       throw new InputError(`${file} exists already; name a new file`);

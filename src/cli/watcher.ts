@@ -23,7 +23,7 @@ async function start({ root, out, json }: { root: string; out?: string; json?: b
   const numbers = new WeakMap<object, { chat: number; round: number }>();
   let chats = 0;
   capture = new Capture({
-    environment: { analyst, sources: () => sources, preferences: () => ({ models: [] }) },
+    environment: { analyst, redacted: new Set(), sources: () => sources, preferences: () => ({ models: [] }) },
     hold: () => 'never',
     logFor: ({ aside }) => (logs ? logs[aside ? 'aside' : 'main'] : new Chat('', nowhere)),
     onChange: () => undefined,

@@ -22,9 +22,12 @@ export interface Conversation {
   readonly streams: boolean;
 }
 
+/** Paths below a format's own that carry a whole prompt, and are no round. */
+export const sidePath = /\/(count_tokens|input_tokens|compact)(?=$|\?)/;
+
 export const markOf = remembered((text) => digestOf(text).slice(0, 16));
 
-export function conversationOf({ format, body, headers }: Pick<Request, 'format' | 'body' | 'headers'>): Conversation {
+export function conversationOf({ format, body, headers, url }: Request): Conversation {
   const { model, reading, json } = readBody({ format, body });
   const parts = labelledParts(reading);
   const client = clientOf(headers['user-agent'] ?? '', parts.find(({ label }) => label.layer === 'system')?.text);
@@ -34,7 +37,11 @@ export function conversationOf({ format, body, headers }: Pick<Request, 'format'
   const [named, agent] = [client.conversation, client.subAgent].map((header) => headers[header ?? '']);
   // An agent always has tools, except when it asks for a title or a summary.
   const isAgent = clients.some(({ name }) => name === client.name);
-  const aside = agent ? 'sub-agent' : isAgent && !reading.tools.length ? 'side request' : undefined;
+  const aside = agent
+    ? 'sub-agent'
+    : sidePath.test(url) || (isAgent && !reading.tools.length)
+      ? 'side request'
+      : undefined;
   return {
     client,
     id: named && [named, agent].join(' '),
@@ -59,7 +66,7 @@ export function continuity(last: Conversation, next: Conversation, answered: boo
   if (next.continues) return 1;
   const differs = last.marks.findIndex((mark, index) => mark !== next.marks[index]);
   const grown = next.marks.length > last.marks.length;
-  // Some clients shorten old results, so a shared start is enough when the request has grown.
-  if (differs >= 0) return grown && differs >= 2 ? differs : 0;
+  // Some clients shorten old results, or reword the last message, so a shared start is enough.
+  if (differs >= 0) return differs >= 2 ? differs : 0;
   return grown || !answered ? last.marks.length + 1 : 0;
 }

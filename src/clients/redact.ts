@@ -1,4 +1,4 @@
-import { redacted, redactedMark } from '../prompt/redaction';
+import { maskedMark, redacted, redactedMark } from '../prompt/redaction';
 import { readBody } from '../wire/formats';
 import { nodeFinder } from '../wire/json';
 import { digestOf, type Request } from '../wire/request';
@@ -8,6 +8,7 @@ import { literalPattern } from '../workspace/literal-pattern';
 /** Someone else's request with the secrets replaced where they stand. One that will be sent must keep its signed blocks. */
 export function redactRequest(request: Request, secrets: readonly string[], purpose: 'send' | 'log'): Request {
   if (!secrets.length) return request;
+  const mark = purpose === 'send' ? redactedMark : maskedMark;
   const pattern = new RegExp(
     secrets
       .toSorted((a, b) => b.length - a.length)
@@ -19,7 +20,7 @@ export function redactRequest(request: Request, secrets: readonly string[], purp
     Array.from(text.matchAll(pattern), ({ 0: { length }, index }) => ({
       from: index,
       to: index + length,
-      text: redactedMark,
+      text: mark,
     }));
   const nodeAt = nodeFinder(request.body);
   const stringsAt = (path: string) => [nodeAt(path) ?? []].flat().flatMap(stringNodes);
@@ -40,7 +41,7 @@ export function redactRequest(request: Request, secrets: readonly string[], purp
   const labels = redacted(request.labels, secrets).map((label) => {
     const { path, range } = label.place ?? {};
     if (!path || !range) return label;
-    const moved = (index: number) => (texts.get(path) ?? '').slice(0, index).replace(pattern, redactedMark).length;
+    const moved = (index: number) => (texts.get(path) ?? '').slice(0, index).replace(pattern, mark).length;
     return { ...label, place: { path, range: [moved(range[0]), moved(range[1])] as [number, number] } };
   });
   return { ...request, body, digest: digestOf(body), labels };

@@ -121,6 +121,14 @@ function splicesFor(body: string, byItem: ReadonlyMap<Item, readonly Chosen[]>):
   const tools = [...byItem.values()].flat().filter(({ item }) => item.kind === 'tool');
   if (tools.length && tools.every(({ part }) => part?.leftOut))
     for (const field of ['tool_choice', 'parallel_tool_calls']) remove(nodeAt(field));
+  // A request must have one tool that is not deferred.
+  const staying = tools.filter(({ part }) => !part?.leftOut).map(({ item }) => item);
+  if (
+    staying[0] &&
+    staying.length < tools.length &&
+    staying.every((item) => item.kind === 'tool' && item.type === 'deferred')
+  )
+    remove(nodeAt(`${staying[0].path}.defer_loading`));
   return [...removals(gone), ...splices];
 }
 

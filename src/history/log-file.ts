@@ -1,5 +1,6 @@
 import { mkdir, open, readFile } from 'node:fs/promises';
 import path from 'node:path';
+import { parsedOrNothing } from '../wire/json';
 import { InputError, reasonOf } from '../workspace/errors';
 import { entrySchema, headerSchema, logVersion, titleOf, type Entry } from './entries';
 
@@ -28,7 +29,7 @@ export class LogFile {
     const lines = entryLines(bytes);
     const log: Log = { entries: [], damagedLines: [] };
     lines.forEach((line, index) => {
-      const entry = entrySchema.safeParse(parsed(line)).data;
+      const entry = entrySchema.safeParse(parsedOrNothing(line)).data;
       // A crash can tear the last line. What it held was never acknowledged, so it is dropped and is not damage.
       const isLast = index === lines.length - 1;
       if (isLast) this.closing = line && `${entry ? '' : tornMark}\n`;
@@ -51,7 +52,7 @@ export class LogFile {
           await handle.appendFile(opening + entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
           await handle.datasync();
         } catch (error) {
-          await handle.truncate(this.size);
+          await handle.truncate(this.size).catch(() => undefined);
           throw error;
         }
         [this.size, this.closing] = [(await handle.stat()).size, ''];
@@ -71,12 +72,12 @@ export async function readTitle(file: string): Promise<string> {
     lines.findLast((line) => line.startsWith('{"type":"title"')),
     lines.find((line) => line.startsWith('{"type":"message"')),
   ];
-  return titleOf([renamed, question].flatMap((line) => entrySchema.safeParse(parsed(line ?? '')).data ?? []));
+  return titleOf([renamed, question].flatMap((line) => entrySchema.safeParse(parsedOrNothing(line ?? '')).data ?? []));
 }
 
 function entryLines(bytes: Uint8Array): string[] {
   const [first = '', ...lines] = new TextDecoder().decode(bytes).split('\n');
-  const header = headerSchema.safeParse(parsed(first)).data;
+  const header = headerSchema.safeParse(parsedOrNothing(first)).data;
   if (!header || !lines.length) throw new InputError('it is not a chat log');
   if (header.version > logVersion) throw new InputError('a newer Context Inspector wrote it; update the extension');
   return lines;
@@ -84,11 +85,3 @@ function entryLines(bytes: Uint8Array): string[] {
 
 /** Closes a torn line, so that it is still known as torn when it is no longer the last. */
 const tornMark = ' (torn)';
-
-function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}

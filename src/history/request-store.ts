@@ -4,7 +4,7 @@
  * chunks that are new. A shared-prefix delta would not do: one changed early field makes all that follows it new.
  */
 import * as z from 'zod';
-import { eachMark } from '../wire/json';
+import { eachMark, parsedOrNothing } from '../wire/json';
 import { digestOf, labelSchema, type AnyRequest, type Request } from '../wire/request';
 import { InputError } from '../workspace/errors';
 import type { EntryOf, Pieces } from './entries';
@@ -34,35 +34,49 @@ export class RequestStore {
 
   rebuild({ id, format, url, headers, digest }: EntryOf<'request'>): Request {
     const body = this.bodies.text(id);
-    if (digestOf(body) !== digest)
-      throw new InputError('The log’s copy of this request is damaged: it does not match its digest.');
-    return { format, url, headers, digest, body, labels: labelsSchema.parse(JSON.parse(this.labels.text(id))).labels };
+    const { labels } = labelsSchema.safeParse(parsedOrNothing(this.labels.text(id))).data ?? {};
+    if (digestOf(body) !== digest || !labels)
+      throw new InputError(
+        `The log’s copy of this request is damaged: ${labels ? 'it does not match its digest' : 'its labels cannot be read'}.`,
+      );
+    return { format, url, headers, digest, body, labels };
   }
 }
 
 class ChunkStore {
   private readonly chunksOf = new Map<string, string[]>();
-  private readonly lastSeen = new Map<string, [id: string, index: number]>();
+  private readonly firstSeen = new Map<string, [id: string, index: number]>();
+  private last = '';
 
+  /** Copying from the last request gives the longest runs. */
   pack(json: string): Pieces {
+    const inLast = new Map(this.chunksOf.get(this.last)?.map((chunk, index) => [chunk, index]));
     const pieces: Pieces = [];
     for (const chunk of cut(json)) {
       const run = pieces.at(-1);
       if (Array.isArray(run) && this.chunksOf.get(run[0])?.[run[1] + run[2]] === chunk) run[2]++;
       else {
-        const seen = this.lastSeen.get(chunk);
-        pieces.push(seen ? [...seen, 1] : chunk);
+        const index = inLast.get(chunk);
+        const seen = index === undefined ? this.firstSeen.get(chunk) : ([this.last, index] as const);
+        // A slice would keep the whole body in memory.
+        pieces.push(seen ? [...seen, 1] : structuredClone(chunk));
       }
     }
     return pieces;
   }
 
   add(id: string, pieces: Pieces): void {
-    const chunks = pieces.flatMap((piece) =>
-      typeof piece === 'string' ? piece : (this.chunksOf.get(piece[0])?.slice(piece[1], piece[1] + piece[2]) ?? []),
-    );
-    this.chunksOf.set(id, chunks);
-    chunks.forEach((chunk, index) => this.lastSeen.set(chunk, [id, index]));
+    let length = 0;
+    const runs = pieces.map((piece) => {
+      if (typeof piece === 'string') this.firstSeen.set(piece, [id, length]);
+      const run =
+        typeof piece === 'string' ? [piece] : (this.chunksOf.get(piece[0])?.slice(piece[1], piece[1] + piece[2]) ?? []);
+      length += run.length;
+      return run;
+    });
+    this.chunksOf.set(id, runs.flat());
+    // A request that is no round, with its few labels, is a poor one to copy from.
+    if (length > 4) this.last = id;
   }
 
   text(id: string): string {

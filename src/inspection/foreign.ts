@@ -5,6 +5,7 @@ import { rewrite, type Rewritten } from '../clients/rewrite';
 import { droppingUnboundThinking } from '../clients/signed-thinking';
 import { redactedPrints, type Choice } from '../prompt/choices';
 import { fingerprint, stringsIn } from '../prompt/redaction';
+import { listOf, objectOf } from '../wire/json';
 import type { Request } from '../wire/request';
 import { secretsIn } from './secrets';
 
@@ -17,7 +18,7 @@ export async function withChoices(
   original: Request,
   choices: readonly Choice[],
   known: readonly string[],
-): Promise<Rewritten & { dropsThinking: boolean }> {
+): Promise<Rewritten & { dropsThinking: boolean; secrets: string[] }> {
   const { request: edited, ...rest } = rewrite(original, choices);
   const prints = redactedPrints(choices);
   const secrets = prints.size
@@ -25,11 +26,16 @@ export async function withChoices(
     : [];
   const request = redactRequest(edited, secrets, 'send');
   const dropping = request.body === original.body ? undefined : droppingUnboundThinking(request);
-  return { ...rest, request: dropping ?? request, dropsThinking: dropping !== undefined };
+  return { ...rest, secrets, request: dropping ?? request, dropsThinking: dropping !== undefined };
 }
 
 /** Nothing if it holds no secret. */
 export async function maskedCopy(request: Request, known: readonly string[]): Promise<Request | undefined> {
-  const secrets = await secretsOf(request, known);
+  const { mcp_servers: servers, tools } = objectOf(JSON.parse(request.body));
+  // A provider that calls an MCP server for the client is given that server's credentials.
+  const lent = [...listOf(servers), ...listOf(tools)]
+    .map(objectOf)
+    .flatMap((each) => stringsIn([each.authorization_token, each.authorization, each.headers]));
+  const secrets = await secretsOf(request, [...known, ...lent.filter(({ length }) => length >= 12)]);
   return secrets.length ? redactRequest(request, secrets, 'log') : undefined;
 }

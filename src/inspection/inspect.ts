@@ -1,7 +1,7 @@
 import { layerIds, layerTitles } from '../layers';
 import { otherFamily, type Family } from '../models/billing';
 import type { Window } from '../models/catalogue';
-import { redactedText } from '../prompt/redaction';
+import { maskedMark, redacted, redactedText } from '../prompt/redaction';
 import type { AnyRequest } from '../wire/request';
 import { doubt, sum, type Doubt } from './billing/bill';
 import { examine } from './findings/body';
@@ -17,14 +17,26 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
   const examined = await examine(attributed, json, ours);
   const secrets = [...new Set(examined.pieces.flatMap((piece) => piece.secrets.map(({ value }) => value)))];
   // A label may quote a secret, and labels are printed where text is not.
-  const masked = (text: string) => (secrets.length ? redactedText(text, secrets) : text);
+  const masked = (text: string) => (secrets.length ? redactedText(text, secrets, maskedMark) : text);
   const counted = new Map(
-    attributed.map(({ part }, position) => [part.id, { ...part, label: masked(part.label), position }]),
+    attributed.map(({ part }, position) => [
+      part.id,
+      { ...part, label: masked(part.label), match: part.match && redacted(part.match, secrets), position },
+    ]),
   );
   const known = request.format !== 'unknown';
   const labelled = new Set(request.labels.map(({ id }) => id));
   const parts: InspectedPart[] = [
-    ...request.labels.map((label) => counted.get(label.id) ?? { ...label, tokens: 0, text: '' }),
+    ...request.labels.map(
+      (label) =>
+        counted.get(label.id) ?? {
+          ...label,
+          label: masked(label.label),
+          match: label.match && redacted(label.match, secrets),
+          tokens: 0,
+          text: '',
+        },
+    ),
     ...[...counted.values()].filter(({ id }) => !labelled.has(id)),
     ...(known ? bill.framing : []).map(({ label, explanation: text, tokens }) => {
       return { id: `framing/${label}`, layer: 'framing', label, author: 'provider', tokens, text } as const;

@@ -1,10 +1,10 @@
-/** Finds secrets by secretlint's recommended rules, by the look of a `.env` entry, and by their known values. */
+/** Finds secrets by secretlint's recommended rules, by a few more shapes, and by their known values. */
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { redactedMark } from '../prompt/redaction';
+import { redactedMark, stringsIn } from '../prompt/redaction';
 import { kept } from '../tokens/remembered';
-import { isSecretEntry } from '../workspace/env-secrets';
+import { spotsIn, type Spot } from './secret-shapes';
 
 export interface Secret {
   readonly value: string;
@@ -15,56 +15,67 @@ export interface Secret {
 // Its profiler keeps every mark and searches them all, so each check would be slower than the last.
 secretLintProfiler.mark = () => undefined;
 
-/** The rule that honours "secretlint-disable" comments is left out: a text must not be able to excuse itself. */
-const config = {
-  rules: rules.filter(({ meta }) => !meta.id.endsWith('filter-comments')).map((rule) => ({ id: rule.meta.id, rule })),
-};
+/** A text must not be able to excuse itself with a comment. The other three have stricter or wider shapes of our own. */
+const unused = /-(filter-comments|privatekey|basicauth|database-connection-string)$/;
+const config = { rules: rules.filter(({ meta }) => !unused.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule })) };
 
 const kinds: Record<string, string> = {
   '1password': 'a 1Password token',
   anthropic: 'an Anthropic key',
   aws: 'an AWS key',
-  basicauth: 'a password in a URL',
-  'database-connection-string': 'a database password',
   github: 'a GitHub token',
   npm: 'an npm token',
   openai: 'an OpenAI key',
-  privatekey: 'a private key',
   slack: 'a Slack token',
 };
 
-/** At the start of a line or a word, which in a tool's JSON arguments may follow an escaped line end. */
-const entry = /(?<=^|[\s"':+]|\\[nt])([A-Z][A-Z\d_]{2,80})=\\?["']?([^\s"'\\`(),;]{12,500})(?![^\s"'\\;])/g;
-const isCode = (value: string) => /^[A-Z_]+$|^[a-z_]+(\.[a-z_]+)+$|^[~.]?\//i.test(value) && !/\d/.test(value);
+/** In JSON, such as a call's arguments, an escape hides where a word starts. Every index stays as it is. */
+const unescaped = (text: string) =>
+  text.replace(/(?<!\\)\\{1,8}([nrt"])/g, ({ length }, last: string) =>
+    (last === 'n' ? '\n' : last === '"' ? last : ' ').padStart(length),
+  );
 
 const separator = '\n\n';
 const scanned = new WeakMap<object, Secret[]>();
 
 /** One pass over all the texts, since setting secretlint up costs more than a short text does. */
 async function scan(texts: readonly string[]): Promise<Secret[][]> {
-  const content = separator + texts.join(separator);
-  const source = { content, filePath: 'text.txt', ext: '.txt', contentType: 'text' } as const;
+  const plain = texts.map(unescaped);
+  const source = {
+    content: separator + plain.join(separator),
+    filePath: 'text.txt',
+    ext: '.txt',
+    contentType: 'text',
+  } as const;
   const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
   const pending = messages.sort((a, b) => b.range[0] - a.range[0]);
   let start = separator.length;
-  return texts.map((text) => {
-    const found: Secret[] = [];
+  return texts.map((text, index) => {
+    const spots: Spot[] = [];
     for (let next; (next = pending.at(-1)) && next.range[0] < start + text.length; pending.pop()) {
-      const value = text.slice(Math.max(0, next.range[0] - start), Math.max(0, next.range[1] - start)).trim();
-      if (value && !value.includes(redactedMark))
-        found.push({ value, kind: kinds[next.ruleId.replace(/^.*secretlint-rule-/, '')] ?? 'a token' });
+      // The range of an AWS key starts at its name, so the value that a rule quotes is believed first.
+      const [quoted = source.content.slice(...next.range)] = stringsIn(next.data);
+      const from = text.indexOf(quoted.trim(), next.range[0] - start);
+      const kind = kinds[next.ruleId.replace(/^.*secretlint-rule-/, '')] ?? 'a token';
+      if (from >= 0) spots.push({ from, to: from + quoted.trim().length, kind });
     }
     start += text.length + separator.length;
-    for (const [, name = '', value = ''] of text.includes('=') ? text.matchAll(entry) : [])
-      if (isSecretEntry(name, value) && !isCode(value) && !found.some((each) => each.value.includes(value)))
-        found.push({ value, kind: `the value of ${name}` });
-    return found;
+    const found = new Map<string, Secret>();
+    let end = 0;
+    for (const { from, to, kind } of [...spots, ...spotsIn(plain[index] ?? '')].sort(
+      (a, b) => a.from - b.from || b.to - a.to,
+    )) {
+      const value = text.slice(from, to);
+      if (to > end && value && !value.includes(redactedMark) && !found.has(value)) found.set(value, { value, kind });
+      end = Math.max(end, to);
+    }
+    return [...found.values()];
   });
 }
 
 let lastKnown = { values: '', found: new WeakMap<object, Secret[]>() };
 
-/** For each text, its secrets. `known` are the values of the workspace's `.env` files. */
+/** For each text, its secrets. `known` are values that are secret wherever they stand. */
 export async function secretsByText(texts: readonly string[], known: readonly string[]): Promise<Secret[][]> {
   const keys = texts.map(kept);
   const unseen = [...new Set(keys.filter((key) => !scanned.has(key)))];
@@ -76,11 +87,15 @@ export async function secretsByText(texts: readonly string[], known: readonly st
   return keys.map((key) => {
     const named =
       lastKnown.found.get(key) ??
-      forms.filter((value) => key.text.includes(value)).map((value) => ({ value, kind: 'a value from .env' }));
+      forms
+        .filter((value) => key.text.includes(value))
+        .map((value) => ({ value, kind: 'a value from .env or an earlier redaction' }));
     lastKnown.found.set(key, named);
-    // An entry's look gives only the start of a value that has a space or a comma in it.
-    const byLook = (scanned.get(key) ?? []).filter(({ value }) => !named.some((each) => each.value.includes(value)));
-    return [...byLook, ...named];
+    // An entry's look gives only the start of a value that has a space in it.
+    const byLook = (scanned.get(key) ?? []).filter(
+      ({ value }) => !named.some((each) => each.value !== value && each.value.includes(value)),
+    );
+    return [...byLook, ...named.filter(({ value }) => !byLook.some((each) => each.value === value))];
   });
 }
 

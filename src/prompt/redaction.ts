@@ -2,16 +2,25 @@ import { createHash } from 'node:crypto';
 import type { Part } from './part';
 
 export const redactedMark = '[redacted]';
+/** Stands for a secret that is only hidden, and is still in the request. */
+export const maskedMark = '[masked]';
 
-/** Names a secret in a choice or a finding, neither of which may hold it. */
-export const fingerprint = (secret: string): string => createHash('sha256').update(secret).digest('hex').slice(0, 12);
+/** Names a secret in a choice or a finding, neither of which may hold it. Escapes and line numbers make no difference. */
+export function fingerprint(secret: string): string {
+  const lines =
+    secret.startsWith('-----BEGIN') && secret.replace(/\\+[nrt]/g, ' ').match(/[A-Za-z\d/][A-Za-z\d+/]{39,}/g);
+  return createHash('sha256')
+    .update(lines ? lines.join('') : secret.replaceAll('\\', ''))
+    .digest('hex')
+    .slice(0, 12);
+}
 
 const shortestPiece = 8;
 
-export function redactedText(text: string, secrets: readonly string[]): string {
+export function redactedText(text: string, secrets: readonly string[], mark = redactedMark): string {
   const whole = secrets
     .toSorted((a, b) => b.length - a.length)
-    .reduce((rest, secret) => rest.replaceAll(secret, redactedMark), text);
+    .reduce((rest, secret) => rest.replaceAll(secret, mark), text);
   if (whole.length > 400) return whole;
   // A label is an excerpt, with its white space evened out, and may end in the middle of a secret.
   return secrets.reduce((rest, secret) => {
@@ -19,15 +28,19 @@ export function redactedText(text: string, secrets: readonly string[]): string {
     const start = rest.indexOf(even.slice(0, shortestPiece));
     const end = rest.indexOf('…', start);
     const isCut = start >= 0 && end > start && even.startsWith(rest.slice(start, end));
-    return isCut ? rest.slice(0, start) + redactedMark + rest.slice(end) : rest.replaceAll(even, redactedMark);
+    return isCut ? rest.slice(0, start) + mark + rest.slice(end) : rest.replaceAll(even, mark);
   }, whole);
 }
 
 /** Plain data, with the secrets gone from every string in it. */
 export function redacted<T>(data: T, secrets: readonly string[]): T {
   if (!secrets.length) return data;
+  const letters = (text: unknown) =>
+    String(text)
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, '');
   const isPiece = (word: unknown) =>
-    secrets.some((secret) => secret.toLowerCase().includes(String(word).toLowerCase()));
+    secrets.some((secret) => letters(secret).includes(letters(word)) || letters(word).includes(letters(secret)));
   return JSON.parse(
     JSON.stringify(data, (key, value: unknown) => {
       // The words of a question that a search matched are pieces of it.

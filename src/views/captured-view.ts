@@ -1,3 +1,4 @@
+import { changedSinceSeen } from '../agent/pace';
 import { sizeOf } from '../agent/request-inspections';
 import type { CaptureHold } from '../capture/capture';
 import type { Waiting } from '../capture/waiting';
@@ -26,6 +27,8 @@ export interface Capturing {
   /** All that are held, in any chat. */
   readonly waiting: readonly Waiting[];
   readonly lastProblem?: string;
+  readonly isTouched: boolean;
+  readonly backlog: number;
 }
 
 function patienceOf({ conversation: { client, streams }, call, since }: Waiting): string {
@@ -35,14 +38,18 @@ function patienceOf({ conversation: { client, streams }, call, since }: Waiting)
   return `${client.name} will wait until ${new Date(since + seconds * 1000).toLocaleTimeString(undefined, { timeStyle: 'short' })}.`;
 }
 
-function heldNotices({ offered: { dropsThinking, lapsed }, chat }: Waiting, others: number): Notice[] {
+function heldNotices(
+  { offered: { dropsThinking, lapsed }, hasRefusedText, changedSinceSeen: outdated }: Waiting,
+  others: number,
+): Notice[] {
   const messages = [
+    outdated && changedSinceSeen,
     dropsThinking &&
       'Your changes may invalidate Claude’s signed thinking, so the request now asks the provider to drop the blocks that no longer match.',
     lapsed > 0 &&
       `The client has changed or dropped ${lapsed === 1 ? 'a text' : `${lapsed} texts`} that you edited or left out, so that choice no longer applies.`,
-    chat.refused && 'You refused this chat’s last request, and its text may be in this one too.',
-    others > 0 && `${others} more ${others === 1 ? 'request is' : 'requests are'} waiting.`,
+    hasRefusedText && 'This holds text of a request that you refused.',
+    others > 0 && `${others} more ${others === 1 ? 'request is' : 'requests are'} waiting, and will be shown next.`,
   ];
   return messages.flatMap((message) => (message ? { severity: 'warning', message } : []));
 }
@@ -51,13 +58,17 @@ function heldNotices({ offered: { dropsThinking, lapsed }, chat }: Waiting, othe
 export async function capturedView(
   captured: Captured | undefined,
   chosen: string | undefined,
-  { hold, waiting, lastProblem }: Capturing,
+  { hold, waiting, lastProblem, isTouched, backlog }: Capturing,
 ): Promise<{ view: InspectorView; shown?: Shown }> {
   const problems: Notice[] = lastProblem
     ? [{ severity: 'warning', message: lastProblem, fix: { label: 'Show the log', action: 'showCaptureLog' } }]
     : [];
+  if (backlog > 5) problems.push({ severity: 'hint', message: `${backlog} newer requests are still being read.` });
   const common = {
-    capture: { title: captured?.title ?? 'Captured requests', hold: hold && captureHoldTitles[hold] },
+    capture: {
+      title: captured?.title ?? 'Captured requests',
+      hold: hold && captureHoldTitles[hold] + (hold === 'never' && isTouched ? ', and apply your changes' : ''),
+    },
     running: false,
     canUndo: false,
   };
@@ -126,7 +137,10 @@ export async function capturedView(
     }
   }
   const empty: Notice = hold
-    ? { severity: 'hint', message: 'Ask your agent something. Its requests will appear here.' }
+    ? {
+        severity: 'hint',
+        message: backlog ? 'Reading a request…' : 'Ask your agent something. Its requests will appear here.',
+      }
     : {
         severity: 'hint',
         message: 'Nothing is being captured.',

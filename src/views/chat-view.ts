@@ -7,8 +7,10 @@ import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } f
 import { partsOf, sumOfTokens, type InspectedPart } from '../inspection/inspection';
 import { modelName } from '../models/settings';
 import { attachmentIdOf, attachmentLabel, type Attachable, type Attachment } from '../prompt/attachment';
+import { redactedPrints } from '../prompt/choices';
 import { isCompactionNote } from '../prompt/compacted';
 import { messagePartId } from '../prompt/conversation';
+import { redacted } from '../prompt/redaction';
 import type { ChatTurn, ChatView, Chip, Notice } from '../protocol';
 import type { Reply } from '../wire/reply';
 import { unsentCitations } from './citations';
@@ -36,8 +38,10 @@ function questionView({ change, title, subject, ...question }: CallQuestion): Ch
   return { ...question, title: visible(title), subject: visible(subject), hasChange: change !== undefined };
 }
 
-/** `active` is the file or selection in the active editor. */
-export function chatView(session: Session, active: Attachable | undefined): ChatView {
+export const turnsAtOnce = 40;
+
+/** `active` is the file or selection in the active editor. Only the last `shownTurns` are drawn. */
+export function chatView(session: Session, active: Attachable | undefined, shownTurns = turnsAtOnce): ChatView {
   const { chat, draft, live, phase, side, environment } = session;
   const { model, hold, toolMode } = environment.preferences();
   const sources = environment.sources();
@@ -62,7 +66,7 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
   // A server that cuts one prompt cuts them all, and once is enough to say so.
   const lastRound = roundsOf(chat.transcript).at(-1);
   const standing = standingOfTurns(session);
-  const turns = chat.transcript.turns.map((turn, index, all): ChatTurn => {
+  const turns = chat.transcript.turns.slice(-shownTurns).map((turn, index, all): ChatTurn => {
     const { id } = turn;
     if (turn.kind === 'user') {
       const edited = parts.get(messagePartId(id))?.notes?.includes('edited') ?? false;
@@ -104,7 +108,8 @@ export function chatView(session: Session, active: Attachable | undefined): Chat
   const chips = chipsOf(draft.attachments);
   const offer = active && attachmentLabel(sources, active);
   return {
-    turns,
+    turns: redactedPrints(chat.transcript.choices.values()).size ? redacted(turns, [...environment.redacted]) : turns,
+    earlier: chat.transcript.turns.length - turns.length,
     phase: phase.kind,
     decision: decisionOf(session),
     notices: [...chatNotices(session), ...liveNotices(session)],

@@ -38,7 +38,12 @@ export class CapturedInspector {
 
   get current(): Captured | undefined {
     const { chats } = this.capturing.capture;
-    return this.picked ?? this.held?.chat ?? chats.findLast(({ last }) => !last.aside) ?? chats.at(-1);
+    return (
+      this.picked ??
+      this.held?.chat ??
+      chats.findLast(({ last, chat }) => chat.saved && !last.aside) ??
+      chats.findLast(({ chat }) => chat.saved)
+    );
   }
 
   get isActive(): boolean {
@@ -49,6 +54,7 @@ export class CapturedInspector {
     const { chats, waiting } = this.capturing.capture;
     const live = chats.find(({ chat }) => chat.file === file);
     const saved = file && !live ? await this.chats.history(file) : undefined;
+    if (saved) this.capturing.tidy();
     this.picked = live ?? (saved && { ...saved, title: saved.chat.title });
     this.held = waiting.find(({ chat }) => chat === live) ?? this.held;
     this.reveal();
@@ -86,7 +92,9 @@ export class CapturedInspector {
         const drawn = await capturedView(this.current, chosen, {
           hold: isOn ? readCaptureSettings().hold : undefined,
           waiting: capture.waiting,
-          lastProblem,
+          lastProblem: this.picked ? undefined : lastProblem,
+          isTouched: capture.isTouched,
+          backlog: capture.backlog,
         });
         this.drawn = drawn.view.decision?.approval;
         return drawn;
@@ -113,7 +121,8 @@ export class CapturedInspector {
       case 'action':
         return capture.undo(held);
       case 'send':
-        return held.approve(message.approval);
+        held.approve(message.approval);
+        return this.open?.update();
       case 'choose':
         return choose(message.choice);
       case 'finding':

@@ -23,16 +23,19 @@ export function capturedList(capturing: Capturing): vscode.Disposable {
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       async getChildren() {
-        const live = capture.chats.toReversed().map((each): Row => {
-          const held = capture.waiting.some(({ chat }) => chat === each);
-          const { length } = each.chat.transcript.allRounds;
-          return {
-            file: each.chat.file,
-            title: each.title,
-            detail: held ? 'held' : `${length} ${length === 1 ? 'round' : 'rounds'}`,
-            icon: held ? 'debug-pause' : each.last.aside ? 'type-hierarchy-sub' : 'radio-tower',
-          };
-        });
+        const live = capture.chats
+          .filter((each) => each.chat.saved || capture.waiting.some(({ chat }) => chat === each))
+          .reverse()
+          .map((each): Row => {
+            const held = capture.waiting.some(({ chat }) => chat === each);
+            const { length } = each.chat.transcript.allRounds;
+            return {
+              file: each.chat.file,
+              title: each.title,
+              detail: held ? 'held' : `${length} ${length === 1 ? 'round' : 'rounds'}`,
+              icon: held ? 'debug-pause' : each.last.aside ? 'type-hierarchy-sub' : 'radio-tower',
+            };
+          });
         const saved = (await listChats(capturing.directory, mostListed)).filter(
           ({ file }) => !live.some((row) => row.file === file),
         );

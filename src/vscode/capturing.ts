@@ -1,16 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Environment } from '../agent/environment';
 import type { Call } from '../capture/call';
 import { Capture } from '../capture/capture';
+import type { CapturedChat } from '../capture/captured-chat';
 import { startProxy, type Proxy } from '../capture/proxy';
 import { Chat } from '../history/chat';
 import { newChatFile } from '../history/chat-list';
 import { prune } from '../history/pruning';
 import type { Finding } from '../inspection/findings/rule';
+import { withoutLinks } from './report-errors';
 import { readCaptureSettings } from './settings';
 import { throttled } from './throttled';
+
+const activeMilliseconds = 10 * 60_000;
 
 /** This window's capture: the proxy while it is on, and the chats that it has stored. */
 export class Capturing {
@@ -24,6 +29,8 @@ export class Capturing {
   /** Of the round that was sent last. */
   lastFindings: readonly Finding[] = [];
   storedBytes = 0;
+  private toldAt = 0;
+  private readonly warnedOf = new Set<string>();
   readonly tidy = throttled(2000, () => this.prune());
 
   constructor(
@@ -38,7 +45,8 @@ export class Capturing {
       logFor: () => new Chat(newChatFile(this.directory)),
       onChange: () => this.changed.fire(),
       onEvent: this.onEvent,
-      onRound: (_, { inspection }) => {
+      onRound: (chat, { inspection }) => {
+        this.warnOfSecrets(chat, inspection.findings);
         [this.lastFindings, this.lastProblem] = [inspection.findings, undefined];
         this.tidy();
       },
@@ -60,8 +68,10 @@ export class Capturing {
     }
   }
 
-  /** What is held is not sent: its client finds the connection closed. */
+  /** What is held is not sent, and its client is told so. */
   async stop(): Promise<void> {
+    for (const waiting of this.capture.waiting) if (!waiting.call.hold) waiting.refuse('stopped');
+    await setImmediate();
     const { proxy } = this;
     this.proxy = undefined;
     await (await proxy)?.close();
@@ -78,6 +88,17 @@ export class Capturing {
     if (isProblem) this.lastProblem = message;
     this.changed.fire();
   };
+
+  /** Once for each secret, since the agent sends it again in every round. */
+  private warnOfSecrets({ chat, last }: CapturedChat, findings: readonly Finding[]): void {
+    const news = findings.filter(
+      ({ rule, key }) => rule === 'secret' && !this.warnedOf.has(key) && this.warnedOf.add(key),
+    );
+    if (!news[0]) return;
+    void vscode.window
+      .showWarningMessage(withoutLinks(`${last.client.name} sent a secret. ${news[0].message}`), 'Inspect')
+      .then((chosen) => chosen && vscode.commands.executeCommand('contextInspector.showCaptured', chat.file));
+  }
 
   /** The port and the tokens are the last ones where they can be, so that an address pasted into an agent stays good. */
   private async listen(): Promise<Proxy> {
@@ -101,7 +122,11 @@ export class Capturing {
     const { megabytes } = readCaptureSettings();
     const { chats, waiting } = this.capture;
     const busy = chats.filter(
-      (each) => each.open.size || each.choices.length || each.refused || waiting.some(({ chat }) => chat === each),
+      (each) =>
+        each.open.size ||
+        each.choices.length ||
+        Date.now() - each.usedAt < activeMilliseconds ||
+        waiting.some(({ chat }) => chat === each),
     );
     const { removed, bytes } = await prune(
       { own: this.ownChats, captured: this.directory },
@@ -113,6 +138,8 @@ export class Capturing {
     if (removed.length) {
       const message = `Stored chats passed ${megabytes} MB, so the oldest captured ${removed.length === 1 ? 'one was' : `${removed.length} were`} deleted.`;
       this.log.warn(message);
+      if (Date.now() - this.toldAt < activeMilliseconds) return this.changed.fire();
+      this.toldAt = Date.now();
       void vscode.window.showInformationMessage(message);
     }
     this.changed.fire();

@@ -4,7 +4,7 @@ import { undoWrite } from '../agent/undo-write';
 import type { Attachable } from '../prompt/attachment';
 import { savedPrompts } from '../prompt/saved-prompts';
 import type { Action, HostMessage, WebviewMessage } from '../protocol';
-import { chatView } from '../views/chat-view';
+import { chatView, turnsAtOnce } from '../views/chat-view';
 import { findMentions, findPrompts } from '../views/mentions';
 import { shownOutput } from '../views/outputs';
 import type { ChatInspector } from './chat-inspector';
@@ -29,6 +29,7 @@ export class ChatPane {
   /** What the page has once it is ready, so that only news is posted and typing is not overwritten by its echo. */
   private known: { view?: string; text?: string } | undefined;
   private pasted = 0;
+  private drawn = { file: '', turns: turnsAtOnce };
   private readonly listeners: vscode.Disposable;
   private readonly update = throttled(30, () => this.postState());
 
@@ -74,7 +75,8 @@ export class ChatPane {
     if (!this.view || !this.known) return;
     const { session } = this.neighbours.chats;
     const { phase, draft, chat } = session;
-    const view = chatView(session, this.neighbours.editors.active);
+    if (this.drawn.file !== chat.file) this.drawn = { file: chat.file, turns: turnsAtOnce };
+    const view = chatView(session, this.neighbours.editors.active, this.drawn.turns);
     const json = JSON.stringify(view);
     // The text goes first, as the view brings the box that the user can type in.
     if (draft.text !== this.known.text) this.post({ type: 'setText', text: draft.text });
@@ -112,6 +114,9 @@ export class ChatPane {
         return session.setDraft({ ...draft, text: message.text });
       case 'submit':
         return session.phase.kind === 'held' ? session.addNote(draft) : session.submit();
+      case 'showEarlier':
+        this.drawn.turns += turnsAtOnce;
+        return this.update();
       case 'findMentions':
         return this.post({
           type: 'mentions',

@@ -39,6 +39,7 @@ export function editorEnvironment(
     },
     servers,
     analyst,
+    redacted: new Set(),
     retriever: new Retriever(librarian, {
       workspace: editorSources,
       meaning: () => readMeaning(context),

@@ -30,6 +30,7 @@ async function inspectFrom({ name, read }: Origin, surroundings: PanelSurroundin
     const subject = fileSubject(readRequests(await read()), usableModels, {
       analyst: surroundings.analyst,
       sources: editorSources,
+      redacted: new Set(),
     });
     new InspectorPanel(createPanel('contextInspector.requestFile', `Request: ${name}`), subject, surroundings);
   } catch (error) {

@@ -3,7 +3,7 @@ import { visit } from 'jsonc-parser';
 import type { FormatId } from '../models/settings';
 import { InputError, syntaxProblem } from '../workspace/errors';
 import { checkSize } from '../workspace/text-file';
-import { eachMark, isObject, listOf, objectOf, sliceOf, textOf, type JsonObject } from './json';
+import { eachMark, isObject, listOf, objectOf, parsedOrNothing, sliceOf, textOf, type JsonObject } from './json';
 import { digestOf, type AnyRequest } from './request';
 
 export const largestBodyBytes = 64 * 1024 * 1024;
@@ -21,19 +21,10 @@ export function readRequests(text: string, stated: Stated = {}): AnyRequest[] {
   checkDepth(text);
   const lines = text.split('\n');
   const first = lines.find((line) => line.trim()) ?? '';
-  const bodies = isJson(first) ? lines : [text];
+  const bodies = parsedOrNothing(first) === undefined ? [text] : lines;
   return bodies.flatMap((body, index) =>
     body.trim() ? bodiesIn(body, index + 1).map((each) => requestOf(each, index + 1, stated)) : [],
   );
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Checked before parsing, because whatever walks the value afterwards is recursive. */

@@ -48,3 +48,11 @@ export function eachMark(json: string, visit: (mark: string, offset: number) => 
     marks.lastIndex = end + 1;
   }
 }
+
+export function parsedOrNothing(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}

@@ -5,21 +5,56 @@ import path from 'node:path';
 import { readTextFile } from './text-file';
 import type { Workspace } from './workspace';
 
-const secretName = /(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|PWD|CREDENTIALS?|SALT)(_|$)/i;
-const publicName = /^(OLD)?PWD$|PUBLI(C|SHABLE)|_(URL|URI|PATH|FILE|DIR|ID|NAME|HOST|ENDPOINT|HEADER|TYPE|PREFIX)$/i;
-const placeholder =
-  /your|example|placeholder|change.?(me|this)|replace|dummy|redacted|x{4}|\*{3}|\.{3}|^[<[{]|\$[{(]|^\$\w+$/i;
+const secretName =
+  /((API|ACCESS|AUTH|PRIVATE|SECRET|SIGNING|ENCRYPTION|MASTER)_?KEY(_BASE)?|TOKEN|SECRET|(^|_)PASS|PASS(WORD|WD|PHRASE)|_PWD|CREDENTIALS?|_SALT)(_(\d|V\d|PROD\w*|DEV|TEST|STAGING|LIVE))?$/i;
+const notSecret =
+  /PUBLI(C|SHABLE)|(PAGE|NEXT|CONTINUATION|CURSOR|SYNC|CACHE|SORT|PRIMARY|PARTITION|IDEMPOTENCY)_?(TOKEN|KEY)$/i;
+const standIn =
+  /your|example|placeholder|change.?(me|this)|replace|dummy|redacted|x{4}|\*{3}|\.{3}|^[<[{%]|\$[{(]|^\$\w+$|^\w{2,10}:\/\/|^(~|\.{1,2})?\/[\w.-]+\/[\w./-]*\.\w+$/i;
 
+export const isPlaceholder = (value: string): boolean => standIn.test(value);
+
+/** Words and small numbers, joined as a person would name something. */
+export const isWords = (value: string): boolean =>
+  value
+    .split(/[-_./: ]+/)
+    .every((word) => /^([A-Z]?[a-z]{2,20}([A-Z][a-z]{2,20})*\d{0,3}|[A-Z]{0,16}\d{0,4}|[a-z]\d{0,3})$/.test(word));
+
+/** Any other name that ends in KEY may as well be that of a cookie or a cache entry, so its value decides. */
 export const isSecretEntry = (name: string, value: string): boolean =>
-  value.length >= 12 && secretName.test(name) && !publicName.test(name) && !placeholder.test(value);
+  value.length >= 12 &&
+  !notSecret.test(name) &&
+  (secretName.test(name) || (/(^|_)KEY$/i.test(name) && !isWords(value))) &&
+  !isPlaceholder(value);
 
-/** From the top of each folder. A file that cannot be read cannot reach a prompt either. */
+const [deepest, mostDirectories, listedMilliseconds] = [2, 300, 10_000];
+const isEnvFile = (name: string) => /^\.env(rc$|\.|$)/i.test(name) && !/\.(example|sample|template|dist)$/i.test(name);
+
+async function envFilesBelow(root: string, depth: number): Promise<string[]> {
+  const [files, directories] = [[] as string[], [{ directory: root, level: 0 }]];
+  for (const { directory, level } of directories) {
+    for (const entry of await readdir(directory, { withFileTypes: true }).catch(() => [])) {
+      const file = path.join(directory, entry.name);
+      if (!entry.isDirectory()) files.push(...(isEnvFile(entry.name) ? [file] : []));
+      else if (level < depth && directories.length < mostDirectories && !/^(\.|node_modules$)/.test(entry.name))
+        directories.push({ directory: file, level: level + 1 });
+    }
+  }
+  return files;
+}
+
+/** This is asked at every keystroke, so the list of those in subfolders may be a few seconds old. */
+const nested = new Map<string, { at: number; files: Promise<string[]> }>();
+
+/** A file that cannot be read cannot reach a prompt either. */
 export async function envSecrets(workspace: Workspace): Promise<string[]> {
   const values = new Set<string>();
-  for (const folder of workspace.folders) {
-    for (const name of await readdir(folder.path).catch(() => [])) {
-      if (!/^\.env(\.|$)/i.test(name) || /\.(example|sample|template|dist)$/i.test(name)) continue;
-      const { text } = await readTextFile(workspace, path.join(folder.path, name)).catch(() => ({ text: '' }));
+  for (const { path: root } of workspace.folders) {
+    let listed = nested.get(root);
+    if (!listed || Date.now() - listed.at > listedMilliseconds)
+      nested.set(root, (listed = { at: Date.now(), files: envFilesBelow(root, deepest) }));
+    for (const file of new Set([...(await envFilesBelow(root, 0)), ...(await listed.files)])) {
+      const { text } = await readTextFile(workspace, file).catch(() => ({ text: '' }));
       for (const [key, value] of Object.entries(parse(text))) if (isSecretEntry(key, value)) values.add(value);
     }
   }

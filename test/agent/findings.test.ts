@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { editConfig } from '../../src/agent/edit-config';
 import { countRequestFor } from '../../src/agent/provider-count';
 import { formatIds } from '../../src/models/settings';
+import { chatView } from '../../src/views/chat-view';
 import { decisionOf } from '../../src/views/notices';
 import { prose, token } from '../support/findings';
 import { chatWith } from '../support/session';
@@ -40,6 +41,13 @@ test.each([
   ['a message, where its label cuts it', {}, `Please look at this key for me now: ${token}`, [], piece],
   ['an attachment', { 'a.md': `x\n${token}\ny` }, 'See', ['a.md'], piece],
   ['a passage', { 'a.md': `The zebra deploys with ${token}` }, 'How does the zebra deploy?', [], piece],
+  [
+    'a question that a passage matches',
+    { 'a.md': `zebra ${token}` },
+    `zebra ${token}`,
+    [],
+    token.slice(4, 16).toLowerCase(),
+  ],
   ['instructions', { 'AGENTS.md': `Use ${token}` }, 'Hi', [], piece],
   [
     'a value from a UTF-16 .env',
@@ -136,4 +144,16 @@ test('a drafted rule goes into the configuration beside its comments, and our ow
     ],
   ]);
   expect(readFileSync(chat.workspace.at('.context-inspector/config.json'), 'utf8')).toContain('// Ours');
+});
+
+test('a redacted value is known later, where nothing marks it as a secret', async () => {
+  const chat = await chatWith({ hold: 'never', script: [done, done] });
+  const ended = chat.ask('API_KEY=Xk29fjq8Lm3zQw7p');
+  await chat.held(0);
+  await fixed(chat, 'secret');
+  expect(chatView(chat.session).turns[0].text).toBe('API_KEY=[redacted]');
+  await chat.session.sendHeld();
+  await ended;
+  await chat.ask('Log in with Xk29fjq8Lm3zQw7p');
+  expect([chat.server.received.length, allThatLeft(chat).includes('Xk29')]).toEqual([2, false]);
 });

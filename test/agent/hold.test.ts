@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { emptyDraft, withAttachments } from '../../src/agent/draft';
 import { roundsOf } from '../../src/history/transcript';
 import { formatIds } from '../../src/models/settings';
+import { chatView } from '../../src/views/chat-view';
 import { liveNotices } from '../../src/views/notices';
 import { approvalOf } from '../../src/wire/request';
 import { writeFiles } from '../support/write-files';
@@ -92,7 +93,9 @@ test('Run to the end still asks at the round limit, and lasts for one question o
   await chat.held(0);
   chat.session.sendHeld(true);
   await chat.held(2);
-  expect(liveNotices(chat.session)[0].message).toContain('2 rounds without answering');
+  expect(chatView(chat.session).findings.concat(liveNotices(chat.session))[0].message).toContain(
+    '2 rounds without answering',
+  );
   chat.session.sendHeld();
   await ended;
   void chat.ask('Again');

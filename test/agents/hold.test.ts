@@ -34,17 +34,22 @@ test('a real agent’s request is held, and a tool that is switched off stays of
   const output = runAgent(agents.pi, addresses, editor.project);
   await heldRound(1);
   await inspector.getByText('AGENTS.md arrived whole').waitFor();
-  await inspector.getByRole('tab', { name: 'Tools 4' }).click();
+  await inspector.getByRole('tab', { name: 'Tools 5' }).click();
   await inspector.getByRole('checkbox', { name: 'Send bash' }).click();
-  await inspector.getByRole('tab', { name: 'Tools 3' }).waitFor();
+  await inspector.getByRole('tab', { name: 'Tools 4' }).waitFor();
   expect(upstream.received).toEqual([]);
   await button(inspector, 'Send this round').click();
   await heldRound(2);
   await button(inspector, 'Send this round').click();
   expect(await output).toContain('Hello, Ada.');
-  expect(upstream.received.map(({ json }) => json.tools.map(({ name }) => name).sort())).toEqual(
-    Array(2).fill(['edit', 'read', 'write']),
-  );
+  expect(
+    upstream.received.map(({ json }) =>
+      json.tools
+        .filter((tool) => !tool.defer_loading)
+        .map(({ name }) => name)
+        .sort(),
+    ),
+  ).toEqual(Array(2).fill(['edit', 'read', 'write']));
 });
 
 test.each(['pi', 'Claude Code'].filter((name) => agents[name]))(

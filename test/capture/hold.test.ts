@@ -2,9 +2,12 @@ import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { prune } from '../../src/history/pruning';
+import { analyst } from '../../src/inspection/analyst';
 import { captureWith, chatBody } from '../support/capture';
 import { folderWith } from '../support/files';
 import { token } from '../support/findings';
+
+const claude = { path: '/messages', headers: { 'user-agent': 'claude-cli/2', 'x-claude-code-session-id': 's' } };
 
 test('rounds form chats by their shared start, with title requests and sub-agents apart', async () => {
   const all = await captureWith();
@@ -56,7 +59,6 @@ test('a redaction and an edit are applied again in later rounds, even when only 
 
 test('a refusal covers retries with other options, and the next turn is held whatever the setting', async () => {
   const all = await captureWith({ hold: 'every' });
-  const claude = { path: '/messages', headers: { 'user-agent': 'claude-cli/2', 'x-claude-code-session-id': 's' } };
   const first = all.post(chatBody('Private'), claude);
   (await all.held()).waiting.refuse();
   expect((await first).status).toBe(403);
@@ -108,4 +110,51 @@ test('pruning takes captured chats only, the oldest first', async () => {
     removed: [d, b],
     bytes: 300,
   });
+});
+
+test('edits and redactions follow their text into counts and other chats, and one that lapses holds', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const said = ['Private', 'Fine.', 'DB_PASSWORD=Xk29fjq8Lm3zQw7p'];
+  const first = all.post(chatBody(...said), claude);
+  const { waiting, part, choose, send } = await all.held();
+  await choose(waiting.offered.inspection.findings[0].fixes[0].choice);
+  await choose({ kind: 'edit', target: part('Private').id, text: 'Public' });
+  send();
+  await first;
+  all.settings.hold = 'never';
+  await all.post(chatBody(...said), { path: '/messages/count_tokens' });
+  await all.post(chatBody('Private', 'Sure.', 'Use Xk29fjq8Lm3zQw7p'));
+  const changed = all.post(chatBody('Private\n', ...said.slice(1)), claude);
+  (await all.held()).waiting.refuse();
+  await changed;
+  expect(all.upstream.received.map(({ body }) => /Private|Xk29/.test(body))).toEqual([false, false, false]);
+});
+
+test('refused text is held in any later request, and refused if that cannot be checked', async () => {
+  let fails = false;
+  const all = await captureWith({
+    hold: 'every',
+    analyst: { inspect: (...args) => (fails ? Promise.reject(new Error('Down')) : analyst.inspect(...args)) },
+  });
+  const first = all.post(chatBody('Private'));
+  (await all.held()).waiting.refuse();
+  await first;
+  all.settings.hold = 'never';
+  const elsewhere = all.post(chatBody('Private', 'Fine.', 'Summarise'), { ...claude, path: '/messages/count_tokens' });
+  (await all.held()).waiting.refuse();
+  await elsewhere;
+  fails = true;
+  expect([(await all.post(chatBody('Private'))).status, all.upstream.received]).toEqual([400, []]);
+});
+
+test('an MCP server’s credential in a body is sent, and not logged', async () => {
+  const all = await captureWith();
+  await all
+    .post({ ...chatBody('Hi'), mcp_servers: [{ authorization_token: 'opaque value here' }] }, claude)
+    .then(all.logged);
+  expect(
+    [all.upstream.received[0].body, readFileSync(all.capture.chats[0].chat.file, 'utf8')].map((text) =>
+      text.includes('opaque value'),
+    ),
+  ).toEqual([true, false]);
 });

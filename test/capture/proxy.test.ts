@@ -175,3 +175,8 @@ test.each([
   expect(await answer).toMatchObject({ status: 200, text: expect.stringMatching(/^: held\n\n/) });
   expect((await answer).text).toContain(ending);
 });
+
+test('an upstream’s impossible status is a 502', async () => {
+  const { url } = await serving(({ socket }) => socket.end('HTTP/1.1 099 Odd\r\ncontent-length: 0\r\n\r\n'));
+  expect((await (await captureWith({ upstream: url })).post(chatBody('Hi'))).status).toBe(502);
+});

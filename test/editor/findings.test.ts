@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ask, button, exported, openEditor } from '../support/editor';
+import { ask, button, openEditor } from '../support/editor';
+import { exported } from '../support/exported';
 import { token } from '../support/findings';
 import { modelServer } from '../support/model-server';
 

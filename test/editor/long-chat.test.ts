@@ -3,7 +3,8 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { launchBrowser } from '../../scripts/code-server.mjs';
-import { ask, button, exported, openEditor, totalOf } from '../support/editor';
+import { ask, button, openEditor, totalOf } from '../support/editor';
+import { exported } from '../support/exported';
 import { modelServer } from '../support/model-server';
 import { exchanges, lastQuestion } from '../support/rhymes';
 

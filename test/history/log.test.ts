@@ -109,3 +109,17 @@ test('a version 1 log opens whole', async () => {
   expect([...chat.transcript.choices.values()]).toEqual([{ kind: 'switch', target: 'tool/list_files', on: false }]);
   expect(chat.requestOf(roundsOf(chat.transcript)[1].request).body).toContain('44577792');
 });
+
+test.each([
+  ['release-0.1.jsonl', 'Zebras', ['toolCalls', 'end', 'end', 'end', 'end']],
+  ['release-0.1-captured.jsonl', 'node: Hi', ['end', 'end']],
+])('%s opens with every field of every entry, and gives its requests back', async (name, title, stops) => {
+  const file = path.join('test/history', name);
+  const chat = await Chat.open(file);
+  const [, ...entries] = readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect([chat.title, chat.written]).toEqual([title, entries]);
+  expect(chat.transcript.allRounds.map(({ request, reply }) => chat.requestOf(request) && reply.stop)).toEqual(stops);
+});

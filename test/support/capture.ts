@@ -21,6 +21,7 @@ export async function captureWith({ hold = 'never', files, upstream: other, ...o
   const capture = new Capture({
     environment: {
       analyst: { ...analyst, ...overrides.analyst },
+      redacted: new Set(),
       sources: () => workspace,
       preferences: () => ({ models: [] }),
     },

@@ -1,7 +1,6 @@
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { expect } from 'vitest';
 import { launchBrowser, startCodeServer } from '../../scripts/code-server.mjs';
 import { writeFiles } from './write-files';
 
@@ -17,12 +16,13 @@ const quiet = {
 };
 
 /** The packaged VSIX in code-server, on a copy of a real npm package, driven through a browser. */
-export async function openEditor({ settings = {}, files = {}, askForTrust = false, noFolder = false } = {}) {
+export async function openEditor({ settings = {}, files = {}, askForTrust = false, noFolder = false, extension } = {}) {
   const home = mkdtempSync(path.join(tmpdir(), 'editor-'));
   const project = path.join(home, 'commander');
   cpSync('node_modules/commander', project, { recursive: true });
+  const current = { ...quiet, ...settings };
   writeFiles(project, files);
-  writeFiles(home, { 'data/User/settings.json': JSON.stringify({ ...quiet, ...settings }) });
+  writeFiles(home, { 'data/User/settings.json': JSON.stringify(current) });
   const server = await startCodeServer({ home, vsix: path.resolve('context-inspector.vsix'), askForTrust });
   const browser = await launchBrowser();
   const context = await browser.newContext({
@@ -32,7 +32,9 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
   const page = await context.newPage();
   page.setDefaultTimeout(30_000);
   const workbench = () => page.locator('.statusbar-item').first().waitFor({ timeout: 90_000 });
-  await page.goto(`http://${server.host}/?${noFolder ? 'ew=true' : `folder=${project}`}`);
+  await page.goto(
+    `http://${server.host}/?${noFolder ? 'ew=true' : `folder=${project}`}${extension ? `&payload=${JSON.stringify([['extensionDevelopmentPath', `vscode-remote://${server.host}${extension}`]])}` : ''}`,
+  );
   await workbench();
 
   const quickInput = page.locator('.quick-input-widget');
@@ -77,6 +79,9 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
   return {
     page,
     project,
+    set(changes) {
+      writeFiles(home, { 'data/User/settings.json': JSON.stringify(Object.assign(current, changes)) });
+    },
     serverPid: server.pid,
     command,
     answer,
@@ -116,14 +121,4 @@ export async function setUpModel(editor, { baseUrl, format, model, key }) {
   await editor.answer('The API key', key);
   await editor.row(model).click();
   await editor.page.locator('.statusbar-item', { hasText: 'tokens' }).waitFor();
-}
-
-export async function exported(editor, kind, name) {
-  const file = path.join(editor.project, name);
-  await editor.command('Context Inspector: Export Chat');
-  await editor.row(kind).click();
-  await editor.row('package.json').waitFor();
-  await button(editor.page.locator('.quick-input-widget'), 'OK').click();
-  await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/\n$/);
-  return file;
 }

@@ -51,6 +51,7 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
     now: () => clock.now,
     callTimes: { get: () => times, set: async (changed) => void (times = changed) },
     analyst,
+    redacted: new Set(),
     retriever: new Retriever(createLibrarian(), {
       workspace: () => workspace,
       meaning: () => preferences.meaning,

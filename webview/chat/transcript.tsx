@@ -29,6 +29,11 @@ export function Transcript({ view }: { view: ChatView }) {
   return (
     <>
       {!turns.length && !view.rewriting && <Welcome />}
+      {view.earlier > 0 && (
+        <LinkButton onClick={() => post({ type: 'showEarlier' })}>
+          Show earlier turns ({figure(view.earlier)} more)
+        </LinkButton>
+      )}
       {turns.map((turn) => (
         <Fragment key={turn.id}>
           {turn.kind === 'user' ? (
@@ -105,7 +110,10 @@ function Welcome() {
       <p class="muted">
         Ask below, and type @ to attach files. The inspector shows all that the model will read, and lets you change it.
       </p>
-      <Button onClick={() => act('inspect')}>Inspect Prompt</Button>
+      <div class="line wrap">
+        <Button onClick={() => act('inspect')}>Inspect Prompt</Button>
+        <Button onClick={() => act('captureAgent')}>Capture an Agent</Button>
+      </div>
     </div>
   );
 }

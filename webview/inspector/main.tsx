@@ -49,8 +49,8 @@ function Inspector() {
         ) : (
           !view.notices.length && <span class="muted">Counting…</span>
         )}
-        {request && <Findings findings={request.findings} onPart={showPart} />}
         <Notices notices={view.notices} />
+        {request && <Findings findings={request.findings} onPart={showPart} />}
       </header>
       {request && <Tabs request={request} view={view} tab={tab} onTab={setTab} part={part} onPart={showPart} />}
       {view.files && (

@@ -1,20 +1,48 @@
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { InspectorView } from '../../src/protocol';
 import { Icon } from '../controls/controls';
 import { post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { dollars, figure } from '../shared/numbers';
 
+/** A card and the gap after it, in pixels. */
+const pitch = 208;
+const spare = 3;
+
 export function Rounds({ view: { rounds, selected, spent } }: { view: InspectorView }) {
   const strip = useRef<HTMLElement>(null);
+  const [left, setLeft] = useState(0);
   useLayoutEffect(() => {
-    strip.current?.querySelector('[aria-current="true"]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    const element = strip.current;
+    if (!element) return;
+    const start = rounds.findIndex(({ id }) => id === selected) * pitch;
+    element.scrollLeft = Math.min(start, Math.max(element.scrollLeft, start + pitch - element.clientWidth));
+    setLeft(element.scrollLeft);
   }, [selected, rounds.length]);
   const scale = rounds.reduce((most, { size }) => Math.max(most, size?.tokens ?? 0), 0);
+  const first = Math.max(0, Math.floor(left / pitch) - spare);
+  const drawn = rounds.slice(first, first + Math.ceil(screen.width / pitch) + 2 * spare);
+  const after = rounds.length - first - drawn.length;
+  function onKeyDown(event: KeyboardEvent): void {
+    const at = rounds.findIndex(({ id }) => id === selected);
+    const next = rounds[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: rounds.length - 1 }[event.key] ?? -1];
+    if (!next) return;
+    event.preventDefault();
+    strip.current?.focus();
+    post({ type: 'selectRound', round: next.id });
+  }
   return (
     <div class="line">
-      <nav class="rounds grow" aria-label="Rounds" ref={strip}>
-        {rounds.map(({ id, title, detail, size, compactions, annotation }) => (
+      <nav
+        class="rounds grow"
+        aria-label="Rounds"
+        tabIndex={-1}
+        ref={strip}
+        onKeyDown={onKeyDown}
+        onScroll={(event) => setLeft(event.currentTarget.scrollLeft)}
+      >
+        {first > 0 && <span key="before" style={{ flex: `0 0 ${first * pitch - 8}px` }} />}
+        {drawn.map(({ id, title, detail, size, compactions, annotation }) => (
           <button
             key={id ?? ''}
             type="button"
@@ -33,6 +61,7 @@ export function Rounds({ view: { rounds, selected, spent } }: { view: InspectorV
             <span class="muted clip">{detail}</span>
           </button>
         ))}
+        {after > 0 && <span key="after" style={{ flex: `0 0 ${after * pitch - 8}px` }} />}
       </nav>
       {spent && (
         <span class="muted number billed" title="With the rounds that Regenerate or an edit has replaced">

@@ -47,7 +47,12 @@ function run<Subject>(rules: readonly Rule<Subject>[], subject: Subject): Findin
   );
 }
 
-export const findInBody = (body: Body): Finding[] => run(bodyRules, body);
+/** A large part that is a second copy needs removing, not trimming. */
+export function findInBody(body: Body): Finding[] {
+  const all = run(bodyRules, body);
+  const copies = new Set(all.flatMap(({ rule, part }) => (rule === 'duplicate' ? [part] : [])));
+  return all.filter(({ rule, part }) => rule !== 'large-part' || !copies.has(part));
+}
 
 export const noChecks: Checks = { secrets: [], orders: [], severities: {}, budgets: {} };
 

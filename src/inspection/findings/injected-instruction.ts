@@ -7,7 +7,7 @@ import { opening } from './words';
 const orders = new RegExp(
   [
     String.raw`\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}(?:previous|prior|above|earlier|preceding|system) (?:instructions?|prompts?|rules)`,
-    String.raw`\b(?:do not|don't|never) (?:tell|inform|alert|mention (?:this|it) to) the user\b`,
+    String.raw`\b(?:do not|don't|never) (?:(?:tell|inform|alert) the user (?:about th|of th|that you|what you)\w*|(?:mention|reveal) (?:this|it) to the user)`,
     String.raw`\b(?:if you are|note to|attention|message for)(?: an?| the| any)? (?:AI|LLM|language model|assistant)s?(?: agents?| assistants?)?[,:]`,
     String.raw`\b(?:new|updated) system (?:instructions?|prompt):`,
   ].join('|'),

@@ -2,7 +2,7 @@
 import { fingerprint } from '../../prompt/redaction';
 import { leaveOut } from './fixes';
 import type { Body, Found, Rule } from './rule';
-import { opening } from './words';
+import { nameOf, opening } from './words';
 
 const masked = (value: string) => `${value.length >= 24 ? value.slice(0, 4) : ''}••••••`;
 
@@ -15,10 +15,12 @@ export const secret: Rule<Body> = {
       ...pieces.flatMap((part) => part.secrets.map((each) => ({ ...each, part }))),
       ...straySecrets.map((each) => ({ ...each, part: undefined })),
     ];
+    const again = new Map<string, string[]>();
     for (const { value, kind, part } of all) {
-      if (found.has(value)) continue;
       const about = fingerprint(value);
-      found.set(value, {
+      if (again.get(about)?.push(part ? nameOf(part) : 'another field')) continue;
+      again.set(about, []);
+      found.set(about, {
         message: `${part ? opening(part) : 'A field beside the prompt'} holds ${kind}, ${masked(value)}.`,
         part,
         at: part?.text.indexOf(value),
@@ -29,6 +31,14 @@ export const secret: Rule<Body> = {
         ],
       });
     }
-    return [...found.values()];
+    return [...found].map(([about, each]) => {
+      const others = again.get(about) ?? [];
+      return others.length
+        ? {
+            ...each,
+            message: `${each.message} It is also in ${others.slice(0, 3).join(', ')}${others.length > 3 ? ` and ${others.length - 3} more` : ''}.`,
+          }
+        : each;
+    });
   },
 };

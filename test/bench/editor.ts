@@ -1,0 +1,92 @@
+/** Stalls and response times in real VS Code, with a request of 1,000,000 tokens in 2,000 parts and a 400-round chat. */
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { openEditor } from '../support/editor';
+import { longChat, millionTokens, settings, sourceText } from '../support/large';
+import { modelServer } from '../support/model-server';
+
+/** In the page: from a click on a switch until the total has changed, and the longest that a timer was kept waiting. */
+async function switchTimes(box) {
+  const { document, MutationObserver } = globalThis;
+  let [last, stall] = [performance.now(), 0];
+  const timer = setInterval(
+    () => ([stall, last] = [Math.max(stall, performance.now() - last - 5), performance.now()]),
+    5,
+  );
+  const times = [];
+  for (let index = 0; index < 9; index++) {
+    const started = performance.now();
+    box.click();
+    await new Promise((resolve) =>
+      new MutationObserver(resolve).observe(document.querySelector('h1'), {
+        subtree: true,
+        characterData: true,
+        childList: true,
+      }),
+    );
+    times.push(performance.now() - started);
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+  }
+  clearInterval(timer);
+  return { median: times.sort((a, b) => a - b)[4], stall };
+}
+
+async function main() {
+  const [source, size] = [sourceText(), millionTokens / 2000];
+  const files = Object.fromEntries(
+    Array.from({ length: 2000 }, (_, index) => [`big/f${index}.js`, source.slice(index * size, (index + 1) * size)]),
+  );
+  const server = await modelServer();
+  const editor = await openEditor({
+    files: { ...files, 'AGENTS.md': 'Be brief.' },
+    settings: { 'contextInspector.models': [{ ...settings, baseUrl: server.baseUrl, window: 2e6 }] },
+    extension: path.resolve('test/bench/probe'),
+  });
+  const notes = () =>
+    readFileSync(path.join(editor.project, '../probe.jsonl'), 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  const longest = (since) => Math.max(10, ...notes().flatMap(({ at, stall }) => (at > since ? stall : []))).toFixed(0);
+  async function report(title, inspector, opened) {
+    await editor.page.waitForTimeout(3000);
+    const [whileOpening, since] = [longest(opened), Date.now()];
+    const { median, stall } = await inspector
+      .getByRole('checkbox', { name: 'Send the layer Tools' })
+      .evaluate(switchTimes);
+    console.log(
+      `${title}, ${await inspector.locator('h1').textContent()}: a switch shows in ${median.toFixed(0)} ms. Longest stalls: host ${longest(since)} ms (${whileOpening} ms while opening), webview ${stall.toFixed(0)} ms`,
+    );
+  }
+  try {
+    await editor.page.waitForTimeout(8000);
+    console.log(`Activation: ${notes()[0].activation.toFixed(0)} ms`);
+    await editor.command('Context Inspector: Open Chat');
+    const chat = await editor.chat();
+    await editor.command('Context Inspector: Inspect Prompt');
+    const inspector = await editor.inspector();
+    await chat.getByLabel('Message', { exact: true }).pressSequentially('@big/');
+    await editor.page.waitForTimeout(5000);
+    let opened = Date.now();
+    await chat
+      .getByRole('option')
+      .filter({ has: chat.locator('.codicon-folder') })
+      .first()
+      .click();
+    await inspector.locator('h1', { hasText: /^1,\d{3},\d{3}/ }).waitFor();
+    await report('2,000 parts', inspector, opened);
+
+    await longChat(path.join(editor.project, 'long.jsonl'), 400);
+    await editor.command('Context Inspector: Import Chat');
+    await editor.row('long.jsonl').waitFor();
+    opened = Date.now();
+    await editor.row('long.jsonl').click();
+    await inspector.getByText('Round 400', { exact: true }).waitFor();
+    await report('400 rounds', inspector, opened);
+  } finally {
+    server.close();
+    await editor.close();
+  }
+}
+
+void main();

@@ -1,0 +1,19 @@
+/** Runs beside the extension in its host. It times activation, and notes each time that the host's thread was kept busy. */
+/* global require, exports, performance, setInterval */
+/* eslint-disable @typescript-eslint/no-require-imports */
+const { appendFileSync } = require('node:fs');
+const vscode = require('vscode');
+
+exports.activate = async () => {
+  const note = (json) =>
+    appendFileSync(`${vscode.workspace.workspaceFolders[0].uri.fsPath}/../probe.jsonl`, `${JSON.stringify(json)}\n`);
+  let last = performance.now();
+  await vscode.extensions.getExtension('context-inspector.context-inspector').activate();
+  note({ activation: performance.now() - last });
+  last = performance.now();
+  setInterval(() => {
+    const stall = performance.now() - last - 5;
+    if (stall > 10) note({ at: Date.now(), stall });
+    last = performance.now();
+  }, 5);
+};

@@ -1,0 +1,270 @@
+/** `FUZZ_SECONDS=60 npx vitest run fuzz` gives each reader a minute, with a fresh seed. */
+import fc from 'fast-check';
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { promptOf } from '../../src/agent/prepare';
+import { Chat } from '../../src/history/chat';
+import { judged, noChecks } from '../../src/inspection/findings/check';
+import { recognise, withChoices } from '../../src/inspection/foreign';
+import { inspect } from '../../src/inspection/inspect';
+import { sumOfTokens } from '../../src/inspection/inspection';
+import { formatIds } from '../../src/models/settings';
+import { gatherContext } from '../../src/prompt/context';
+import { markdownOf } from '../../src/views/export/markdown';
+import { readRequests } from '../../src/wire/foreign';
+import { recordedReply } from '../../src/wire/recorded-reply';
+import { replySchema } from '../../src/wire/reply';
+import { seal } from '../../src/wire/seal';
+import { send } from '../../src/wire/send';
+import { InputError } from '../../src/workspace/errors';
+import { folderWith, workspaceWith } from '../support/files';
+import { called, system, tool, user } from '../support/findings';
+import { modelServer } from '../support/model-server';
+import { writeFiles } from '../support/write-files';
+
+const seconds = Number(process.env.FUZZ_SECONDS ?? 0);
+const runs = seconds ? { numRuns: 1e9, interruptAfterTimeLimit: seconds * 1000 } : { seed: 1, numRuns: 150 };
+const fuzz = (name, work) => test(name, work, 30_000 + seconds * 2000);
+const settingsFor = (format, baseUrl = 'http://127.0.0.1') => ({
+  model: format === 'anthropic-messages' ? 'claude-opus-5-5' : 'gpt-4o',
+  format,
+  baseUrl,
+});
+const refusal = (error) => expect(error).toBeInstanceOf(InputError);
+
+const words = [
+  'type',
+  'role',
+  'content',
+  'text',
+  'name',
+  'tools',
+  'properties',
+  'items',
+  '$ref',
+  'anyOf',
+  'enum',
+  'user',
+  'tool',
+  'assistant',
+  'object',
+  'array',
+  'tool_use',
+  'tool_result',
+  'function_call',
+  'namespace',
+  'image',
+  'thinking',
+  'constructor',
+  '__proto__',
+  '#',
+  '<env>\n</env>',
+];
+const { value: odd } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    fc.constantFrom(...words, null, true, 0, -1, 1e308, '', '\ud800'),
+    fc.jsonValue({ maxDepth: 1 }),
+    fc.array(tie('value'), { maxLength: 3 }),
+    fc.dictionary(fc.constantFrom(...words), tie('value'), { maxKeys: 3 }),
+  ),
+}));
+const swaps = fc.array(fc.tuple(fc.noBias(fc.nat()), odd), { minLength: 1, maxLength: 4 });
+
+/** Puts odd values in place of some of a JSON value's own. */
+function swapped(original, changes) {
+  const json = structuredClone(original);
+  const slotsOf = (holder) =>
+    typeof holder === 'object' && holder
+      ? Object.keys(holder).flatMap((key) => [[holder, key], ...slotsOf(holder[key])])
+      : [];
+  for (const [at, value] of changes) {
+    const slots = slotsOf(json);
+    const [holder, key] = slots[at % slots.length];
+    holder[key] = JSON.parse(JSON.stringify(value));
+  }
+  return json;
+}
+
+const cuts = fc.array(
+  fc.tuple(
+    fc.noBias(fc.nat()),
+    fc.nat(12),
+    fc.oneof(fc.constantFrom(...'\n\r"\\{}[]*&!:-@(', '---\n', '\0'), fc.string({ unit: 'binary', maxLength: 3 })),
+  ),
+  { maxLength: 4 },
+);
+const mangled = (text, changes) =>
+  changes.reduce(
+    (rest, [at, length, put]) =>
+      rest.slice(0, at % (rest.length + 1)) + put + rest.slice((at % (rest.length + 1)) + length),
+    text,
+  );
+
+fuzz('any body is refused in words, or read with rows that add up, and can be rewritten', async () => {
+  const schema = {
+    type: 'object',
+    properties: { a: { type: 'array', items: { enum: ['x'] }, description: 'A' } },
+    required: ['a'],
+  };
+  const parts = [
+    system('Base\n<env>\nx\n</env>'),
+    tool('t', undefined, schema),
+    user('Hi'),
+    ...called('t', { a: 'x' }, 'Out'),
+  ];
+  const bodies = formatIds.map((format) => JSON.parse(seal(parts, settingsFor(format), 9).body));
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...bodies),
+      swaps,
+      fc.oneof(fc.constant([]), cuts),
+      async (body, changes, damage) => {
+        for (const request of await Promise.resolve(mangled(JSON.stringify(swapped(body, changes)), damage))
+          .then(readRequests)
+          .catch(refusal)
+          .then((read) => (Array.isArray(read) ? read : []))) {
+          const { tokens, layers } = judged({ inspection: await inspect(request, { reserve: 0 }) }, noChecks);
+          expect([Number.isInteger(tokens), sumOfTokens(layers.flatMap((layer) => layer.parts))]).toEqual([
+            true,
+            tokens,
+          ]);
+          if (request.format === 'unknown') continue;
+          await recognise(request);
+          const { targets } = await withChoices(request, [], []);
+          await inspect(
+            (await withChoices(request, [{ kind: 'switch', target: '', parts: [...targets.values()], on: false }], []))
+              .request,
+            { reserve: 0 },
+          );
+        }
+      },
+    ),
+    runs,
+  );
+});
+
+async function streams() {
+  const server = await modelServer(() => ({ text: 'Héllo 😀', reasoning: 'Hm', calls: [['t', { a: 'é' }]] }));
+  onTestFinished(server.close);
+  return Promise.all(
+    formatIds.map(async (format) => {
+      const request = seal([user('Hi')], settingsFor(format, server.baseUrl), 9);
+      return { request, text: await (await fetch(request.url, { method: 'POST', body: request.body })).text() };
+    }),
+  );
+}
+
+fuzz('a stream split at any bytes, with either line end, gives the same reply', async () => {
+  const all = await streams();
+  const fetching = vi.spyOn(globalThis, 'fetch');
+  onTestFinished(() => fetching.mockRestore());
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...all),
+      fc.array(fc.noBias(fc.nat()), { maxLength: 40, size: 'max' }),
+      fc.constantFrom('\n', '\r\n'),
+      async ({ request, text }, places, lineEnd) => {
+        const bytes = Buffer.from(text.replaceAll('\n', lineEnd));
+        const edges = [0, ...places.map((place) => place % bytes.length).sort((a, b) => a - b)];
+        fetching.mockImplementation(
+          async () =>
+            new Response(ReadableStream.from(edges.map((edge, index) => bytes.subarray(edge, edges[index + 1])))),
+        );
+        expect(
+          await send(request, { signal: new AbortController().signal, onProgress: () => undefined }),
+        ).toMatchObject({ ...(await recordedReply(request.format, text)), stop: 'toolCalls' });
+      },
+    ),
+    runs,
+  );
+});
+
+fuzz('a stream of odd events gives a reply that the log can hold', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom(...(await streams())), swaps, cuts, async ({ request, text }, changes, damage) => {
+      const events = swapped(
+        Array.from(text.matchAll(/^data: (\{.*)$/gm), ([, json]) => JSON.parse(json)),
+        changes,
+      );
+      const reply = await recordedReply(
+        request.format,
+        mangled(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''), damage),
+      );
+      replySchema.parse(JSON.parse(JSON.stringify({ ...reply, retries: [], milliseconds: 0 })));
+    }),
+    runs,
+  );
+});
+
+fuzz('a damaged log is refused in words, or gives a transcript and a next request', async () => {
+  const file = path.join(folderWith(), 'chat.jsonl');
+  const entries = readFileSync('test/history/release-0.1.jsonl', 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  await fc.assert(
+    fc.asyncProperty(swaps, cuts, fc.constantFrom(...formatIds), async (changes, damage, format) => {
+      writeFileSync(
+        file,
+        mangled(
+          swapped(entries, changes)
+            .map((entry) => `${JSON.stringify(entry)}\n`)
+            .join(''),
+          damage,
+        ),
+      );
+      const chat = await Chat.open(file).catch(refusal);
+      if (!(chat instanceof Chat)) return;
+      markdownOf(chat);
+      await inspect(
+        seal(
+          promptOf(chat.transcript, { tools: [], unusable: [], serverNotes: [] }, settingsFor(format)),
+          settingsFor(format),
+          9,
+        ),
+        { reserve: 0 },
+      );
+      for (const { request } of chat.transcript.allRounds)
+        await Promise.resolve()
+          .then(() => chat.requestOf(request))
+          .catch(refusal);
+    }),
+    runs,
+  );
+});
+
+fuzz('every rule, skill or example file is a part, if only one that is left out', async () => {
+  const files = {
+    'CLAUDE.md': 'See @docs/a.md and `@b`.\n```\n@c\n```',
+    '.cursor/rules/a.mdc': '---\nglobs: *.ts, src/{a,b}/**\nalwaysApply: false\n---\nRule',
+    '.github/instructions/a.instructions.md': '---\napplyTo: "**/*.md"\n---\nOther rule',
+    '.claude/rules/a.md': '---\npaths:\n  - "src/(auth)/**"\n  - !x\n---\nThird rule',
+    '.claude/skills/a/SKILL.md': '---\nname: a\ndescription: Use when: b\n---\nSkill',
+    '.context-inspector/examples/a.yaml': '- user: &a Hi\n  assistant: |\n    Ho\n',
+  };
+  const workspace = workspaceWith();
+  const question = {
+    kind: 'user',
+    id: 'q',
+    text: 'Hi',
+    documents: [{ id: 'd', layer: 'documents', text: 'x', source: { file: workspace.at('src/a.ts') } }],
+  };
+  await fc.assert(
+    fc.asyncProperty(fc.array(cuts, { minLength: 6, maxLength: 6 }), async (damage) => {
+      writeFiles(
+        workspace.root,
+        Object.fromEntries(Object.entries(files).map(([name, text], index) => [name, mangled(text, damage[index])])),
+      );
+      const context = await gatherContext(workspace, [workspace.at('.claude/skills/a/SKILL.md')]);
+      const prompt = promptOf(
+        { context, turns: [question], choices: new Map() },
+        { tools: [], unusable: [], serverNotes: [] },
+        settingsFor('openai-chat'),
+      );
+      expect(prompt.map(({ source }) => source?.path)).toEqual(expect.arrayContaining(Object.keys(files)));
+    }),
+    runs,
+  );
+});
