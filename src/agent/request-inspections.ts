@@ -26,7 +26,7 @@ export const sizeOf = ({ tokens, range, layers }: Inspection): Size => ({
 });
 
 const mostKeptWhole = 4;
-const batchMilliseconds = 250;
+const batchMilliseconds = 500;
 
 /** Inspections of requests that no longer change. Only sizes are kept for all, as the texts add up. */
 export class RequestInspections<Item extends { readonly id: string }> {

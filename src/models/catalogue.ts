@@ -53,9 +53,17 @@ export function pricesOf(model: Listed, promptTokens: number): Prices | undefine
  * At an address that the catalogue does not know, only a closed model's name says what it is: the address must be a
  * gateway to its maker. An open model has whatever window and price its host gives it.
  */
-function listing({ model, baseUrl }: Listed) {
+function search({ model, baseUrl }: Listed) {
   const usage = { input_tokens: 0 };
   const atAddress = baseUrl ? calcPrice(usage, model, { providerApiUrl: baseUrl }) : null;
   const name = model.replace(/^(openai|anthropic)\//, '');
   return atAddress ?? (!baseUrl || /^(gpt-\d|o\d|claude|gemini)/i.test(name) ? calcPrice(usage, name) : null);
+}
+
+const searched = new Map<string, ReturnType<typeof search>>();
+
+function listing(listed: Listed): ReturnType<typeof search> {
+  const key = `${listed.baseUrl} ${listed.model}`;
+  if (!searched.has(key)) searched.set(key, search(listed));
+  return searched.get(key) ?? null;
 }

@@ -25,8 +25,8 @@ export interface Tokenizer {
 export const isSeam = (text: string, index: number): boolean =>
   text[index - 1] === '\n' && !/[\p{White_Space}/]/u.test(text.charAt(index));
 
-/** Encoding takes time quadratic in a piece's length, so longer runs are cut here. */
-const longestRun = 500;
+/** Encoding takes time quadratic in a piece's length, so longer runs are cut here. Other characters take more bytes. */
+const longestRun = { ascii: 500, other: 200 };
 const mostRememberedPieces = 500_000;
 
 const vocabularies = {
@@ -37,20 +37,21 @@ const loaded: Partial<Record<Encoding, Promise<Tokenizer>>> = {};
 
 export function loadTokenizer(encoding: Encoding): Promise<Tokenizer> {
   return (loaded[encoding] ??= vocabularies[encoding]().then(({ default: vocabulary }) =>
-    tokenizerOver(new Tiktoken(vocabulary.bpe_ranks, {}, vocabulary.pat_str), piecePattern(vocabulary.pat_str)),
+    tokenizerOver(new Tiktoken(vocabulary.bpe_ranks, {}, vocabulary.pat_str), vocabulary.pat_str),
   ));
 }
 
-function tokenizerOver(encoder: Tiktoken, pattern: RegExp): Tokenizer {
+function tokenizerOver(encoder: Tiktoken, rustPattern: string): Tokenizer {
+  const pattern = new RegExp(piecePattern(rustPattern, longestRun.other), 'yu');
   // Unicode's classes are several times slower to match than ASCII's, and most lines need only those.
-  const asciiPattern = new RegExp(asciiOnly(pattern.source), 'y');
+  const asciiPattern = new RegExp(asciiOnly(piecePattern(rustPattern, longestRun.ascii)), 'y');
 
-  function eachPiece(text: string, visit: (piece: string, index: number) => void): void {
+  function eachPiece(text: string, visit: (piece: string, index: number, isAscii: boolean) => void): void {
     for (const [from, to, isAscii] of stretchesOf(text)) {
       const [stretch, splitter] = [text.slice(from, to), isAscii ? asciiPattern : pattern];
       splitter.lastIndex = 0;
       for (let at = 0; splitter.test(stretch); at = splitter.lastIndex)
-        visit(stretch.slice(at, splitter.lastIndex), from + at);
+        visit(stretch.slice(at, splitter.lastIndex), from + at, isAscii);
     }
   }
 
@@ -65,9 +66,9 @@ function tokenizerOver(encoder: Tiktoken, pattern: RegExp): Tokenizer {
     );
     return remembered((text) => {
       let [tokens, split] = [0, false];
-      eachPiece(text, (piece) => {
+      eachPiece(text, (piece, _, isAscii) => {
         tokens += valueOf(piece);
-        split ||= piece.length >= longestRun;
+        split ||= piece.length >= (isAscii ? longestRun.ascii : longestRun.other);
       });
       return { tokens, split };
     });
@@ -141,13 +142,12 @@ function tokenOffsets(encoder: Tiktoken, piece: string): number[] {
 }
 
 /** Rewrites tiktoken's Rust pattern for JavaScript, whose `\s` differs and which has no `(?i:…)`. */
-function piecePattern(rustPattern: string): RegExp {
+function piecePattern(rustPattern: string, longest: number): string {
   const eitherCase = (letter: string) => `[${letter}${letter.toUpperCase()}${letter === 's' ? 'ſ' : ''}]`;
-  const source = rustPattern
+  return rustPattern
     .replace(/\(\?i:([^)]*)\)/g, (_, group: string) => `(?:${group.replace(/[a-z]/g, eitherCase)})`)
     .replaceAll('\\s', '\\p{White_Space}')
     .replaceAll('\\S', '\\P{White_Space}')
-    .replaceAll('+', `{1,${longestRun}}`)
-    .replaceAll('*', `{0,${longestRun}}`);
-  return new RegExp(source, 'yu');
+    .replaceAll('+', `{1,${longest}}`)
+    .replaceAll('*', `{0,${longest}}`);
 }

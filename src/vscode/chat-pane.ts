@@ -68,7 +68,7 @@ export class ChatPane {
   }
 
   private post(message: HostMessage): void {
-    void this.view?.webview.postMessage(message);
+    void this.view?.webview.postMessage(JSON.stringify(message));
   }
 
   private postState(): void {

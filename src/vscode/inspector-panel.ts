@@ -26,6 +26,7 @@ export const createPanel = (viewType: string, title: string): vscode.WebviewPane
 export class InspectorPanel {
   readonly update = throttled(10, () => this.postState());
   private listening = false;
+  private drawn = '';
   private chosen: Focus = {};
   private shown: Shown | undefined;
   private readonly measure = throttled(0, async () => (await this.subject.measure()) && this.update());
@@ -47,7 +48,10 @@ export class InspectorPanel {
   }
 
   private post(message: HostMessage): void {
-    if (this.listening) void this.panel.webview.postMessage(message);
+    const json = JSON.stringify(message);
+    if (!this.listening || json === this.drawn) return;
+    if (message.type === 'inspector') this.drawn = json;
+    void this.panel.webview.postMessage(json);
   }
 
   private async postState(): Promise<void> {
@@ -67,7 +71,7 @@ export class InspectorPanel {
     const { shown } = this;
     switch (message.type) {
       case 'ready':
-        this.listening = true;
+        [this.listening, this.drawn] = [true, ''];
         return this.update();
       case 'selectRound':
         return this.show(message);

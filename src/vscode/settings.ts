@@ -24,8 +24,12 @@ function modelEntries(): unknown[] | undefined {
   return z.array(z.unknown()).safeParse(read('models') ?? []).data;
 }
 
+/** Reading settings is slow, and a view asks once for each round. */
+let preferences: Preferences | undefined;
+vscode.workspace.onDidChangeConfiguration(() => (preferences = undefined));
+
 export function readPreferences(): Preferences {
-  return {
+  return (preferences ??= {
     hold: z.enum(holdPolicies).catch('finding').parse(read('hold')),
     roundLimit: z.int().positive().catch(20).parse(read('roundLimit')),
     workingLimit: z.int().positive().optional().catch(undefined).parse(read('workingLimit')),
@@ -34,7 +38,7 @@ export function readPreferences(): Preferences {
     alwaysAllow: z.array(z.string()).catch([]).parse(read('alwaysAllow')),
     models: usableModels(),
     ...chosenModel(),
-  };
+  });
 }
 
 /** A name that matches nothing is a problem, and never a reason to send to some other model. */

@@ -59,7 +59,7 @@ async function main() {
     );
   }
   try {
-    await editor.page.waitForTimeout(8000);
+    await editor.page.waitForTimeout(14_000);
     console.log(`Activation: ${notes()[0].activation.toFixed(0)} ms`);
     await editor.command('Context Inspector: Open Chat');
     const chat = await editor.chat();

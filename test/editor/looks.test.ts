@@ -5,11 +5,11 @@ import { ask, button, openEditor } from '../support/editor';
 import { modelServer } from '../support/model-server';
 
 let [editor, server, chat, inspector] = [];
-const writes = import.meta.env.MODE === 'screenshots';
+const writes = process.env.npm_lifecycle_event === 'screenshots';
 const themes = {
   'vscode-light': 'Light Modern',
-  'vscode-high-contrast': 'Default High Contrast',
-  'vscode-high-contrast-light': 'Default High Contrast Light',
+  'vscode-high-contrast': 'Dark High Contrast',
+  'vscode-high-contrast-light': 'Light High Contrast',
   'vscode-dark': 'Dark Modern',
 };
 
@@ -78,7 +78,11 @@ test('a question is asked, changed and sent by keyboard alone', async () => {
 });
 
 test.each(Object.entries(themes))('%s has no serious fault for axe, wide or narrow', async (name, theme) => {
-  editor.set({ 'workbench.colorTheme': theme });
+  await editor.command('Preferences: Color Theme');
+  await editor.row('Browse Additional').or(editor.row('Modern')).first().waitFor();
+  await editor.page.keyboard.type(theme);
+  await editor.page.waitForTimeout(500);
+  await editor.row(theme).click();
   await inspector.locator(`body.${name}`).waitFor();
   const faults = await seriousIn(chat);
   for (const tab of (await inspector.getByRole('tab').all()).reverse()) {

@@ -20,9 +20,8 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
   const home = mkdtempSync(path.join(tmpdir(), 'editor-'));
   const project = path.join(home, 'commander');
   cpSync('node_modules/commander', project, { recursive: true });
-  const current = { ...quiet, ...settings };
   writeFiles(project, files);
-  writeFiles(home, { 'data/User/settings.json': JSON.stringify(current) });
+  writeFiles(home, { 'data/User/settings.json': JSON.stringify({ ...quiet, ...settings }) });
   const server = await startCodeServer({ home, vsix: path.resolve('context-inspector.vsix'), askForTrust });
   const browser = await launchBrowser();
   const context = await browser.newContext({
@@ -79,9 +78,6 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
   return {
     page,
     project,
-    set(changes) {
-      writeFiles(home, { 'data/User/settings.json': JSON.stringify(Object.assign(current, changes)) });
-    },
     serverPid: server.pid,
     command,
     answer,

@@ -69,7 +69,7 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
         ref={input}
         value={text}
         aria-label="Message"
-        aria-controls="mentions"
+        aria-controls={mentions.activeId && 'mentions'}
         aria-activedescendant={mentions.activeId}
         placeholder={phase === 'held' ? 'Add a note to this round' : 'Ask. Type @ to attach, / for a prompt'}
         onInput={(event) => type(event.currentTarget)}

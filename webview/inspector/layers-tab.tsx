@@ -8,7 +8,7 @@ import { CostCell } from './part-cost';
 import { PartDetail } from './part-detail';
 import { PartSwitch, PartTokens } from './part-switch';
 
-const rowsAtOnce = 100;
+const rowsAtOnce = 40;
 const closedAtFirst: readonly string[] = ['tools', 'examples', 'conversation', 'framing'];
 
 interface Props {

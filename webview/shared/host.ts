@@ -6,6 +6,14 @@ const api = acquireVsCodeApi();
 export const post = (message: WebviewMessage): void => api.postMessage(message);
 export const act = (action: Action): void => post({ type: 'action', action });
 
+/** Messages come as JSON text, which VS Code passes on several times faster than objects. */
+const listeners = new Set<(message: HostMessage) => void>();
+window.addEventListener('message', ({ data }: MessageEvent<unknown>) => {
+  if (typeof data !== 'string') return;
+  const message = JSON.parse(data) as HostMessage;
+  for (const listener of [...listeners]) listener(message);
+});
+
 export function useHostMessage<Type extends HostMessage['type']>(
   type: Type,
   handle: (message: Extract<HostMessage, { type: Type }>) => void,
@@ -13,10 +21,10 @@ export function useHostMessage<Type extends HostMessage['type']>(
   const latest = useRef(handle);
   latest.current = handle;
   useLayoutEffect(() => {
-    const listener = ({ data }: MessageEvent<HostMessage>) => {
+    const listener = (data: HostMessage) => {
       if (data.type === type) latest.current(data as Extract<HostMessage, { type: Type }>);
     };
-    window.addEventListener('message', listener);
-    return () => window.removeEventListener('message', listener);
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
   }, [type]);
 }

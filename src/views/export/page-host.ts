@@ -7,14 +7,14 @@ import type { PageData } from './page-data';
 declare const window: {
   document: { getElementById(id: string): { textContent: string } };
   navigator: { clipboard: { writeText(text: string): void } };
-  postMessage(message: HostMessage, origin: string): void;
+  postMessage(message: string, origin: string): void;
   acquireVsCodeApi: () => { postMessage(message: WebviewMessage): void };
 };
 
 const { strings, common, rounds } = JSON.parse(window.document.getElementById('data').textContent) as PageData;
 const stringAt = (index = -1) => strings[index] ?? '';
 const rowOf = ([row]: readonly number[]) => JSON.parse(stringAt(row)) as PartRow;
-const post = (message: HostMessage) => window.postMessage(message, '*');
+const post = (message: HostMessage) => window.postMessage(JSON.stringify(message), '*');
 let chosen = rounds.length - 1;
 
 const partFor = (target: TextTarget) =>

@@ -7,6 +7,8 @@ const vscode = require('vscode');
 exports.activate = async () => {
   const note = (json) =>
     appendFileSync(`${vscode.workspace.workspaceFolders[0].uri.fsPath}/../probe.jsonl`, `${JSON.stringify(json)}\n`);
+  // The editor's own extensions are still starting.
+  await require('node:timers/promises').setTimeout(5000);
   let last = performance.now();
   await vscode.extensions.getExtension('context-inspector.context-inspector').activate();
   note({ activation: performance.now() - last });
