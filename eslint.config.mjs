@@ -18,6 +18,7 @@ const order = [
   'compaction',
   'agent',
   'capture',
+  'screens',
   'protocol',
   'views',
   'vscode',

@@ -1,5 +1,5 @@
 import { partsOf, type InspectedPart, type Inspection } from '../inspection/inspection';
-import type { Money } from '../protocol';
+import type { Money } from '../screens/inspector';
 import type { AnyRequest } from '../wire/request';
 
 /** The `--json` line. Its fields are released: add to them, and never rename or remove one. */

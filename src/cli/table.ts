@@ -1,6 +1,6 @@
 import { figure, partsOf, type Inspection } from '../inspection/inspection';
 import { excerpt } from '../prompt/part';
-import type { Money } from '../protocol';
+import type { Money } from '../screens/inspector';
 
 const barWidth = 24;
 const nameWidth = 44;

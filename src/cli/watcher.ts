@@ -9,7 +9,7 @@ import { reportOf } from './report';
 import { printable } from './table';
 import { sourcesAt } from './workspace';
 
-export interface Line {
+interface Line {
   readonly stream: 'stdout' | 'stderr';
   readonly text: string;
 }

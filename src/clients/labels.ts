@@ -51,7 +51,7 @@ export function labeller({ messages }: Reading): (item: Item, role: string | und
       case 'text': {
         const layer =
           role === 'system' || role === 'developer' ? 'system' : isQuestion(item) ? 'message' : 'conversation';
-        return { layer, label: excerpt(item.text) || '(empty)', author };
+        return { layer, label: excerpt(item.text.replace(/^\s*<\/\w+>/, '')) || '(empty)', author };
       }
     }
   }

@@ -34,8 +34,13 @@ export async function instructionFiles(workspace: Workspace): Promise<Instructio
 }
 
 /** Claude Code takes comments out, so they count for nothing on either side. */
-const withoutComments = (text: string) =>
-  text.replace(/<!--[^]{0,5000}?-->/g, (comment) => comment.replace(/[^\n]/g, ''));
+function withoutComments(text: string): string {
+  const end = text.lastIndexOf('-->') + 3;
+  return (
+    text.slice(0, end).replace(/<!--[^]*?(?:-->|$)/g, (comment) => comment.replace(/[^\n]/g, '')) + text.slice(end)
+  );
+}
+
 const squeezed = remembered((text) => withoutComments(text).replace(/\s+/g, ''));
 
 /** A shorter start could be any file's. */

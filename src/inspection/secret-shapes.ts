@@ -9,7 +9,7 @@ export interface Spot {
 
 /** A tool may put a number or a sign before each line of a key, and a passage may end before the key does. */
 const privateKey =
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s+[^\n]{0,12}[\w-]+: [^\n]{1,80}){0,3}(?:[^A-Za-z]{1,24}?[A-Za-z\d+/]{40,4000}={0,2}){1,200}(?:[^A-Za-z]{1,24}?[A-Za-z\d+/=]{1,40}(?=[^A-Za-z]{1,24}-----END))?(?:[^A-Za-z]{0,24}-----END [A-Z ]{11,40}-----)?/g;
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[^A-Za-z]{1,24}(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{1,80}(?=\n)){0,3}(?:[^A-Za-z]{1,24}?[A-Za-z\d+/]{40,4000}={0,2}){1,200}(?:[^A-Za-z]{1,24}?[A-Za-z\d+/=]{1,40}(?=[^A-Za-z]{1,24}-----END))?(?:[^A-Za-z]{0,24}-----END [A-Z ]{11,40}-----)?/g;
 
 const tokens: [RegExp, string][] = [
   [/\bAKIA[A-Z2-7]{16}\b/g, 'an AWS key id'],

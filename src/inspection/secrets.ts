@@ -38,23 +38,38 @@ const unescaped = (text: string) =>
 const separator = '\n\n';
 const scanned = new WeakMap<object, Secret[]>();
 
+/** secretlint compares each of its messages with every other, so it gets a long text in pieces, cut between words. */
+async function linted(content: string) {
+  const all = [];
+  const gap = /\n|(?<=[\w"']{3}),?\s(?=[\w"'])/g;
+  for (let from = 0, to; from < content.length; from = to) {
+    gap.lastIndex = from + 32_000;
+    to = gap.exec(content)?.index ?? content.length;
+    const source = {
+      content: ` ${content.slice(from, to)}`,
+      filePath: 'text.txt',
+      ext: '.txt',
+      contentType: 'text',
+    } as const;
+    const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+    for (const { range, ruleId, data } of messages)
+      all.push({ ruleId, data, range: [from + range[0] - 1, from + range[1] - 1] as const });
+  }
+  return all;
+}
+
 /** One pass over all the texts, since setting secretlint up costs more than a short text does. */
 async function scan(texts: readonly string[]): Promise<Secret[][]> {
   const plain = texts.map(unescaped);
-  const source = {
-    content: separator + plain.join(separator),
-    filePath: 'text.txt',
-    ext: '.txt',
-    contentType: 'text',
-  } as const;
-  const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+  const content = separator + plain.join(separator);
+  const messages = await linted(content);
   const pending = messages.sort((a, b) => b.range[0] - a.range[0]);
   let start = separator.length;
   return texts.map((text, index) => {
     const spots: Spot[] = [];
     for (let next; (next = pending.at(-1)) && next.range[0] < start + text.length; pending.pop()) {
       // The range of an AWS key starts at its name, so the value that a rule quotes is believed first.
-      const [quoted = source.content.slice(...next.range)] = stringsIn(next.data);
+      const [quoted = content.slice(...next.range)] = stringsIn(next.data);
       const from = text.indexOf(quoted.trim(), next.range[0] - start);
       const kind = kinds[next.ruleId.replace(/^.*secretlint-rule-/, '')] ?? 'a token';
       if (from >= 0) spots.push({ from, to: from + quoted.trim().length, kind });

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { LayerId } from '../layers';
 import { excerpt, plainText, snapshotSchema, ways, withNote, type Content, type Part, type Prompt } from './part';
 
-export const compactionSchema = z.object({
+const compactionSchema = z.object({
   kind: z.literal('compact'),
   id: z.string(),
   way: z.enum(ways),

@@ -39,8 +39,8 @@ export function chosenConversation(turns: readonly Turn[], choices: readonly Cho
   return withoutStrandedReasoning(withoutIdleNotes(withRecalledText(withoutRemoved(chosen, compactions))));
 }
 
-export const notePartId = ({ id }: Pick<Compaction, 'id'>): string => `compaction/${id}`;
-export const isCompactionNote = ({ id }: Part): boolean => id.startsWith('compaction/');
+const notePartId = ({ id }: Pick<Compaction, 'id'>): string => `compaction/${id}`;
+export const isCompactionNote = ({ id }: Pick<Part, 'id'>): boolean => id.startsWith('compaction/');
 const gapText = '[Earlier turns are left out here.]';
 
 /** Each compaction speaks where its first turn stood, which also keeps a conversation from opening with the model. */

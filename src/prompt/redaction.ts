@@ -17,10 +17,25 @@ export function fingerprint(secret: string): string {
 
 const shortestPiece = 8;
 
-export function redactedText(text: string, secrets: readonly string[], mark = redactedMark): string {
-  const whole = secrets
-    .toSorted((a, b) => b.length - a.length)
-    .reduce((rest, secret) => rest.replaceAll(secret, mark), text);
+const indexes = new WeakMap<readonly string[], Map<string, string[]>>();
+
+/** Those that may be in a text. Of thousands of secrets, trying each on every text would take quadratic time. */
+function likelyIn(text: string, secrets: readonly string[]): string[] {
+  if (secrets.length < 50) return [...secrets];
+  const index = indexes.get(secrets) ?? new Map<string, string[]>();
+  for (const secret of indexes.has(secrets) ? [] : secrets) {
+    const start = secret.length < shortestPiece || /\s/.test(secret) ? '' : secret.slice(0, shortestPiece);
+    if (!index.get(start)?.push(secret)) index.set(start, [secret]);
+  }
+  indexes.set(secrets, index);
+  const found = new Set([index.get('')]);
+  for (let at = 0; at < text.length; at++) found.add(index.get(text.slice(at, at + shortestPiece)));
+  return [...found].flatMap((each) => each ?? []);
+}
+
+export function redactedText(text: string, all: readonly string[], mark = redactedMark): string {
+  const secrets = likelyIn(text, all).sort((a, b) => b.length - a.length);
+  const whole = secrets.reduce((rest, secret) => rest.replaceAll(secret, mark), text);
   if (whole.length > 400) return whole;
   // A label is an excerpt, with its white space evened out, and may end in the middle of a secret.
   return secrets.reduce((rest, secret) => {
@@ -44,7 +59,7 @@ export function redacted<T>(data: T, secrets: readonly string[]): T {
   return JSON.parse(
     JSON.stringify(data, (key, value: unknown) => {
       // The words of a question that a search matched are pieces of it.
-      if (key === 'matched' && Array.isArray(value)) return value.filter((word) => !isPiece(word));
+      if (key === 'matched' && Array.isArray(value)) return value.map(String).filter((word) => !isPiece(word));
       return typeof value === 'string' ? redactedText(value, secrets) : value;
     }),
   ) as T;

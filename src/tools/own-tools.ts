@@ -11,6 +11,8 @@ import { shownPath, type Folder, type Workspace } from '../workspace/workspace';
 import { defaultSeconds, runProcess } from './process';
 import type { Tool } from './tool';
 
+export const toolsPath = '.context-inspector/tools';
+
 const objectSchema = z.looseObject({ type: z.literal('object').optional() });
 
 const fileSchema = z.preprocess(
@@ -35,7 +37,7 @@ export async function readOwnTools(workspace: Workspace): Promise<{ tools: Tool[
   const tools: Tool[] = [];
   const unusable: UnusableTool[] = [];
   for (const folder of workspace.folders) {
-    const directory = await findInAnyCase(folder.path, '.context-inspector/tools');
+    const directory = await findInAnyCase(folder.path, toolsPath);
     const names = directory ? await readdir(directory).catch(() => []) : [];
     for (const name of names.filter((each) => /\.jsonc?$/i.test(each)).sort()) {
       const file = path.join(directory ?? '', name);
@@ -80,3 +82,16 @@ function toolOf(
     },
   };
 }
+
+export const toolTemplate = (name: string): string => `{
+  "name": ${JSON.stringify(name)},
+  // Say what it does, and when the model should call it.
+  "description": "",
+  "parameters": {
+    "type": "object",
+    "properties": { "query": { "type": "string", "description": "What to look for." } },
+    "required": ["query"]
+  }
+  // You answer its calls yourself, until you add a "command", which gets the arguments as JSON on standard input.
+}
+`;

@@ -3,7 +3,8 @@ import { sizeOf } from '../agent/request-inspections';
 import type { CaptureHold } from '../capture/capture';
 import type { Waiting } from '../capture/waiting';
 import { roundsOf } from '../history/transcript';
-import type { InspectorView, Notice } from '../protocol';
+import type { Notice } from '../screens/common';
+import type { InspectorView } from '../screens/inspector';
 import { reasonOf } from '../workspace/errors';
 import { moneyOf, spentOn } from './money';
 import { damageNotices } from './notices';
@@ -67,7 +68,10 @@ export async function capturedView(
   const common = {
     capture: {
       title: captured?.title ?? 'Captured requests',
-      hold: hold && captureHoldTitles[hold] + (hold === 'never' && isTouched ? ', and apply your changes' : ''),
+      hold:
+        hold &&
+        `Mode: ${captureHoldTitles[hold].toLowerCase()}` +
+          (hold === 'never' && isTouched ? ', and apply your changes' : ''),
     },
     running: false,
     canUndo: false,

@@ -1,7 +1,7 @@
 import fuzzysort from 'fuzzysort';
 import path from 'node:path';
 import { attachmentLabel, type Attachable } from '../prompt/attachment';
-import type { Mention } from '../protocol';
+import type { Mention } from '../screens/chat';
 import { walk } from '../workspace/walk';
 import { folderOf, type Workspace } from '../workspace/workspace';
 

@@ -4,7 +4,7 @@ import { isCold } from '../inspection/cache';
 import { costOf, costOfMiss, predictedUsage } from '../inspection/cost';
 import { pricesOf, type Listed } from '../models/catalogue';
 import type { ModelSettings } from '../models/settings';
-import type { InspectorView, Money } from '../protocol';
+import type { InspectorView, Money } from '../screens/inspector';
 import type { Reply } from '../wire/reply';
 import { modelAt } from '../wire/seal';
 

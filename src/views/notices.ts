@@ -7,7 +7,7 @@ import type { Chat } from '../history/chat';
 import { roundsOf, type Round } from '../history/transcript';
 import { cutWarning, looksCut } from '../inspection/fit';
 import { unboundCount } from '../prompt/binding';
-import type { Decision, Notice } from '../protocol';
+import type { Decision, Notice } from '../screens/common';
 import { approvalOf } from '../wire/request';
 import { budgetNotices } from './review-view';
 import { brokenFileNotices, indexNotices } from './sources-view';

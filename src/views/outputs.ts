@@ -3,7 +3,7 @@ import type { Round } from '../history/transcript';
 import type { InspectedPart } from '../inspection/inspection';
 import { callLabel, resultMarks, resultPartId } from '../prompt/conversation';
 import type { Output } from '../prompt/output';
-import type { ShownOutput } from '../protocol';
+import type { ShownOutput } from '../screens/common';
 
 const previewLength = 1200;
 

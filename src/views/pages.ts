@@ -1,4 +1,5 @@
-import type { TextPage, WebviewMessage } from '../protocol';
+import type { WebviewMessage } from '../protocol';
+import type { TextPage } from '../screens/inspector';
 import { literalPattern } from '../workspace/literal-pattern';
 
 export type TextRequest = Omit<Extract<WebviewMessage, { type: 'readText' }>, 'type' | 'ticket'>;

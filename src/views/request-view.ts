@@ -4,7 +4,7 @@ import type { Inspected } from '../agent/request-inspections';
 import { changesBetween } from '../inspection/changes';
 import { editableText } from '../prompt/choices';
 import { withNote } from '../prompt/part';
-import type { InspectorView, LayerRow, Money, RequestView } from '../protocol';
+import type { InspectorView, LayerRow, Money, RequestView } from '../screens/inspector';
 import { findingRows } from './finding-rows';
 
 /** The request that the inspector has on the screen. Texts are read from this, and never from a later one. */

@@ -11,7 +11,8 @@ import { figure, partsOf, sumOfTokens } from '../inspection/inspection';
 import type { Compaction } from '../prompt/choices';
 import { compactionsIn, isCompactionNote } from '../prompt/compacted';
 import { ways, type Part, type Way } from '../prompt/part';
-import type { Notice, ReviewView, WayView } from '../protocol';
+import type { Notice } from '../screens/common';
+import type { ReviewView, WayView } from '../screens/inspector';
 import { moneyOf } from './money';
 
 export const wayTitles: Record<Way, string> = {

@@ -5,9 +5,10 @@ import { switchOf } from '../prompt/choices';
 import { memoryId, retrievalId } from '../prompt/found';
 import { groundingId } from '../prompt/grounding';
 import type { Prompt } from '../prompt/part';
-import type { Found, Notice } from '../protocol';
 import { mostFiles } from '../retrieval/listing';
 import type { Retriever } from '../retrieval/retriever';
+import type { Found } from '../screens/chat';
+import type { Notice } from '../screens/common';
 
 export function sourceSwitches({
   chat: { transcript },

@@ -4,7 +4,8 @@ import type { Round } from '../history/transcript';
 import type { Analyst } from '../inspection/analyst';
 import { resultPartId } from '../prompt/conversation';
 import { toolPartId } from '../prompt/tools';
-import type { Notice, ToolsView } from '../protocol';
+import type { Notice } from '../screens/common';
+import type { ToolsView } from '../screens/inspector';
 import { exampleFor } from '../tools/arguments';
 import { statement } from '../tools/rules';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { countWithProvider } from '../agent/provider-count';
-import type { Action } from '../protocol';
+import type { Action } from '../screens/common';
 import { captureAgent, pickCaptureHold } from './capture-agent';
 import { CapturedInspector } from './captured-inspector';
 import { capturedList, deleteCaptured, type Row } from './captured-list';
@@ -17,6 +17,7 @@ import { openMemory, rememberChat } from './keep';
 import { Keys } from './keys';
 import { pickOption } from './model-options';
 import { modelProvider } from './model-provider';
+import { newTool } from './new-tool';
 import { showPastChats } from './past-chats';
 import { pickAutoCompact, pickHold, pickModel, pickSources, pickToolMode } from './pickers';
 import { problemsPanel } from './problems';
@@ -107,6 +108,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     closeReview: () => chats.session.compactor.close(),
     pickAutoCompact,
     exportChat: () => exportChat(chats, chats.session.chat.file, context.extensionUri),
+    newTool: () => newTool(environment),
     refuse: () => captured.refuse(),
     pickCaptureHold: () => pickCaptureHold().then(() => capturing.capture.reexamine()),
     captureAgent: async () => (await captureAgent(capturing, context.asAbsolutePath('dist'))) && captured.reveal(true),
@@ -151,6 +153,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     pickCaptureHold: actions.pickCaptureHold,
     showCaptured: (file) => captured.pick(typeof file === 'string' ? file : undefined),
     refuse: actions.refuse,
+    newTool: actions.newTool,
     exportCaptured: (row) => exportChat(chats, (row as Row).file, context.extensionUri),
     deleteCaptured: (row) => deleteCaptured(capturing, row as Row),
     openMemory: () => openMemory(chats.session),

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { captureHolds } from '../capture/capture';
 import { argumentsFor, environmentFor } from '../clients/launch';
 import { captureHoldTitles } from '../views/captured-view';
+import { quoted } from '../wire/curl';
 import { InputError } from '../workspace/errors';
 import type { Capturing } from './capturing';
 import { chooseCaptureHold, readCaptureSettings, readUpstreams, section } from './settings';
@@ -26,7 +27,7 @@ export async function captureAgent(capturing: Capturing, bundles: string): Promi
       { label: 'Codex', description: `to ${openai}`, program: 'codex' },
       ...['opencode', 'pi'].map((program) => ({
         label: program,
-        description: `to ${openai} or ${anthropic}`,
+        description: `to ${[...new Set([openai, anthropic])].join(' or ')}`,
         program,
       })),
       { label: 'Any program', description: 'that uses the OpenAI or Anthropic SDK' },
@@ -58,13 +59,13 @@ export async function captureAgent(capturing: Capturing, bundles: string): Promi
   const { program } = picked;
   // The user adds any arguments, and presses Enter.
   if (program)
-    terminal.sendText(`${[program, ...argumentsFor(program, addresses, bundles).map(quoted)].join(' ')} `, false);
+    terminal.sendText(`${[program, ...argumentsFor(program, addresses, bundles).map(shellWord)].join(' ')} `, false);
   return true;
 }
 
 /** The arguments are ours: an address, and a path in the extension's folder. */
-const quoted = (word: string) =>
-  /^[\w./:=-]+$/.test(word) ? word : process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;
+const shellWord = (word: string) =>
+  /^[\w./:=-]+$/.test(word) ? word : process.platform === 'win32' ? `"${word}"` : quoted(word);
 
 export async function pickCaptureHold(): Promise<void> {
   const details = {

@@ -1,7 +1,8 @@
 import type * as vscode from 'vscode';
 import type { Phase } from '../agent/session';
 import { roundsOf } from '../history/transcript';
-import type { Action, WebviewMessage } from '../protocol';
+import type { WebviewMessage } from '../protocol';
+import type { Action } from '../screens/common';
 import { inspectorView } from '../views/inspector-view';
 import type { Chats } from './chats';
 import { createPanel, InspectorPanel, type Focus } from './inspector-panel';

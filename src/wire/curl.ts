@@ -1,7 +1,7 @@
 import { keyHeader } from './http';
 import type { AnyRequest } from './request';
 
-const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+export const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /**
  * A POSIX shell command that sends the same bytes, with the key taken from `$API_KEY`. The body goes through the

@@ -16,7 +16,7 @@ export const countOf = (value: unknown): number | undefined =>
 export const stringOrJson = (value: unknown): string => (isObject(value) ? JSON.stringify(value) : textOf(value));
 
 /** The keys and indexes of a path such as `input[3].content`. */
-export const segmentsOf = (path: string): (string | number)[] =>
+const segmentsOf = (path: string): (string | number)[] =>
   Array.from(path.matchAll(/\[(\d+)\]|[^.[]+/g), ([key, index]) => (index ? Number(index) : key));
 
 /** Finds where the value at a path lies in a JSON text. */

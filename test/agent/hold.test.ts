@@ -93,9 +93,7 @@ test('Run to the end still asks at the round limit, and lasts for one question o
   await chat.held(0);
   chat.session.sendHeld(true);
   await chat.held(2);
-  expect(chatView(chat.session).findings.concat(liveNotices(chat.session))[0].message).toContain(
-    '2 rounds without answering',
-  );
+  expect(liveNotices(chat.session)[0].message).toContain('2 rounds without answering');
   chat.session.sendHeld();
   await ended;
   void chat.ask('Again');
@@ -116,7 +114,7 @@ test.each([
   chat.workspace.trusted = trusted;
   void chat.ask('Hello');
   expect((await chat.held(0)).inspection.tokens).toBeGreaterThan(0);
-  expect(liveNotices(chat.session)[0].message).toMatch(message);
+  expect([...chatView(chat.session).findings, ...liveNotices(chat.session)][0].message).toMatch(message);
   chat.session.sendHeld();
   await chat.settled();
   expect([chat.session.phase.kind, chat.server.received]).toEqual(['held', []]);

@@ -11,9 +11,9 @@ const [first, ...rest] = process.argv.slice(2);
 const verdict = (ratio, target, worst = ratio) =>
   `${ratio.toFixed(2)}× (${worst <= target ? 'within' : 'MISSES'} ${target}×)`;
 
-/** Both sides take turns, three times. */
+/** Both sides take turns, three times where the figure is a time. */
 function compare(title, ours, reference, target, memory = false) {
-  const runs = [1, 2, 3].map(() =>
+  const runs = (ours.startsWith('logSize') ? [1] : [1, 2, 3]).map(() =>
     [ours, reference].map((trial) =>
       JSON.parse(execFileSync(process.execPath, ['--expose-gc', process.argv[1], '--trial', ...trial.split(' ')])),
     ),

@@ -63,3 +63,11 @@ test('a finding in a file is in the Problems panel, and its fix drafts a rule', 
     .poll(() => readFileSync(path.join(editor.project, '.context-inspector/config.json'), 'utf8'))
     .toContain('"tool": "edit_file"');
 });
+
+test('a new tool is in the payload at once, with a hint that it needs a description', async () => {
+  await editor.command('Context Inspector: New Tool');
+  await editor.answer('The name that the model will call', 'lookup');
+  await editor.page
+    .locator('.markers-panel .monaco-list-row', { hasText: 'The tool lookup has no description' })
+    .waitFor();
+});

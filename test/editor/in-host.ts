@@ -97,7 +97,10 @@ const tests = {
     await until(() => tabs().some(({ label }) => label === 'Captured Requests'));
     await sleep(2000);
     assert.deepEqual(server.received, []);
-    await until(() => void vscode.commands.executeCommand('contextInspector.send') || server.received.length === 1);
+    await until(() => {
+      void vscode.commands.executeCommand('contextInspector.send');
+      return server.received.length === 1;
+    });
     const parts = await first;
     const call = parts.pop();
     assert.deepEqual(

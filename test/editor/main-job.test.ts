@@ -42,7 +42,7 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
     await chat.getByLabel('Message', { exact: true }).pressSequentially('@lib/option');
     await chat.getByRole('option', { name: 'option.js' }).click();
     await inspector.getByRole('checkbox', { name: 'Send lib/option.js', exact: true }).waitFor();
-    await inspector.getByText('Your message is 0.0%').waitFor();
+    await inspector.locator('.row', { hasText: 'retrieval' }).waitFor({ state: 'detached' });
     expect(await totalOf(inspector)).toBeGreaterThan(2000);
     const before = await totalOf(inspector);
     await inspector.getByRole('checkbox', { name: 'Send AGENTS.md' }).click();

@@ -230,3 +230,15 @@ test('a part that has not changed is not scanned again, though it shares its fie
   await findingsOf('openai-chat', [stays, user('Second')]);
   expect(lintSource.mock.lastCall[0].source.content.trim()).toBe('Second');
 });
+
+test('of thousands of secrets a hundred are listed, and none is shown', async () => {
+  const keys = Array.from({ length: 3000 }, (_, index) => `ghp_${String(index).padStart(4, 'Z')}${token.slice(8)}`);
+  const found = (await findingsOf('openai-chat', [user(keys.toReversed().join('\n'), 'conversation'), ask])).filter(
+    ({ rule }) => rule === 'secret',
+  );
+  expect([found.length, found.at(-1).message, JSON.stringify(found).includes(token.slice(8, 20))]).toEqual([
+    101,
+    expect.stringContaining('more secrets'),
+    false,
+  ]);
+});

@@ -52,6 +52,7 @@ test.each([
   'SECRET_KEY=settings.AUTH0_SECRET\nAPI_KEY=settings.s3_api_key\nTOKEN=get_token(user_1234)',
   'OPENAI_API_KEY=op://dev/openai/credential\nAKIAIOSFODNN7EXAMPLE',
   `const token = createSha256Token(input); { key: '${random}', nextPageToken: "${random}", password: "Enter your password" }`,
+  `${lines[0]}${`${' '.repeat(10)}aaaaaaaa: `.repeat(14)}\n`,
   'if (line === "-----BEGIN PRIVATE KEY-----") parse();',
 ])('%j holds no secret', async (text) => {
   expect(await secretsIn([text], [])).toEqual([]);

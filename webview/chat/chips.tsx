@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import type { Chip, Found, Mention } from '../../src/protocol';
+import type { Chip, Found, Mention } from '../../src/screens/chat';
 import { Icon, IconButton } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure } from '../shared/numbers';

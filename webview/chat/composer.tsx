@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ChatView } from '../../src/protocol';
+import type { ChatView } from '../../src/screens/chat';
 import { Icon, IconButton, LinkButton } from '../controls/controls';
 import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';

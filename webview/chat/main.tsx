@@ -1,8 +1,8 @@
 import { render } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ChatView } from '../../src/protocol';
-import { post, useHostMessage } from '../shared/host';
+import type { ChatView } from '../../src/screens/chat';
 import '../shared/base.css';
+import { post, useHostMessage } from '../shared/host';
 import './chat.css';
 import { Composer } from './composer';
 import { Transcript } from './transcript';

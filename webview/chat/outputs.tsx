@@ -1,4 +1,4 @@
-import type { ShownOutput } from '../../src/protocol';
+import type { ShownOutput } from '../../src/screens/common';
 import { Icon, LinkButton } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure } from '../shared/numbers';

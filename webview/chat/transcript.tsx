@@ -1,5 +1,5 @@
 import { Fragment } from 'preact';
-import type { ChatView } from '../../src/protocol';
+import type { ChatView } from '../../src/screens/chat';
 import { Button, Icon, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
 import { Findings } from '../shared/findings';

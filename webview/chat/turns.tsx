@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { ChatTurn, HostMessage } from '../../src/protocol';
+import type { HostMessage } from '../../src/protocol';
+import type { ChatTurn } from '../../src/screens/chat';
 import { Icon, IconButton } from '../controls/controls';
 import { post, useHostMessage } from '../shared/host';
 import { Notices } from '../shared/notices';

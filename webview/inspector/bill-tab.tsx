@@ -1,5 +1,5 @@
 import type { LayerId } from '../../src/layers';
-import type { InspectorView, RoundCard } from '../../src/protocol';
+import type { InspectorView, RoundCard } from '../../src/screens/inspector';
 import { Icon } from '../controls/controls';
 import { post } from '../shared/host';
 import { colourOf, Swatch } from '../shared/layer-bar';

@@ -1,4 +1,4 @@
-import type { RequestView } from '../../src/protocol';
+import type { RequestView } from '../../src/screens/inspector';
 import { LinkButton } from '../controls/controls';
 import { post } from '../shared/host';
 import { JsonView } from './json-view';

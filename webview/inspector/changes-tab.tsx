@@ -1,5 +1,5 @@
 import type { Change } from '../../src/inspection/changes';
-import type { RequestView } from '../../src/protocol';
+import type { RequestView } from '../../src/screens/inspector';
 import { Swatch } from '../shared/layer-bar';
 import { signed } from '../shared/numbers';
 

@@ -1,4 +1,4 @@
-import type { Comparison } from '../../src/protocol';
+import type { Comparison } from '../../src/screens/inspector';
 import { Button } from '../controls/controls';
 import { post } from '../shared/host';
 import { LayerBar, Swatch } from '../shared/layer-bar';

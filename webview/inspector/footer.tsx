@@ -1,5 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Decision, InspectorView } from '../../src/protocol';
+import type { Decision } from '../../src/screens/common';
+import type { InspectorView } from '../../src/screens/inspector';
 import { Button, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
 import { act, post, useHostMessage } from '../shared/host';

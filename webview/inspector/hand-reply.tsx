@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { HandReply } from '../../src/agent/by-hand';
-import type { Decision, ToolsView } from '../../src/protocol';
+import type { Decision } from '../../src/screens/common';
+import type { ToolsView } from '../../src/screens/inspector';
 import { Button, IconButton } from '../controls/controls';
 import { post } from '../shared/host';
 

@@ -1,6 +1,6 @@
 import { Fragment } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { LayerRow, PartRow, RequestView } from '../../src/protocol';
+import type { LayerRow, PartRow, RequestView } from '../../src/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
 import { Swatch } from '../shared/layer-bar';
 import { figure, share, sharesOf, signed } from '../shared/numbers';

@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { InspectorView } from '../../src/protocol';
+import type { InspectorView } from '../../src/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
 import '../shared/base.css';
 import { Findings } from '../shared/findings';
@@ -38,7 +38,7 @@ function Inspector() {
             <h2 class="grow clip">{view.capture.title}</h2>
             {view.capture.hold && (
               <LinkButton title="Choose when to hold" onClick={() => act('pickCaptureHold')}>
-                {view.capture.hold}
+                {view.capture.hold} <Icon name="chevron-down" />
               </LinkButton>
             )}
           </div>

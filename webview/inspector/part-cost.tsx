@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { RequestView } from '../../src/protocol';
+import type { RequestView } from '../../src/screens/inspector';
 import { TextField } from '../controls/controls';
 import { dollars } from '../shared/numbers';
 

@@ -1,6 +1,6 @@
 import { Fragment } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { PartRow, RequestView } from '../../src/protocol';
+import type { PartRow, RequestView } from '../../src/screens/inspector';
 import { Button, LinkButton } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure, share } from '../shared/numbers';

@@ -1,4 +1,4 @@
-import type { PartRow } from '../../src/protocol';
+import type { PartRow } from '../../src/screens/inspector';
 import { Checkbox } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure } from '../shared/numbers';

@@ -1,4 +1,4 @@
-import type { RequestView } from '../../src/protocol';
+import type { RequestView } from '../../src/screens/inspector';
 import { Notices } from '../shared/notices';
 import { dollars, figure, signed } from '../shared/numbers';
 

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { ReviewView, WayView } from '../../src/protocol';
+import type { ReviewView, WayView } from '../../src/screens/inspector';
 import { Button, LinkButton } from '../controls/controls';
 import { act, post } from '../shared/host';
 import { dollars, figure } from '../shared/numbers';

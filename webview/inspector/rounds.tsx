@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { InspectorView } from '../../src/protocol';
+import type { InspectorView } from '../../src/screens/inspector';
 import { Icon } from '../controls/controls';
 import { post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';

@@ -1,4 +1,4 @@
-import type { ToolsView } from '../../src/protocol';
+import type { ToolsView } from '../../src/screens/inspector';
 import { figure } from '../shared/numbers';
 
 export function RulesTab({ rules }: Pick<ToolsView, 'rules'>) {

@@ -1,4 +1,4 @@
-import type { PartRow, ToolsView } from '../../src/protocol';
+import type { PartRow, ToolsView } from '../../src/screens/inspector';
 import { Checkbox, Icon, LinkButton } from '../controls/controls';
 import { post } from '../shared/host';
 import { figure } from '../shared/numbers';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { RequestView } from '../../src/protocol';
+import type { RequestView } from '../../src/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
 import { act } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
@@ -30,9 +30,11 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (id
           </span>
         )}
         <Cost request={request} />
-        <span class="own-share">
-          Your message is <b>{share(own, tokens)}</b> of what {model || 'the model'} reads
-        </span>
+        {own > 0 && (
+          <span class="own-share">
+            Your message is <b>{share(own, tokens)}</b> of what {model || 'the model'} reads
+          </span>
+        )}
       </div>
       {(explained || accuracy === 'partial') && <p class="muted">{explained ? basis.join(' ') : basis[0]}</p>}
       <LayerBar layers={layers} large />
@@ -47,7 +49,7 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (id
   );
 }
 
-function Cost({ request: { cost, accuracy, ownModel } }: { request: RequestView }) {
+function Cost({ request: { cost, accuracy, ownModel, cache } }: { request: RequestView }) {
   if (cost === undefined) {
     return (
       <span class="muted">
@@ -56,7 +58,7 @@ function Cost({ request: { cost, accuracy, ownModel } }: { request: RequestView 
     );
   }
   return (
-    <span title="For the input. The reply costs more.">{`${accuracy === 'partial' ? 'at least' : 'about'} ${dollars(cost)}`}</span>
+    <span title="For the input. The reply costs more.">{`${accuracy === 'partial' ? 'at least' : 'about'} ${dollars(cost)}${cache?.tokens ? ' with the cache' : ''}`}</span>
   );
 }
 

@@ -1,4 +1,4 @@
-import type { InspectorView, RequestView } from '../../src/protocol';
+import type { InspectorView, RequestView } from '../../src/screens/inspector';
 import { LinkButton } from '../controls/controls';
 import { act } from '../shared/host';
 import { BillTab } from './bill-tab';

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { TextPage, TextTarget, WebviewMessage } from '../../src/protocol';
+import type { TextTarget, WebviewMessage } from '../../src/protocol';
+import type { TextPage } from '../../src/screens/inspector';
 import { IconButton, TextField } from '../controls/controls';
 import { post, useHostMessage } from '../shared/host';
 import { figure } from '../shared/numbers';

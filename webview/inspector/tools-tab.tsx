@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import type { PartRow, RequestView, ToolsView } from '../../src/protocol';
+import type { PartRow, RequestView, ToolsView } from '../../src/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
-import { post } from '../shared/host';
+import { act, post } from '../shared/host';
 import { figure } from '../shared/numbers';
 import { JsonView } from './json-view';
 import { PartSwitch, PartTokens } from './part-switch';
@@ -30,11 +30,17 @@ export function ToolsTab({ request, tools, view }: Props) {
             round.
           </div>
         )}
+        {request.ownModel && (
+          <div class="tool">
+            <LinkButton onClick={() => act('newTool')}>New tool…</LinkButton>
+          </div>
+        )}
         {servers.map((server) => (
           <Server key={server.name} server={server} tools={tools} live={request.live} />
         ))}
         {tools
           .filter(({ id }) => !ofServers.has(id))
+          .sort((a, b) => Number(b.author === 'your team') - Number(a.author === 'your team'))
           .map((part) => (
             <Tool key={part.id} part={part} live={request.live} calls={calls[part.id]} />
           ))}
@@ -97,13 +103,20 @@ function Tool({ part, live, calls }: { part: PartRow; live: boolean; calls: numb
 
 const fieldsOf = (value: unknown): Record<string, unknown> => (typeof value === 'object' ? { ...value } : {});
 
+/** Strict schemas write an optional input as a choice between it and null. */
+function withoutNullChoice(fields: Record<string, unknown>): Record<string, unknown> {
+  const { anyOf, ...rest } = fields;
+  const [first, second, third] = Array.isArray(anyOf) ? anyOf.map(fieldsOf) : [];
+  return first && second?.type === 'null' && !third ? { ...first, ...rest, type: [first.type, 'null'] } : fields;
+}
+
 /** Each input's name, type and description. Whatever else its schema says follows as JSON. */
 function Inputs({ schema }: { schema: unknown }) {
   const { properties, required } = fieldsOf(schema);
   return (
     <dl class="inputs">
       {Object.entries(fieldsOf(properties)).map(([name, property]) => {
-        const { type, description, ...rest } = fieldsOf(property);
+        const { type, description, ...rest } = withoutNullChoice(fieldsOf(property));
         const optional = !(Array.isArray(required) && required.includes(name));
         return (
           <>

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ReviewView, WayView } from '../../src/protocol';
+import type { ReviewView, WayView } from '../../src/screens/inspector';
 import { Button, Icon, IconButton, LinkButton } from '../controls/controls';
 import { act, post } from '../shared/host';
 import { Swatch } from '../shared/layer-bar';

@@ -1,4 +1,4 @@
-import type { Decision } from '../../src/protocol';
+import type { Decision } from '../../src/screens/common';
 import { Button } from '../controls/controls';
 import { act, post } from './host';
 

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { FindingRow, WebviewMessage } from '../../src/protocol';
+import type { WebviewMessage } from '../../src/protocol';
+import type { FindingRow } from '../../src/screens/common';
 import { Icon, LinkButton } from '../controls/controls';
 import { post } from './host';
 import { icons } from './notices';
@@ -35,6 +36,11 @@ export function Findings({ findings, onPart }: { findings: readonly FindingRow[]
 
 function Row({ finding, onPart }: { finding: FindingRow; onPart: (id: string) => void }) {
   const { key, rule, severity, message, part, place, fixes, dismissal, dismissed } = finding;
+  const words = (
+    <>
+      {message} <span class="muted rule">{rule}</span>
+    </>
+  );
   const doing = (verb: Extract<WebviewMessage, { type: 'finding' }>['verb']) => () =>
     post({ type: 'finding', key, verb });
   return (
@@ -46,12 +52,11 @@ function Row({ finding, onPart }: { finding: FindingRow; onPart: (id: string) =>
       <span class="notice-text">
         {part ? (
           <button type="button" class="finding-text" title="Show the part" onClick={() => onPart(part)}>
-            {message}
+            {words}
           </button>
         ) : (
-          message
-        )}{' '}
-        <span class="muted rule">{rule}</span>
+          words
+        )}
       </span>
       <span class="line wrap fixes">
         {fixes.map((label, index) => (
@@ -61,7 +66,7 @@ function Row({ finding, onPart }: { finding: FindingRow; onPart: (id: string) =>
         ))}
         {place && (
           <LinkButton title={place} onClick={doing('open')}>
-            Open the line
+            {place.endsWith(':1') ? 'Open the file' : 'Open the line'}
           </LinkButton>
         )}
         {dismissal && (

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Action, HostMessage, WebviewMessage } from '../../src/protocol';
+import type { HostMessage, WebviewMessage } from '../../src/protocol';
+import type { Action } from '../../src/screens/common';
 
 const api = acquireVsCodeApi();
 

@@ -1,4 +1,4 @@
-import type { Notice } from '../../src/protocol';
+import type { Notice } from '../../src/screens/common';
 import { Icon, LinkButton } from '../controls/controls';
 import { act } from './host';
 

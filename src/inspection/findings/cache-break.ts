@@ -1,4 +1,5 @@
 /** A provider's cache serves only the start that a request shares with the one before. */
+import { isCompactionNote } from '../../prompt/compacted';
 import { remembered } from '../../tokens/remembered';
 import { figure, partsOf, sumOfTokens } from '../inspection';
 import type { Figures, Found, Rule } from './rule';
@@ -22,7 +23,7 @@ function fromChange({ inspection, forecast }: Figures): Found[] {
   const [parts, tokens] = [partsOf(inspection), Math.min(lost, unchanged)];
   const part = parts.find((each) => each.id === id);
   // A compaction has said what it does to the cache.
-  if (tokens < leastWorthCaching || part?.compacted || id?.startsWith('compaction/')) return [];
+  if (tokens < leastWorthCaching || part?.compacted || (id && isCompactionNote({ id }))) return [];
   const cause = forecast?.difference?.reordered
     ? 'The tools have changed order'
     : `The request has changed early, at ${label}${line ? `:${line}` : ''}`;

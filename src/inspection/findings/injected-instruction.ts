@@ -17,7 +17,7 @@ const orders = new RegExp(
 /** Tag characters outside a flag, overrides of direction, and long runs of what has no width. */
 const hidden =
   /(?<![\u{1F3F4}\u{E0020}-\u{E007F}])[\u{E0020}-\u{E007F}]{2,}|[\u202D\u202E]|[\u200B-\u200D\u2060-\u2064\uFEFF]{6,}|\p{Variation_Selector}{4,}/gu;
-const mayHide = /[\u200B-\u2064\uFE00-\uFEFF\uDB40]/;
+const mayHide = /[\uFE00-\uFEFF\u200B-\u2064\uDB40]/;
 
 const scan = remembered((text) => ({
   said: Array.from(text.matchAll(orders), ({ 0: words, index }) => ({ words, index })).slice(0, 20),

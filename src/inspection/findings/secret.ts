@@ -4,6 +4,8 @@ import { leaveOut } from './fixes';
 import type { Body, Found, Rule } from './rule';
 import { nameOf, opening } from './words';
 
+const mostListed = 100;
+
 const masked = (value: string) => `${value.length >= 24 ? value.slice(0, 4) : ''}••••••`;
 
 export const secret: Rule<Body> = {
@@ -20,6 +22,11 @@ export const secret: Rule<Body> = {
       const about = fingerprint(value);
       if (again.get(about)?.push(part ? nameOf(part) : 'another field')) continue;
       again.set(about, []);
+      if (found.size >= mostListed) {
+        const message = `${part ? opening(part) : 'A field beside the prompt'} holds more secrets than can be listed.`;
+        found.set(`more/${part?.id}`, { message, part, about: `more/${part?.id}`, fixes: part && [leaveOut(part)] });
+        continue;
+      }
       found.set(about, {
         message: `${part ? opening(part) : 'A field beside the prompt'} holds ${kind}, ${masked(value)}.`,
         part,

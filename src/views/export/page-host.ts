@@ -1,5 +1,6 @@
 /** Runs in an exported page, and answers the inspector as the extension's host would. It can only show. */
-import type { HostMessage, PartRow, TextTarget, WebviewMessage } from '../../protocol';
+import type { HostMessage, TextTarget, WebviewMessage } from '../../protocol';
+import type { PartRow } from '../../screens/inspector';
 import { searchedPage } from '../pages';
 import type { PageData } from './page-data';
 
