@@ -64,11 +64,12 @@ export class RequestInspections<Item extends { readonly id: string }> {
     return this.sizes.get(id);
   }
 
-  /** Measures, for a moment, those that have no size yet, in the order given. False when there are none. */
-  async measureSome(items: readonly Item[]): Promise<boolean> {
+  /** Measures, for a moment, those that have no size yet, in the order given. False when there are none. `urgent` work goes first. */
+  async measureSome(items: readonly Item[], urgent?: () => Promise<unknown>): Promise<boolean> {
     const missing = items.filter(({ id }) => !this.sizes.has(id));
     const until = performance.now() + batchMilliseconds;
     for (const item of missing) {
+      await urgent?.();
       await this.inspect(item).catch(() => this.sizes.set(item.id, undefined));
       if (performance.now() > until) break;
     }

@@ -54,7 +54,10 @@ export class ChatInspector {
     const { chats, extensionUri } = this;
     const subject = {
       view: (chosen: string | undefined) => inspectorView(chats.session, chosen),
-      measure: () => chats.session.inspections.measureSome(roundsOf(chats.session.chat.transcript).reverse()),
+      measure: () =>
+        chats.session.inspections.measureSome(roundsOf(chats.session.chat.transcript).reverse(), () =>
+          chats.session.settled(),
+        ),
     };
     const { analyst } = chats.session.environment;
     this.open = new InspectorPanel(panel, subject, {
