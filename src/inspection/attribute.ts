@@ -48,8 +48,8 @@ export function attribute(
     const { tokens, split } = from === own.from ? tokenizer.total(whole, weigh?.weight) : { tokens: 0, split: false };
     const counted = to - from === whole.length ? tokens : sum(tokenTexts(), weigh?.weight ?? (() => 1));
     const part: InspectedPart = {
-      ...info,
       role,
+      ...info,
       path: item.path,
       tokens: charge.tokens ?? Math.round(counted * (weigh?.scale ?? 1)),
       text: place?.range ? item.text.slice(...place.range) : item.text,

@@ -21,7 +21,7 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
   const counted = new Map(
     attributed.map(({ part }, position) => [
       part.id,
-      { ...part, label: masked(part.label), match: part.match && redacted(part.match, secrets), position },
+      { position, ...part, label: masked(part.label), match: part.match && redacted(part.match, secrets) },
     ]),
   );
   const known = request.format !== 'unknown';
@@ -30,11 +30,11 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
     ...request.labels.map(
       (label) =>
         counted.get(label.id) ?? {
+          tokens: 0,
+          text: '',
           ...label,
           label: masked(label.label),
           match: label.match && redacted(label.match, secrets),
-          tokens: 0,
-          text: '',
         },
     ),
     ...[...counted.values()].filter(({ id }) => !labelled.has(id)),

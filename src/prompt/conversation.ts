@@ -84,7 +84,7 @@ export function conversationParts(turns: readonly Turn[], origin: string): Part[
   return turns.flatMap((turn, index) => {
     if (isQuestion(turn)) exchange = turn.id;
     const parts = turn.kind === 'user' ? userParts(turn, index >= question) : modelParts(turn, turn.origin === origin);
-    return parts.map((part) => ({ ...part, from: { step: turn.id, exchange } }));
+    return parts.map((part) => ({ from: { step: turn.id, exchange }, ...part }));
   });
 }
 
@@ -129,13 +129,13 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
       leftOut: turn.unusable,
     } as const;
     if (content.kind === 'text') {
-      said.push({ ...part, label: excerpt(content.text) });
+      said.push({ label: excerpt(content.text), ...part });
     } else if (content.kind === 'call') {
       // Providers differ in the ids that they accept, so another model's are replaced.
       const callId = sameOrigin ? content.callId : `call_${turn.id}_${index}`;
       const resultId = resultPartId(turn.id, index);
       const label = callLabel(content);
-      said.push(withValidCall({ ...part, label, needs: resultId }, { ...content, callId }));
+      said.push(withValidCall({ label, needs: resultId, ...part }, { ...content, callId }));
       if (turn.unusable) return;
       const { text, failed, by, saw, quoted = [] } = turn.results.get(index) ?? missingResult;
       const author = by === 'user' ? 'you, as the tool' : turn.results.has(index) && !by ? 'tool' : 'extension';

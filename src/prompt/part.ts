@@ -116,7 +116,7 @@ export function partOf(snapshot: Snapshot, kind: 'system' | 'user'): Part {
   const { text, image, example, scope: _scope, skill: _skill, ...info } = snapshot;
   if (example)
     return { ...info, needs: example.other, turn: info.id, content: { kind: example.answer ? 'text' : 'user', text } };
-  return { ...info, content: image ? { kind: 'image', ...image } : { kind, text } };
+  return { content: image ? { kind: 'image', ...image } : { kind, text }, ...info };
 }
 
 /** Left out, with a switch that takes it in. */

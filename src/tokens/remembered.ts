@@ -10,14 +10,33 @@ interface Kept {
 
 let [fresh, old, characters] = [new Map<string, Kept>(), new Map<string, Kept>(), 0];
 
+/** A Map reads every character of a key to hash it. Guessing from a few, and then comparing, is many times faster. */
+const guesses = new Map<number, Kept>();
+
+function sampleOf(text: string): number {
+  const step = (text.length >> 4) + 1;
+  let sample = text.length;
+  for (let at = text.length - 1; at >= 0; at -= step) sample = (sample * 31 + text.charCodeAt(at)) & 0xffffff;
+  return sample;
+}
+
 /** The same object for the same text, fit to be the key of a WeakMap. */
 export function kept(text: string): Kept {
-  let found = fresh.get(text);
-  if (found) return found;
+  const sample = sampleOf(text);
+  const guess = guesses.get(sample);
+  if (guess?.text === text) return guess;
+  const found = fresh.get(text) ?? admitted(text);
+  guesses.set(sample, found);
+  return found;
+}
+
+function admitted(text: string): Kept {
   // A slice would keep the whole body that it was cut from.
-  found = old.get(text) ?? { text: structuredClone(text) };
-  if ((characters += text.length + 100) > generationCharacters)
+  const found = old.get(text) ?? { text: structuredClone(text) };
+  if ((characters += text.length + 100) > generationCharacters) {
     [old, fresh, characters] = [fresh, new Map<string, Kept>(), 0];
+    guesses.clear();
+  }
   fresh.set(found.text, found);
   return found;
 }

@@ -44,13 +44,13 @@ export function requestView(
       cached: money.cache?.tokens ? (forecast?.layers[layer.layer] ?? 0) : 0,
       delta: earlier ? layer.tokens - was : 0,
       parts: parts.map(({ text: _text, image, ...part }) => ({
-        ...(stale.has(part.id) ? withNote(part, 'stale') : part),
         editable: editable.has(part.id) && !part.leftOut && !part.switchedOff && part.id !== composerPart,
         pinnable: pinnable.has(part.id),
         fixed: shown.prompt && !switchable.has(part.id),
         isImage: image !== undefined,
         spared: spared?.get(part.id),
         change: changeOf.get(part.id),
+        ...(stale.has(part.id) ? withNote(part, 'stale') : part),
       })),
     };
   });

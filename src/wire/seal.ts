@@ -35,8 +35,8 @@ export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): 
     digest: digestOf(body),
     labels: prompt.map(
       ({ content: _content, needs: _needs, turn: _turn, unbound: _unbound, files: _files, from: _from, ...info }) => ({
-        ...info,
         place: places.get(info.id),
+        ...info,
       }),
     ),
   };

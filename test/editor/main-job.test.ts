@@ -19,7 +19,10 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
       { reasoning: 'Read it.', calls: [['read_file', { path: 'lib/command.js', start_line: 1, end_line: 20 }]] },
       { text: 'See lib/command.js:12. <script>alert(1)</script>\n\n```js\nconst a = 1;\n```', billed: 4321 },
     );
-    editor = await openEditor({ files: { 'AGENTS.md': 'Never use semicolons.' } });
+    editor = await openEditor({
+      files: { 'AGENTS.md': 'Never use semicolons.' },
+      settings: { 'contextInspector.hold': 'every' },
+    });
   });
   afterAll(async () => {
     server.close();
@@ -42,6 +45,8 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
     await chat.getByLabel('Message', { exact: true }).pressSequentially('@lib/option');
     await chat.getByRole('option', { name: 'option.js' }).click();
     await inspector.getByRole('checkbox', { name: 'Send lib/option.js', exact: true }).waitFor();
+    // The name stays in the message, where it would retrieve passages while the totals are compared.
+    await chat.getByLabel('Message', { exact: true }).fill('');
     await inspector.locator('.row', { hasText: 'retrieval' }).waitFor({ state: 'detached' });
     expect(await totalOf(inspector)).toBeGreaterThan(2000);
     const before = await totalOf(inspector);

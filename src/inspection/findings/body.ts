@@ -17,7 +17,7 @@ export async function examine(
     promptFields.includes(field) ? [] : stringsIn(value),
   );
   const secrets = await secretsByText([...attributed.map(({ part }) => part.text), ...stray], known.secrets);
-  const pieces = attributed.map(({ part, item }, index): Piece => ({ ...part, item, secrets: secrets[index] ?? [] }));
+  const pieces = attributed.map(({ part, item }, index): Piece => ({ item, secrets: secrets[index] ?? [], ...part }));
   const isReply = (piece: Piece | undefined) => piece?.role === 'assistant' && piece.layer === 'conversation';
   return {
     pieces,
