@@ -27,6 +27,8 @@ export interface Relayed {
 /** An arrived request whose maker is waiting. Only the first of `forward` and `refuse` counts. */
 export interface Call extends Arrived {
   readonly left: AbortSignal;
+  /** Set when it was passed on as it came in, so that `forward` only awaits the reply. */
+  readonly watched?: boolean;
   /** Set when it goes to one of the user's own models, and is held as their chat's rounds are. */
   readonly hold?: HoldPolicy;
   /** With no request given, the bytes go as they came. */

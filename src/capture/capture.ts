@@ -41,12 +41,11 @@ export class Capture {
 
   /** Never throws, and resolves when the round is in the log. */
   async take(call: Call): Promise<void> {
-    const watches = !call.hold && !this.isTouched && this.options.hold() === 'never';
-    if (watches && sidePath.test(call.url)) {
+    if (call.watched && sidePath.test(call.url)) {
       await call.forward();
       return this.options.onEvent(`POST ${call.url} passed through.`, false);
     }
-    await (watches ? this.watch(call, call.forward()) : this.decide(call)).catch((error: unknown) => {
+    await (call.watched ? this.watch(call, call.forward()) : this.decide(call)).catch((error: unknown) => {
       const reason = error instanceof SyntaxError ? 'its body is not JSON' : reasonOf(error).replace(/\.$/, '');
       this.options.onEvent(`A request to ${call.url} was passed on, and is not in the log: ${reason}.`, true);
     });
@@ -69,6 +68,10 @@ export class Capture {
 
   forget(file: string): void {
     this.chats = this.chats.filter(({ chat }) => chat.file !== file);
+  }
+
+  get onlyWatches(): boolean {
+    return !this.isTouched && this.options.hold() === 'never';
   }
 
   /** Whether the user has done anything that a request forwarded unread could undo. */

@@ -8,7 +8,7 @@ import { formatIds } from '../models/settings';
 import { largestBodyBytes } from '../wire/foreign';
 import { formats } from '../wire/formats';
 import { codeOf, InputError, reasonOf } from '../workspace/errors';
-import type { Call } from './call';
+import type { Call, Relayed } from './call';
 import { Relay } from './relay';
 
 export interface ProxyOptions {
@@ -16,6 +16,8 @@ export interface ProxyOptions {
   /** The same secret gives an upstream the same token again. */
   readonly secret?: string;
   readonly agentFor?: (upstream: URL) => Agent | undefined;
+  /** While this holds, a body goes upstream as it comes in, and its call can be neither changed nor refused. */
+  readonly onlyWatches: () => boolean;
   readonly onCall: (call: Call) => void;
   /** Told of all that is no round. */
   readonly onEvent: (message: string, isProblem: boolean) => void;
@@ -34,6 +36,7 @@ export async function startProxy({
   port: wanted = 0,
   secret = randomBytes(32).toString('hex'),
   agentFor,
+  onlyWatches,
   onCall,
   onEvent,
 }: ProxyOptions): Promise<Proxy> {
@@ -62,22 +65,24 @@ export async function startProxy({
       request.method === 'POST'
         ? formatIds.find((id) => path.replace(sidePath, '').endsWith(formats[id].path))
         : undefined;
-    const passThrough = async (start: Buffer, note: string) => {
-      const { status, problem } = await relay.forward(start, { rest: request });
+    const passThrough = async (relayed: Promise<Relayed>, note: string) => {
+      const { status, problem } = await relayed;
       onEvent(
         `${request.method} ${path} passed through${note}: ${problem ?? `HTTP ${status}.`}`,
         Boolean(note || problem),
       );
     };
-    if (!format) return void passThrough(Buffer.alloc(0), '');
+    const stream = (start = Buffer.alloc(0)) => relay.forward(start, { rest: request });
+    if (!format) return void passThrough(stream(), '');
 
+    const streamed = onlyWatches() ? stream() : undefined;
     const chunks: Buffer[] = [];
     let length = 0;
     const onData = (chunk: Buffer) => {
       chunks.push(chunk);
       if ((length += chunk.length) <= largestBodyBytes) return;
       request.off('data', onData).off('end', onEnd);
-      void passThrough(Buffer.concat(chunks), ' uninspected, as it is over 64 MB');
+      void passThrough(streamed ?? stream(Buffer.concat(chunks)), ' uninspected, as it is over 64 MB');
     };
     const onEnd = () => {
       const bytes = Buffer.concat(chunks);
@@ -97,7 +102,8 @@ export async function startProxy({
         ),
         bytes,
         left: relay.left,
-        forward: (changed) => relay.forward(bytes, { changed }),
+        watched: streamed !== undefined,
+        forward: (changed) => streamed ?? relay.forward(bytes, { changed }),
         refuse: (status, message) => relay.refuse(status, message),
         keepWaiting: (conversation) => relay.keepWaiting(conversation),
       });

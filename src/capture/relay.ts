@@ -1,7 +1,7 @@
 /** One exchange between a client and its upstream. */
 import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import https from 'node:https';
-import type { Readable } from 'node:stream';
+import { finished, type Readable } from 'node:stream';
 import type { Conversation } from '../clients/conversation';
 import { largestBodyBytes } from '../wire/foreign';
 import type { Request } from '../wire/request';
@@ -92,6 +92,8 @@ export class Relay {
         const problem = `${head.status ? 'The connection broke to' : 'Context Inspector could not reach'} ${target.upstream.host} (${codeOf(error) || reasonOf(error)}).`;
         finish(problem);
         if (head.status) response.destroy();
+        // A client that is answered early stops sending, and its request would be missing from the log.
+        else if (rest) finished(rest, () => this.fail(502, problem));
         else this.fail(502, problem);
       };
       const { upstream, path, agent } = target;
@@ -119,7 +121,7 @@ export class Relay {
       });
       if (!rest) return void outgoing.end(body);
       if (body.length) outgoing.write(body);
-      rest.pipe(outgoing);
+      rest.pipe(outgoing).on('close', () => rest.resume());
     });
   }
 

@@ -51,7 +51,7 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   };
   try {
     await inspector.start(options);
-    const proxy = await startProxy({ port, agentFor, onCall, onEvent });
+    const proxy = await startProxy({ port, agentFor, onlyWatches: () => true, onCall, onEvent });
     await serve(proxy, upstream, command).finally(() => proxy.close());
     await Promise.all(pending);
     if (!calls) onEvent('No request to a model came, so nothing was captured.', true);

@@ -65,6 +65,7 @@ async function start({ root, out, json }: { root: string; out?: string; json?: b
 async function watch(arrived: Arrived, relayed: Relayed): Promise<Line[]> {
   await capture?.take({
     ...arrived,
+    watched: true,
     left: new AbortController().signal,
     forward: () => Promise.resolve(relayed),
     refuse: () => undefined,

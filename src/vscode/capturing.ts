@@ -105,7 +105,12 @@ export class Capturing {
     const { secrets, workspaceState } = this.context;
     const secret = (await secrets.get('capture')) ?? randomBytes(32).toString('hex');
     await secrets.store('capture', secret);
-    const options = { secret, onEvent: this.onEvent, onCall: (call: Call) => void this.capture.take(call) };
+    const options = {
+      secret,
+      onEvent: this.onEvent,
+      onlyWatches: () => this.capture.onlyWatches,
+      onCall: (call: Call) => void this.capture.take(call),
+    };
     const port = workspaceState.get<number>('capturePort');
     const proxy = await startProxy({ ...options, port }).catch(() => {
       this.onEvent(

@@ -151,15 +151,38 @@ test.each(['never', 'every'])('holding %s, what cannot be inspected is still for
   expect([...plain.events, ...broken.events].join()).toMatch(/not JSON.*worker stopped/);
 });
 
-test('a dead upstream is a 502 and a failed round, and a port in use is named', async () => {
-  const { server, url } = await serving(() => undefined);
-  await expect(startProxy({ port: server.address().port })).rejects.toThrow('is in use');
-  await once(server.close(), 'close');
-  const all = await captureWith({ upstream: url });
-  expect(await all.post(chatBody('Hi'))).toMatchObject({ status: 502, text: expect.stringContaining('ECONNREFUSED') });
-  await all.logged();
-  expect(roundsIn(all)[0].reply.error).toContain('could not reach');
+test.each([
+  ['never', 'the start'],
+  ['every', undefined],
+])('holding %s, upstream has %s of a body that its client gives up midway, and never a whole', async (hold, start) => {
+  let [arrived, whole] = [undefined, false];
+  const { url } = await serving((incoming) =>
+    incoming.on('data', (chunk) => (arrived = String(chunk))).on('end', () => (whole = true)),
+  );
+  const all = await captureWith({ hold, upstream: url });
+  const client = request(`${all.address}/chat/completions`, { method: 'POST' }).on('error', () => undefined);
+  await new Promise((written) => client.write('the start', written));
+  await expect.poll(() => arrived).toBe(start);
+  client.destroy();
+  await expect.poll(() => all.events).toEqual(['A client hung up before its request was complete.']);
+  expect([arrived, whole, all.capture.chats]).toEqual([start, false, []]);
 });
+
+test.each([1, 200_000])(
+  'a dead upstream is a 502 and a failed round of %i sentences, and a port in use is named',
+  async (sentences) => {
+    const { server, url } = await serving(() => undefined);
+    await expect(startProxy({ port: server.address().port })).rejects.toThrow('is in use');
+    await once(server.close(), 'close');
+    const all = await captureWith({ upstream: url });
+    expect(await all.post(chatBody('Hello there. '.repeat(sentences)))).toMatchObject({
+      status: 502,
+      text: expect.stringContaining('ECONNREFUSED'),
+    });
+    await all.logged();
+    expect(roundsIn(all)[0].reply.error).toContain('could not reach');
+  },
+);
 
 test.each([
   ['send', 'data: [DONE]'],

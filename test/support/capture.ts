@@ -30,7 +30,11 @@ export async function captureWith({ hold = 'never', files, upstream: other, ...o
     onChange: () => undefined,
     onEvent,
   });
-  const proxy = await startProxy({ onEvent, onCall: (call) => taken.push(capture.take(call)) });
+  const proxy = await startProxy({
+    onEvent,
+    onlyWatches: () => capture.onlyWatches,
+    onCall: (call) => taken.push(capture.take(call)),
+  });
   onTestFinished(async () => {
     await proxy.close();
     upstream.close();
