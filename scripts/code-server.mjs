@@ -1,5 +1,6 @@
 /** VS Code in a browser, for machines that cannot run or download the desktop one. */
 import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { freePort, obtain, onPath, serve } from './programs.mjs';
 
@@ -8,13 +9,20 @@ import { freePort, obtain, onPath, serve } from './programs.mjs';
  * @param {{ home: string, vsix?: string, password?: string, port?: number, askForTrust?: boolean }} options
  */
 export async function startCodeServer({ home, vsix, password, port, askForTrust }) {
-  const program = obtain('code-server', 'code-server=4.114.0');
-  // conda-forge's build needs the Node beside it. Inside an editor's terminal, it would hand over to that editor.
-  const PATH = [path.dirname(program), process.env.PATH].join(path.delimiter);
-  const env = { ...process.env, PATH, PASSWORD: password, VSCODE_IPC_HOOK_CLI: undefined, PORT: undefined };
+  const launcher = obtain('code-server', 'code-server=4.114.0');
+  // conda-forge's launcher splits paths at spaces, so its script is given straight to the Node beside it.
+  const script = path.join(launcher, '../../share/code-server/out/node/entry.js');
+  const [program, entry] = existsSync(script) ? [path.join(launcher, '../node'), [script]] : [launcher, []];
+  // Inside an editor's terminal, it would hand over to that editor.
+  const env = { ...process.env, PASSWORD: password, VSCODE_IPC_HOOK_CLI: undefined, PORT: undefined };
   // With no gallery it makes no call to one, and cannot replace this build with a published one.
   Object.assign(env, { EXTENSIONS_GALLERY: '{}' });
-  const state = [`--config=${home}/config.yaml`, `--user-data-dir=${home}/data`, `--extensions-dir=${home}/extensions`];
+  const state = [
+    ...entry,
+    `--config=${home}/config.yaml`,
+    `--user-data-dir=${home}/data`,
+    `--extensions-dir=${home}/extensions`,
+  ];
   if (vsix) execFileSync(program, [...state, '--install-extension', vsix, '--force'], { env });
   const host = `127.0.0.1:${await freePort(port)}`;
   const args = [

@@ -17,7 +17,7 @@ const quiet = {
 
 /** The packaged VSIX in code-server, on a copy of a real npm package, driven through a browser. */
 export async function openEditor({ settings = {}, files = {}, askForTrust = false, noFolder = false, extension } = {}) {
-  const home = mkdtempSync(path.join(tmpdir(), 'editor-'));
+  const home = mkdtempSync(path.join(tmpdir(), 'éditeur de test-'));
   const project = path.join(home, 'commander');
   cpSync('node_modules/commander', project, { recursive: true });
   writeFiles(project, files);
