@@ -8,6 +8,6 @@ test('texts that differ in any one character are each worked out once, and never
     workedOut.push(text);
     return text.indexOf('b');
   });
-  for (const _pass of [1, 2]) expect(texts.map(placeOfB)).toEqual([...texts.keys()]);
+  expect([...texts, ...texts].map(placeOfB)).toEqual([...texts.keys(), ...texts.keys()]);
   expect(workedOut).toEqual(texts);
 });
