@@ -71,7 +71,7 @@ test('a program in the capture terminal needs no set-up, and a retry after a ref
   await editor.command('Context Inspector: Capture an Agent');
   await editor.row('Any program').click();
   await editor.page.locator('.terminal-wrapper.active .xterm').click();
-  const program = `${process.execPath} ${path.resolve('test/support/sdk-program.mjs')}`;
+  const program = `"${process.execPath}" "${path.resolve('test/support/sdk-program.mjs')}"`;
   await editor.page.keyboard.type(`${program} || ${program}\n`);
   await inspector.getByText('OpenAI: Say hello to Ada').waitFor();
   await button(inspector, 'Refuse').click();
