@@ -121,6 +121,7 @@ export class Relay {
       });
       if (!rest) return void outgoing.end(body);
       if (body.length) outgoing.write(body);
+      // A pipe that ends pauses its source, which must still be read to its end.
       rest.pipe(outgoing).on('close', () => rest.resume());
     });
   }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startProxy } from '../../src/capture/proxy';
@@ -154,7 +155,7 @@ test.each(['never', 'every'])('holding %s, what cannot be inspected is still for
 test.each([
   ['never', 'the start'],
   ['every', undefined],
-])('holding %s, upstream has %s of a body that its client gives up midway, and never a whole', async (hold, start) => {
+])('holding %s, a body that its client gives up midway never reaches upstream whole', async (hold, start) => {
   let [arrived, whole] = [undefined, false];
   const { url } = await serving((incoming) =>
     incoming.on('data', (chunk) => (arrived = String(chunk))).on('end', () => (whole = true)),
@@ -168,21 +169,32 @@ test.each([
   expect([arrived, whole, all.capture.chats]).toEqual([start, false, []]);
 });
 
-test.each([1, 200_000])(
-  'a dead upstream is a 502 and a failed round of %i sentences, and a port in use is named',
-  async (sentences) => {
-    const { server, url } = await serving(() => undefined);
-    await expect(startProxy({ port: server.address().port })).rejects.toThrow('is in use');
-    await once(server.close(), 'close');
-    const all = await captureWith({ upstream: url });
-    expect(await all.post(chatBody('Hello there. '.repeat(sentences)))).toMatchObject({
-      status: 502,
-      text: expect.stringContaining('ECONNREFUSED'),
-    });
-    await all.logged();
-    expect(roundsIn(all)[0].reply.error).toContain('could not reach');
-  },
-);
+test('a port in use is named', async () => {
+  const { server } = await serving(() => undefined);
+  await expect(startProxy({ port: server.address().port })).rejects.toThrow('is in use');
+});
+
+async function* slowly(text) {
+  yield Buffer.from(text.slice(0, 10));
+  await sleep(100);
+  yield Buffer.from(text.slice(10));
+}
+
+test.each([
+  ['short', () => JSON.stringify(chatBody('Hi'))],
+  ['long', () => JSON.stringify(chatBody('Hello there. '.repeat(200_000)))],
+  ['slow', () => slowly(JSON.stringify(chatBody('Hi')))],
+])('a dead upstream is a 502 and a failed round, for a %s body', async (_, body) => {
+  const { server, url } = await serving(() => undefined);
+  await once(server.close(), 'close');
+  const all = await captureWith({ upstream: url });
+  expect(await all.post('', { body: body(), duplex: 'half' })).toMatchObject({
+    status: 502,
+    text: expect.stringContaining('ECONNREFUSED'),
+  });
+  await all.logged();
+  expect(roundsIn(all)[0].reply.error).toContain('could not reach');
+});
 
 test.each([
   ['send', 'data: [DONE]'],
