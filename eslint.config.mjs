@@ -3,27 +3,7 @@ import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
 /** A folder of src imports only from those before it. */
-const order = [
-  'threads',
-  'models',
-  'tokens',
-  'workspace',
-  'retrieval',
-  'prompt',
-  'wire',
-  'tools',
-  'clients',
-  'inspection',
-  'history',
-  'compaction',
-  'agent',
-  'capture',
-  'screens',
-  'protocol',
-  'views',
-  'vscode',
-  'cli',
-];
+const order = ['shared','threads','models','tokens','workspace','formats','request','inspection','rounds','chat','sources','views','vscode','cli'];
 
 /** Each of these packages has one folder that may import it. */
 const owners = { vscode: 'vscode', tiktoken: 'tokens', openai: 'wire' };

@@ -18,14 +18,14 @@ await rm('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...node,
-    entryPoints: { extension: 'src/vscode/extension.ts', app: 'src/vscode/app.ts', worker: 'src/inspection/worker.ts' },
+    entryPoints: { extension: 'src/vscode/extension.ts', app: 'src/vscode/app.ts', worker: 'src/sources/worker.ts' },
     // app.js is loaded on first use, so that activation costs next to nothing.
     external: ['vscode', './app.js'],
     supported: { 'dynamic-import': false },
     sourcemap: true,
   }),
-  build({ ...node, entryPoints: { retrieval: 'src/retrieval/worker.ts' }, sourcemap: true }),
-  build({ ...node, entryPoints: ['src/clients/pi-extension.ts'], format: 'esm', outExtension: { '.js': '.mjs' } }),
+  build({ ...node, entryPoints: { retrieval: 'src/chat/retrieval/worker.ts' }, sourcemap: true }),
+  build({ ...node, entryPoints: { 'pi-extension': 'src/sources/agents/pi/extension.ts' }, format: 'esm', outExtension: { '.js': '.mjs' } }),
   build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({
     ...shared,

@@ -1,7 +1,7 @@
+import { nodeFinder } from '../formats/json';
 import type { Finding } from '../inspection/findings/rule';
 import { partsOf, type Inspection } from '../inspection/inspection';
-import { nodeFinder } from '../wire/json';
-import type { AnyRequest } from '../wire/request';
+import type { AnyRequest } from '../request/request';
 import { inputsOf, inspected, type InputOptions } from './inputs';
 import { reportOf } from './report';
 import { printable } from './table';
@@ -20,7 +20,7 @@ export async function checkCommand(question: string, options: InputOptions & { j
 
 /** A finding's workspace file, as a path from the root, or else its line in the file of requests. */
 function placer({ body, line: first = 1 }: AnyRequest, inspection: Inspection, { request }: InputOptions) {
-  const paths = new Map(partsOf(inspection).map(({ id, path }) => [id, path]));
+  const paths = new Map(partsOf(inspection).map(({ key, path }) => [key, path]));
   const nodeAt = request !== undefined && body.includes('\n') ? nodeFinder(body) : undefined;
   return ({ place, part }: Finding): string => {
     if (place) return `${place.path}:${place.line}`;

@@ -12,7 +12,7 @@ export async function inspectCommand(question: string, options: Options): Promis
   if (options.body) {
     for (const { request } of inputs) {
       for (const { label, leftOut } of request.labels)
-        if (leftOut) console.error(printable(`left out: ${label}: ${leftOut}`));
+        if (leftOut) console.error(printable(`left out: ${label}: ${leftOut.text}`));
       process.stdout.write(request.body);
     }
     return;

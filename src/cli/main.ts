@@ -1,7 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { isMainThread } from 'node:worker_threads';
 import { version } from '../../package.json';
-import { assumedModel, formatIds } from '../models/settings';
+import { assumedModel, formatIds } from '../formats/model-settings';
 import { serve } from '../threads/serve';
 import { codeOf, reasonOf } from '../workspace/errors';
 import { captureCommand } from './capture';

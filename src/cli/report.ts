@@ -1,11 +1,11 @@
 import { partsOf, type InspectedPart, type Inspection } from '../inspection/inspection';
-import type { Money } from '../screens/inspector';
-import type { AnyRequest } from '../wire/request';
+import type { AnyRequest } from '../request/request';
+import type { Money } from '../views/screens/inspector';
 
 /** The `--json` line. Its fields are released: add to them, and never rename or remove one. */
 export function reportOf(inspection: Inspection, request: AnyRequest, { cost, prices }: Money) {
   const { model, format, tokens, accuracy, range, basis, window, findings } = inspection;
-  const named = ({ label, source }: InspectedPart) => ({ label, source: source?.path });
+  const named = ({ key, label, source }: InspectedPart) => ({ key, label, source: source?.path });
   const layers = inspection.layers
     .map(({ layer, tokens, parts }) => ({
       layer,
@@ -23,7 +23,7 @@ export function reportOf(inspection: Inspection, request: AnyRequest, { cost, pr
     }))
     .filter(({ parts }) => parts.length);
   const leftOut = partsOf(inspection).flatMap((part) =>
-    part.leftOut ? [{ ...named(part), reason: part.leftOut, match: part.match }] : [],
+    part.leftOut ? [{ ...named(part), reason: part.leftOut.text, match: part.match }] : [],
   );
   return {
     model,

@@ -1,5 +1,5 @@
-import { placeLabel } from '../prompt/part';
-import type { Hit } from '../retrieval/rank';
+import type { Hit } from '../chat/retrieval/rank';
+import { placeLabel } from '../request/part';
 import { configuredReserve } from '../workspace/config';
 import { InputError } from '../workspace/errors';
 import { decodeText, largestFileBytes } from '../workspace/text-file';

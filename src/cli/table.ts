@@ -1,6 +1,7 @@
-import { figure, partsOf, type Inspection } from '../inspection/inspection';
-import { excerpt } from '../prompt/part';
-import type { Money } from '../screens/inspector';
+import { partsOf, type Inspection } from '../inspection/inspection';
+import { excerpt } from '../request/part';
+import { figure } from '../shared/numbers';
+import type { Money } from '../views/screens/inspector';
 
 const barWidth = 24;
 const nameWidth = 44;
@@ -31,7 +32,7 @@ export function table(inspection: Inspection, { cost }: Money, assumed: boolean)
         : [];
     }),
     row('', 'Total', tokens),
-    ...(leftOut.length ? ['', 'Left out', ...leftOut.map((part) => `  ${part.label}: ${part.leftOut}`)] : []),
+    ...(leftOut.length ? ['', 'Left out', ...leftOut.map((part) => `  ${part.label}: ${part.leftOut?.text}`)] : []),
     ...(arrivals.length
       ? ['', `Instruction files: ${arrivals.map(({ path, state }) => `${path} ${state}`).join(', ')}`]
       : []),

@@ -1,10 +1,11 @@
 /** Inspects and logs what `capture` has passed on. It runs in a thread of its own, so forwarding never waits for it. */
-import type { Arrived, Relayed } from '../capture/call';
-import { Capture } from '../capture/capture';
-import { Chat } from '../history/chat';
 import { analyst } from '../inspection/analyst';
-import { figure, sumOfTokens } from '../inspection/inspection';
-import { moneyOf } from '../views/money';
+import { sumOfTokens } from '../inspection/inspection';
+import { Chat } from '../rounds/chat';
+import { figure } from '../shared/numbers';
+import { Capture } from '../sources/capture/capture';
+import type { Arrived, Relayed } from '../sources/capture/incoming';
+import { moneyOf } from '../views/inspector/money';
 import { reportOf } from './report';
 import { printable } from './table';
 import { sourcesAt } from './workspace';

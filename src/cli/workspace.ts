@@ -1,12 +1,12 @@
 import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { Sources } from '../prompt/documents';
-import { createLibrarian } from '../retrieval/librarian';
-import { modelFilesIn } from '../retrieval/minilm-files';
-import { Retriever } from '../retrieval/retriever';
-import { indexNotices } from '../views/sources-view';
-import { digestOf } from '../wire/request';
+import type { Sources } from '../chat/prompt/question/documents';
+import { modelFilesIn } from '../chat/retrieval/minilm-files';
+import { Retriever } from '../chat/retrieval/retriever';
+import { createSearchService } from '../chat/retrieval/search-service';
+import { digestOf } from '../request/request';
+import { indexNotices } from '../views/chat/sources-view';
 import { InputError, reasonOf } from '../workspace/errors';
 import { checkSize } from '../workspace/text-file';
 import { printable } from './table';
@@ -29,7 +29,7 @@ export async function retrieverFor(sources: Sources, modelFolder?: string): Prom
   const meaning =
     modelFolder === undefined ? undefined : ({ kind: 'local', folder: path.resolve(modelFolder) } as const);
   const cache = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache'), 'context-inspector');
-  const retriever = new Retriever(createLibrarian(), {
+  const retriever = new Retriever(createSearchService(), {
     workspace: () => sources,
     meaning: () => meaning,
     directory: meaning && path.join(cache, 'index', digestOf(JSON.stringify(sources.folders)).slice(0, 16)),

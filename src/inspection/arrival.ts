@@ -1,5 +1,5 @@
 /** Did the workspace's instruction files reach a request that someone else assembled? White space is ignored. */
-import { gatherInstructions } from '../prompt/instructions';
+import { gatherInstructions } from '../chat/prompt/context/instructions';
 import { remembered } from '../tokens/remembered';
 import type { Workspace } from '../workspace/workspace';
 
@@ -20,15 +20,15 @@ export interface Arrival extends Pick<InstructionFile, 'file' | 'path'> {
 }
 
 export async function instructionFiles(workspace: Workspace): Promise<InstructionFile[]> {
-  return (await gatherInstructions(workspace, [])).flatMap(({ source, text, scope, spare, broken }) => {
-    if (!source || !text || broken) return [];
+  return (await gatherInstructions(workspace, [])).flatMap(({ source, text, scope, leftOut }) => {
+    if (!source || !text || leftOut?.kind === 'broken') return [];
     const { file, path, headingLines = 2 } = source;
     return {
       file,
       path,
       text: text.slice(text.indexOf('\n\n') + 2),
       firstLine: 3 - headingLines,
-      scoped: Boolean(scope ?? spare),
+      scoped: scope !== undefined || leftOut?.kind === 'spare',
     };
   });
 }

@@ -1,6 +1,6 @@
+import type { Item } from '../formats/reading';
+import type { Label } from '../request/request';
 import { isSeam, type Tokenizer } from '../tokens/tokenizer';
-import type { Item } from '../wire/reading';
-import type { Label } from '../wire/request';
 import { sum, type Bill, type Charge } from './billing/bill';
 import type { InspectedPart } from './inspection';
 

@@ -1,6 +1,6 @@
 /** How much of a request the provider's cache should serve, judged against the request before it. */
-import type { LayerId } from '../layers';
 import { familyOf, type CacheRule } from '../models/billing';
+import type { LayerId } from '../shared/layers';
 import { framingLabels } from './billing/bill';
 import { partsOf, sourceLine, sumOfTokens, type InspectedPart, type Inspection } from './inspection';
 
@@ -54,7 +54,7 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   const shared = index < 0 ? before.parts.length : index;
   const [old, changed] = [before.parts[shared], now.parts[shared]];
   const edited =
-    old && changed && old.id === changed.id && old.text !== changed.text
+    old && changed && old.key === changed.key && old.text !== changed.text
       ? sharedStart(old.text, changed.text)
       : undefined;
 
@@ -71,7 +71,7 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   if (isSame(old, changed))
     return { ...forecast, difference: { label: 'tool choice or thinking', lost: possible - tokens } };
   // A part that has gone is the cause, rather than the one that has moved into its place.
-  const cause = changed && now.parts.some(({ id }) => id === old.id) ? changed : old;
+  const cause = changed && now.parts.some(({ key }) => key === old.key) ? changed : old;
   const line = edited === undefined ? undefined : sourceLine(cause, edited.length);
   const [had, has] = [before, now].map(({ parts }) => new Set(parts.slice(shared).map(contentOf)));
   const rest = changed && edited ? (changed.tokens * sharedEnd(old.text, changed.text)) / changed.text.length : 0;
@@ -80,7 +80,7 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   return {
     ...forecast,
     difference: {
-      part: cause.id,
+      part: cause.key,
       label: cause.source?.path ?? cause.label,
       line,
       lost: possible - tokens,

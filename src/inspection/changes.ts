@@ -1,8 +1,8 @@
-import { layerTitles, type LayerId } from '../layers';
+import { layerTitles, type LayerId } from '../shared/layers';
 import { partsOf, type InspectedPart, type Inspection } from './inspection';
 
 export interface Change {
-  readonly id: string;
+  readonly key: string;
   readonly layer: LayerId;
   readonly layerTitle: string;
   readonly label: string;
@@ -14,13 +14,13 @@ export interface Change {
 
 export function changesBetween(before: Inspection, after: Inspection): Change[] {
   const sentIn = (inspection: Inspection) => partsOf(inspection).filter((part) => !part.leftOut);
-  const earlier = new Map(sentIn(before).map((part) => [part.id, part]));
+  const earlier = new Map(sentIn(before).map((part) => [part.key, part]));
   const changes: Change[] = [];
-  const note = ({ id, layer, label }: InspectedPart, kind: Change['kind'], delta: number) =>
-    changes.push({ id, layer, layerTitle: layerTitles[layer], label, kind, delta });
+  const note = ({ key, layer, label }: InspectedPart, kind: Change['kind'], delta: number) =>
+    changes.push({ key, layer, layerTitle: layerTitles[layer], label, kind, delta });
   for (const part of sentIn(after)) {
-    const old = earlier.get(part.id);
-    earlier.delete(part.id);
+    const old = earlier.get(part.key);
+    earlier.delete(part.key);
     if (!old) note(part, 'added', part.tokens);
     else if (old.text !== part.text || old.tokens !== part.tokens) note(part, 'changed', part.tokens - old.tokens);
     else if (old.layer !== part.layer) note(part, 'moved', 0);

@@ -1,5 +1,5 @@
-import type { Prices } from '../models/settings';
-import type { Usage } from '../wire/reply';
+import type { Prices } from '../formats/model-settings';
+import type { Usage } from '../formats/reply';
 import { isCold, type Forecast } from './cache';
 import type { Inspection } from './inspection';
 

@@ -1,5 +1,6 @@
 /** How a count stands to the window, and to what earlier rounds were really billed. */
-import { figure, type Inspection } from './inspection';
+import { figure } from '../shared/numbers';
+import type { Inspection } from './inspection';
 
 /** Works out what is free from the expected bill, where there is one, and otherwise from the count. */
 export function fitted(inspection: Inspection): Inspection {

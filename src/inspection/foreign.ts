@@ -1,13 +1,13 @@
 /** The slow work on someone else's request. */
-import { conversationOf, type Conversation } from '../clients/conversation';
-import { redactRequest } from '../clients/redact';
-import { rewrite, type Rewritten } from '../clients/rewrite';
-import { droppingUnboundThinking } from '../clients/signed-thinking';
-import { redactedPrints, type Choice } from '../prompt/choices';
-import { fingerprint, stringsIn } from '../prompt/redaction';
-import { listOf, objectOf } from '../wire/json';
-import type { Request } from '../wire/request';
-import { secretsIn } from './secrets';
+import { droppingUnboundThinking } from '../formats/anthropic-messages/signed-thinking';
+import { listOf, objectOf } from '../formats/json';
+import { redactedPrints, type Choice } from '../request/choices';
+import { fingerprint, stringsIn } from '../request/redact';
+import { redactRequest } from '../request/redact-body';
+import type { Request } from '../request/request';
+import { rewrite, type Rewritten } from '../request/rewrite';
+import { conversationOf, type Conversation } from '../sources/conversation';
+import { secretsIn } from './secrets/scan';
 
 export const recognise = (request: Request): Promise<Conversation> =>
   Promise.resolve().then(() => conversationOf(request));

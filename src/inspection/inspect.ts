@@ -1,8 +1,8 @@
-import { layerIds, layerTitles } from '../layers';
 import { otherFamily, type Family } from '../models/billing';
 import type { Window } from '../models/catalogue';
-import { maskedMark, redacted, redactedText } from '../prompt/redaction';
-import type { AnyRequest } from '../wire/request';
+import { maskedMark, redacted, redactedText } from '../request/redact';
+import type { AnyRequest } from '../request/request';
+import { layerIds, layerTitles } from '../shared/layers';
 import { doubt, sum, type Doubt } from './billing/bill';
 import { examine } from './findings/body';
 import { findInBody, noChecks } from './findings/check';
@@ -20,16 +20,16 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
   const masked = (text: string) => (secrets.length ? redactedText(text, secrets, maskedMark) : text);
   const counted = new Map(
     attributed.map(({ part }, position) => [
-      part.id,
+      part.key,
       { position, ...part, label: masked(part.label), match: part.match && redacted(part.match, secrets) },
     ]),
   );
   const known = request.format !== 'unknown';
-  const labelled = new Set(request.labels.map(({ id }) => id));
+  const labelled = new Set(request.labels.map(({ key }) => key));
   const parts: InspectedPart[] = [
     ...request.labels.map(
       (label) =>
-        counted.get(label.id) ?? {
+        counted.get(label.key) ?? {
           tokens: 0,
           text: '',
           ...label,
@@ -37,9 +37,9 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
           match: label.match && redacted(label.match, secrets),
         },
     ),
-    ...[...counted.values()].filter(({ id }) => !labelled.has(id)),
+    ...[...counted.values()].filter(({ key }) => !labelled.has(key)),
     ...(known ? bill.framing : []).map(({ label, explanation: text, tokens }) => {
-      return { id: `framing/${label}`, layer: 'framing', label, author: 'provider', tokens, text } as const;
+      return { key: `framing/${label}`, layer: 'framing', label, author: 'provider', tokens, text } as const;
     }),
   ];
   const layers = layerIds

@@ -1,6 +1,6 @@
-import type { LayerId } from '../layers';
-import type { PartInfo } from '../prompt/part';
-import type { AnyRequest } from '../wire/request';
+import type { PartInfo } from '../request/part';
+import type { AnyRequest } from '../request/request';
+import type { LayerId } from '../shared/layers';
 import type { Arrival } from './arrival';
 import type { Finding } from './findings/rule';
 
@@ -62,8 +62,6 @@ export const partsOf = (inspection: Inspection): InspectedPart[] => inspection.l
 
 export const sumOfTokens = (rows: readonly { readonly tokens: number }[]): number =>
   rows.reduce((sum, { tokens }) => sum + tokens, 0);
-
-export const figure = (count: number): string => count.toLocaleString('en-US');
 
 /** The line at an index of a part's text: of its file, or of the part itself if it has none. */
 export function sourceLine({ source, text, tool }: InspectedPart, index: number): number {

@@ -1,16 +1,16 @@
 /** Counts each piece of a body as its provider bills it. */
-import { labeller } from '../clients/labels';
+import { readBody } from '../formats/formats';
 import { familyOf } from '../models/billing';
+import { labeller } from '../request/labels';
+import type { AnyRequest, Label } from '../request/request';
 import { loadTokenizer } from '../tokens/tokenizer';
-import { readBody } from '../wire/formats';
-import type { AnyRequest, Label } from '../wire/request';
 import { attribute } from './attribute';
-import { billAnthropic } from './billing/anthropic';
+import { billAnthropic } from './billing/anthropic/bill';
 import type { Counting } from './billing/bill';
-import { billOpenAi } from './billing/openai';
+import { billOpenAi } from './billing/openai/bill';
 
-export async function tokensOfPart(request: AnyRequest, partId: string): Promise<string[]> {
-  return (await measure(request)).attributed.find(({ part }) => part.id === partId)?.tokenTexts() ?? [];
+export async function tokensOfPart(request: AnyRequest, partKey: string): Promise<string[]> {
+  return (await measure(request)).attributed.find(({ part }) => part.key === partKey)?.tokenTexts() ?? [];
 }
 
 export async function countTexts(model: string, texts: readonly string[]): Promise<number[]> {

@@ -1,7 +1,7 @@
 /** Windows and prices: the user's own figures, or else those of `@pydantic/genai-prices`. Nothing is guessed. */
 import { calcPrice } from '@pydantic/genai-prices';
 import * as z from 'zod';
-import type { ModelSettings, Prices } from './settings';
+import type { ModelSettings, Prices } from '../formats/model-settings';
 
 /** A request read from a file has no address. */
 export type Listed = Pick<ModelSettings, 'model' | 'window' | 'maxOutputTokens' | 'prices'> & {

@@ -1,6 +1,6 @@
 import type { Finding } from '../inspection/findings/rule';
 import type { Inspection } from '../inspection/inspection';
-import type { FindingRow } from '../screens/common';
+import type { FindingRow } from './screens/common';
 
 /** A fix may hold a part's text, so a webview gets only its label. */
 export function findingRows({ findings, dismissed = [] }: Inspection, live: boolean): FindingRow[] {

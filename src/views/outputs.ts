@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Round } from '../history/transcript';
+import { callLabel, resultKey, resultMarks } from '../chat/prompt/conversation';
+import type { Output } from '../formats/content';
 import type { InspectedPart } from '../inspection/inspection';
-import { callLabel, resultMarks, resultPartId } from '../prompt/conversation';
-import type { Output } from '../prompt/output';
-import type { ShownOutput } from '../screens/common';
+import type { Round } from '../rounds/transcript';
+import type { ShownOutput } from './screens/common';
 
 const previewLength = 1200;
 
@@ -16,7 +16,7 @@ export function shownOutput(output: Output): ShownOutput {
 /** A round's outputs, with what became of each call. `running` is the call that is at work, if one is. */
 export function roundOutputs(
   round: Round,
-  partOf: (id: string) => InspectedPart | undefined,
+  partOf: (key: string) => InspectedPart | undefined,
   running?: { call: number; output: string; asking: boolean },
 ): ShownOutput[] {
   return round.outputs.map(shownOutput).map((output, index): ShownOutput => {
@@ -29,14 +29,10 @@ export function roundOutputs(
         preview: stripVTControlCharacters(running.output) || undefined,
       };
     if (!result) return { ...output, state: round.ran.has(index) ? 'interrupted' : 'waiting' };
-    const part = resultPartId(round.id, index);
-    const { tokens, notes = [] } = partOf(part) ?? {};
+    const part = resultKey(round.id, index);
+    const { tokens, edited } = partOf(part) ?? {};
     const reverted = round.reverted.has(index);
-    const marks = [
-      result.by && resultMarks[result.by],
-      notes.includes('edited') && 'edited by you',
-      reverted && 'undone',
-    ];
+    const marks = [result.by && resultMarks[result.by], edited && 'edited by you', reverted && 'undone'];
     return {
       ...output,
       state: result.failed ? 'failed' : 'done',

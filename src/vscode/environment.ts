@@ -1,17 +1,17 @@
 import path from 'node:path';
 import type * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Environment } from '../agent/environment';
+import type { Environment } from '../chat/environment';
+import { Retriever } from '../chat/retrieval/retriever';
+import type { SearchService } from '../chat/retrieval/search-service';
+import { Servers, type Consents } from '../chat/tools/mcp/servers';
 import type { Analyst } from '../inspection/analyst';
-import type { Librarian } from '../retrieval/librarian';
-import { Retriever } from '../retrieval/retriever';
+import { localServers } from '../request/sending/local-server';
 import { inWorker } from '../threads/in-worker';
-import { Servers, type Consents } from '../tools/mcp/servers';
-import { localServers } from '../wire/local-server';
+import { fileEditor } from './chat/file-editor';
 import type { Editors } from './editors';
-import { fileEditor } from './file-editor';
-import type { Keys } from './keys';
-import { readMeaning, readPreferences } from './settings';
+import type { Keys } from './settings/keys';
+import { readMeaning, readPreferences } from './settings/settings';
 import { editorSources } from './sources';
 
 /** A chat's surroundings in the editor. `onChange` is told when a server's answer or state changes. */
@@ -23,9 +23,9 @@ export function editorEnvironment(
   onChange: () => void,
 ): Environment {
   const analyst = inWorker<Analyst>(context.asAbsolutePath('dist/worker.js'));
-  const librarian = inWorker<Librarian>(context.asAbsolutePath('dist/retrieval.js'));
+  const searchService = inWorker<SearchService>(context.asAbsolutePath('dist/retrieval.js'));
   const servers = new Servers(consents, onChange);
-  context.subscriptions.push(analyst, librarian, servers);
+  context.subscriptions.push(analyst, searchService, servers);
   return {
     sources: editorSources,
     preferences: readPreferences,
@@ -40,7 +40,7 @@ export function editorEnvironment(
     servers,
     analyst,
     redacted: new Set(),
-    retriever: new Retriever(librarian, {
+    retriever: new Retriever(searchService, {
       workspace: editorSources,
       meaning: () => readMeaning(context),
       directory: context.storageUri && path.join(context.storageUri.fsPath, 'index'),

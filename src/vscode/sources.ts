@@ -1,10 +1,10 @@
 /** The editor's side of the workspace: open folders, unsaved text, problems, and word of their changes. */
 import * as vscode from 'vscode';
-import type { Sources } from '../prompt/documents';
+import type { Sources } from '../chat/prompt/question/documents';
 import { ConfigError, configuredReserve } from '../workspace/config';
 import { shownPath, withDistinctNames } from '../workspace/workspace';
-import type { Chats } from './chats';
-import { section } from './settings';
+import type { Chats } from './chat/chats';
+import { section } from './settings/settings';
 import { throttled } from './throttled';
 
 /** A file is named by its path, and a document that has never been saved by its URI. */

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { webviewMessageSchema, type WebviewMessage } from '../protocol';
+import { webviewMessageSchema, type WebviewMessage } from '../views/protocol';
 import { reportingErrors } from './report-errors';
 
 /** Loads one of our pages. It can reach no network, and only messages that fit the protocol come back from it. */

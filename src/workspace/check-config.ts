@@ -1,6 +1,6 @@
 /** The configuration's severities and budgets. */
 import * as z from 'zod';
-import { layerIds } from '../layers';
+import { layerIds } from '../shared/layers';
 
 export const ruleIds = [
   'secret',

@@ -3,7 +3,7 @@ import { createServer, request as post } from 'node:http';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { Chat } from '../../src/history/chat';
+import { Chat } from '../../src/rounds/chat';
 import { agents, runAgent, words } from '../support/agents';
 import { captureCli } from '../support/cli';
 import { folderWith } from '../support/files';

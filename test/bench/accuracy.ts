@@ -3,11 +3,11 @@
  * recordedOn, source: {repo}}`. Only the request is given to the counters: its format and model are read from it.
  */
 import { readFileSync } from 'node:fs';
+import { readBody } from '../../src/formats/formats';
+import { formatIds } from '../../src/formats/model-settings';
 import { inspect } from '../../src/inspection/inspect';
 import { sumOfTokens } from '../../src/inspection/inspection';
-import { formatIds } from '../../src/models/settings';
-import { readRequests } from '../../src/wire/foreign';
-import { readBody } from '../../src/wire/formats';
+import { readRequests } from '../../src/sources/files/bodies';
 import { aiTokenizer, gptTokenizer } from './peers';
 
 /** The repositories whose bills the rules were fitted to. Every other is held out. */

@@ -1,10 +1,10 @@
 /** Runs every rule on requests that providers accepted. With a rule's id, prints an evenly spaced sample of its findings. */
 import { readFileSync } from 'node:fs';
+import { modelNamedBy } from '../../src/formats/formats';
 import { judged, noChecks } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { windowOf } from '../../src/models/catalogue';
-import { readRequests } from '../../src/wire/foreign';
-import { modelNamedBy } from '../../src/wire/formats';
+import { readRequests } from '../../src/sources/files/bodies';
 import { ruleIds } from '../../src/workspace/check-config';
 
 async function main([file, sampled]) {

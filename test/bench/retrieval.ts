@@ -7,11 +7,11 @@ import { execSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { createLibrarian } from '../../src/retrieval/librarian';
-import { Library } from '../../src/retrieval/library';
-import { textOfRange } from '../../src/retrieval/passages';
-import { Retriever } from '../../src/retrieval/retriever';
-import { readSaved } from '../../src/retrieval/saved';
+import { textOfRange } from '../../src/chat/retrieval/passages';
+import { Retriever } from '../../src/chat/retrieval/retriever';
+import { readSaved } from '../../src/chat/retrieval/saved';
+import { SearchIndex } from '../../src/chat/retrieval/search-index';
+import { createSearchService } from '../../src/chat/retrieval/search-service';
 import { slashedRelative } from '../../src/workspace/workspace';
 import { miniLm } from '../support/minilm';
 
@@ -63,7 +63,7 @@ async function measure(file, meaning, scratch) {
   const root = set.root ? path.resolve(path.dirname(file), set.root) : unpacked(set.package, scratch);
   const folders = [{ name: 'root', path: root }];
   const opened = async (run) => {
-    const library = new Library({ folders, directory: path.join(scratch, `index-${run}`) });
+    const library = new SearchIndex({ folders, directory: path.join(scratch, `index-${run}`) });
     await library.status(Infinity);
     await library.search('warm', 1);
   };
@@ -87,7 +87,7 @@ async function measure(file, meaning, scratch) {
   const tokenize = (text) => text.split(/[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})/u).filter(Boolean);
   const using = {};
   const workspace = { folders, unsavedText: () => undefined };
-  const retriever = new Retriever(createLibrarian(), {
+  const retriever = new Retriever(createSearchService(), {
     workspace: () => workspace,
     meaning: () => using.meaning,
     patience: Infinity,

@@ -4,22 +4,23 @@ import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { promptOf } from '../../src/agent/prepare';
-import { Chat } from '../../src/history/chat';
+import { promptOf } from '../../src/chat/prepare';
+import { Retriever } from '../../src/chat/retrieval/retriever';
+import { createSearchService } from '../../src/chat/retrieval/search-service';
 import { examine } from '../../src/inspection/findings/body';
 import { findInBody, judged, noChecks } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { measure } from '../../src/inspection/measure';
-import { createLibrarian } from '../../src/retrieval/librarian';
-import { Retriever } from '../../src/retrieval/retriever';
+import { because } from '../../src/request/part';
+import { seal } from '../../src/request/seal';
+import { Chat } from '../../src/rounds/chat';
 import { loadTokenizer } from '../../src/tokens/tokenizer';
-import { seal } from '../../src/wire/seal';
 import { documentsOf, longChat, millionTokens, settings, sourceText } from '../support/large';
 import { writeFiles } from '../support/write-files';
 
 const window = { reserve: 0 };
 const noTools = { tools: [], unusable: [], serverNotes: [] };
-const message = (text) => ({ id: 'm', layer: 'message', label: text, author: 'you', content: { kind: 'user', text } });
+const message = (text) => ({ key: 'm', layer: 'message', label: text, author: 'you', content: { kind: 'user', text } });
 const requestOf = (parts) => seal(parts, settings, 1);
 const inspected = async (request) => judged({ inspection: await inspect(request, window) }, noChecks);
 
@@ -95,11 +96,14 @@ export const trials = {
     const documents = documentsOf(millionTokens, 2000);
     await inspected(requestOf([...documents, message('Why?')]));
     const round = (index) => [
-      { ...message(`Because ${index}`), id: `a${index}`, content: { kind: 'text', text: `Because ${index}` } },
-      { ...message(`And ${index}?`), id: `q${index}` },
+      { ...message(`Because ${index}`), key: `a${index}`, content: { kind: 'text', text: `Because ${index}` } },
+      { ...message(`And ${index}?`), key: `q${index}` },
     ];
     const changed = {
-      switch: (index) => [...documents.with(index, { ...documents[index], leftOut: 'switched off' }), message('Why?')],
+      switch: (index) => [
+        ...documents.with(index, { ...documents[index], leftOut: because('switched off', 'switchedOff') }),
+        message('Why?'),
+      ],
       keystroke: (index) => [...documents, message(`Why?${'a'.repeat(index + 1)}`)],
       round: (index) => [
         ...documents,
@@ -157,7 +161,7 @@ export const trials = {
       ),
     );
     const workspace = { folders: [{ name: 'w', path: root }], unsavedText: () => undefined };
-    const retriever = new Retriever(createLibrarian(), {
+    const retriever = new Retriever(createSearchService(), {
       workspace: () => workspace,
       meaning: () => undefined,
       patience: Infinity,

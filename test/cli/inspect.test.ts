@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { sumOfTokens } from '../../src/inspection/inspection';
-import { digestOf } from '../../src/wire/request';
+import { digestOf } from '../../src/request/request';
 import { cli } from '../support/cli';
 import { folderWith } from '../support/files';
 

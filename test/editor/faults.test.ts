@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Chat } from '../../src/history/chat';
+import { Chat } from '../../src/rounds/chat';
 import { ask, button, openEditor } from '../support/editor';
 import { modelServer } from '../support/model-server';
 

@@ -4,8 +4,8 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { gatherDocuments } from '../../src/prompt/documents';
-import { readPreferences } from '../../src/vscode/settings';
+import { gatherDocuments } from '../../src/chat/prompt/question/documents';
+import { readPreferences } from '../../src/vscode/settings/settings';
 import { editorSources } from '../../src/vscode/sources';
 import { modelServer } from '../support/model-server';
 

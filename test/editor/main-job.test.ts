@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { Chat } from '../../src/history/chat';
-import { roundsOf } from '../../src/history/transcript';
-import { formatIds } from '../../src/models/settings';
+import { formatIds } from '../../src/formats/model-settings';
+import { Chat } from '../../src/rounds/chat';
+import { roundsOf } from '../../src/rounds/transcript';
 import { ask, button, openEditor, setUpModel, totalOf } from '../support/editor';
 import { modelServer } from '../support/model-server';
 

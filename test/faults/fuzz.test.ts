@@ -3,20 +3,20 @@ import fc from 'fast-check';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { promptOf } from '../../src/agent/prepare';
-import { Chat } from '../../src/history/chat';
+import { promptOf } from '../../src/chat/prepare';
+import { gatherContext } from '../../src/chat/prompt/context/context';
+import { formatIds } from '../../src/formats/model-settings';
+import { replySchema } from '../../src/formats/reply';
 import { judged, noChecks } from '../../src/inspection/findings/check';
 import { recognise, withChoices } from '../../src/inspection/foreign';
 import { inspect } from '../../src/inspection/inspect';
 import { sumOfTokens } from '../../src/inspection/inspection';
-import { formatIds } from '../../src/models/settings';
-import { gatherContext } from '../../src/prompt/context';
+import { seal } from '../../src/request/seal';
+import { recordedReply } from '../../src/request/sending/recorded-reply';
+import { send } from '../../src/request/sending/send';
+import { Chat } from '../../src/rounds/chat';
+import { readRequests } from '../../src/sources/files/bodies';
 import { markdownOf } from '../../src/views/export/markdown';
-import { readRequests } from '../../src/wire/foreign';
-import { recordedReply } from '../../src/wire/recorded-reply';
-import { replySchema } from '../../src/wire/reply';
-import { seal } from '../../src/wire/seal';
-import { send } from '../../src/wire/send';
 import { InputError } from '../../src/workspace/errors';
 import { folderWith, workspaceWith } from '../support/files';
 import { called, system, tool, user } from '../support/findings';
@@ -249,7 +249,7 @@ fuzz('every rule, skill or example file is a part, if only one that is left out'
     kind: 'user',
     id: 'q',
     text: 'Hi',
-    documents: [{ id: 'd', layer: 'documents', text: 'x', source: { file: workspace.at('src/a.ts') } }],
+    documents: [{ key: 'd', layer: 'documents', text: 'x', source: { file: workspace.at('src/a.ts') } }],
   };
   await fc.assert(
     fc.asyncProperty(fc.array(cuts, { minLength: 6, maxLength: 6 }), async (damage) => {

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Chat } from '../../src/history/chat';
+import { Chat } from '../../src/rounds/chat';
 import { inWorker } from '../../src/threads/in-worker';
 import { folderWith } from '../support/files';
 import { chatWith } from '../support/session';

@@ -1,10 +1,10 @@
 /** A chat that runs until it is killed. It prints the ids of each write once that has been acknowledged. */
 import { appendFileSync, existsSync, writeFileSync, writeSync } from 'node:fs';
 import path from 'node:path';
-import { Session } from '../../src/agent/session';
-import { Chat } from '../../src/history/chat';
-import { LogFile } from '../../src/history/log-file';
-import { Servers } from '../../src/tools/mcp/servers';
+import { Session } from '../../src/chat/session';
+import { Servers } from '../../src/chat/tools/mcp/servers';
+import { Chat } from '../../src/rounds/chat';
+import { LogFile } from '../../src/rounds/log/log-file';
 
 const [root, baseUrl] = process.argv.slice(2);
 const { append } = LogFile.prototype;

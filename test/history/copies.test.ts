@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Session } from '../../src/agent/session';
-import { forkAt, importedFrom } from '../../src/history/copies';
-import { compare } from '../../src/views/comparison';
+import { Session } from '../../src/chat/session';
+import { forkAt, importedFrom } from '../../src/rounds/copies';
 import { markdownOf } from '../../src/views/export/markdown';
+import { compare } from '../../src/views/inspector/comparison';
 import { folderWith, workspaceWith } from '../support/files';
 import { chatWith } from '../support/session';
 
@@ -31,7 +31,7 @@ test('a fork is held with the bytes of its round, asks before a tool acts, and c
   void fork.resume({ toTheEnd: false, held: true });
   await expect.poll(() => fork.phase.kind).toBe('held');
   expect(fork.live.request.body).toBe(server.received[1].body);
-  await fork.choose({ kind: 'edit', target: fork.live.prompt.find(({ label }) => label === 'a.md').id, text: 'Beta' });
+  await fork.choose({ kind: 'edit', target: fork.live.prompt.find(({ label }) => label === 'a.md').key, text: 'Beta' });
   await fork.settled();
   await fork.sendHeld();
   await expect.poll(() => fork.gate.question?.subject).toBe('two');
@@ -47,7 +47,7 @@ test('a fork is held with the bytes of its round, asks before a tool acts, and c
     ['a.md changed'],
     true,
   ]);
-  expect(texts(changes[0].id)).toEqual([expect.stringContaining('Alpha'), 'Beta']);
+  expect(texts(changes[0].key)).toEqual([expect.stringContaining('Alpha'), 'Beta']);
 });
 
 test('the same text in two unrelated chats is no change', async () => {
@@ -97,7 +97,7 @@ test('a transcript holds no text that was edited away, in its title either', asy
   const chat = await chatWith({ script: [{ text: 'Hello.' }] });
   const ended = chat.ask('Private words');
   await chat.held(0);
-  await chat.settled(() => chat.session.choose({ kind: 'edit', target: chat.part('Private').id, text: 'Public' }));
+  await chat.settled(() => chat.session.choose({ kind: 'edit', target: chat.part('Private').key, text: 'Public' }));
   await chat.session.sendHeld();
   await ended;
   expect(markdownOf(chat.session.chat).match(/Private|Public/g)).toEqual(['Public', 'Public']);

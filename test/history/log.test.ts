@@ -2,11 +2,13 @@ import fc from 'fast-check';
 import { appendFileSync, copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { Chat } from '../../src/history/chat';
-import { listChats } from '../../src/history/chat-list';
-import { RequestStore } from '../../src/history/request-store';
-import { roundsOf } from '../../src/history/transcript';
-import { digestOf } from '../../src/wire/request';
+import { partInfoSchema } from '../../src/request/part';
+import { digestOf } from '../../src/request/request';
+import { Chat } from '../../src/rounds/chat';
+import { listChats } from '../../src/rounds/log/chat-list';
+import { RequestStore } from '../../src/rounds/log/request-store';
+import { upgradedPart } from '../../src/rounds/log/version-1';
+import { roundsOf } from '../../src/rounds/transcript';
 import { folderWith } from '../support/files';
 
 const requestOf = (body) => ({
@@ -92,7 +94,7 @@ test('a damaged line is reported and the rest is shown', async () => {
 
 test('a log from a newer version is refused', async () => {
   const { file } = await savedChat();
-  writeFileSync(file, readFileSync(file, 'utf8').replace('"version":1', '"version":99'));
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"version":2', '"version":99'));
   await expect(Chat.open(file)).rejects.toThrow(/update the extension/);
 });
 
@@ -120,6 +122,39 @@ test.each([
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  expect([chat.title, chat.written]).toEqual([title, entries]);
+  const asInVersion1 = JSON.stringify(chat.written, (_, value) => {
+    if (!value?.key || !value.layer) return value;
+    const { key, leftOut, ...unchanged } = value;
+    const flags = leftOut?.kind === 'spare' && { spare: true, switchedOff: true };
+    return { id: key, leftOut: leftOut?.text, ...flags, ...unchanged };
+  });
+  expect([chat.title, JSON.parse(asInVersion1)]).toEqual([title, entries]);
   expect(chat.transcript.allRounds.map(({ request, reply }) => chat.requestOf(request) && reply.stop)).toEqual(stops);
+});
+
+test.each([
+  [{ leftOut: 'switched off', switchedOff: true }, { leftOut: { kind: 'switchedOff', text: 'switched off' } }],
+  [{ leftOut: 'too weak', switchedOff: true, spare: true }, { leftOut: { kind: 'spare', text: 'too weak' } }],
+  [{ leftOut: 'not YAML', broken: true }, { leftOut: { kind: 'broken', text: 'not YAML' } }],
+  [{ leftOut: 'locked until f is called' }, { leftOut: { kind: 'locked', text: 'locked until f is called' } }],
+  [{ leftOut: 'it is empty' }, { leftOut: { kind: 'skipped', text: 'it is empty' } }],
+  [{ switchedOff: true }, { placeholder: true }],
+  [
+    { spare: true, notes: ['taken in', 'edited'] },
+    { edited: true, notes: ['taken in'] },
+  ],
+])('the state %j of version 1 is read as data', (stored, state) => {
+  const part = { layer: 'documents', label: 'a', author: 'you' };
+  expect(partInfoSchema.parse(upgradedPart({ id: 'k', ...part, ...stored }))).toEqual({ key: 'k', ...part, ...state });
+});
+
+test('a chat of version 1 goes on in its own file, and opens whole afterwards', async () => {
+  const file = path.join(folderWith(), 'chat.jsonl');
+  copyFileSync('test/history/release-0.1.jsonl', file);
+  const chat = await Chat.open(file);
+  const last = chat.requestOf(chat.transcript.allRounds.at(-1).request);
+  await chat.recordRequest(last, { model: 'm', window: { reserve: 1 } });
+  const reopened = await Chat.open(file);
+  expect([reopened.damagedLines, reopened.written]).toEqual([[], chat.written]);
+  expect(reopened.requestOf(reopened.transcript.allRounds.at(-1).request)).toEqual(last);
 });

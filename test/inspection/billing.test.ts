@@ -2,13 +2,13 @@ import fc from 'fast-check';
 import { get_encoding } from 'tiktoken';
 import { describe, expect, test } from 'vitest';
 import { imageTokens } from '../../src/inspection/billing/beyond-text';
-import { renderFormat, renderTool } from '../../src/inspection/billing/openai-schema';
+import { renderFormat, renderTool } from '../../src/inspection/billing/openai/schema';
 import { judged, noChecks } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { partsOf } from '../../src/inspection/inspection';
 import { familyOf } from '../../src/models/billing';
-import { readRequests } from '../../src/wire/foreign';
-import { seal } from '../../src/wire/seal';
+import { seal } from '../../src/request/seal';
+import { readRequests } from '../../src/sources/files/bodies';
 import { png } from '../support/png';
 
 const read = (body) => inspect(readRequests(JSON.stringify(body))[0], { reserve: 0 });
@@ -112,7 +112,7 @@ describe.each([
       { kind: 'user', text: 'Hi' },
     ];
     const prompt = contents.map((content, id) => ({
-      id: `${id}`,
+      key: `${id}`,
       layer: content.kind === 'tool' ? 'tools' : 'system',
       label: 'x',
       author: 'a',

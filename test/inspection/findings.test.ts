@@ -1,7 +1,7 @@
 import { lintSource } from '@secretlint/core';
 import { describe, expect, test, vi } from 'vitest';
+import { formatIds } from '../../src/formats/model-settings';
 import { bodyRules, figureRules } from '../../src/inspection/findings/check';
-import { formatIds } from '../../src/models/settings';
 import { ruleIds } from '../../src/workspace/check-config';
 import { called, doc, findingsOf, prose, rules, said, system, token, tool, user } from '../support/findings';
 

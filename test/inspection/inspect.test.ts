@@ -1,20 +1,20 @@
 import fc from 'fast-check';
 import { get_encoding } from 'tiktoken';
 import { expect, onTestFinished, test } from 'vitest';
+import { assumedModel, formatIds } from '../../src/formats/model-settings';
 import { changesBetween } from '../../src/inspection/changes';
 import { inspect } from '../../src/inspection/inspect';
 import { partsOf, sumOfTokens } from '../../src/inspection/inspection';
 import { tokensOfPart } from '../../src/inspection/measure';
 import { windowOf } from '../../src/models/catalogue';
-import { assumedModel, formatIds } from '../../src/models/settings';
+import { seal } from '../../src/request/seal';
 import { inWorker } from '../../src/threads/in-worker';
-import { seal } from '../../src/wire/seal';
 
 const window = { reserve: 0 };
 const requestOf = (...texts) =>
   seal(
     texts.map((text, index) => ({
-      id: `p${index}`,
+      key: `p${index}`,
       layer: 'documents',
       label: 'd',
       author: 'a',
@@ -31,7 +31,7 @@ test('rows add up to the count of the whole field, and each part shows its own t
     const [documents] = (await inspect(request, window)).layers;
     expect(documents.tokens).toBe(plain.encode_ordinary(texts.join('\n\n')).length);
     expect(documents.parts.map((part) => part.text)).toEqual(texts);
-    const tokens = await Promise.all(documents.parts.map(({ id }) => tokensOfPart(request, id)));
+    const tokens = await Promise.all(documents.parts.map(({ key }) => tokensOfPart(request, key)));
     expect(tokens.map(({ length }) => length)).toEqual(documents.parts.map((part) => part.tokens));
     expect(tokens.flat().join('')).toBe(texts.join('\n\n'));
   });
@@ -65,7 +65,7 @@ test('the changes between two requests add up to the difference of their totals'
     inspect(requestOf('same', 'a new one'), window),
   ]);
   const changes = changesBetween(before, after);
-  expect(changes.map(({ id, kind }) => [id, kind])).toEqual([
+  expect(changes.map(({ key, kind }) => [key, kind])).toEqual([
     ['p1', 'changed'],
     ['p2', 'removed'],
   ]);

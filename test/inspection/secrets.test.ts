@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { secretsIn } from '../../src/inspection/secrets';
-import { fingerprint, redactedText } from '../../src/prompt/redaction';
+import { secretsIn } from '../../src/inspection/secrets/scan';
+import { fingerprint, redactedText } from '../../src/request/redact';
 import { envSecrets } from '../../src/workspace/env-secrets';
 import { workspaceWith } from '../support/files';
 import { token } from '../support/findings';

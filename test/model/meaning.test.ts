@@ -1,5 +1,5 @@
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { reviewView } from '../../src/views/review-view';
+import { reviewView } from '../../src/views/chat/review-view';
 import { cli } from '../support/cli';
 import { button, openEditor } from '../support/editor';
 import { folderWith } from '../support/files';

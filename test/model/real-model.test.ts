@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { countWithProvider } from '../../src/agent/provider-count';
-import { roundsOf } from '../../src/history/transcript';
-import { formatIds } from '../../src/models/settings';
-import { chatView } from '../../src/views/chat-view';
-import { askLocalServer } from '../../src/wire/local-server';
+import { countWithProvider } from '../../src/chat/side/provider-count';
+import { formatIds } from '../../src/formats/model-settings';
+import { askLocalServer } from '../../src/request/sending/local-server';
+import { roundsOf } from '../../src/rounds/transcript';
+import { chatView } from '../../src/views/chat/chat-view';
 import { ask, button, openEditor, setUpModel } from '../support/editor';
 import { startLlamaCpp, startOllama } from '../support/local-model';
 import { chatWith } from '../support/session';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { networkInterfaces } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { argumentsFor, environmentFor } from '../../src/clients/launch';
+import { argumentsFor, environmentFor } from '../../src/sources/agents/launch';
 import { folderWith } from './files';
 
 if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('Run these tests with npm run test:agents.');

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { Capture } from '../../src/capture/capture';
-import { startProxy } from '../../src/capture/proxy';
-import { Chat } from '../../src/history/chat';
-import { newChatFile } from '../../src/history/chat-list';
 import { analyst } from '../../src/inspection/analyst';
 import { partsOf } from '../../src/inspection/inspection';
+import { Chat } from '../../src/rounds/chat';
+import { newChatFile } from '../../src/rounds/log/chat-list';
+import { Capture } from '../../src/sources/capture/capture';
+import { startProxy } from '../../src/sources/proxy/proxy';
 import { folderWith, workspaceWith } from './files';
 import { modelServer } from './model-server';
 

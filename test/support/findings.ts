@@ -1,7 +1,7 @@
 import { forecastCache } from '../../src/inspection/cache';
 import { judged, noChecks } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
-import { seal } from '../../src/wire/seal';
+import { seal } from '../../src/request/seal';
 
 export const token = ['ghp', 'Zq3vT8nLw1xYc5RbK7mHs2DfJ9gPa4UeV6oN'].join('_');
 export const prose = (words, seed = 'word') =>
@@ -9,7 +9,7 @@ export const prose = (words, seed = 'word') =>
 
 let next = 0;
 const part = (layer, label, content, more = {}) => ({
-  id: `p${next++}`,
+  key: `p${next++}`,
   layer,
   label,
   author: 'test',
@@ -27,7 +27,7 @@ export const tool = (
   name,
   description = 'Look up the forecast for a city, when the user plans a trip.',
   parameters = { type: 'object', properties: {} },
-) => part('tools', name, { kind: 'tool', name, description, parameters }, { id: `tool/${name}` });
+) => part('tools', name, { kind: 'tool', name, description, parameters }, { key: `tool/${name}` });
 
 /** A call and its result. */
 export function called(name, input, text) {

@@ -1,9 +1,9 @@
 /** Large inputs of real source, for benchmarks. */
 import { readFileSync } from 'node:fs';
-import { promptOf } from '../../src/agent/prepare';
-import { Chat } from '../../src/history/chat';
-import { newId } from '../../src/history/entries';
-import { seal } from '../../src/wire/seal';
+import { promptOf } from '../../src/chat/prepare';
+import { seal } from '../../src/request/seal';
+import { Chat } from '../../src/rounds/chat';
+import { newId } from '../../src/rounds/log/entries';
 
 export const settings = { model: 'gpt-4.1', baseUrl: 'http://127.0.0.1/v1', format: 'openai-chat' };
 export const sourceText = () => readFileSync('node_modules/typescript/lib/typescript.js', 'utf8');
@@ -16,7 +16,7 @@ export function documentsOf(characters, count) {
     const path = `src/f${index}.js`;
     const text = `File ${path}:\n\`\`\`\n${source.slice(index * size, (index + 1) * size)}\n\`\`\``;
     return {
-      id: `d${index}`,
+      key: `d${index}`,
       layer: 'documents',
       label: path,
       author: 'workspace',

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { cacheDirectory } from '../../scripts/programs.mjs';
-import { downloadMiniLm, isDownloaded } from '../../src/retrieval/minilm-files';
+import { downloadMiniLm, isDownloaded } from '../../src/chat/retrieval/minilm-files';
 
 /** The real model, downloaded once by the product's own code. */
 export async function miniLm() {

@@ -1,15 +1,15 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { withAttachments } from '../../src/agent/draft';
-import { Session } from '../../src/agent/session';
-import { Chat } from '../../src/history/chat';
+import { withAttachments } from '../../src/chat/draft';
+import { Retriever } from '../../src/chat/retrieval/retriever';
+import { createSearchService } from '../../src/chat/retrieval/search-service';
+import { Session } from '../../src/chat/session';
+import { Servers } from '../../src/chat/tools/mcp/servers';
 import { analyst } from '../../src/inspection/analyst';
 import { partsOf } from '../../src/inspection/inspection';
-import { createLibrarian } from '../../src/retrieval/librarian';
-import { Retriever } from '../../src/retrieval/retriever';
-import { Servers } from '../../src/tools/mcp/servers';
-import { askLocalServer } from '../../src/wire/local-server';
+import { askLocalServer } from '../../src/request/sending/local-server';
+import { Chat } from '../../src/rounds/chat';
 import { folderWith, workspaceWith } from './files';
 import { modelServer } from './model-server';
 import { writeFiles } from './write-files';
@@ -52,7 +52,7 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
     callTimes: { get: () => times, set: async (changed) => void (times = changed) },
     analyst,
     redacted: new Set(),
-    retriever: new Retriever(createLibrarian(), {
+    retriever: new Retriever(createSearchService(), {
       workspace: () => workspace,
       meaning: () => preferences.meaning,
       patience: Infinity,

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { chatView } from '../../src/views/chat-view';
-import { inspectorView } from '../../src/views/inspector-view';
-import { filesNamed, findMentions, indexMentionable } from '../../src/views/mentions';
-import { searchedPage } from '../../src/views/pages';
-import { wholeText } from '../../src/views/texts';
+import { chatView } from '../../src/views/chat/chat-view';
+import { filesNamed, findMentions, indexMentionable } from '../../src/views/chat/mentions';
+import { inspectorView } from '../../src/views/inspector/inspector-view';
+import { searchedPage } from '../../src/views/inspector/pages';
+import { wholeText } from '../../src/views/inspector/texts';
 import { workspaceWith } from '../support/files';
 import { chatWith, key } from '../support/session';
 

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { CallAnswer } from '../../src/agent/call-gate';
-import type { ChatView } from '../../src/screens/chat';
+import type { CallAnswer } from '../../src/chat/calls/call-gate';
+import type { ChatView } from '../../src/views/screens/chat';
 import { Button, LinkButton } from '../controls/controls';
 import { act, post } from '../shared/host';
 

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
-import type { Chip, Found, Mention } from '../../src/screens/chat';
+import { figure } from '../../src/shared/numbers';
+import type { Chip, Found, Mention } from '../../src/views/screens/chat';
 import { Icon, IconButton } from '../controls/controls';
 import { post } from '../shared/host';
-import { figure } from '../shared/numbers';
 
 export const mentionIcons: Record<Mention['kind'], string> = {
   file: 'file',

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ChatView } from '../../src/screens/chat';
+import { compact, figure } from '../../src/shared/numbers';
+import type { ChatView } from '../../src/views/screens/chat';
 import { Icon, IconButton, LinkButton } from '../controls/controls';
 import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
-import { compact, figure } from '../shared/numbers';
 import { Chips, FoundChip, shortName } from './chips';
 import { useMentions } from './mentions';
 import { attachPastedImages } from './pasted-images';

@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ChatView } from '../../src/screens/chat';
+import type { ChatView } from '../../src/views/screens/chat';
 import '../shared/base.css';
 import { post, useHostMessage } from '../shared/host';
 import './chat.css';

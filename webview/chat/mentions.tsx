@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Mention } from '../../src/screens/chat';
+import type { Mention } from '../../src/views/screens/chat';
 import { Icon } from '../controls/controls';
 import { post, useHostMessage } from '../shared/host';
 import { mentionIcons, shortName } from './chips';

@@ -1,7 +1,7 @@
-import type { ShownOutput } from '../../src/screens/common';
+import { figure } from '../../src/shared/numbers';
+import type { ShownOutput } from '../../src/views/screens/common';
 import { Icon, LinkButton } from '../controls/controls';
 import { post } from '../shared/host';
-import { figure } from '../shared/numbers';
 import { Markdown } from './markdown';
 
 type Call = Extract<ShownOutput, { kind: 'call' }>;

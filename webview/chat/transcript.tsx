@@ -1,12 +1,12 @@
 import { Fragment } from 'preact';
-import type { ChatView } from '../../src/screens/chat';
+import { dollars, figure } from '../../src/shared/numbers';
+import type { ChatView } from '../../src/views/screens/chat';
 import { Button, Icon, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
 import { Findings } from '../shared/findings';
 import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
-import { dollars, figure } from '../shared/numbers';
 import { CallQuestion } from './call-question';
 import { Answer, Question } from './turns';
 

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { HostMessage } from '../../src/protocol';
-import type { ChatTurn } from '../../src/screens/chat';
+import type { HostMessage } from '../../src/views/protocol';
+import type { ChatTurn } from '../../src/views/screens/chat';
 import { Icon, IconButton } from '../controls/controls';
 import { post, useHostMessage } from '../shared/host';
 import { Notices } from '../shared/notices';

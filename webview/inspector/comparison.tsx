@@ -1,9 +1,9 @@
-import type { Comparison } from '../../src/screens/inspector';
+import { dollars, figure, signed } from '../../src/shared/numbers';
+import type { Comparison } from '../../src/views/screens/inspector';
 import { Button } from '../controls/controls';
 import { post } from '../shared/host';
 import { LayerBar, Swatch } from '../shared/layer-bar';
-import { dollars, figure, signed } from '../shared/numbers';
-import { ChangeRows } from './changes-tab';
+import { ChangeRows } from './tabs/changes-tab';
 
 export function ComparisonPage({ comparison: { sides, changes } }: { comparison: Comparison }) {
   const layers = new Map(

@@ -1,10 +1,10 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Decision } from '../../src/screens/common';
-import type { InspectorView } from '../../src/screens/inspector';
+import { byteSize } from '../../src/shared/numbers';
+import type { Decision } from '../../src/views/screens/common';
+import type { InspectorView } from '../../src/views/screens/inspector';
 import { Button, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
 import { act, post, useHostMessage } from '../shared/host';
-import { byteSize } from '../shared/numbers';
 import { HandReplyForm } from './hand-reply';
 
 export function Footer({

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import type { HandReply } from '../../src/agent/by-hand';
-import type { Decision } from '../../src/screens/common';
-import type { ToolsView } from '../../src/screens/inspector';
+import type { HandReply } from '../../src/chat/by-hand';
+import type { Decision } from '../../src/views/screens/common';
+import type { ToolsView } from '../../src/views/screens/inspector';
 import { Button, IconButton } from '../controls/controls';
 import { post } from '../shared/host';
 

@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { InspectorView } from '../../src/screens/inspector';
+import type { InspectorView } from '../../src/views/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
 import '../shared/base.css';
 import { Findings } from '../shared/findings';
@@ -11,16 +11,16 @@ import { Footer } from './footer';
 import './inspector.css';
 import { Rounds } from './rounds';
 import { Summary } from './summary';
-import { Tabs, type TabId } from './tabs';
-import './tabs.css';
+import { Tabs, type TabId } from './tabs/tabs';
+import './tabs/tabs.css';
 
 function Inspector() {
   const [view, setView] = useState<InspectorView>();
   const [tab, setTab] = useState<TabId>('layers');
   const [part, setPart] = useState<string>();
-  const showPart = (id: string) => {
+  const showPart = (key: string) => {
     setTab('layers');
-    setPart(id);
+    setPart(key);
   };
   useHostMessage('inspector', (message) => setView(message.view));
   useHostMessage('selectPart', (message) => showPart(message.part));

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { InspectorView } from '../../src/screens/inspector';
+import { dollars, figure } from '../../src/shared/numbers';
+import type { InspectorView } from '../../src/views/screens/inspector';
 import { Icon } from '../controls/controls';
 import { post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
-import { dollars, figure } from '../shared/numbers';
 
 /** A card and the gap after it, in pixels. */
 const pitch = 208;

@@ -1,11 +1,11 @@
 import { useState } from 'preact/hooks';
-import type { RequestView } from '../../src/screens/inspector';
+import { dollars, figure, share, signed } from '../../src/shared/numbers';
+import type { RequestView } from '../../src/views/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
 import { act } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
-import { dollars, figure, share, signed } from '../shared/numbers';
 
-export function Summary({ request, onPart }: { request: RequestView; onPart: (id: string) => void }) {
+export function Summary({ request, onPart }: { request: RequestView; onPart: (key: string) => void }) {
   const { tokens, expected, accuracy, range, basis, layers, model } = request;
   const [explained, setExplained] = useState(false);
   const own = layers.find(({ layer }) => layer === 'message')?.tokens ?? 0;
@@ -106,7 +106,7 @@ function ProviderCount({ request: { providerCount, tokens } }: { request: Reques
   );
 }
 
-function Cache({ request: { cache }, onPart }: { request: RequestView; onPart: (id: string) => void }) {
+function Cache({ request: { cache }, onPart }: { request: RequestView; onPart: (key: string) => void }) {
   const { tokens = 0, expired, difference } = cache ?? {};
   if (!tokens && !expired && !difference) return null;
   const place = difference && difference.label + (difference.line ? `:${difference.line}` : '');

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { TextTarget, WebviewMessage } from '../../src/protocol';
-import type { TextPage } from '../../src/screens/inspector';
+import { figure } from '../../src/shared/numbers';
+import type { TextTarget, WebviewMessage } from '../../src/views/protocol';
+import type { TextPage } from '../../src/views/screens/inspector';
 import { IconButton, TextField } from '../controls/controls';
 import { post, useHostMessage } from '../shared/host';
-import { figure } from '../shared/numbers';
 
 type Wanted = Omit<Extract<WebviewMessage, { type: 'readText' }>, 'type' | 'ticket'>;
 

@@ -1,4 +1,4 @@
-import type { Decision } from '../../src/screens/common';
+import type { Decision } from '../../src/views/screens/common';
 import { Button } from '../controls/controls';
 import { act, post } from './host';
 

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { WebviewMessage } from '../../src/protocol';
-import type { FindingRow } from '../../src/screens/common';
+import type { WebviewMessage } from '../../src/views/protocol';
+import type { FindingRow } from '../../src/views/screens/common';
 import { Icon, LinkButton } from '../controls/controls';
 import { post } from './host';
 import { icons } from './notices';
@@ -8,7 +8,7 @@ import { icons } from './notices';
 const [atFirst, atOnce] = [3, 50];
 
 /** The worst few. Hints and those that were dismissed wait behind a link, unless they are all there is. */
-export function Findings({ findings, onPart }: { findings: readonly FindingRow[]; onPart: (id: string) => void }) {
+export function Findings({ findings, onPart }: { findings: readonly FindingRow[]; onPart: (key: string) => void }) {
   const [more, setMore] = useState(0);
   const standing = findings.filter(({ dismissed }) => !dismissed);
   const serious = standing.filter(({ severity }) => severity !== 'hint').length;
@@ -34,7 +34,7 @@ export function Findings({ findings, onPart }: { findings: readonly FindingRow[]
   );
 }
 
-function Row({ finding, onPart }: { finding: FindingRow; onPart: (id: string) => void }) {
+function Row({ finding, onPart }: { finding: FindingRow; onPart: (key: string) => void }) {
   const { key, rule, severity, message, part, place, fixes, dismissal, dismissed } = finding;
   const words = (
     <>

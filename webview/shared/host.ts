@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { HostMessage, WebviewMessage } from '../../src/protocol';
-import type { Action } from '../../src/screens/common';
+import type { HostMessage, WebviewMessage } from '../../src/views/protocol';
+import type { Action } from '../../src/views/screens/common';
 
 const api = acquireVsCodeApi();
 

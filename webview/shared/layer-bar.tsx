@@ -1,5 +1,5 @@
-import type { LayerId } from '../../src/layers';
-import { figure, share } from './numbers';
+import type { LayerId } from '../../src/shared/layers';
+import { figure, share } from '../../src/shared/numbers';
 
 export const colourOf = (layer: LayerId) => `var(--vscode-contextInspector-${layer})`;
 

@@ -1,4 +1,4 @@
-import type { Notice } from '../../src/screens/common';
+import type { Notice } from '../../src/views/screens/common';
 import { Icon, LinkButton } from '../controls/controls';
 import { act } from './host';
 

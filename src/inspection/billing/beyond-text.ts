@@ -1,6 +1,6 @@
 /** Images, reasoning and unknown blocks, which every family bills in the same manner. */
+import type { Block, Reading } from '../../formats/reading';
 import type { ImageRule } from '../../models/billing';
-import type { Block, Reading } from '../../wire/reading';
 import { describeImage } from '../../workspace/image';
 import { doubt, type Charge, type Counting, type Doubt } from './bill';
 

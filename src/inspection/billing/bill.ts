@@ -1,7 +1,7 @@
+import type { FormatId } from '../../formats/model-settings';
+import type { Item } from '../../formats/reading';
 import type { Family } from '../../models/billing';
-import type { FormatId } from '../../models/settings';
 import type { Weight } from '../../tokens/tokenizer';
-import type { Item } from '../../wire/reading';
 
 /** What one piece of a request is billed for. */
 export interface Charge {

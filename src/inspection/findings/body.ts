@@ -1,8 +1,8 @@
-import { stringsIn } from '../../prompt/redaction';
-import type { JsonObject } from '../../wire/json';
+import type { JsonObject } from '../../formats/json';
+import { stringsIn } from '../../request/redact';
 import { arrivalsIn } from '../arrival';
 import type { Attributed } from '../attribute';
-import { secretsByText } from '../secrets';
+import { secretsByText } from '../secrets/scan';
 import type { Body, Known, Piece } from './rule';
 
 const promptFields = ['messages', 'input', 'system', 'instructions', 'tools', 'functions'];

@@ -4,23 +4,23 @@ import { readConfig, type Config } from '../../workspace/config';
 import { envSecrets } from '../../workspace/env-secrets';
 import type { Workspace } from '../../workspace/workspace';
 import { sourceLine, type Inspection } from '../inspection';
-import { budget } from './budget';
-import { cacheBreak } from './cache-break';
-import { duplicate } from './duplicate';
-import { emptyResult } from './empty-result';
-import { injectedInstruction } from './injected-instruction';
-import { instructionsMissing } from './instructions-missing';
-import { invalidTool } from './invalid-tool';
-import { largePart } from './large-part';
-import { longContext } from './long-context';
-import { movableRule } from './movable-rule';
-import { overflow } from './overflow';
 import type { Body, Checks, Figures, Finding, Rule } from './rule';
-import { secret } from './secret';
-import { similarExamples } from './similar-examples';
-import { unpairedCall } from './unpaired-call';
-import { unusedTools } from './unused-tools';
-import { vagueTool } from './vague-tool';
+import { budget } from './rules/budget';
+import { cacheBreak } from './rules/cache-break';
+import { duplicate } from './rules/duplicate';
+import { emptyResult } from './rules/empty-result';
+import { injectedInstruction } from './rules/injected-instruction';
+import { instructionsMissing } from './rules/instructions-missing';
+import { invalidTool } from './rules/invalid-tool';
+import { largePart } from './rules/large-part';
+import { longContext } from './rules/long-context';
+import { movableRule } from './rules/movable-rule';
+import { overflow } from './rules/overflow';
+import { secret } from './rules/secret';
+import { similarExamples } from './rules/similar-examples';
+import { unpairedCall } from './rules/unpaired-call';
+import { unusedTools } from './rules/unused-tools';
+import { vagueTool } from './rules/vague-tool';
 
 export const bodyRules = [
   secret,
@@ -40,9 +40,18 @@ export const figureRules = [overflow, budget, cacheBreak, longContext];
 
 function run<Subject>(rules: readonly Rule<Subject>[], subject: Subject): Finding[] {
   return rules.flatMap(({ id: rule, severity, find }) =>
-    find(subject).map(({ message, part, at = 0, about = part?.id ?? '', tokens = 0, fixes = [], place: given }) => {
+    find(subject).map(({ message, part, at = 0, about = part?.key ?? '', tokens = 0, fixes = [], place: given }) => {
       const place = part?.source && { file: part.source.file, path: part.source.path, line: sourceLine(part, at) };
-      return { rule, severity, message, key: `${rule}/${about}`, tokens, part: part?.id, place: given ?? place, fixes };
+      return {
+        rule,
+        severity,
+        message,
+        key: `${rule}/${about}`,
+        tokens,
+        part: part?.key,
+        place: given ?? place,
+        fixes,
+      };
     }),
   );
 }

@@ -1,24 +1,25 @@
-import { figure, type InspectedPart } from '../inspection';
+import { figure } from '../../shared/numbers';
+import type { InspectedPart } from '../inspection';
 import type { Fix } from './rule';
 
 export const compact: Fix = { kind: 'compact', label: 'Compact' };
 
-export const leaveOut = ({ id }: InspectedPart): Fix => ({
+export const leaveOut = ({ key }: InspectedPart): Fix => ({
   kind: 'choice',
   label: 'Leave out',
-  choice: { kind: 'switch', target: id, on: false },
+  choice: { kind: 'switch', target: key, on: false },
 });
 
 export const switchOff = (tools: readonly InspectedPart[]): Fix => ({
   kind: 'choice',
   label: 'Switch off',
-  choice: { kind: 'switch', target: 'tools-of/a finding', parts: tools.map(({ id }) => id), on: false },
+  choice: { kind: 'switch', target: 'tools-of/a finding', parts: tools.map(({ key }) => key), on: false },
 });
 
-export const rewrite = ({ id }: InspectedPart, label: string, text: string): Fix => ({
+export const rewrite = ({ key }: InspectedPart, label: string, text: string): Fix => ({
   kind: 'choice',
   label,
-  choice: { kind: 'edit', target: id, text },
+  choice: { kind: 'edit', target: key, text },
 });
 
 const [keptLines, keptCharacters] = [80, 6000];

@@ -1,12 +1,12 @@
-import type { Choice } from '../../prompt/choices';
-import type { Item, Reading } from '../../wire/reading';
+import type { Item, Reading } from '../../formats/reading';
+import type { Choice } from '../../request/choices';
 import type { RuleId, Severity } from '../../workspace/check-config';
 import type { Config } from '../../workspace/config';
 import type { Group, Rule as ToolRule } from '../../workspace/tool-config';
 import type { InstructionFile } from '../arrival';
 import type { Forecast } from '../cache';
 import type { InspectedPart, Inspection } from '../inspection';
-import type { Secret } from '../secrets';
+import type { Secret } from '../secrets/scan';
 
 export type Fix = { readonly label: string } & (
   | { readonly kind: 'choice'; readonly choice: Choice }

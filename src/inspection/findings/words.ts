@@ -1,4 +1,5 @@
-import { figure, type InspectedPart, type Inspection } from '../inspection';
+import { figure } from '../../shared/numbers';
+import type { InspectedPart, Inspection } from '../inspection';
 
 /** A part as a message names it. */
 export function nameOf({ layer, label, source }: InspectedPart): string {

@@ -1,5 +1,5 @@
 /** Built from a list of what may stay, so that a field which is added later cannot leak text. */
-import type { RequestView, RoundCard } from '../../screens/inspector';
+import type { RequestView, RoundCard } from '../screens/inspector';
 
 export function requestCounts(request: RequestView): RequestView {
   const { model, format, tokens, accuracy, range, expected, window, prices, cost, cache, bytes, reply } = request;
@@ -40,7 +40,7 @@ export function requestCounts(request: RequestView): RequestView {
       parts: parts
         .filter(({ leftOut }) => !leftOut)
         .map(({ tokens, uncounted }, index) => ({
-          id: `${layer}/${index}`,
+          key: `${layer}/${index}`,
           layer,
           label: `Part ${index + 1}`,
           author: '',

@@ -3,12 +3,12 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { contributes } from '../../../package.json';
-import { cut } from '../../history/request-store';
-import { roundsOf } from '../../history/transcript';
 import { partsOf } from '../../inspection/inspection';
-import { spentOn } from '../money';
-import { cardOf, sentRound, type History } from '../sent-rounds';
-import { imageUrl, wholeText } from '../texts';
+import { cut } from '../../rounds/log/request-store';
+import { roundsOf } from '../../rounds/transcript';
+import { spentOn } from '../inspector/money';
+import { cardOf, sentRound, type History } from '../inspector/sent-rounds';
+import { imageUrl, wholeText } from '../inspector/texts';
 import { cardCounts, requestCounts } from './counts-only';
 import { exportTitle } from './markdown';
 import type { PageData, PageRound } from './page-data';
@@ -22,7 +22,7 @@ async function dataOf(history: History, countsOnly: boolean): Promise<PageData> 
   for (const [index, round] of rounds.entries()) {
     const { shown, notices, request: whole } = await sentRound(history, round, rounds[index - 1]);
     const { layers, ...request } = countsOnly ? requestCounts(whole) : whole;
-    const parts = new Map(countsOnly ? [] : partsOf(shown.inspection).map((part) => [part.id, part]));
+    const parts = new Map(countsOnly ? [] : partsOf(shown.inspection).map((part) => [part.key, part]));
     pages.push({
       request: {
         ...request,
@@ -37,8 +37,8 @@ async function dataOf(history: History, countsOnly: boolean): Promise<PageData> 
         parts: layer.parts.map((row) =>
           [
             JSON.stringify({ ...row, source: undefined }),
-            parts.get(row.id)?.text ?? '',
-            imageUrl(parts.get(row.id)) ?? '',
+            parts.get(row.key)?.text ?? '',
+            imageUrl(parts.get(row.key)) ?? '',
           ].map(stored),
         ),
       })),

@@ -1,11 +1,11 @@
-import type { Chat } from '../../history/chat';
-import type { Round, Transcript } from '../../history/transcript';
-import { figure } from '../../inspection/inspection';
-import { applyChoices } from '../../prompt/choices';
-import { conversationParts, messagePartId, resultPartId } from '../../prompt/conversation';
-import { fenceFor } from '../../prompt/documents';
-import { excerpt, plainText } from '../../prompt/part';
-import { marksIn } from '../review-view';
+import { conversationParts, messageKey, outputKey, resultKey } from '../../chat/prompt/conversation';
+import { fenceFor } from '../../chat/prompt/question/documents';
+import { edit } from '../../request/edit';
+import { excerpt, isSwitchedOff, plainText } from '../../request/part';
+import type { Chat } from '../../rounds/chat';
+import type { Round, Transcript } from '../../rounds/transcript';
+import { figure } from '../../shared/numbers';
+import { marksIn } from '../chat/review-view';
 
 /** Text from anyone stays text: a whole one in a fence that it cannot close, and a short one escaped. */
 const block = (text: string, language = 'text') => `${fenceFor(text)}${language}\n${text}\n${fenceFor(text)}`;
@@ -15,20 +15,18 @@ type TextOf = (part: string, original: string) => string;
 
 /** What the user edited away or switched off stays out of an export too. */
 function chosenTexts({ turns, choices }: Transcript): TextOf {
-  const parts = new Map(
-    applyChoices(conversationParts(turns, ''), [...choices.values()]).map((part) => [part.id, part]),
-  );
+  const parts = new Map(edit(conversationParts(turns, ''), [...choices.values()]).map((part) => [part.key, part]));
   return (id, original) => {
     const part = parts.get(id);
-    if (part?.switchedOff) return '[switched off]';
-    return part?.notes?.includes('edited') ? plainText(part.content) : original;
+    if (part && isSwitchedOff(part)) return '[switched off]';
+    return part?.edited ? plainText(part.content) : original;
   };
 }
 
 export function exportTitle({ title, transcript }: Chat): string {
   const first = transcript.turns.find((turn) => turn.kind === 'user');
   return first && title === excerpt(first.text)
-    ? excerpt(chosenTexts(transcript)(messagePartId(first.id), first.text))
+    ? excerpt(chosenTexts(transcript)(messageKey(first.id), first.text))
     : title;
 }
 
@@ -45,7 +43,7 @@ export function markdownOf(chat: Chat): string {
     );
     return [
       '## You',
-      block(textOf(messagePartId(turn.id), turn.text)),
+      block(textOf(messageKey(turn.id), turn.text)),
       ...(sent.length ? [`With ${sent.map(({ label }) => inline(label)).join(', ')}`] : []),
       ...marks,
     ];
@@ -60,13 +58,13 @@ function roundOf({ id, round, request, reply, outputs, results, annotation, byHa
     byHand ? 'Written by hand' : inline(request.model) + billed,
     ...(annotation ? [`> **Note:** ${inline(annotation)}`] : []),
     ...outputs.flatMap((output, index) => {
-      if (output.kind === 'text') return [block(textOf(`${id}/${index}`, output.text), 'markdown')];
+      if (output.kind === 'text') return [block(textOf(outputKey(id, index), output.text), 'markdown')];
       if (output.kind !== 'call') return [];
       const result = results.get(index);
       return [
         `Call of ${inline(output.name)}:`,
-        block(textOf(`${id}/${index}`, output.arguments), 'json'),
-        ...(result ? ['Result:', block(textOf(resultPartId(id, index), result.text))] : []),
+        block(textOf(outputKey(id, index), output.arguments), 'json'),
+        ...(result ? ['Result:', block(textOf(resultKey(id, index), result.text))] : []),
       ];
     }),
     ...(reply?.error ? ['Failed:', block(reply.error)] : []),

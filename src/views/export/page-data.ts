@@ -1,4 +1,4 @@
-import type { InspectorView, LayerRow, RequestView } from '../../screens/inspector';
+import type { InspectorView, LayerRow, RequestView } from '../screens/inspector';
 
 /** Each round repeats most of the one before, so rows and texts are stored once in `strings` and named by their index. */
 export interface PageData {

@@ -1,7 +1,7 @@
 /** Runs in an exported page, and answers the inspector as the extension's host would. It can only show. */
-import type { HostMessage, TextTarget, WebviewMessage } from '../../protocol';
-import type { PartRow } from '../../screens/inspector';
-import { searchedPage } from '../pages';
+import { searchedPage } from '../inspector/pages';
+import type { HostMessage, TextTarget, WebviewMessage } from '../protocol';
+import type { PartRow } from '../screens/inspector';
 import type { PageData } from './page-data';
 
 /** The little of a browser that is used here. The rest of src is checked without the DOM's types. */
@@ -19,13 +19,13 @@ const post = (message: HostMessage) => window.postMessage(JSON.stringify(message
 let chosen = rounds.length - 1;
 
 const partFor = (target: TextTarget) =>
-  'id' in target
-    ? rounds[chosen]?.layers.flatMap(({ parts }) => parts).find((part) => rowOf(part).id === target.id)
+  'key' in target
+    ? rounds[chosen]?.layers.flatMap(({ parts }) => parts).find((part) => rowOf(part).key === target.key)
     : undefined;
 
 function textOf(target: TextTarget): string {
   const { body = [], tools, toolText } = rounds[chosen] ?? {};
-  if ('id' in target) return stringAt(partFor(target)?.[1]);
+  if ('key' in target) return stringAt(partFor(target)?.[1]);
   if (target.kind === 'toolText') return stringAt(toolText);
   const exact = target.kind === 'body' ? body.map(stringAt).join('') : stringAt(tools);
   return target.pretty && exact ? JSON.stringify(JSON.parse(exact), null, 2) : exact;

@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import type { Output } from '../formats/content';
+import type { Reply } from '../formats/reply';
+import { newId } from '../rounds/log/entries';
+import type { Prepared } from './prepare';
+
+/** What the user writes in the model's place. Arguments stay as typed, so that a malformed call can be rehearsed too. */
+export const handReplySchema = z
+  .object({ text: z.string(), calls: z.array(z.object({ name: z.string(), arguments: z.string() })) })
+  .refine(({ text, calls }) => text.trim() || calls.length);
+export type HandReply = z.infer<typeof handReplySchema>;
+
+/** Nothing is sent, so neither a model nor room in its window is needed. */
+export const canAnswerByHand = ({ obstacles }: Prepared): boolean =>
+  obstacles.every(({ kind }) => ['noModel', 'settings', 'finding'].includes(kind));
+
+export function replyOf({ text, calls }: HandReply): Reply {
+  const said: Output[] = text.trim() ? [{ kind: 'text', text }] : [];
+  const called = calls.map((call): Output => ({ kind: 'call', callId: `call_${newId()}`, ...call }));
+  return { outputs: [...said, ...called], stop: called.length ? 'toolCalls' : 'end', retries: [], milliseconds: 0 };
+}

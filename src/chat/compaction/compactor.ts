@@ -1,0 +1,205 @@
+import type { Reply } from '../../formats/reply';
+import type { Fact } from '../../inspection/facts';
+import { partsOf, sumOfTokens } from '../../inspection/inspection';
+import type { Compaction } from '../../request/choices';
+import { plainText, type CompactionMethod, type Part, type Prompt } from '../../request/part';
+import { figure } from '../../shared/numbers';
+import { InputError, reasonOf } from '../../workspace/errors';
+import type { Live } from '../next-request';
+import { prepare, type Prepared } from '../prepare';
+import { isQuestion } from '../prompt/conversation';
+import { recallsFor } from '../prompt/question/recall';
+import { hashOf } from '../retrieval/words';
+import type { Session } from '../session';
+import { askModel } from '../side/ask-model';
+import { budgetOf, withHeadroom } from './budget';
+import { planFor, sizeFor, type Plan } from './plan';
+import { isRetrieved } from './steps';
+
+/** A compaction under review. None of it is part of the chat until it is accepted. */
+export interface Review {
+  readonly budget: number;
+  readonly reason?: string;
+  readonly kept: readonly string[];
+  readonly summary?: { readonly text: string; readonly removed: readonly string[] };
+  /** Why there is no summary after one was asked for. */
+  readonly problem?: string;
+}
+
+const instructionFor = (tokens: number, steer: string) =>
+  [
+    `The text above is the start of a chat, which will be replaced by your summary. Write it in at most ${Math.max(20, Math.floor(tokens * 0.6))} words.`,
+    'Keep the user’s goals and decisions, and every name, path, number and error text that may matter later, exactly as written. Add nothing. Answer with the summary alone.',
+    ...(steer.trim() ? [`The user adds: ${steer.trim()}`] : []),
+  ].join('\n');
+
+/** An image is known by its name alone. */
+export const textsOf = (parts: readonly Part[]): string[] =>
+  parts.flatMap(({ content, label, leftOut }) =>
+    leftOut ? [] : content.kind === 'image' ? label : plainText(content),
+  );
+
+/** A summary is of no use once a turn that it covers has been replaced. */
+export function summaryOf({ summary }: Review, { prompt }: Prepared): Review['summary'] {
+  const present = new Set(prompt.map(({ key }) => key));
+  return summary?.removed.every((id) => present.has(id)) ? summary : undefined;
+}
+
+export class Compactor {
+  review: Review | undefined;
+  /** What providers have said that they take, in our tokens, by model. */
+  private readonly stated = new Map<string, number>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly onChange: () => void,
+  ) {}
+
+  limitOf({ inspection }: Prepared): number | undefined {
+    const { workingLimit = Infinity } = this.session.environment.preferences();
+    return budgetOf(inspection, Math.min(workingLimit, this.stated.get(inspection.model) ?? Infinity));
+  }
+
+  /** The budget, if the request passes it. */
+  passed(prepared: Prepared): number | undefined {
+    const budget = this.limitOf(prepared);
+    return budget !== undefined && sizeFor(prepared.inspection) > budget ? budget : undefined;
+  }
+
+  open(live = this.session.live): void {
+    if (!live || this.review) return;
+    const budget = this.passed(live);
+    this.set({
+      budget: budget === undefined ? Math.floor(sizeFor(live.inspection) / 2) : withHeadroom(budget, live.inspection),
+      kept: [],
+    });
+  }
+
+  /** The provider's figures are in its own tokens, so the budget is scaled to ours. */
+  openAfter({ limit, tokens }: NonNullable<Reply['tooLong']>, { inspection, window }: Prepared): void {
+    const ours = sizeFor(inspection);
+    const figures = [tokens && `counted ${figure(tokens)} tokens`, limit && `takes ${figure(limit)}`]
+      .filter(Boolean)
+      .join(', and ');
+    const fitting = limit ? (Math.max(limit - window.reserve, limit / 2) * ours) / Math.max(ours, tokens ?? 0) : ours;
+    if (fitting < ours) this.stated.set(inspection.model, Math.floor(fitting));
+    this.set({
+      budget: withHeadroom(Math.min(ours, fitting), inspection),
+      kept: [],
+      reason: `The provider refused the prompt as too long${figures && `: it ${figures}`}.`,
+    });
+  }
+
+  close(): void {
+    this.session.side.cancel('summary');
+    this.set(undefined);
+  }
+
+  change(change: Partial<Review>): void {
+    if (this.review) this.set({ ...this.review, ...change });
+  }
+
+  plan(way: CompactionMethod, live: Live, review: Review): Promise<Plan<Prepared>> {
+    const { environment, inspections } = this.session;
+    const { transcript, settings } = live;
+    const measure = (compaction: Compaction) =>
+      prepare(
+        { ...transcript, choices: new Map([...transcript.choices, [compaction.id, compaction]]) },
+        environment,
+        inspections,
+      );
+    const question = transcript.turns.findLast(isQuestion);
+    const recall = async (prompt: Prompt, tokens: number) => {
+      if (question?.kind !== 'user') return undefined;
+      const found = await recallsFor(question.id, prompt, tokens, {
+        rank: (texts) => environment.retriever.rankTexts(question.text, texts),
+        count: (texts) => environment.analyst.countTexts(settings.model, texts),
+      });
+      return { tokens, question: question.id, digest: hashOf(question.text), found };
+    };
+    return planFor(way, {
+      ...review,
+      summary: summaryOf(review, live),
+      now: live,
+      turns: transcript.turns,
+      measure,
+      recall,
+    });
+  }
+
+  invented({ text, removed }: NonNullable<Review['summary']>, { prompt }: Prepared): Promise<Fact[]> {
+    const covered = new Set(removed);
+    const original = prompt.filter(({ key }) => covered.has(key));
+    return this.session.environment.analyst.factsMissing(
+      [text],
+      [...textsOf(original), ...original.map(({ label }) => label)],
+    );
+  }
+
+  /** One try. A summary that fails, is empty or saves nothing leaves the chat as it was, and the review says so. */
+  async summarise(steer: string, waiting = true): Promise<void> {
+    const live = await this.session.settled();
+    if (!live || !this.review) return;
+    this.change({ summary: undefined, problem: undefined });
+    try {
+      const { gone, summaryRoom, compaction } = await this.plan('summarise', live, this.review);
+      if (!summaryRoom) return;
+      const going = new Set(gone.filter((part) => !isRetrieved(part)).map(({ key }) => key));
+      const text = await askModel(this.session, {
+        purpose: 'summary',
+        notice: 'This asks the model for a summary. You can edit or reject it before it is used.',
+        instruction: instructionFor(summaryRoom, steer),
+        parts: live.prompt.filter(({ key }) => going.has(key)),
+        waiting,
+      });
+      if (text === undefined) return;
+      if (!text) throw new InputError('The summary is empty.');
+      const [length = 0] = await this.session.environment.analyst.countTexts(live.settings.model, [text]);
+      const replaced = sumOfTokens(partsOf(live.inspection).filter(({ key }) => going.has(key)));
+      if (length >= replaced)
+        throw new InputError(`The summary has ${figure(length)} tokens, and would replace only ${figure(replaced)}.`);
+      this.change({ summary: { text, removed: compaction.removed } });
+    } catch (error) {
+      this.change({ problem: `${reasonOf(error)} The chat is unchanged.` });
+    }
+  }
+
+  /** The compaction that accepting this way would make, if it is complete and changes something. */
+  async proposal(way: CompactionMethod): Promise<Compaction | undefined> {
+    const live = await this.session.settled();
+    if (!live || !this.review) return undefined;
+    const plan = await this.plan(way, live, this.review);
+    if (!plan.gone.length || plan.summaryRoom) return undefined;
+    return plan.compaction.summary && plan.tokens >= sizeFor(live.inspection) ? undefined : plan.compaction;
+  }
+
+  async accept(compaction: Compaction): Promise<void> {
+    this.session.side.cancel('summary');
+    this.review = undefined;
+    await this.session.choose(compaction);
+  }
+
+  /** Fits a request that is over its budget in the way that the user has set, or opens the review. */
+  async fit(live: Live, waiting: boolean): Promise<void> {
+    const way = this.session.environment.preferences().autoCompact;
+    const budget = this.passed(live) ?? 0;
+    this.open(live);
+    if (!way || !this.review || live.obstacles.some(({ kind }) => kind !== 'finding')) return;
+    this.change({ budget: withHeadroom(budget, live.inspection) });
+    // A way that cannot make it fit would lose text for nothing.
+    if ((await this.plan(way, live, this.review)).tokens > budget) return;
+    if (way === 'summarise') await this.summarise('', waiting);
+    const compaction = await this.proposal(way);
+    if (!compaction || (compaction.tokens?.after ?? 0) > budget) return;
+    const { summary: text, removed } = compaction;
+    const invented = text
+      ? (await this.invented({ text, removed }, live)).slice(0, 8).map((fact) => fact.text)
+      : undefined;
+    await this.accept({ ...compaction, automatic: true, invented });
+  }
+
+  private set(review: Review | undefined): void {
+    this.review = review;
+    this.onChange();
+  }
+}

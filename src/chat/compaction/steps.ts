@@ -1,0 +1,56 @@
+/** The order in which things give way. Nothing pinned is in it, nor the open question, its attachments or the last round. */
+import { isCompactionNote, plainText, type CompactionMethod, type Part, type Prompt } from '../../request/part';
+import { clearedText } from '../prompt/compacted';
+
+/** Parts that go together. */
+export interface Step {
+  readonly parts: readonly Part[];
+  /** Set when they stay in place with a placeholder for their text. */
+  readonly clears?: boolean;
+}
+
+export const isRetrieved = ({ match, layer }: Part): boolean => match !== undefined && layer !== 'memory';
+
+function grouped(parts: readonly Part[], keyOf: (part: Part) => string | undefined): Step[] {
+  const groups = new Map<string | undefined, Part[]>();
+  for (const part of parts) if (!groups.get(keyOf(part))?.push(part)) groups.set(keyOf(part), [part]);
+  return [...groups.values()].map((each) => ({ parts: each }));
+}
+
+export function stepsOf(prompt: Prompt, way: CompactionMethod): Step[] {
+  const { from: last } = prompt.findLast(({ from, leftOut }) => from && !leftOut) ?? {};
+  const free = prompt.filter(({ from, leftOut, pinned }) => from && !leftOut && !pinned);
+  const isOpen = ({ from }: Part) => from?.exchange === last?.exchange;
+  const alone = (part: Part): Step => ({ parts: [part] });
+  const retrieved = free.filter(isRetrieved);
+  const oldPassages = retrieved.filter((part) => !isOpen(part)).map(alone);
+  const newPassages = retrieved
+    .filter(isOpen)
+    .sort((a, b) => (a.match?.score ?? 0) - (b.match?.score ?? 0))
+    .map(alone);
+  const earlier = free.filter(
+    (part) => !isRetrieved(part) && !isCompactionNote(part) && part.from?.step !== last?.step,
+  );
+  if (way === 'clear') {
+    const results = earlier.filter(
+      ({ content }) => content.kind === 'result' && plainText(content).length > 2 * clearedText.length,
+    );
+    return [...oldPassages, ...results.map((part) => ({ ...alone(part), clears: true })), ...newPassages];
+  }
+
+  const exchanges = grouped(
+    earlier.filter((part) => !isOpen(part)),
+    ({ from }) => from?.exchange,
+  );
+  const rounds = grouped(
+    earlier.filter((part) => isOpen(part) && (part.turn ?? part.needs)),
+    ({ from }) => from?.step,
+  );
+  // A new summary takes the old ones in. Otherwise they are the densest text there is, and go last.
+  const notes = grouped(free.filter(isCompactionNote), () => undefined);
+  const attached = exchanges.findIndex(({ parts }) => parts.some(({ layer }) => layer === 'documents'));
+  const turns = exchanges.toSpliced(attached < 0 ? exchanges.length : attached, 0, ...newPassages);
+  return way === 'summarise'
+    ? [...oldPassages, ...notes, ...turns, ...rounds]
+    : [...oldPassages, ...turns, ...rounds, ...notes];
+}

@@ -1,0 +1,56 @@
+import type { ModelSettings } from '../formats/model-settings';
+import type { Analyst } from '../inspection/analyst';
+import type { CompactionMethod } from '../request/part';
+import type { LocalServer } from '../request/sending/local-server';
+import type { Sources } from './prompt/question/documents';
+import type { Selection } from './prompt/question/saved-prompts';
+import type { Retriever } from './retrieval/retriever';
+import type { Servers } from './tools/mcp/servers';
+import type { CallTimes } from './tools/rules';
+import type { FileEditor } from './tools/tool';
+import { loadToolbox, type Toolbox } from './tools/toolbox';
+
+export const holdPolicies = ['finding', 'every', 'first', 'never'] as const;
+export type HoldPolicy = (typeof holdPolicies)[number];
+
+export const toolModes = ['act', 'step', 'readOnly'] as const;
+export type ToolMode = (typeof toolModes)[number];
+
+export interface Preferences {
+  /** Absent when none is set up, or when `modelProblem` says why the chosen one cannot be used. */
+  readonly model?: ModelSettings;
+  readonly modelProblem?: string;
+  /** All that can be used. */
+  readonly models: readonly ModelSettings[];
+  readonly hold: HoldPolicy;
+  readonly roundLimit: number;
+  readonly workingLimit?: number;
+  readonly autoCompact?: CompactionMethod;
+  readonly toolMode: ToolMode;
+  /** Scopes of permissions that need no question. */
+  readonly alwaysAllow: readonly string[];
+}
+
+/** All that a chat needs from its surroundings. The functions are called afresh, as their answers change. */
+export interface Environment {
+  readonly sources: () => Sources;
+  readonly preferences: () => Preferences;
+  readonly keyFor: (baseUrl: string) => Promise<string | undefined>;
+  readonly localServer: (settings: ModelSettings) => Promise<LocalServer | undefined>;
+  readonly servers: Servers;
+  readonly editor: FileEditor;
+  readonly now: () => number;
+  /** Kept for the workspace, across chats. */
+  readonly callTimes: { get(): CallTimes; set(times: CallTimes): Promise<void> };
+  readonly analyst: Analyst;
+  /** The secrets that the user has redacted, kept in memory so that they are known where nothing else marks them. */
+  readonly redacted: Set<string>;
+  readonly retriever: Retriever;
+  /** The file of the user's own notes, for all projects. */
+  readonly personalMemory: string;
+  /** What is selected in the user's last editor. */
+  readonly selection: () => Selection | undefined;
+}
+
+export const toolboxOf = ({ sources, servers, preferences }: Environment): Promise<Toolbox> =>
+  loadToolbox(sources(), servers, preferences().toolMode === 'readOnly');

@@ -1,0 +1,144 @@
+import { refusedOptions } from '../formats/anthropic-messages/options';
+import { assumedModel, type ModelSettings } from '../formats/model-settings';
+import type { Analyst } from '../inspection/analyst';
+import { windowOf, type Window } from '../models/catalogue';
+import { redactedPrints } from '../request/choices';
+import { isSwitchedOff, plainText, type Prompt } from '../request/part';
+import { fingerprint } from '../request/redact';
+import type { Request } from '../request/request';
+import { requestUrl, seal } from '../request/seal';
+import type { LocalServer } from '../request/sending/local-server';
+import type { RequestInspections } from '../rounds/round-inspections';
+import type { Round, Transcript } from '../rounds/transcript';
+import { secretsIn } from '../rounds/withhold';
+import { configuredReserve } from '../workspace/config';
+import { reasonOf } from '../workspace/errors';
+import { toolboxOf, type Environment } from './environment';
+import { outlookOf, type Outlook } from './outlook';
+import { assemble } from './prompt/assemble';
+import type { Toolbox } from './tools/toolbox';
+
+/** Why a request cannot be sent as it is. */
+export interface Obstacle {
+  readonly kind: 'noModel' | 'settings' | 'config' | 'untrusted' | 'empty' | 'secret' | 'finding';
+  readonly message: string;
+}
+
+/** A request that has not been sent, with all that the user needs to decide on it. */
+export interface Prepared extends Outlook {
+  /** The chat that it is made from, with the draft. */
+  readonly transcript: Transcript;
+  readonly settings: ModelSettings;
+  readonly server?: LocalServer;
+  readonly window: Window;
+  readonly toolbox: Toolbox;
+  readonly prompt: Prompt;
+  readonly request: Request;
+  /** What each part that is switched off or locked would add, by its id. */
+  readonly spared: ReadonlyMap<string, number>;
+  readonly obstacles: readonly Obstacle[];
+}
+
+export function promptOf(
+  { context = { date: '', parts: [] }, turns, choices }: Transcript,
+  tools: Toolbox,
+  settings: ModelSettings,
+  secrets: readonly string[] = [],
+): Prompt {
+  return assemble(
+    { context, tools, turns, choices: [...choices.values()], secrets },
+    requestUrl(settings),
+    settings.model,
+  );
+}
+
+/** A redaction names its secret by a fingerprint, so the secret is found again in each prompt. */
+async function redactedPrompt(
+  transcript: Transcript,
+  tools: Toolbox,
+  settings: ModelSettings,
+  environment: Environment,
+): Promise<Prompt> {
+  const prints = redactedPrints(transcript.choices.values());
+  const whole = promptOf(transcript, tools, settings);
+  if (!prints.size) return whole;
+  const found = await secretsIn(
+    environment,
+    whole.map(({ content }) => [content, plainText(content)]),
+  );
+  const secrets = found.filter((secret) => prints.has(fingerprint(secret)));
+  for (const secret of secrets) environment.redacted.add(secret);
+  return promptOf(transcript, tools, settings, secrets);
+}
+
+export async function prepare(
+  transcript: Transcript,
+  environment: Environment,
+  inspections: RequestInspections<Round>,
+): Promise<Prepared> {
+  const { analyst } = environment;
+  const { model, modelProblem } = environment.preferences();
+  const sources = environment.sources();
+  const settings = model ?? assumedModel;
+  const toolbox = await toolboxOf(environment);
+  const prompt = await redactedPrompt(transcript, toolbox, settings, environment);
+  const obstacles: Obstacle[] = [];
+
+  if (modelProblem) obstacles.push({ kind: 'settings', message: modelProblem });
+  else if (!model)
+    obstacles.push({ kind: 'noModel', message: `No model is set up, so this assumes OpenAI’s ${settings.model}.` });
+  const refused = refusedOptions(settings);
+  if (refused) obstacles.push({ kind: 'settings', message: refused });
+  if (!sources.trusted) {
+    obstacles.push({
+      kind: 'untrusted',
+      message: 'This workspace is not trusted. You can inspect, but nothing is sent or run.',
+    });
+  }
+  const reserve = await configuredReserve(sources).catch((error: unknown) => {
+    obstacles.push({ kind: 'config', message: reasonOf(error) });
+    return undefined;
+  });
+
+  const server = await environment.localServer(settings);
+  const window = windowOf({ ...settings, window: settings.window ?? server?.window }, reserve);
+  const request = seal(prompt, settings, window.reserve);
+  const [inspection, spared] = await Promise.all([
+    analyst.inspect(request, window, await inspections.checks()),
+    sparedBy(prompt, settings, analyst),
+  ]);
+  const outlook = await outlookOf({ request, inspection }, transcript, inspections);
+
+  const last = prompt.findLast((part) => !part.leftOut)?.content.kind;
+  if (last !== 'user' && last !== 'image' && last !== 'result') {
+    obstacles.push({
+      kind: 'empty',
+      message: 'There is nothing for the model to answer. Write a message, or switch one on.',
+    });
+  }
+  for (const { rule, severity, message } of outlook.inspection.findings)
+    if (severity === 'error') obstacles.push({ kind: rule === 'secret' ? rule : 'finding', message });
+  return { ...outlook, transcript, settings, server, window, toolbox, prompt, request, spared, obstacles };
+}
+
+/** Tools are counted as the provider would render them, in a request of their own. Other parts are counted as text. */
+async function sparedBy(prompt: Prompt, settings: ModelSettings, analyst: Analyst): Promise<Map<string, number>> {
+  const tools = prompt
+    .filter(({ content, leftOut }) => content.kind === 'tool' && leftOut)
+    .map((part) => ({ ...part, leftOut: undefined }));
+  const texts = prompt.filter(
+    (part) => isSwitchedOff(part) && part.content.kind !== 'tool' && part.content.kind !== 'image',
+  );
+  const [inspection, counts] = await Promise.all([
+    tools.length ? analyst.inspect(seal(tools, settings, 1), { reserve: 0 }) : undefined,
+    analyst.countTexts(
+      settings.model,
+      texts.map(({ content }) => plainText(content)),
+    ),
+  ]);
+  const ofTools = inspection?.layers.find(({ layer }) => layer === 'tools')?.parts ?? [];
+  return new Map([
+    ...ofTools.map(({ key, tokens }) => [key, tokens] as const),
+    ...texts.map(({ key }, index) => [key, counts[index] ?? 0] as const),
+  ]);
+}

@@ -1,0 +1,73 @@
+/** A memory is a Markdown list. The notes under a heading that says "Pinned" go with every question. */
+import type { Lines } from '../../../request/part';
+import { linesOf } from '../../../workspace/text-file';
+
+export interface Note {
+  readonly text: string;
+  readonly lines: Lines;
+  readonly pinned: boolean;
+  readonly indent: number;
+}
+
+export const emptyMemory = '# Memory\n\n## Pinned\n\n## Notes\n';
+
+const bullet = /^\s*(?:[-*+]|\d+[.)])\s+/;
+
+/** `strays` are the lines that start text which is no note, no heading and no comment. */
+export function notesIn(text: string): { notes: Note[]; strays: number[] } {
+  const notes: Note[] = [];
+  const strays: number[] = [];
+  /** The level of the heading that pins, the note that a line may continue, and whether a paragraph is open. */
+  let [pinnedAt, open, inParagraph]: [number, Note | undefined, boolean] = [0, undefined, false];
+  const visible = text.replace(/^[ \t]*<!--[^]{0,10000}?-->/gm, (comment) => comment.replace(/[^\n]/g, ''));
+  linesOf(visible).forEach((line, index) => {
+    const level = /^(#{1,6})\s/.exec(line)?.[1]?.length;
+    const isText = !level && !/^\s*([-*+]|-{3,})?\s*$/.test(line);
+    const indent = line.search(/\S/);
+    if (level) {
+      if (!pinnedAt || level <= pinnedAt) pinnedAt = /(?<!not )\bpinned\b/i.test(line) ? level : 0;
+      open = undefined;
+    } else if (
+      isText &&
+      open &&
+      (indent > open.indent + 1 || line.startsWith('\t') || (inParagraph && !bullet.test(line)))
+    ) {
+      notes[notes.length - 1] = open = {
+        ...open,
+        text: `${open.text}\n${line.trim()}`,
+        lines: [open.lines[0], index + 1],
+      };
+    } else if (isText && bullet.test(line)) {
+      notes.push(
+        (open = { text: line.trim().replace(bullet, ''), lines: [index + 1, index + 1], pinned: pinnedAt > 0, indent }),
+      );
+    } else if (isText && !inParagraph) {
+      strays.push(index + 1);
+      open = undefined;
+    }
+    inParagraph = isText;
+  });
+  return { notes, strays };
+}
+
+export const oneLine = (note: string): string => note.trim().replace(bullet, '').replace(/\s+/g, ' ');
+
+/** A new note follows the last one that is not pinned. */
+export function withNewNote(text: string, note: string): string {
+  const last = notesIn(text).notes.findLast(({ pinned }) => !pinned);
+  if (last) return text.split('\n').toSpliced(last.lines[1], 0, lineFor(note, last)).join('\n');
+  const start = text.trim() ? `${text.trimEnd()}\n` : emptyMemory;
+  const heading = notesIn(`${start}\n- x`).notes.at(-1)?.pinned ? '\n# Notes\n' : '';
+  return `${start}${heading}\n${lineFor(note)}\n`;
+}
+
+const lineFor = (note: string, beside?: Note) => `${' '.repeat(beside?.indent ?? 0)}- ${oneLine(note)}`;
+
+/** With an empty replacement, the note goes. */
+export function withNoteReplaced(text: string, old: Note, replacement: string): string {
+  const [first, last] = old.lines;
+  return text
+    .split('\n')
+    .toSpliced(first - 1, last - first + 1, ...(replacement ? [lineFor(replacement, old)] : []))
+    .join('\n');
+}

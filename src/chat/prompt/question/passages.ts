@@ -1,0 +1,91 @@
+/** From a search's hits to the passages that go with a question, and those that just missed. */
+import {
+  asSpare,
+  because,
+  isSwitchedOff,
+  placeLabel,
+  plainText,
+  type Part,
+  type Snapshot,
+} from '../../../request/part';
+import { figure } from '../../../shared/numbers';
+import { shownPath, type Workspace } from '../../../workspace/workspace';
+import type { Hit } from '../../retrieval/rank';
+import { fileDocument } from './documents';
+
+const mostMissed = 5;
+/** Of the best score. */
+const leastShare = 0.7;
+
+const rounded = (number: number) => Math.round(number * 100) / 100;
+
+export const matchOf = ({ score, words, meaning, matched }: Hit): Snapshot['match'] => ({
+  score: rounded(score),
+  words: rounded(words),
+  meaning: meaning && rounded(meaning),
+  matched,
+});
+
+export const tooFewWords = ({ matched, searched }: Hit): string =>
+  `it matches ${matched.length} of the question’s ${searched} ${searched === 1 ? 'word' : 'words'}`;
+
+/** Why a hit is not sent unasked, if it is not. `best` is the score of the best hit that fits the question. */
+export function whyTooWeak(hit: Hit, best: number): string | undefined {
+  if (!hit.fits) return tooFewWords(hit);
+  return hit.score < best * leastShare ? 'it scores well below the best' : undefined;
+}
+
+export async function passageOf(workspace: Workspace, hit: Hit): Promise<Snapshot> {
+  const lines: [number, number] = [...hit.lines];
+  const key = `passage/${placeLabel(shownPath(workspace, hit.file), lines)}`;
+  return { ...(await fileDocument(workspace, key, hit.file, lines)), author: 'retrieval', match: matchOf(hit) };
+}
+
+export interface Room {
+  readonly tokens: number;
+  readonly count: (texts: readonly string[]) => Promise<number[]>;
+  /** The prompt so far, with this message's attachments. */
+  readonly sent: readonly Part[];
+}
+
+export async function passagesFor(workspace: Workspace, hits: readonly Hit[], room: Room): Promise<Snapshot[]> {
+  const passages = await Promise.all(hits.map((hit) => passageOf(workspace, hit)));
+  const sizes = await room.count(passages.map(({ text }) => text));
+  const best = hits.find(({ fits }) => fits)?.score ?? 0;
+  const chosen: Snapshot[] = [];
+  const missed: Snapshot[] = [];
+  /** Only the best of the passages that the prompt has already is listed. */
+  let repeated: Snapshot | undefined;
+  let left = room.tokens;
+  for (const [index, hit] of hits.entries()) {
+    const passage = passages[index];
+    if (!passage || passage.leftOut) continue;
+    const size = sizes[index] ?? 0;
+    const holder = room.sent.find((part) => holds(part, passage));
+    if (holder) {
+      if (repeated || !hit.fits) continue;
+      const reason = holder.leftOut ? `you switched off ${holder.label}` : `it is in ${holder.label} already`;
+      repeated = { ...passage, text: '', leftOut: because(reason) };
+      missed.push(repeated);
+      continue;
+    }
+    const reason =
+      whyTooWeak(hit, best) ?? (size > left ? `it would pass the budget of ${figure(room.tokens)} tokens` : undefined);
+    if (reason === undefined) {
+      left -= size;
+      chosen.push(passage);
+    } else if (missed.length < mostMissed + (repeated ? 1 : 0)) missed.push(asSpare(passage, reason));
+  }
+  return [...chosen, ...missed];
+}
+
+/** What the user has edited or switched off counts wherever it overlaps: they may have taken something private out. */
+function holds(part: Part, { source, text }: Snapshot): boolean {
+  const isWithheld = isSwitchedOff(part) || part.edited === true;
+  if (!source?.lines) return false;
+  if (part.files?.includes(source.file)) return isWithheld;
+  if (part.source?.file !== source.file) return false;
+  const [[first, last], [from, to]] = [part.source.lines ?? [1, Infinity], source.lines];
+  if (isWithheld) return first <= to && last >= from;
+  return part.match ? plainText(part.content) === text : first <= from && last >= to;
+}

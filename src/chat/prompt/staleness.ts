@@ -1,0 +1,66 @@
+import type { Snapshot } from '../../request/part';
+import { isRedactionOf } from '../../request/redact';
+import { gatherContext, type Context } from './context/context';
+import type { Attachment } from './question/attachment';
+import { fileDocument, gatherDocuments, type Sources } from './question/documents';
+
+/** A message's documents. One that is still held names its attachments, and is gathered afresh. */
+export interface Frozen {
+  readonly id: string;
+  readonly documents: readonly Snapshot[];
+  readonly heldAttachments?: readonly Attachment[];
+}
+
+/** How the workspace now differs from what a chat froze. */
+export interface Staleness {
+  /** The parts that would change, appear or go. */
+  readonly parts: readonly Snapshot[];
+  /** Today's context, if it differs. */
+  readonly context?: Context;
+  /** Today's text of each file that was sent and now differs. */
+  readonly documents: readonly Snapshot[];
+  /** Today's documents for each held message, by its id. */
+  readonly held: ReadonlyMap<string, Snapshot[]>;
+}
+
+export async function findStaleness(
+  sources: Sources,
+  nested: readonly string[],
+  frozen: Context | undefined,
+  messages: readonly Frozen[],
+): Promise<Staleness> {
+  const context = frozen && (await gatherContext(sources, nested, frozen.date));
+  const changedContext = differences(frozen?.parts ?? [], context?.parts ?? []);
+  const parts = [...changedContext];
+  const documents: Snapshot[] = [];
+  const held = new Map<string, Snapshot[]>();
+  for (const message of messages) {
+    if (message.heldAttachments) {
+      const current = await gatherDocuments(sources, message.heldAttachments);
+      held.set(message.id, current);
+      parts.push(...differences(message.documents, current));
+      continue;
+    }
+    for (const old of message.documents) {
+      if (!old.source || old.leftOut || old.image) continue;
+      const current = await fileDocument(sources, old.key, old.source.file, old.source.lines);
+      if (!same(old, current)) documents.push(current);
+    }
+  }
+  return { parts: [...parts, ...documents], documents, held, context: changedContext.length ? context : undefined };
+}
+
+function differences(before: readonly Snapshot[], now: readonly Snapshot[]): Snapshot[] {
+  const unmatched = new Map(now.map((part) => [part.key, part]));
+  const changed = before.filter((old) => {
+    const current = unmatched.get(old.key);
+    return !unmatched.delete(old.key) || !current || !same(old, current);
+  });
+  return [...changed, ...unmatched.values()];
+}
+
+const same = (old: Snapshot, current: Snapshot) =>
+  isRedactionOf(old.text, current.text) &&
+  old.leftOut?.text === current.leftOut?.text &&
+  old.scope?.directory === current.scope?.directory &&
+  old.image?.base64 === current.image?.base64;

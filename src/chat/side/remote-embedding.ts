@@ -1,0 +1,76 @@
+/** Embeddings from an endpoint carry workspace text, so they are held and logged like any other request. */
+import { approvalOf } from '../../request/request';
+import { embeddingRequest, embeddingsIn } from '../../request/sending/embeddings';
+import { callForJson } from '../../request/sending/http';
+import type { Chat } from '../../rounds/chat';
+import { newId } from '../../rounds/log/entries';
+import { holdsSecret } from '../../rounds/withhold';
+import { InputError } from '../../workspace/errors';
+import { shownPath } from '../../workspace/workspace';
+import type { Environment } from '../environment';
+import type { Embed, Meaning, Remote } from '../retrieval/retriever';
+import { vectorOf } from '../retrieval/vectors';
+import type { SideHold } from './side-requests';
+
+type Endpoint = Extract<Meaning, { kind: 'endpoint' }>;
+
+interface Asking {
+  readonly chat: Chat;
+  readonly side: SideHold;
+  readonly environment: Environment;
+}
+
+async function fetchVectors(
+  endpoint: Endpoint,
+  texts: readonly string[],
+  log: Chat,
+  { keyFor }: Environment,
+  signal: AbortSignal,
+) {
+  const request = embeddingRequest(endpoint, texts);
+  const key = await keyFor(endpoint.baseUrl);
+  await log.recordSideRequest('embedding', request);
+  return embeddingsIn(await callForJson(request, key, signal), texts.length).map(vectorOf);
+}
+
+/** For one question and its notes. After a refusal, a failure or a secret it asks no more. `waived` is leave to go on unheld. */
+export function questionEmbedder({ chat, side, environment }: Asking, signal: AbortSignal, waived = false): Embed {
+  let willing = true;
+  return async (texts) => {
+    const { retriever, analyst, preferences, sources } = environment;
+    const endpoint = retriever.meaning;
+    if (!willing || endpoint?.kind !== 'endpoint' || !sources().trusted) return undefined;
+    willing = false;
+    if (await holdsSecret(environment, texts)) return undefined;
+    const request = embeddingRequest(endpoint, texts);
+    const waiting = !waived && preferences().hold !== 'never';
+    const shown = { request, inspection: await analyst.inspect(request, { reserve: 0 }) };
+    if (signal.aborted) return undefined;
+    const notice = `To search by meaning, this sends the question${texts.length > 1 ? ' and notes' : ''} to ${request.url}.`;
+    const vectors = await side.run(
+      { purpose: 'embedding', approval: approvalOf(request), notice, shown },
+      (cancelled) => fetchVectors(endpoint, texts, chat, environment, cancelled),
+      waiting,
+    );
+    willing = vectors !== undefined;
+    return vectors;
+  };
+}
+
+/** One hold for a whole run, which lists its files. The result sends their text, less any file with a secret. */
+export async function approvedIndexing(
+  { side, environment }: Omit<Asking, 'chat'>,
+  endpoint: Endpoint,
+  files: readonly string[],
+  log: Chat,
+): Promise<((signal: AbortSignal) => Remote) | undefined> {
+  const workspace = environment.sources();
+  if (!workspace.trusted) throw new InputError('This workspace is not trusted, so nothing is sent from it.');
+  const notice = `Indexing sends the text of ${files.length === 1 ? 'one file' : `${files.length.toLocaleString('en-US')} files`} to ${embeddingRequest(endpoint, []).url}. A file with a secret is kept back.`;
+  const listed = files.map((file) => shownPath(workspace, file));
+  const embedder = (signal: AbortSignal): Remote => ({
+    embed: (texts) => fetchVectors(endpoint, texts, log, environment, signal),
+    keepsBack: (text) => holdsSecret(environment, text),
+  });
+  return side.run({ purpose: 'indexing', approval: newId(), notice, files: listed }, () => Promise.resolve(embedder));
+}

@@ -1,0 +1,107 @@
+import path from 'node:path';
+import { assumedModel } from '../formats/model-settings';
+import type { Prompt, Snapshot } from '../request/part';
+import type { Chat } from '../rounds/chat';
+import type { Entry } from '../rounds/log/entries';
+import type { Transcript } from '../rounds/transcript';
+import { configPath } from '../workspace/config';
+import { isEmpty, messageOf, type Draft } from './draft';
+import type { Environment } from './environment';
+import { gatherContext } from './prompt/context/context';
+import { instructionPaths, nestedPattern } from './prompt/context/rule-files';
+import { systemPath, today } from './prompt/context/system';
+import { foundFor } from './prompt/question/found';
+import { findStaleness, type Staleness } from './prompt/staleness';
+import type { Embed } from './retrieval/retriever';
+import { mcpPaths } from './tools/mcp/config';
+
+/** What was last read from the workspace for the live view, so that a keystroke in the chat reads no document again. */
+export class WorkspaceCache {
+  private readonly context = lastValue<Awaited<ReturnType<typeof gatherContext>>>();
+  private readonly message = lastValue<Awaited<ReturnType<typeof messageOf>>>();
+  private readonly found = lastValue<Snapshot[]>();
+  private readonly stale = lastValue<Staleness>();
+  private generation = 0;
+
+  constructor(private readonly environment: Environment) {}
+
+  forget(): void {
+    this.generation++;
+  }
+
+  /** The entries that sending the draft would add to the chat. Without `remote`, no endpoint is asked for embeddings. */
+  async entriesFor(draft: Draft, transcript: Transcript, remote?: Embed): Promise<Entry[]> {
+    const { sources, retriever, analyst, preferences, personalMemory } = this.environment;
+    const context =
+      transcript.context ??
+      (await this.context([this.generation, today()], async () =>
+        gatherContext(sources(), await retriever.filesMatching(nestedPattern)),
+      ));
+    const entries: Entry[] = transcript.context ? [] : [{ type: 'context', id: `${draft.id}-context`, context }];
+    if (isEmpty(draft)) return entries;
+    const message = {
+      ...(await this.message([this.generation, draft.id, draft.attachments], () => messageOf(draft, sources()))),
+      text: draft.text,
+    };
+    const selection = draft.text.trimStart().startsWith('/') ? this.environment.selection() : undefined;
+    const count = (texts: readonly string[]) => analyst.countTexts((preferences().model ?? assumedModel).model, texts);
+    const key = [this.generation, message.documents, draft.text, transcript, selection?.path, selection?.text, remote];
+    const found = await this.found(key, () =>
+      foundFor(
+        { ...message, kind: 'user' },
+        { context, turns: transcript.turns, choices: [...transcript.choices.values()] },
+        { workspace: sources(), retriever, count, personalMemory, selection, remote },
+      ),
+    );
+    return [...entries, { ...message, found }];
+  }
+
+  staleness(chat: Chat): Promise<Staleness> {
+    const { context, turns } = chat.transcript;
+    const messages = turns.flatMap((turn) =>
+      turn.kind === 'user' ? [{ ...turn, heldAttachments: chat.isHeld(turn.id) ? turn.attachments : undefined }] : [],
+    );
+    const key = [
+      this.generation,
+      context,
+      ...messages.flatMap(({ documents, heldAttachments }) => [heldAttachments, ...documents]),
+    ];
+    const { sources, retriever } = this.environment;
+    return this.stale(key, async () =>
+      findStaleness(sources(), context ? await retriever.filesMatching(nestedPattern) : [], context, messages),
+    );
+  }
+}
+
+const shapingNames = new Set(
+  [...instructionPaths, ...mcpPaths, systemPath, configPath, '.gitignore'].flatMap((each) =>
+    each.toLowerCase().split('/'),
+  ),
+);
+
+/** Whether changes to these files, or whole directories, could change the next request or make it stale. */
+export function bearsOn(files: readonly string[], unsent: Draft, prompt: Prompt): boolean {
+  if (unsent.attachments.some(({ kind }) => kind === 'diff')) return true;
+  const attached = new Set(unsent.attachments.flatMap((each) => ('file' in each ? [each.file] : [])));
+  const frozen = prompt.flatMap(({ source }) => source?.file ?? []);
+  const holding = new Set([...attached, ...frozen].flatMap(withAncestors));
+  return files.some(
+    (file) =>
+      shapingNames.has(path.basename(file).toLowerCase()) ||
+      /\.(context-inspector|github|cursor|claude|agents)\b|(skill|memory)\.md$|[\\/]\.env\b/i.test(file) ||
+      holding.has(file) ||
+      withAncestors(file).some((each) => attached.has(each)),
+  );
+}
+
+const withAncestors = (file: string): string[] =>
+  path.dirname(file) === file ? [file] : [file, ...withAncestors(path.dirname(file))];
+
+function lastValue<T>(): (key: readonly unknown[], compute: () => Promise<T>) => Promise<T> {
+  let last: { key: readonly unknown[]; value: Promise<T> } | undefined;
+  return (key, compute) => {
+    const same = last?.key.length === key.length && last.key.every((each, index) => each === key[index]);
+    if (!last || !same) last = { key, value: compute() };
+    return last.value;
+  };
+}

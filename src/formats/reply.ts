@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { outputSchema, type Output } from './content';
+
+/** `input` includes the tokens read from the cache and written to it, and `output` the reasoning. */
+const usageSchema = z.object({
+  input: z.int(),
+  output: z.int().optional(),
+  cached: z.int().optional(),
+  cacheWrite: z.int().optional(),
+  /** Those of `cacheWrite` that are kept for an hour. */
+  cacheWriteHour: z.int().optional(),
+  reasoning: z.int().optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+/** A provider's failure is a reply too: it has the stop reason `failed`, an error, and whatever had arrived. */
+export const replySchema = z.object({
+  outputs: z.array(outputSchema),
+  stop: z.enum(['end', 'toolCalls', 'length', 'filtered', 'stopped', 'failed']),
+  error: z.string().optional(),
+  /** Set when the prompt was refused for its length, with the figures that the provider gave. */
+  tooLong: z.object({ limit: z.int().optional(), tokens: z.int().optional() }).optional(),
+  usage: usageSchema.optional(),
+  /** How many thinking blocks the provider says that it dropped from the request. */
+  dropped: z.int().optional(),
+  /** Why each attempt before the last one failed. */
+  retries: z.array(z.string()),
+  milliseconds: z.number(),
+});
+export type Reply = z.infer<typeof replySchema>;
+
+/** What a stream has said so far. It has no `stop` until the server has marked its end. */
+export interface Streamed {
+  readonly outputs: Output[];
+  readonly stop?: 'end' | 'length' | 'filtered';
+  readonly usage?: Usage;
+  readonly dropped?: number;
+  /** An error object that came inside the stream. */
+  readonly error?: unknown;
+}
+
+export interface StreamReader {
+  take(event: unknown): void;
+  read(): Streamed;
+}

@@ -1,0 +1,31 @@
+/** Providers refuse a call that has no result, and a result that has no call. */
+import type { Body, Found, Piece, Rule } from '../rule';
+
+export const unpairedCall: Rule<Body> = {
+  id: 'unpaired-call',
+  severity: 'error',
+  find({ pieces, reading }) {
+    const onServer =
+      reading.unseen.some(({ path }) => path === 'previous_response_id' || path === 'conversation') ||
+      pieces.some(({ item }) => item.kind === 'opaque' && item.type === 'item_reference');
+    if (onServer) return [];
+    const calls = new Set<string>();
+    const open = new Map<string, Piece>();
+    const found: Found[] = [];
+    for (const part of pieces) {
+      const { item } = part;
+      if (item.kind === 'call') {
+        calls.add(item.callId);
+        open.set(item.callId, part);
+      } else if (item.kind === 'opaque' && item.callId) calls.add(item.callId);
+      else if (item.kind === 'result' && !open.delete(item.callId) && !calls.has(item.callId))
+        found.push({
+          message: `A result for the call “${item.callId}” follows no such call. Remove it, or add the call.`,
+          part,
+        });
+    }
+    for (const [id, part] of open)
+      found.push({ message: `The call ${part.label} (${id}) has no result. Add one, or remove the call.`, part });
+    return found;
+  },
+};

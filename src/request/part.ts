@@ -1,0 +1,178 @@
+import * as z from 'zod';
+import type { Output } from '../formats/content';
+import { layerIds } from '../shared/layers';
+
+export const linesSchema = z.tuple([z.int().positive(), z.int().positive()]);
+export type Lines = z.infer<typeof linesSchema>;
+
+export const placeLabel = (path: string, lines: Lines | undefined): string =>
+  lines ? `${path}:${[...new Set(lines)].join('-')}` : path;
+
+export const compactionMethods = ['clear', 'drop', 'summarise', 'retrieve'] as const;
+export type CompactionMethod = (typeof compactionMethods)[number];
+
+/** Why a part is left out. Code reads `kind`, and `text` is only for the user. */
+const reasonSchema = z.object({
+  kind: z.enum([
+    // The user switched it off, and can switch it on again.
+    'switchedOff',
+    // It waits for the user to switch it on, as a passage that just missed does.
+    'spare',
+    // Its file has a fault, which the user should mend.
+    'broken',
+    // It is a tool that is offered once its gateway has been called.
+    'locked',
+    'skipped',
+  ]),
+  text: z.string(),
+});
+export type Reason = z.infer<typeof reasonSchema>;
+
+export const because = (text: string, kind: Reason['kind'] = 'skipped'): Reason => ({ kind, text });
+
+/** What is said about a part, as opposed to what it says. */
+export const partInfoSchema = z.object({
+  /** Stays the same when the part moves, is edited, or comes again in a later round or question. */
+  key: z.string(),
+  layer: z.enum(layerIds),
+  label: z.string(),
+  author: z.string(),
+  /** `headingLines` is how many lines stand in the part before the file's own text. */
+  source: z
+    .object({ file: z.string(), path: z.string(), lines: linesSchema.optional(), headingLines: z.int().optional() })
+    .optional(),
+  /** For reasoning: what it was billed when the model wrote it. */
+  billedTokens: z.int().optional(),
+  /** Remarks for the user. No code reads them. */
+  notes: z.array(z.string()).optional(),
+  /** Why the part is not sent. */
+  leftOut: reasonSchema.optional(),
+  /** Set when the user's text stands in for the original. */
+  edited: z.boolean().optional(),
+  /** Set when the user left it out and the request would be invalid without it, so a placeholder is sent. */
+  placeholder: z.boolean().optional(),
+  /** The MCP server that it comes from. */
+  server: z.string().optional(),
+  /** Set when no compaction may remove it. */
+  pinned: z.boolean().optional(),
+  /** The method of the compaction that removed or cleared it. A pin brings it back. */
+  compacted: z.enum(compactionMethods).optional(),
+  /** For an earlier exchange that is brought back, the id of its question. Its text is taken from there. */
+  recalls: z.string().optional(),
+  /** A set of parts with one switch. */
+  group: z.object({ id: z.string(), label: z.string() }).optional(),
+  /** How it ranked against the question. */
+  match: z
+    .object({
+      score: z.number(),
+      words: z.number(),
+      meaning: z.number().optional(),
+      matched: z.array(z.string()).readonly(),
+    })
+    .optional(),
+});
+export type PartInfo = z.infer<typeof partInfoSchema>;
+
+/** A part taken from the workspace, in the form in which a chat freezes it. */
+export const snapshotSchema = partInfoSchema.extend({
+  text: z.string(),
+  image: z.object({ mediaType: z.string(), base64: z.string() }).optional(),
+  /** For an example: whether this is the model's side, and the key of the other side. */
+  example: z.object({ answer: z.boolean(), other: z.string() }).optional(),
+  /** For a rule that is sent only with certain files. The globs are relative to the directory. */
+  scope: z.object({ directory: z.string(), globs: z.array(z.string()) }).optional(),
+  /** For the description of a skill, its name. */
+  skill: z.string().optional(),
+});
+export type Snapshot = z.infer<typeof snapshotSchema>;
+
+/** What the model reads of a tool. */
+export interface ToolSchema {
+  readonly name: string;
+  readonly description: string;
+  readonly parameters: Readonly<Record<string, unknown>>;
+}
+
+export interface ToolDefinition
+  extends ToolSchema, Readonly<Pick<PartInfo, 'author' | 'source' | 'notes' | 'leftOut' | 'server'>> {
+  /** The gateway tool that must be called before this one is offered. */
+  readonly lockedBy?: string;
+}
+
+export type Content =
+  | { readonly kind: 'system'; readonly text: string }
+  | { readonly kind: 'user'; readonly text: string }
+  | { readonly kind: 'image'; readonly mediaType: string; readonly base64: string }
+  | ({ readonly kind: 'tool' } & ToolSchema)
+  | {
+      readonly kind: 'result';
+      readonly callId: string;
+      readonly text: string;
+      readonly failed: boolean;
+      readonly continues?: boolean;
+    }
+  | Output;
+
+export interface Part extends PartInfo {
+  readonly content: Content;
+  /** For a call, the key of its result, and the reverse. A provider refuses one without the other. */
+  readonly needs?: string;
+  /** For what a model wrote, the id of its turn. */
+  readonly turn?: string;
+  /** For all that a turn brought, the id of that turn and of the question that began its exchange. */
+  readonly from?: { readonly step: string; readonly exchange: string };
+  /** Set on signed thinking when what came before it has changed. */
+  readonly unbound?: boolean;
+  /** For a tool's result, the files that it shows. */
+  readonly files?: readonly string[];
+}
+
+/** The parts in order. Those left out keep their place, with the reason. */
+export type Prompt = readonly Part[];
+
+export function partOf(snapshot: Snapshot, kind: 'system' | 'user'): Part {
+  const { text, image, example, scope: _scope, skill: _skill, ...info } = snapshot;
+  if (example)
+    return { ...info, needs: example.other, turn: info.key, content: { kind: example.answer ? 'text' : 'user', text } };
+  return { content: image ? { kind: 'image', ...image } : { kind, text }, ...info };
+}
+
+/** A part's text before any format has shaped it. */
+export function plainText(content: Content): string {
+  if (content.kind === 'call') return content.arguments;
+  if (content.kind !== 'tool') return 'text' in content ? content.text : '';
+  return JSON.stringify({ name: content.name, description: content.description, parameters: content.parameters });
+}
+
+export const withNote = <T extends PartInfo>(part: T, note: string): T => ({
+  ...part,
+  notes: [...(part.notes ?? []), note],
+});
+
+/** One short line to stand for a longer text. */
+export function excerpt(text: string, length = 60): string {
+  const characters = Array.from(
+    text
+      .trimStart()
+      .slice(0, length * 4)
+      .replace(/\s+/g, ' ')
+      .trimEnd(),
+  );
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+}
+
+/** Left out, with a switch that takes it in. */
+export const asSpare = (part: Snapshot, reason: string): Snapshot => ({ ...part, leftOut: because(reason, 'spare') });
+
+/** Marks a part that is left out as one whose file the user should mend. */
+export const asBroken = (part: Snapshot): Snapshot => ({
+  ...part,
+  leftOut: part.leftOut && because(part.leftOut.text, 'broken'),
+});
+
+/** Whether the part's switch is off, so that switching it on would send it. */
+export const isSwitchedOff = ({ leftOut, placeholder }: PartInfo): boolean =>
+  leftOut?.kind === 'switchedOff' || leftOut?.kind === 'spare' || placeholder === true;
+
+/** Whether it is the summary or the mark that a compaction leaves in place of what it removed. */
+export const isCompactionNote = ({ key }: Pick<Part, 'key'>): boolean => key.startsWith('compaction/');

@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import { because, type Part } from './part';
+
+export const redactedMark = '[redacted]';
+/** Stands for a secret that is only hidden, and is still in the request. */
+export const maskedMark = '[masked]';
+
+/** Names a secret in a choice or a finding, neither of which may hold it. Escapes and line numbers make no difference. */
+export function fingerprint(secret: string): string {
+  const lines =
+    secret.startsWith('-----BEGIN') && secret.replace(/\\+[nrt]/g, ' ').match(/[A-Za-z\d/][A-Za-z\d+/]{39,}/g);
+  return createHash('sha256')
+    .update(lines ? lines.join('') : secret.replaceAll('\\', ''))
+    .digest('hex')
+    .slice(0, 12);
+}
+
+const shortestPiece = 8;
+
+const indexes = new WeakMap<readonly string[], Map<string, string[]>>();
+
+/** Those that may be in a text. Of thousands of secrets, trying each on every text would take quadratic time. */
+function likelyIn(text: string, secrets: readonly string[]): string[] {
+  if (secrets.length < 50) return [...secrets];
+  const index = indexes.get(secrets) ?? new Map<string, string[]>();
+  for (const secret of indexes.has(secrets) ? [] : secrets) {
+    const start = secret.length < shortestPiece || /\s/.test(secret) ? '' : secret.slice(0, shortestPiece);
+    if (!index.get(start)?.push(secret)) index.set(start, [secret]);
+  }
+  indexes.set(secrets, index);
+  const found = new Set([index.get('')]);
+  for (let at = 0; at < text.length; at++) found.add(index.get(text.slice(at, at + shortestPiece)));
+  return [...found].flatMap((each) => each ?? []);
+}
+
+export function redactedText(text: string, all: readonly string[], mark = redactedMark): string {
+  const secrets = likelyIn(text, all).sort((a, b) => b.length - a.length);
+  const whole = secrets.reduce((rest, secret) => rest.replaceAll(secret, mark), text);
+  if (whole.length > 400) return whole;
+  // A label is an excerpt, with its white space evened out, and may end in the middle of a secret.
+  return secrets.reduce((rest, secret) => {
+    const even = secret.replace(/\s+/g, ' ');
+    const start = rest.indexOf(even.slice(0, shortestPiece));
+    const end = rest.indexOf('…', start);
+    const isCut = start >= 0 && end > start && even.startsWith(rest.slice(start, end));
+    return isCut ? rest.slice(0, start) + mark + rest.slice(end) : rest.replaceAll(even, mark);
+  }, whole);
+}
+
+/** Plain data, with the secrets gone from every string in it. */
+export function redacted<T>(data: T, secrets: readonly string[]): T {
+  if (!secrets.length) return data;
+  const letters = (text: unknown) =>
+    String(text)
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, '');
+  const isPiece = (word: unknown) =>
+    secrets.some((secret) => letters(secret).includes(letters(word)) || letters(word).includes(letters(secret)));
+  return JSON.parse(
+    JSON.stringify(data, (key, value: unknown) => {
+      // The words of a question that a search matched are pieces of it.
+      if (key === 'matched' && Array.isArray(value)) return value.map(String).filter((word) => !isPiece(word));
+      return typeof value === 'string' ? redactedText(value, secrets) : value;
+    }),
+  ) as T;
+}
+
+export const stringsIn = (data: unknown): string[] => {
+  if (typeof data === 'string') return [data];
+  if (typeof data !== 'object' || !data) return [];
+  return Object.entries(data).flatMap(([key, value]) => (key === 'base64' ? [] : stringsIn(value)));
+};
+
+export function withoutSecrets(parts: readonly Part[], secrets: readonly string[]): readonly Part[] {
+  if (!secrets.length) return parts;
+  return parts.map((part) => {
+    if (!stringsIn(part.content).some((text) => secrets.some((secret) => text.includes(secret))))
+      return { ...part, label: redactedText(part.label, secrets) };
+    const clean = { ...redacted(part, secrets), notes: [...(part.notes ?? []), 'redacted'] };
+    // Signed reasoning is valid only as it was written.
+    return part.content.kind === 'reasoning' ? { ...clean, leftOut: because('it holds a redacted secret') } : clean;
+  });
+}
+
+/** Whether a text could be the other with secrets taken out. */
+export function isRedactionOf(text: string, original: string): boolean {
+  const [first = '', ...pieces] = text.split(redactedMark);
+  const last = pieces.pop();
+  if (last === undefined) return text === original;
+  let at = first.length;
+  const inOrder = pieces.every((piece) => (at = original.indexOf(piece, at)) >= 0);
+  return inOrder && original.startsWith(first) && original.endsWith(last);
+}

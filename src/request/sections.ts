@@ -1,0 +1,52 @@
+/** A role does not tell the layer: agents put instruction files and their own notes inside other texts. */
+import type { LayerId } from '../shared/layers';
+import { clients, type Marker } from '../sources/agents/agents';
+import { remembered } from '../tokens/remembered';
+
+export interface Section {
+  readonly range: [number, number];
+  /** Absent for the text's own words. */
+  readonly layer?: LayerId;
+  readonly label?: string;
+}
+
+/** A file of requests does not say whose they are, and no two clients' markers clash, so all are tried. */
+const markers = clients.flatMap((client) => client.markers);
+
+function split(text: string, within: Marker['within']): Section[] {
+  const starts = markers
+    .filter((marker) => marker.within === within)
+    .flatMap((marker) => {
+      // A marker that is never closed is only mentioned.
+      const lastEnd = marker.end ? text.lastIndexOf(marker.end) : Infinity;
+      const matches = lastEnd < 0 ? [] : [...text.matchAll(marker.start)].filter(({ index }) => index < lastEnd);
+      return matches.map(({ 1: path, index }) => ({
+        ...marker,
+        index,
+        label: path?.split(/[\\/]/).at(-1) ?? marker.label,
+      }));
+    })
+    .sort((a, b) => a.index - b.index);
+  const sections: Section[] = [];
+  let at = 0;
+  const own = (to: number) => {
+    if (!text.slice(at, to).trim() && starts.length) return;
+    sections.push({ range: [at, to] });
+    at = to;
+  };
+  starts.forEach(({ index, end, layer, label }, place) => {
+    const rest = text.slice(index, starts[place + 1]?.index);
+    const closed = end ? rest.indexOf(end) : -1;
+    own(index);
+    sections.push({ range: [at, index + (closed < 0 ? rest.length : closed + (end?.length ?? 0))], layer, label });
+    at = sections.at(-1)?.range[1] ?? at;
+  });
+  own(text.length);
+  return sections;
+}
+
+export const sectionsOf: Record<Marker['within'], (text: string) => readonly Section[]> = {
+  system: remembered((text) => split(text, 'system')),
+  user: remembered((text) => split(text, 'user')),
+  result: remembered((text) => split(text, 'result')),
+};

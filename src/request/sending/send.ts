@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { APIError } from 'openai';
+import { Stream } from 'openai/streaming';
+import type { Output } from '../../formats/content';
+import { formats } from '../../formats/formats';
+import { objectOf, textOf } from '../../formats/json';
+import type { Reply } from '../../formats/reply';
+import type { Request } from '../request';
+import { failureOf, type Failure } from './failure';
+import { call } from './http';
+
+export interface Progress {
+  readonly outputs: readonly Output[];
+  /** Set while the sender waits to try again. */
+  readonly retrying?: string;
+}
+
+export interface Sending {
+  readonly key: string | undefined;
+  readonly signal: AbortSignal;
+  readonly onProgress: (progress: Progress) => void;
+}
+
+const mostRetries = 2;
+const longestWaitSeconds = 60;
+
+/** Never throws. The same bytes are sent again only after a passing fault, and never once a reply has begun. */
+export async function send(request: Request, sending: Sending): Promise<Reply> {
+  const started = performance.now();
+  const retries: string[] = [];
+  for (;;) {
+    const { failure, ...reply } = await attempt(request, sending);
+    const seconds = failure?.retryAfterSeconds ?? 2 ** retries.length;
+    if (!failure?.transient || retries.length === mostRetries || seconds > longestWaitSeconds) {
+      return {
+        ...reply,
+        error: failure?.message,
+        tooLong: failure?.tooLong,
+        retries,
+        milliseconds: Math.round(performance.now() - started),
+      };
+    }
+    retries.push(failure.message);
+    sending.onProgress({
+      outputs: [],
+      retrying: `Retry ${retries.length} of ${mostRetries} in ${seconds} s. ${failure.message}`,
+    });
+    await sleep(seconds * 1000, undefined, { signal: sending.signal }).catch(() => undefined);
+  }
+}
+
+type Attempt = Pick<Reply, 'outputs' | 'stop' | 'usage' | 'dropped'> & { failure?: Failure };
+
+async function attempt(request: Request, { key, signal, onProgress }: Sending): Promise<Attempt> {
+  const reader = formats[request.format].streamReader();
+  let failure: Failure | undefined;
+  let events = 0;
+  try {
+    const response = await call(request, key, signal);
+    for await (const event of Stream.fromSSEResponse(response, new AbortController())) {
+      events++;
+      reader.take(event);
+      onProgress(reader.read());
+    }
+  } catch (error) {
+    failure = failureOf(error, request.url, key);
+  }
+  const { stop, error, ...read } = reader.read();
+  const arrived = { ...read, outputs: read.outputs.filter((output) => output.kind !== 'text' || output.text.trim()) };
+  if (error) failure = failureOf(new APIError(undefined, objectOf(error), textOf(error), undefined), request.url, key);
+  if (stop && !error) {
+    return {
+      ...arrived,
+      stop: stopOf(stop, read.outputs),
+    };
+  }
+  if (signal.aborted) return { ...arrived, stop: 'stopped' };
+  // A stream that is closed cleanly before its end raises no error.
+  failure ??= { message: events ? cutShort : notAStream };
+  return { ...arrived, stop: 'failed', failure: events ? { ...failure, transient: false } : failure };
+}
+
+export const stopOf = (stop: Reply['stop'], outputs: readonly Output[]): Reply['stop'] =>
+  stop === 'end' && outputs.some(({ kind }) => kind === 'call') ? 'toolCalls' : stop;
+
+const cutShort = 'The reply was cut off before its end. Try again.';
+const notAStream =
+  'The server answered, but not with a stream of events. Check the address and format in Set Up Model.';

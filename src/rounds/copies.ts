@@ -1,0 +1,55 @@
+/** Chats that are made from other chats. Neither kind inherits leave for tools to act. */
+import type { Snapshot } from '../request/part';
+import { InputError } from '../workspace/errors';
+import { folderOf, type Workspace } from '../workspace/workspace';
+import { Chat } from './chat';
+import { newId, type Entry } from './log/entries';
+
+/** The chat as it stood when that round was about to be sent. */
+export function forkAt(chat: Chat, round: string, file: string): Promise<Chat> {
+  const { written } = chat;
+  const index = written.findIndex(({ id }) => id === round);
+  const parent = written[index]?.parent;
+  if (!parent) throw new InputError('That round is not in this chat.');
+  return Chat.create(file, [
+    ...written.slice(0, index).filter(({ type }) => type !== 'allow'),
+    { type: 'return', id: newId(), to: parent },
+    { type: 'title', id: newId(), title: `Fork of ${chat.title}` },
+  ]);
+}
+
+/**
+ * Someone else's chat is only data. It keeps no call that could still run, no write that Undo would make, and no path
+ * outside this workspace that Rebuild or Edit and resend would read.
+ */
+export async function importedFrom(chat: Chat, workspace: Workspace, file: string): Promise<Chat> {
+  const isHere = (path: string) => folderOf(workspace.folders, path) !== undefined;
+  const local = (part: Snapshot) => (part.source && !isHere(part.source.file) ? { ...part, source: undefined } : part);
+  const entries = chat.written.flatMap((entry): Entry[] => {
+    switch (entry.type) {
+      case 'allow':
+        return [];
+      case 'result':
+        return [{ ...entry, change: undefined, saw: undefined, rehearsed: undefined }];
+      case 'message': {
+        const attachments = entry.attachments.filter((each) => !('file' in each) || isHere(each.file));
+        return [{ ...entry, attachments, documents: entry.documents.map(local), found: entry.found?.map(local) }];
+      }
+      case 'refresh':
+        return [{ ...entry, documents: entry.documents.map(local) }];
+      default:
+        return [entry];
+    }
+  });
+  const text = 'This call was not run: the chat was imported before it had a result.';
+  const unanswered = chat.transcript.allRounds.flatMap(({ id: round, outputs, results }) =>
+    outputs.flatMap(({ kind }, call): Entry[] =>
+      kind === 'call' && !results.has(call)
+        ? [{ type: 'result', id: newId(), round, call, text, failed: true, by: 'stop' }]
+        : [],
+    ),
+  );
+  const copy = await Chat.create(file, [...entries, ...unanswered]);
+  copy.damagedLines = chat.damagedLines;
+  return copy;
+}

@@ -1,0 +1,97 @@
+/** The lines of a chat log. docs/chat-log.md describes them as a contract: change a field only with a migration. */
+import { randomBytes } from 'node:crypto';
+import * as z from 'zod';
+import { contextSchema } from '../../chat/prompt/context/context';
+import { toolResultSchema } from '../../chat/prompt/conversation';
+import { attachmentSchema } from '../../chat/prompt/question/attachment';
+import { formatIds } from '../../formats/model-settings';
+import { replySchema } from '../../formats/reply';
+import { choiceSchema } from '../../request/choices';
+import { excerpt, snapshotSchema } from '../../request/part';
+
+export const logVersion = 2;
+
+export const headerSchema = z.object({
+  type: z.literal('context-inspector-chat'),
+  version: z.int(),
+});
+
+/** New text, or a run of chunks copied from an earlier request: its entry's id, the first chunk, and how many. */
+const piecesSchema = z.array(z.union([z.string(), z.tuple([z.string(), z.int(), z.int()])]));
+export type Pieces = z.infer<typeof piecesSchema>;
+
+const entry = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({
+    type: z.literal(type),
+    id: z.string(),
+    parent: z.string().nullish(),
+    at: z.string().optional(),
+    ...shape,
+  });
+
+const storedRequest = {
+  format: z.enum(formatIds),
+  url: z.string(),
+  headers: z.record(z.string(), z.string()),
+  digest: z.string(),
+  body: piecesSchema,
+  labels: piecesSchema,
+};
+
+export const entrySchema = z.discriminatedUnion('type', [
+  // These form a tree through `parent`. The chat is the path to the one that was written, or returned to, last.
+  entry('message', {
+    text: z.string(),
+    note: z.boolean().optional(),
+    attachments: z.array(attachmentSchema),
+    documents: z.array(snapshotSchema),
+    found: z.array(snapshotSchema).optional(),
+  }),
+  entry('request', {
+    model: z.string(),
+    window: z.object({ size: z.int().optional(), reserve: z.int() }),
+    binding: z.string().optional(),
+    byHand: z.boolean().optional(),
+    /** For another agent's request. `masked` says which secrets were sent and are not in this copy. */
+    captured: z
+      .object({ client: z.string(), masked: z.array(z.string()).optional(), changed: z.boolean().optional() })
+      .optional(),
+    ...storedRequest,
+  }),
+  entry('return', { to: z.string() }),
+  // These complete a request, which is their `round`.
+  entry('reply', { round: z.string(), reply: replySchema }),
+  entry('ran', { round: z.string(), call: z.int() }),
+  entry('result', { round: z.string(), call: z.int(), ...toolResultSchema.shape }),
+  entry('reverted', { round: z.string(), call: z.int() }),
+  entry('annotation', { round: z.string(), text: z.string() }),
+  // These hold for the whole chat.
+  entry('context', { context: contextSchema }),
+  entry('refresh', { documents: z.array(snapshotSchema) }),
+  entry('choice', { choice: choiceSchema }),
+  entry('undo', { choice: z.string() }),
+  entry('allow', { scope: z.string() }),
+  entry('countRequest', storedRequest),
+  entry('sideRequest', { ...storedRequest, purpose: z.string(), format: z.enum([...formatIds, 'unknown']) }),
+  entry('sideReply', { of: z.string(), model: z.string(), url: z.string(), reply: replySchema }),
+  entry('count', { of: z.string(), tokens: z.int() }),
+  entry('title', { title: z.string() }),
+]);
+export type Entry = z.infer<typeof entrySchema>;
+export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
+
+export const isStep = (entry: Entry): entry is EntryOf<'message' | 'request'> =>
+  entry.type === 'message' || entry.type === 'request';
+
+export const newId = (): string => randomBytes(6).toString('hex');
+
+/** The step at the end of the chat as it was last left. */
+export function headOf(entries: readonly Entry[]): string | null {
+  const last = entries.findLast((entry) => isStep(entry) || entry.type === 'return');
+  return last?.type === 'return' ? last.to : (last?.id ?? null);
+}
+
+export function titleOf(entries: readonly Entry[]): string {
+  const renamed = entries.findLast((entry) => entry.type === 'title');
+  return renamed?.title ?? (excerpt(entries.find((entry) => entry.type === 'message')?.text ?? '') || 'Untitled chat');
+}

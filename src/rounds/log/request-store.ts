@@ -1,0 +1,109 @@
+/**
+ * Each round resends nearly all of the one before, so whole bodies would make a log grow with the square of its
+ * length. A body is cut at JSON element boundaries instead, and stored as runs copied from earlier requests plus the
+ * chunks that are new. A shared-prefix delta would not do: one changed early field makes all that follows it new.
+ */
+import * as z from 'zod';
+import { eachMark, parsedOrNothing } from '../../formats/json';
+import { digestOf, labelSchema, type AnyRequest, type Request } from '../../request/request';
+import { InputError } from '../../workspace/errors';
+import type { EntryOf, Pieces } from './entries';
+import { upgradedPart } from './version-1';
+
+const labelsSchema = z.object({ labels: z.array(z.preprocess(upgradedPart, labelSchema)) });
+
+export class RequestStore {
+  private readonly bodies = new ChunkStore();
+  private readonly labels = new ChunkStore();
+
+  /** The stored form of a request. It can be copied from only after `add`, when it is safely in the log. */
+  pack<Packed extends AnyRequest>({ format, url, headers, digest, body, labels }: Packed) {
+    return {
+      format: format as Packed['format'],
+      url,
+      headers,
+      digest,
+      body: this.bodies.pack(body),
+      labels: this.labels.pack(JSON.stringify({ labels })),
+    };
+  }
+
+  add(entry: EntryOf<'request' | 'countRequest' | 'sideRequest'>): void {
+    this.bodies.add(entry.id, entry.body);
+    this.labels.add(entry.id, entry.labels);
+  }
+
+  rebuild({ id, format, url, headers, digest }: EntryOf<'request'>): Request {
+    const body = this.bodies.text(id);
+    const { labels } = labelsSchema.safeParse(parsedOrNothing(this.labels.text(id))).data ?? {};
+    if (digestOf(body) !== digest || !labels)
+      throw new InputError(
+        `The log’s copy of this request is damaged: ${labels ? 'it does not match its digest' : 'its labels cannot be read'}.`,
+      );
+    return { format, url, headers, digest, body, labels };
+  }
+}
+
+class ChunkStore {
+  private readonly chunksOf = new Map<string, string[]>();
+  private readonly firstSeen = new Map<string, [id: string, index: number]>();
+  private last = '';
+
+  /** Copying from the last request gives the longest runs. */
+  pack(json: string): Pieces {
+    const inLast = new Map(this.chunksOf.get(this.last)?.map((chunk, index) => [chunk, index]));
+    const pieces: Pieces = [];
+    for (const chunk of cut(json)) {
+      const run = pieces.at(-1);
+      if (Array.isArray(run) && this.chunksOf.get(run[0])?.[run[1] + run[2]] === chunk) run[2]++;
+      else {
+        const index = inLast.get(chunk);
+        const seen = index === undefined ? this.firstSeen.get(chunk) : ([this.last, index] as const);
+        // A slice would keep the whole body in memory.
+        pieces.push(seen ? [...seen, 1] : structuredClone(chunk));
+      }
+    }
+    return pieces;
+  }
+
+  add(id: string, pieces: Pieces): void {
+    let length = 0;
+    const runs = pieces.map((piece) => {
+      if (typeof piece === 'string') this.firstSeen.set(piece, [id, length]);
+      const run =
+        typeof piece === 'string' ? [piece] : (this.chunksOf.get(piece[0])?.slice(piece[1], piece[1] + piece[2]) ?? []);
+      length += run.length;
+      return run;
+    });
+    this.chunksOf.set(id, runs.flat());
+    // A request that is no round, with its few labels, is a poor one to copy from.
+    if (length > 4) this.last = id;
+  }
+
+  text(id: string): string {
+    return this.chunksOf.get(id)?.join('') ?? '';
+  }
+}
+
+/** Cuts around the members of the top object and of its lists. A comma goes with the member that follows it. */
+export function cut(json: string): string[] {
+  const chunks: string[] = [];
+  let [from, depth] = [0, 0];
+  const cutAt = (offset: number) => {
+    if (depth > 2 || offset === from) return;
+    chunks.push(json.slice(from, offset));
+    from = offset;
+  };
+  eachMark(json, (first, offset) => {
+    if (first === '{' || first === '[') {
+      depth++;
+      cutAt(offset + 1);
+    } else if (first === ',') cutAt(offset);
+    else {
+      cutAt(offset);
+      depth--;
+    }
+  });
+  // The documents of a message share one string. Switching one off must not store the others again.
+  return [...chunks, json.slice(from)].flatMap((chunk) => chunk.split(/(?<=```\\n\\n)/));
+}

@@ -1,0 +1,188 @@
+/** A chat as a fold over its entries. */
+import type { Context } from '../chat/prompt/context/context';
+import { originOf, type ModelTurn, type ToolResult, type UserTurn } from '../chat/prompt/conversation';
+import type { Attachment } from '../chat/prompt/question/attachment';
+import type { Call } from '../formats/content';
+import type { Reply } from '../formats/reply';
+import type { Choice } from '../request/choices';
+import type { CompactionMethod, Snapshot } from '../request/part';
+import { isStep, type Entry, type EntryOf } from './log/entries';
+
+interface Question extends UserTurn {
+  readonly parent: string | null;
+  readonly attachments: readonly Attachment[];
+}
+
+type Outcome = EntryOf<'reply' | 'ran' | 'result' | 'reverted' | 'annotation'>;
+
+export interface Round extends ModelTurn {
+  readonly request: EntryOf<'request'>;
+  /** In milliseconds since the epoch. */
+  readonly sentAt: number;
+  /** Absent while the reply streams, and for ever if the round was interrupted. */
+  readonly reply?: Reply;
+  /** The calls that were started, by their index among the outputs. */
+  readonly ran: ReadonlySet<number>;
+  /** The user's note on it, which the model never reads. */
+  readonly annotation?: string;
+  /** The ways of the compactions that were made since the round before. */
+  readonly compactions: readonly CompactionMethod[];
+}
+
+export interface Transcript {
+  readonly context?: Context;
+  readonly turns: readonly (Question | Round)[];
+  /** Those in force, oldest first, by the id of their entry. */
+  readonly choices: ReadonlyMap<string, Choice>;
+  /** What the user has allowed tools to do for the rest of the chat. */
+  readonly allowed: ReadonlySet<string>;
+  /** The providers' own counts, by the approval of the request that was counted. */
+  readonly counts: ReadonlyMap<string, number>;
+  /** Every round, with those that Regenerate or an edit has replaced. They were billed too. */
+  readonly allRounds: readonly Round[];
+  /** The replies to requests for summaries and notes, which were billed as well. */
+  readonly sideReplies: readonly EntryOf<'sideReply'>[];
+}
+
+/** `head` is the last step of the branch to show. */
+export function transcriptOf(entries: readonly Entry[], head: string | null): Transcript {
+  let context: Context | undefined;
+  const choices = new Map<string, Choice>();
+  const undone: string[] = [];
+  const allowed = new Set<string>();
+  const counts = new Map<string, number>();
+  const refreshed = new Map<string, { document: Snapshot; position: number }>();
+  const outcomes = new Map<string, Outcome[]>();
+  const positions = new Map(entries.map(({ id }, position) => [id, position]));
+  for (const [position, entry] of entries.entries()) {
+    if (entry.type === 'context') context = entry.context;
+    else if (entry.type === 'choice') choices.set(entry.id, entry.choice);
+    else if (entry.type === 'undo') undone.push(entry.choice);
+    else if (entry.type === 'allow') allowed.add(entry.scope);
+    else if (entry.type === 'count') counts.set(entry.of, entry.tokens);
+    else if (entry.type === 'refresh')
+      entry.documents.forEach((document) => refreshed.set(document.key, { document, position }));
+    else if ('round' in entry) outcomes.set(entry.round, [...(outcomes.get(entry.round) ?? []), entry]);
+  }
+  // A held choice can reach the log after its own undo.
+  for (const id of undone) choices.delete(id);
+  const compactionsBefore = compactionsByRequest(entries);
+  const round = (step: EntryOf<'request'>, number: number) =>
+    roundOf(step, number, outcomes.get(step.id) ?? [], compactionsBefore.get(step.id) ?? []);
+  let rounds = 0;
+  const turns = branch(entries, head).map((step): Question | Round => {
+    if (step.type === 'request') return round(step, ++rounds);
+    const { id, parent = null, text, note, attachments, found } = step;
+    // A rewritten question has its documents' old ids, and text that is newer than any refresh before it.
+    const documents = step.documents.map((document) => {
+      const refresh = refreshed.get(document.key);
+      return refresh && refresh.position > (positions.get(id) ?? 0) ? refresh.document : document;
+    });
+    return { kind: 'user', id, parent, text, note, attachments, documents, found };
+  });
+  const allRounds = entries.filter((entry) => entry.type === 'request').map((step, index) => round(step, index + 1));
+  return {
+    context,
+    turns,
+    choices,
+    allowed,
+    counts,
+    allRounds,
+    sideReplies: entries.filter((entry) => entry.type === 'sideReply'),
+  };
+}
+
+function compactionsByRequest(entries: readonly Entry[]): Map<string, CompactionMethod[]> {
+  const byRequest = new Map<string, CompactionMethod[]>();
+  const pending = new Map<string, CompactionMethod>();
+  for (const entry of entries) {
+    if (entry.type === 'choice' && entry.choice.kind === 'compact') pending.set(entry.id, entry.choice.way);
+    else if (entry.type === 'undo') pending.delete(entry.choice);
+    else if (entry.type === 'request') {
+      byRequest.set(entry.id, [...pending.values()]);
+      pending.clear();
+    }
+  }
+  return byRequest;
+}
+
+/** A step whose parent was on a damaged line follows the step that was written before it. */
+function branch(entries: readonly Entry[], head: string | null): EntryOf<'message' | 'request'>[] {
+  const steps = entries.filter(isStep);
+  const known = new Set(steps.map(({ id }) => id));
+  const path = [];
+  let wanted = head;
+  for (const step of steps.toReversed()) {
+    if (wanted === null) break;
+    if (step.id !== wanted && known.has(wanted)) continue;
+    path.push(step);
+    wanted = step.parent ?? null;
+  }
+  return path.reverse();
+}
+
+function roundOf(
+  request: EntryOf<'request'>,
+  round: number,
+  outcomes: readonly Outcome[],
+  compactions: readonly CompactionMethod[],
+): Round {
+  let reply: Reply | undefined;
+  let annotation: string | undefined;
+  const reverted = new Set<number>();
+  const ran = new Set<number>();
+  const results = new Map<number, ToolResult>();
+  for (const outcome of outcomes) {
+    if (outcome.type === 'reply') reply = outcome.reply;
+    else if (outcome.type === 'ran') ran.add(outcome.call);
+    else if (outcome.type === 'reverted') reverted.add(outcome.call);
+    else if (outcome.type === 'annotation') annotation = outcome.text || undefined;
+    else results.set(outcome.call, outcome);
+  }
+  const [origin, outputs] = [originOf(request.url, request.model), reply?.outputs ?? []];
+  const { id, binding, byHand, at = '' } = request;
+  const turn = {
+    id,
+    round,
+    origin,
+    outputs,
+    binding,
+    byHand,
+    billed: reply?.usage,
+    unusable: whyUnusable(reply),
+    results,
+  };
+  return { kind: 'model', ...turn, request, sentAt: Date.parse(at), reply, ran, reverted, annotation, compactions };
+}
+
+function whyUnusable(reply: Reply | undefined): string | undefined {
+  if (reply?.stop === 'failed') return 'the reply failed';
+  const hasCalls = reply?.outputs.some(({ kind }) => kind === 'call');
+  return hasCalls && reply?.stop !== 'toolCalls' ? 'the reply ended before its tool calls were complete' : undefined;
+}
+
+export const roundsOf = ({ turns }: Transcript): Round[] => turns.filter((turn) => turn.kind === 'model');
+
+/** The calls of the last turn that have no result, with their indexes. */
+export function openCalls({ turns }: Transcript): { index: number; call: Call }[] {
+  const last = turns.at(-1);
+  if (last?.kind !== 'model' || last.reply?.stop !== 'toolCalls') return [];
+  return last.outputs.flatMap((call, index) =>
+    call.kind === 'call' && !last.results.has(index) ? [{ index, call }] : [],
+  );
+}
+
+/** Whether the model still owes an answer to the last question. */
+export function isUnanswered({ turns }: Transcript): boolean {
+  const last = turns.at(-1);
+  if (last?.kind !== 'model') return last !== undefined;
+  return !last.reply || !last.outputs.length || last.unusable !== undefined || last.reply.stop === 'toolCalls';
+}
+
+/** The last answer that Regenerate or an edit replaced, while what replaced it has none. */
+export function replacedAnswer(transcript: Transcript): Round | undefined {
+  const last = transcript.allRounds.findLast(({ reply }) => reply?.stop === 'end');
+  return isUnanswered(transcript) && !transcript.turns.some(({ id }) => id === last?.id) ? last : undefined;
+}
+
+export const isCaptured = ({ allRounds }: Transcript): boolean => allRounds.some(({ request }) => request.captured);

@@ -1,0 +1,148 @@
+/** One exchange between a client and its upstream. */
+import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
+import https from 'node:https';
+import { finished, type Readable } from 'node:stream';
+import type { Request } from '../../request/request';
+import { codeOf, reasonOf } from '../../workspace/errors';
+import type { Relayed } from '../capture/incoming';
+import type { Conversation } from '../conversation';
+import { largestBodyBytes } from '../files/bodies';
+
+export interface Target {
+  readonly upstream: URL;
+  readonly path: string;
+  readonly agent?: http.Agent;
+}
+
+const hopByHop = [
+  'host',
+  'connection',
+  'keep-alive',
+  'proxy-authorization',
+  'proxy-connection',
+  'te',
+  'transfer-encoding',
+  'upgrade',
+  'expect',
+];
+const passing = ({ headersDistinct }: IncomingMessage): OutgoingHttpHeaders =>
+  Object.fromEntries(Object.entries(headersDistinct).filter(([name]) => !hopByHop.includes(name)));
+
+/** Most clients give up on silence after five minutes. Until near then, the upstream's own status can still be passed on. */
+const silentMilliseconds = 240_000;
+
+export class Relay {
+  private readonly leaving = new AbortController();
+  readonly left = this.leaving.signal;
+  private decided = false;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly request: IncomingMessage,
+    private readonly response: ServerResponse,
+    private readonly target: Target,
+  ) {
+    response.on('close', () => {
+      this.decide();
+      if (!response.writableFinished) this.leaving.abort();
+    });
+  }
+
+  keepWaiting({ streams, client }: Conversation): void {
+    if (!streams || client.likesSilence || this.decided) return;
+    const comment = () => {
+      if (!this.response.headersSent) this.response.writeHead(200, { 'content-type': 'text/event-stream' });
+      this.response.write(': held\n\n');
+      this.timer = setTimeout(comment, 10_000);
+    };
+    this.timer = setTimeout(comment, silentMilliseconds);
+  }
+
+  refuse(status: number, message: string): void {
+    if (this.decide()) this.fail(status, message);
+  }
+
+  /** `start` is what has been read of the body, and `rest` the client's stream if there is more. */
+  forward(start: Uint8Array, { changed, rest }: { changed?: Request; rest?: Readable } = {}): Promise<Relayed> {
+    const { request, response, target, left } = this;
+    if (!this.decide()) return Promise.resolve({ bytes: Buffer.alloc(0), clientLeft: true, milliseconds: 0 });
+    const started = performance.now();
+    const isOpen = response.headersSent;
+    const body = changed ? Buffer.from(changed.body) : start;
+    const headers = passing(request);
+    if (changed) delete headers['content-encoding'];
+    if (changed?.headers['anthropic-beta']) headers['anthropic-beta'] = changed.headers['anthropic-beta'];
+    if (isOpen) headers['accept-encoding'] = 'identity';
+    if (!rest) headers['content-length'] = body.length;
+    else if (request.headers['transfer-encoding']) headers['transfer-encoding'] = 'chunked';
+
+    return new Promise((resolve) => {
+      const chunks: Buffer[] = [];
+      let length = 0;
+      let head: Pick<Relayed, 'status' | 'encoding'> = {};
+      const finish = (problem?: string) =>
+        resolve({
+          ...head,
+          bytes: Buffer.concat(chunks),
+          clientLeft: left.aborted,
+          problem,
+          milliseconds: Math.round(performance.now() - started),
+        });
+      const broken = (error: unknown) => {
+        const problem = `${head.status ? 'The connection broke to' : 'Context Inspector could not reach'} ${target.upstream.host} (${codeOf(error) || reasonOf(error)}).`;
+        finish(problem);
+        if (head.status) response.destroy();
+        // A client that is answered early stops sending, and its request would be missing from the log.
+        else if (rest) finished(rest, () => this.fail(502, problem));
+        else this.fail(502, problem);
+      };
+      const { upstream, path, agent } = target;
+      const outgoing = (upstream.protocol === 'https:' ? https : http).request(upstream, {
+        method: request.method,
+        path,
+        headers,
+        agent,
+        signal: left,
+      });
+      outgoing.on('error', broken).on('response', (reply) => {
+        const { statusCode: status = 502 } = reply;
+        if (status < 200) {
+          reply.on('error', () => undefined).destroy();
+          return broken(`it answered with the status ${status}`);
+        }
+        head = { status, encoding: reply.headers['content-encoding'] };
+        if (!isOpen) response.writeHead(status, passing(reply));
+        if (isOpen && status >= 300) reply.on('end', () => this.fail(status, Buffer.concat(chunks).toString()));
+        else reply.pipe(response);
+        // Headers that come alone must not wait for the first event.
+        setImmediate(() => length || response.writableEnded || response.flushHeaders());
+        reply.on('data', (chunk: Buffer) => (length += chunk.length) <= largestBodyBytes && chunks.push(chunk));
+        reply.on('error', broken).on('end', finish);
+      });
+      if (!rest) return void outgoing.end(body);
+      if (body.length) outgoing.write(body);
+      // A pipe that ends pauses its source, which must still be read to its end.
+      rest.pipe(outgoing).on('close', () => rest.resume());
+    });
+  }
+
+  private decide(): boolean {
+    clearTimeout(this.timer);
+    return !this.decided && (this.decided = true);
+  }
+
+  /** One shape that the clients of all three formats read. Codex retries any other code in a stream. */
+  private fail(status: number, message: string): void {
+    const error = { type: 'invalid_request_error', code: 'invalid_prompt', message };
+    const { response } = this;
+    if (response.writableEnded) return;
+    if (!response.headersSent) {
+      response.writeHead(status, {
+        'content-type': 'application/json',
+        ...(status < 500 && { 'x-should-retry': 'false' }),
+      });
+      response.end(JSON.stringify({ type: 'error', error }));
+    } else
+      response.end(`event: error\ndata: ${JSON.stringify({ type: 'error', code: error.code, message, error })}\n\n`);
+  }
+}

@@ -1,0 +1,92 @@
+/** What the chat says of retrieval, memory and the files that shape the prompt. */
+import { groundingKey } from '../../chat/prompt/grounding';
+import { memoryId, retrievalId } from '../../chat/prompt/question/found';
+import { mostFiles } from '../../chat/retrieval/listing';
+import type { Retriever } from '../../chat/retrieval/retriever';
+import type { Session } from '../../chat/session';
+import { sumOfTokens, type InspectedPart } from '../../inspection/inspection';
+import { switchOf } from '../../request/choices';
+import type { Prompt } from '../../request/part';
+import { figure } from '../../shared/numbers';
+import type { Found } from '../screens/chat';
+import type { Notice } from '../screens/common';
+
+export function sourceSwitches({
+  chat: { transcript },
+}: Session): Record<'retrieval' | 'memory' | 'grounding', boolean> {
+  return {
+    retrieval: switchOf(transcript.choices.values(), retrievalId) ?? true,
+    memory: switchOf(transcript.choices.values(), memoryId) ?? true,
+    grounding: switchOf(transcript.choices.values(), groundingKey) ?? false,
+  };
+}
+
+export function sourcesTitle(session: Session): string {
+  const { retrieval, grounding } = sourceSwitches(session);
+  const search = session.environment.retriever.meaning ? 'Words and meaning' : 'Search by words';
+  return (retrieval ? search : 'No retrieval') + (grounding ? ', documents only' : '');
+}
+
+/** By the id of the question. */
+export function foundByQuestion(prompt: Prompt, parts: Iterable<InspectedPart>): Map<string, Found> {
+  const questions = new Map(prompt.map(({ key, from }) => [key, from?.step]));
+  const chosen = new Map<string, InspectedPart[]>();
+  for (const part of parts) {
+    const question = questions.get(part.key) ?? '';
+    if (!part.leftOut && (part.match ?? part.layer === 'memory') && !chosen.get(question)?.push(part))
+      chosen.set(question, [part]);
+  }
+  return new Map(
+    [...chosen].map(([question, own]) => {
+      const counted = (layer: string, noun: string) => {
+        const { length } = own.filter((part) => part.layer === layer);
+        return length ? [`${length} ${noun}${length > 1 ? 's' : ''}`] : [];
+      };
+      const summary = [
+        ...counted('documents', 'passage'),
+        ...counted('memory', 'note'),
+        ...counted('conversation', 'earlier exchange'),
+      ].join(', ');
+      return [
+        question,
+        {
+          summary,
+          tokens: sumOfTokens(own),
+          part: (own.find(({ layer }) => layer === 'documents') ?? own[0])?.key ?? '',
+        },
+      ];
+    }),
+  );
+}
+
+const mostNamed = 3;
+
+export function brokenFileNotices(prompt: Prompt): Notice[] {
+  const broken = prompt.filter((part) => part.leftOut?.kind === 'broken');
+  const messages = broken.slice(0, mostNamed).map(({ label, leftOut }) => `${label} is left out: ${leftOut?.text}.`);
+  if (broken.length > mostNamed)
+    messages.push(`${broken.length - mostNamed} more are left out for faults. The inspector lists them.`);
+  return messages.map((message) => ({ severity: 'warning', message }));
+}
+
+export function indexNotices({ lastStatus, meaningProblem }: Retriever): Notice[] {
+  const { files = 0, waiting = 0, paused, cutAt, problem } = lastStatus ?? {};
+  const notices: (Notice | false | '' | 0 | undefined)[] = [
+    waiting && {
+      severity: 'hint',
+      message: `Search covers ${figure(files - waiting)} of ${figure(files)} files${paused ? ', as indexing was cancelled' : ' so far'}.`,
+      fix: paused ? { label: 'Go on indexing', action: 'updateIndex' } : undefined,
+    },
+    cutAt && {
+      severity: 'warning',
+      message: `Search stops at ${figure(mostFiles)} files. ${cutAt} and all after it, in the order of their paths, are not indexed. Name folders under "exclude" in .context-inspector/config.json, or open a smaller folder.`,
+    },
+    problem && { severity: 'warning', message: `The search index has a fault: ${problem.replace(/\.$/, '')}.` },
+    meaningProblem && {
+      severity: 'warning',
+      message: `Search goes by words alone, as search by meaning failed: ${meaningProblem.replace(/\.$/, '')}.`,
+      fix: { label: 'Set it up', action: 'setUpMeaning' },
+    },
+  ];
+  return notices.filter((notice) => typeof notice === 'object');
+}

@@ -1,0 +1,84 @@
+/** The messages between the host and its two webviews. The host owns all state, and checks all that it is sent. */
+import * as z from 'zod';
+import { handReplySchema } from '../chat/by-hand';
+import { callAnswerSchema } from '../chat/calls/call-gate';
+import { holdPolicies } from '../chat/environment';
+import { choiceSchema } from '../request/choices';
+import { compactionMethods } from '../request/part';
+import type { ChatView, Mention } from './screens/chat';
+import { actionSchema, type ShownOutput } from './screens/common';
+import type { InspectorView, TextPage } from './screens/inspector';
+
+/** A text of the request that the inspector shows. */
+const textTargetSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['part', 'tokens', 'editable']), key: z.string() }),
+  z.object({ kind: z.enum(['body', 'tools', 'toolText']), pretty: z.boolean() }),
+]);
+export type TextTarget = z.infer<typeof textTargetSchema>;
+
+const message = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+export const webviewMessageSchema = z.discriminatedUnion('type', [
+  message('ready', {}),
+  message('action', { action: actionSchema }),
+  message('send', {
+    approval: z.string(),
+    toTheEnd: z.boolean(),
+    handReply: handReplySchema.optional(),
+    hold: z.enum(holdPolicies).optional(),
+  }),
+  message('finding', { key: z.string(), verb: z.union([z.int(), z.enum(['open', 'dismiss', 'restore'])]) }),
+  // From the chat.
+  message('typed', { text: z.string() }),
+  message('submit', {}),
+  message('showEarlier', {}),
+  message('findMentions', { query: z.string() }),
+  message('findPrompts', { query: z.string() }),
+  message('saveExample', { question: z.string() }),
+  message('attach', { mention: z.string() }),
+  message('pasteImage', { base64: z.base64() }),
+  message('answerCall', { question: z.string(), answer: callAnswerSchema }),
+  message('undoWrite', { round: z.string(), call: z.int() }),
+  message('detach', { chip: z.string() }),
+  message('rewrite', { question: z.string() }),
+  message('reveal', {
+    round: z.string().optional(),
+    part: z.string().optional(),
+    answer: z.boolean().optional(),
+    review: z.boolean().optional(),
+  }),
+  message('openReference', { reference: z.string() }),
+  message('code', { use: z.enum(['copy', 'insert']), text: z.string() }),
+  // From the inspector.
+  message('round', { round: z.string(), verb: z.enum(['fork', 'compare', 'annotate']) }),
+  message('undoChoice', { choice: z.string() }),
+  message('review', { budget: z.int().positive().optional(), kept: z.array(z.string()).optional() }),
+  message('summarise', { steer: z.string() }),
+  message('editSummary', { text: z.string() }),
+  message('acceptWay', { way: z.enum(compactionMethods) }),
+  message('openDiff', { part: z.string().optional() }),
+  message('selectRound', { round: z.string().optional() }),
+  message('choose', { choice: choiceSchema }),
+  message('switchServer', { server: z.string(), on: z.boolean() }),
+  message('openSource', { part: z.string() }),
+  message('copy', { target: z.union([textTargetSchema, z.literal('curl')]) }),
+  message('readText', {
+    ticket: z.int(),
+    target: textTargetSchema,
+    page: z.int().nonnegative(),
+    find: z.object({ query: z.string(), match: z.int() }).optional(),
+  }),
+]);
+export type WebviewMessage = z.infer<typeof webviewMessageSchema>;
+
+export type HostMessage =
+  | { readonly type: 'chat'; readonly view: ChatView }
+  | { readonly type: 'progress'; readonly outputs: readonly ShownOutput[]; readonly retrying?: string }
+  | { readonly type: 'setText'; readonly text: string }
+  | { readonly type: 'mentions'; readonly query: string; readonly mentions: readonly Mention[] }
+  | { readonly type: 'inspector'; readonly view: InspectorView }
+  | { readonly type: 'answerByHand' }
+  | { readonly type: 'showReview' }
+  | { readonly type: 'selectPart'; readonly part: string }
+  | { readonly type: 'text'; readonly ticket: number; readonly page: TextPage };

@@ -1,0 +1,91 @@
+/** What both webviews draw. */
+import * as z from 'zod';
+import type { Output } from '../../formats/content';
+import type { Finding } from '../../inspection/findings/rule';
+
+export const actionSchema = z.enum([
+  'inspect',
+  'setUpModel',
+  'pickModel',
+  'modelOptions',
+  'pickHold',
+  'openSettings',
+  'openConfig',
+  'manageTrust',
+  'stop',
+  'resume',
+  'regenerate',
+  'addNote',
+  'cancelRewrite',
+  'refreshStale',
+  'undo',
+  'attachActive',
+  'openChat',
+  'restoreAnswer',
+  'countWithProvider',
+  'cancelSide',
+  'pickSources',
+  'setUpMeaning',
+  'updateIndex',
+  'compact',
+  'closeReview',
+  'pickAutoCompact',
+  'exportChat',
+  'pickToolMode',
+  'showChange',
+  'newTool',
+  'refuse',
+  'pickCaptureHold',
+  'captureAgent',
+  'showCaptureLog',
+]);
+export type Action = z.infer<typeof actionSchema>;
+
+export interface Notice {
+  readonly severity: 'error' | 'warning' | 'hint';
+  readonly message: string;
+  readonly fix?: { readonly label: string; readonly action: Action };
+}
+
+export interface FindingRow extends Pick<Finding, 'key' | 'rule' | 'severity' | 'message' | 'part'> {
+  /** The labels of its fixes, which a message names by their index. */
+  readonly fixes: readonly string[];
+  readonly place?: string;
+  /** Absent when the request can no longer be changed. */
+  readonly dismissal?: string;
+  readonly dismissed?: boolean;
+}
+
+/** The decision that the user can take on the next request. */
+export interface Decision {
+  readonly approval: string;
+  readonly round: number;
+  readonly held: boolean;
+  readonly canSend: boolean;
+  readonly canAnswerByHand: boolean;
+  /** Whether the hold setting is to run until a finding. */
+  readonly untilFinding?: boolean;
+  /** Set when the request is no round, to the words of its card and buttons. */
+  readonly side?: { readonly title: string; readonly send: string; readonly cancel: string };
+  /** Set for another agent's request, to how long that agent will wait. */
+  readonly patience?: string;
+  /** Set for a draft that has no message yet. */
+  readonly empty?: boolean;
+}
+
+export type ShownOutput =
+  | { readonly kind: Exclude<Output['kind'], 'call'>; readonly text: string }
+  | {
+      readonly kind: 'call';
+      readonly label: string;
+      readonly arguments: string;
+      readonly state: 'waiting' | 'asking' | 'running' | 'done' | 'failed' | 'interrupted';
+      /** The id of its result's part, the start of that result, and its tokens. */
+      readonly part?: string;
+      readonly preview?: string;
+      readonly tokens?: number;
+      /** Such as that the user typed or edited the result. */
+      readonly marks?: readonly string[];
+      /** Set while its write can be undone. */
+      readonly undo?: { readonly round: string; readonly call: number };
+    };

@@ -1,0 +1,170 @@
+/** What the inspector draws. */
+import type { ServerState } from '../../chat/tools/mcp/servers';
+import type { Prices } from '../../formats/model-settings';
+import type { Reply } from '../../formats/reply';
+import type { Forecast } from '../../inspection/cache';
+import type { Change } from '../../inspection/changes';
+import type { Fact } from '../../inspection/facts';
+import type { InspectedLayer, InspectedPart, Inspection } from '../../inspection/inspection';
+import type { CompactionMethod } from '../../request/part';
+import type { Size } from '../../rounds/round-inspections';
+import type { Decision, FindingRow, Notice, ShownOutput } from './common';
+
+export interface RoundCard {
+  /** Absent for the request that has not been sent. */
+  readonly id?: string;
+  readonly title: string;
+  readonly detail: string;
+  readonly size?: Size;
+  /** What the provider billed for its input, and what it cost with its reply. */
+  readonly billed?: number;
+  readonly cost?: number;
+  readonly compactions?: readonly CompactionMethod[];
+  readonly annotation?: string;
+}
+
+export interface PartRow extends Omit<InspectedPart, 'text' | 'image'> {
+  readonly editable: boolean;
+  readonly pinnable?: boolean;
+  /** Set when it has no switch, as with a call in another agent's request. */
+  readonly fixed?: boolean;
+  readonly isImage: boolean;
+  readonly spared?: number;
+  readonly change?: Change;
+}
+
+export interface LayerRow extends Omit<InspectedLayer, 'parts'> {
+  readonly parts: readonly PartRow[];
+  /** How many of its tokens should come from the cache. */
+  readonly cached: number;
+  /** Against the round before. */
+  readonly delta: number;
+}
+
+/** Amounts are in US dollars, and absent when the model has no known prices. */
+export interface Money {
+  readonly prices?: Prices;
+  /** Of the input, as forecast. */
+  readonly cost?: number;
+  /** Absent for a model whose cache is not known. */
+  readonly cache?: {
+    readonly tokens: number;
+    /** Set when the cache's lifetime has passed, to what it would have served. */
+    readonly expired?: number;
+    readonly difference?: Forecast['difference'] & { readonly cost?: number };
+  };
+}
+
+export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 'dismissed' | 'toolText'>, Money {
+  readonly findings: readonly FindingRow[];
+  /** The provider's own count, or how far the user is from getting one. */
+  readonly providerCount?: number | 'offered' | 'counting';
+  readonly layers: readonly LayerRow[];
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly digest: string;
+  readonly bytes: number;
+  /** Whether it can still be changed. */
+  readonly live: boolean;
+  /** Set when its model is the chat's, and has options to set. */
+  readonly ownModel?: boolean;
+  /** Set in an exported page, which has no editor behind it. */
+  readonly exported?: 'whole' | 'counts';
+  readonly changes?: {
+    readonly since: string;
+    readonly parts: readonly Change[];
+    readonly settings: readonly string[];
+  };
+  readonly reply?: Omit<Reply, 'outputs'> & { readonly outputs: readonly ShownOutput[]; readonly cost?: number };
+  readonly byHand?: boolean;
+  /** Why a sent round has no reply. */
+  readonly noReply?: string;
+}
+
+export interface ToolsView {
+  /** How often each tool was called in this chat, by its part's id. */
+  readonly calls: Readonly<Record<string, number>>;
+  readonly servers: readonly (Pick<ServerState, 'name' | 'status' | 'reason' | 'output'> & {
+    readonly parts: readonly string[];
+  })[];
+  /** `upFront` is what stating a rule in the prompt would cost, and `tokens` what its firings add to this request. */
+  readonly rules: readonly {
+    readonly statement: string;
+    readonly level: string;
+    readonly upFront: number;
+    readonly tokens: number;
+    readonly rounds: readonly number[];
+  }[];
+  readonly locked: { readonly tools: number; readonly tokens: number };
+  /** For a reply written by hand. */
+  readonly callable: readonly { readonly name: string; readonly example: string }[];
+}
+
+export interface MethodView {
+  readonly way: CompactionMethod;
+  readonly title: string;
+  readonly tokens: number;
+  /** Of the next request's input, and of the request for a summary that is still needed. */
+  readonly cost?: number;
+  readonly summaryCost?: number;
+  readonly cached?: number;
+  readonly needsSummary: boolean;
+  readonly obstacle?: string;
+  /** What goes, in a phrase and as a list. */
+  readonly loses: string;
+  readonly gone: readonly Pick<InspectedPart, 'key' | 'layer' | 'label' | 'tokens'>[];
+  readonly lost: readonly Fact[];
+  /** For `retrieve`, every exchange that is kept outside. */
+  readonly recalls: readonly Pick<InspectedPart, 'key' | 'label' | 'match' | 'leftOut'>[];
+}
+
+export interface ReviewView {
+  readonly budget: number;
+  /** The request as it is, and the budget that it must keep to. */
+  readonly now: { readonly tokens: number; readonly cached?: number; readonly limit?: number };
+  readonly ways: readonly MethodView[];
+  readonly kept: readonly string[];
+  readonly summary?: { readonly text: string; readonly invented: readonly Fact[] };
+  readonly summarising: boolean;
+  readonly problem?: string;
+  readonly automatic?: CompactionMethod;
+}
+
+export interface Comparison {
+  readonly sides: readonly { readonly title: string; readonly request: RequestView }[];
+  readonly changes: readonly Change[];
+}
+
+export interface InspectorView {
+  /** For captured chats, a line above all else. */
+  readonly capture?: { readonly title: string; readonly hold?: string };
+  readonly review?: ReviewView;
+  /** In place of all else. */
+  readonly comparison?: Comparison;
+  /** Set when its rounds are a chat's, and can be forked, compared and annotated. */
+  readonly isChat?: boolean;
+  /** For the next request, or the one that is being answered. */
+  readonly tools?: ToolsView;
+  readonly rounds: readonly RoundCard[];
+  readonly selected?: string;
+  /** The sum of the chat's bills. `unpriced` is set when some round's cost is unknown. */
+  readonly spent?: { readonly tokens: number; readonly cost?: number; readonly unpriced: boolean };
+  readonly request?: RequestView;
+  /** The files of an indexing run that is held. */
+  readonly files?: readonly string[];
+  readonly notices: readonly Notice[];
+  readonly decision?: Decision;
+  readonly running: boolean;
+  readonly canUndo: boolean;
+}
+
+/** One page of a text, in pieces. Odd pieces are search matches, or for `tokens` each piece is one token. */
+export interface TextPage {
+  readonly pieces: readonly string[];
+  readonly page: number;
+  readonly pages: number;
+  /** A data URL, when the part is an image. */
+  readonly image?: string;
+  /** How many matches the whole text has, which is the current one, and which piece that is. */
+  readonly found?: { readonly total: number; readonly match: number; readonly piece: number };
+}

@@ -1,0 +1,83 @@
+/** "Capture an Agent": a terminal that is pointed at the proxy, or an address to paste. */
+import * as vscode from 'vscode';
+import { quoted } from '../../request/sending/curl';
+import { argumentsFor, environmentFor } from '../../sources/agents/launch';
+import { captureHolds } from '../../sources/capture/capture';
+import { captureHoldTitles } from '../../views/inspector/captured-view';
+import { InputError } from '../../workspace/errors';
+import { chooseCaptureHold, readCaptureSettings, readUpstreams, section } from '../settings/settings';
+import type { Capturing } from './capturing';
+
+interface Agent extends vscode.QuickPickItem {
+  readonly program?: string;
+  readonly paste?: 'openai' | 'anthropic';
+}
+
+/** False if the user chose none. */
+export async function captureAgent(capturing: Capturing, bundles: string): Promise<boolean> {
+  if (!vscode.workspace.isTrusted)
+    throw new InputError('Trust this workspace first: capture passes requests on from it.');
+  const upstreams = readUpstreams();
+  const [openai, anthropic] = [upstreams.openai, upstreams.anthropic].map((url) => new URL(url).host);
+  const settings = { label: '$(gear) Change where requests go…' };
+  const picked = await vscode.window.showQuickPick<Agent>(
+    [
+      { label: 'In a terminal', kind: vscode.QuickPickItemKind.Separator },
+      { label: 'Claude Code', description: `to ${anthropic}`, program: 'claude' },
+      { label: 'Codex', description: `to ${openai}`, program: 'codex' },
+      ...['opencode', 'pi'].map((program) => ({
+        label: program,
+        description: `to ${[...new Set([openai, anthropic])].join(' or ')}`,
+        program,
+      })),
+      { label: 'Any program', description: 'that uses the OpenAI or Anthropic SDK' },
+      { label: 'Cline, Continue and others', kind: vscode.QuickPickItemKind.Separator },
+      { label: 'Copy an OpenAI base URL', description: `to ${openai}`, paste: 'openai' },
+      { label: 'Copy an Anthropic base URL', description: `to ${anthropic}`, paste: 'anthropic' },
+      settings,
+    ],
+    { title: 'Capture an Agent', placeHolder: 'None of its files is changed' },
+  );
+  if (picked === settings) await vscode.commands.executeCommand('workbench.action.openSettings', `${section}.capture`);
+  if (!picked || picked === settings) return false;
+  const proxy = await capturing.start();
+  const addresses = { openai: proxy.addressOf(upstreams.openai), anthropic: proxy.addressOf(upstreams.anthropic) };
+  if (picked.paste) {
+    await vscode.env.clipboard.writeText(addresses[picked.paste]);
+    void vscode.window.showInformationMessage(
+      'The base URL is copied. Paste it into the agent’s provider settings. It works while capture is on.',
+    );
+    return true;
+  }
+  const terminal = vscode.window.createTerminal({
+    name: `Captured: ${picked.label}`,
+    env: environmentFor(addresses, process.env),
+    iconPath: new vscode.ThemeIcon('radio-tower'),
+    isTransient: true,
+  });
+  terminal.show();
+  const { program } = picked;
+  // The user adds any arguments, and presses Enter.
+  if (program)
+    terminal.sendText(`${[program, ...argumentsFor(program, addresses, bundles).map(shellWord)].join(' ')} `, false);
+  return true;
+}
+
+/** The arguments are ours: an address, and a path in the extension's folder. */
+const shellWord = (word: string) =>
+  /^[\w./:=-]+$/.test(word) ? word : process.platform === 'win32' ? `"${word}"` : quoted(word);
+
+export async function pickCaptureHold(): Promise<void> {
+  const details = {
+    never: 'Requests go at once, and are inspected afterwards',
+    finding: 'A request waits for a new warning or error',
+    every: 'Each request waits for you',
+  };
+  const items = captureHolds.map((hold) => ({
+    label: `$(${hold === readCaptureSettings().hold ? 'check' : 'blank'}) ${captureHoldTitles[hold]}`,
+    description: details[hold],
+    hold,
+  }));
+  const picked = await vscode.window.showQuickPick(items, { title: 'When to Hold Captured Requests' });
+  if (picked) await chooseCaptureHold(picked.hold);
+}

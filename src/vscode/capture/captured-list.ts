@@ -1,0 +1,98 @@
+/** The sidebar's list of captured chats, and the status bar's word on the proxy. */
+import { rm } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import { listChats } from '../../rounds/log/chat-list';
+import { captureHoldTitles } from '../../views/inspector/captured-view';
+import { readCaptureSettings } from '../settings/settings';
+import { throttled } from '../throttled';
+import type { Capturing } from './capturing';
+
+export interface Row {
+  readonly file: string;
+  readonly title: string;
+  readonly detail: string;
+  readonly icon: string;
+}
+
+const mostListed = 200;
+
+export function capturedList(capturing: Capturing): vscode.Disposable {
+  const { capture } = capturing;
+  const changed = new vscode.EventEmitter<void>();
+  const view = vscode.window.createTreeView<Row>('contextInspector.capturedChats', {
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      async getChildren() {
+        const live = capture.chats
+          .filter((each) => each.chat.saved || capture.waiting.some(({ chat }) => chat === each))
+          .reverse()
+          .map((each): Row => {
+            const held = capture.waiting.some(({ chat }) => chat === each);
+            const { length } = each.chat.transcript.allRounds;
+            return {
+              file: each.chat.file,
+              title: each.title,
+              detail: held ? 'held' : `${length} ${length === 1 ? 'round' : 'rounds'}`,
+              icon: held ? 'debug-pause' : each.last.aside ? 'type-hierarchy-sub' : 'radio-tower',
+            };
+          });
+        const saved = (await listChats(capturing.directory, mostListed)).filter(
+          ({ file }) => !live.some((row) => row.file === file),
+        );
+        return [
+          ...live,
+          ...saved.map(({ file, title, changed: at }) => ({
+            file,
+            title,
+            detail: at.toLocaleDateString(vscode.env.language),
+            icon: 'history',
+          })),
+        ];
+      },
+      getTreeItem: ({ file, title, detail, icon }) => ({
+        id: file,
+        label: title,
+        description: detail,
+        tooltip: `${title} (${detail})`,
+        iconPath: new vscode.ThemeIcon(icon),
+        command: { title: 'Inspect', command: 'contextInspector.showCaptured', arguments: [file] },
+      }),
+    },
+  });
+  const status = vscode.window.createStatusBarItem('contextInspector.capture', vscode.StatusBarAlignment.Right, 99);
+  Object.assign(status, { name: 'Context Inspector: Capture', command: 'contextInspector.showCaptured' });
+  let keys = '';
+  const update = () => {
+    const [{ length: held }, { isOn, storedBytes }, { hold, megabytes }] = [
+      capture.waiting,
+      capturing,
+      readCaptureSettings(),
+    ];
+    status.text = held ? `$(debug-pause) ${held} captured, held` : '$(radio-tower) Capturing';
+    status.tooltip = `${captureHoldTitles[hold]}. Click to inspect.`;
+    status.backgroundColor = held ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    status[isOn || held ? 'show' : 'hide']();
+    view.description = `${(storedBytes / 1e6).toFixed(1)} of ${megabytes} MB`;
+    if (keys === (keys = `${isOn} ${held > 0}`)) return;
+    void vscode.commands.executeCommand('setContext', 'contextInspector.capturing', isOn);
+    void vscode.commands.executeCommand('setContext', 'contextInspector.captureHeld', held > 0);
+  };
+  const redraw = throttled(500, () => changed.fire());
+  capturing.tidy();
+  return vscode.Disposable.from(
+    view,
+    status,
+    changed,
+    capturing.onDidChange(throttled(20, update)),
+    capturing.onDidChange(redraw),
+  );
+}
+
+export async function deleteCaptured(capturing: Capturing, { file, title }: Row): Promise<void> {
+  const detail = 'Its log is removed from the disk, and your changes to its requests no longer apply.';
+  if (!(await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail }, 'Delete'))) return;
+  for (const waiting of capturing.capture.waiting) if (waiting.chat.chat.file === file) waiting.refuse();
+  capturing.capture.forget(file);
+  await rm(file, { force: true });
+  capturing.tidy();
+}

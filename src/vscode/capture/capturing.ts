@@ -1,0 +1,152 @@
+import { randomBytes } from 'node:crypto';
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { Environment } from '../../chat/environment';
+import type { Finding } from '../../inspection/findings/rule';
+import { Chat } from '../../rounds/chat';
+import { newChatFile } from '../../rounds/log/chat-list';
+import { prune } from '../../rounds/log/pruning';
+import { Capture } from '../../sources/capture/capture';
+import type { CapturedChat } from '../../sources/capture/captured-chat';
+import type { Call } from '../../sources/capture/incoming';
+import { startProxy, type Proxy } from '../../sources/proxy/proxy';
+import { withoutLinks } from '../report-errors';
+import { readCaptureSettings } from '../settings/settings';
+import { throttled } from '../throttled';
+
+const activeMilliseconds = 10 * 60_000;
+
+/** This window's capture: the proxy while it is on, and the chats that it has stored. */
+export class Capturing {
+  readonly directory: string;
+  readonly capture: Capture;
+  readonly log = vscode.window.createOutputChannel('Context Inspector: Capture', { log: true });
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private proxy: Promise<Proxy> | undefined;
+  lastProblem: string | undefined;
+  /** Of the round that was sent last. */
+  lastFindings: readonly Finding[] = [];
+  storedBytes = 0;
+  private toldAt = 0;
+  private readonly warnedOf = new Set<string>();
+  readonly tidy = throttled(2000, () => this.prune());
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    readonly environment: Environment,
+    private readonly ownChats: string,
+  ) {
+    this.directory = path.join(ownChats, '..', 'captured');
+    this.capture = new Capture({
+      environment,
+      hold: () => readCaptureSettings().hold,
+      logFor: () => new Chat(newChatFile(this.directory)),
+      onChange: () => this.changed.fire(),
+      onEvent: this.onEvent,
+      onRound: (chat, { inspection }) => {
+        this.warnOfSecrets(chat, inspection.findings);
+        [this.lastFindings, this.lastProblem] = [inspection.findings, undefined];
+        this.tidy();
+      },
+    });
+  }
+
+  get isOn(): boolean {
+    return this.proxy !== undefined;
+  }
+
+  async start(): Promise<Proxy> {
+    try {
+      return await (this.proxy ??= this.listen());
+    } catch (error) {
+      this.proxy = undefined;
+      throw error;
+    } finally {
+      this.changed.fire();
+    }
+  }
+
+  /** What is held is not sent, and its client is told so. */
+  async stop(): Promise<void> {
+    for (const waiting of this.capture.waiting) if (!waiting.call.hold) waiting.refuse('stopped');
+    await setImmediate();
+    const { proxy } = this;
+    this.proxy = undefined;
+    await (await proxy)?.close();
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    void this.stop().finally(() => this.log.dispose());
+    this.changed.dispose();
+  }
+
+  private readonly onEvent = (message: string, isProblem: boolean) => {
+    this.log[isProblem ? 'warn' : 'info'](message);
+    if (isProblem) this.lastProblem = message;
+    this.changed.fire();
+  };
+
+  /** Once for each secret, since the agent sends it again in every round. */
+  private warnOfSecrets({ chat, last }: CapturedChat, findings: readonly Finding[]): void {
+    const news = findings.filter(
+      ({ rule, key }) => rule === 'secret' && !this.warnedOf.has(key) && this.warnedOf.add(key),
+    );
+    if (!news[0]) return;
+    void vscode.window
+      .showWarningMessage(withoutLinks(`${last.client.name} sent a secret. ${news[0].message}`), 'Inspect')
+      .then((chosen) => chosen && vscode.commands.executeCommand('contextInspector.showCaptured', chat.file));
+  }
+
+  /** The port and the tokens are the last ones where they can be, so that an address pasted into an agent stays good. */
+  private async listen(): Promise<Proxy> {
+    const { secrets, workspaceState } = this.context;
+    const secret = (await secrets.get('capture')) ?? randomBytes(32).toString('hex');
+    await secrets.store('capture', secret);
+    const options = {
+      secret,
+      onEvent: this.onEvent,
+      onlyWatches: () => this.capture.onlyWatches,
+      onCall: (call: Call) => void this.capture.take(call),
+    };
+    const port = workspaceState.get<number>('capturePort');
+    const proxy = await startProxy({ ...options, port }).catch(() => {
+      this.onEvent(
+        `Port ${port} is in use, so capture listens on another. Paste the new address into agents that have the old one.`,
+        true,
+      );
+      return startProxy(options);
+    });
+    await workspaceState.update('capturePort', proxy.port);
+    return proxy;
+  }
+
+  private async prune(): Promise<void> {
+    const { megabytes } = readCaptureSettings();
+    const { chats, waiting } = this.capture;
+    const busy = chats.filter(
+      (each) =>
+        each.open.size ||
+        each.choices.length ||
+        Date.now() - each.usedAt < activeMilliseconds ||
+        waiting.some(({ chat }) => chat === each),
+    );
+    const { removed, bytes } = await prune(
+      { own: this.ownChats, captured: this.directory },
+      megabytes * 1e6,
+      new Set(busy.map(({ chat }) => chat.file)),
+    );
+    this.storedBytes = bytes;
+    for (const file of removed) this.capture.forget(file);
+    if (removed.length) {
+      const message = `Stored chats passed ${megabytes} MB, so the oldest captured ${removed.length === 1 ? 'one was' : `${removed.length} were`} deleted.`;
+      this.log.warn(message);
+      if (Date.now() - this.toldAt < activeMilliseconds) return this.changed.fire();
+      this.toldAt = Date.now();
+      void vscode.window.showInformationMessage(message);
+    }
+    this.changed.fire();
+  }
+}

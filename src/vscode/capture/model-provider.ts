@@ -1,0 +1,145 @@
+/** Offers the user's models to Copilot Chat and other extensions. Their requests are captured, and held as the chat's are. */
+import * as vscode from 'vscode';
+import { argumentsOf } from '../../formats/content';
+import { objectOf } from '../../formats/json';
+import { modelName, type ModelSettings } from '../../formats/model-settings';
+import type { Reply } from '../../formats/reply';
+import { windowOf } from '../../models/catalogue';
+import { plainText, type Content, type Part } from '../../request/part';
+import { seal } from '../../request/seal';
+import { send, type Progress } from '../../request/sending/send';
+import { InputError } from '../../workspace/errors';
+import { usableModels } from '../settings/settings';
+import type { Capturing } from './capturing';
+
+/** For a model whose window nobody knows. VS Code needs a figure. */
+const assumedWindow = 32_000;
+
+function contentsOf({ role, content }: vscode.LanguageModelChatRequestMessage): Content[] {
+  // The system role is not in the stable API, though Copilot Chat uses it.
+  const kind =
+    role === vscode.LanguageModelChatMessageRole.User
+      ? 'user'
+      : role === vscode.LanguageModelChatMessageRole.Assistant
+        ? 'text'
+        : 'system';
+  const textOf = (part: unknown): string[] => {
+    if (part instanceof vscode.LanguageModelTextPart) return [part.value];
+    if (part instanceof vscode.LanguageModelPromptTsxPart) return [JSON.stringify(part.value)];
+    return part instanceof vscode.LanguageModelDataPart && /^text\/|json$/.test(part.mimeType)
+      ? [new TextDecoder().decode(part.data)]
+      : [];
+  };
+  const imageOf = (part: unknown): Content[] =>
+    part instanceof vscode.LanguageModelDataPart && part.mimeType.startsWith('image/')
+      ? [{ kind: 'image', mediaType: part.mimeType, base64: Buffer.from(part.data).toString('base64') }]
+      : [];
+  return content.flatMap((part): Content[] => {
+    if (part instanceof vscode.LanguageModelToolCallPart)
+      return [{ kind: 'call', callId: part.callId, name: part.name, arguments: JSON.stringify(part.input) }];
+    if (part instanceof vscode.LanguageModelToolResultPart) {
+      const texts = part.content.flatMap((each) =>
+        imageOf(each).length ? '[An image is left out here.]' : textOf(each),
+      );
+      return [{ kind: 'result', callId: part.callId, text: texts.join('\n'), failed: false }];
+    }
+    return [...textOf(part).flatMap((text): Content[] => (text.trim() ? [{ kind, text }] : [])), ...imageOf(part)];
+  });
+}
+
+function requestFor(
+  settings: ModelSettings,
+  messages: readonly vscode.LanguageModelChatRequestMessage[],
+  { tools = [], toolMode }: vscode.ProvideLanguageModelChatResponseOptions,
+) {
+  const definitions = tools.map(({ name, description, inputSchema }): Content => ({
+    kind: 'tool',
+    name,
+    description,
+    parameters: { type: 'object', properties: {}, ...objectOf(inputSchema) },
+  }));
+  const parts = [definitions, ...messages.map(contentsOf)].flatMap((contents, turn) =>
+    contents.map((content, index): Part => ({
+      key: `${turn}/${index}`,
+      layer: 'conversation',
+      label: '',
+      author: '',
+      content,
+    })),
+  );
+  const required = tools.length > 0 && toolMode === vscode.LanguageModelChatToolMode.Required;
+  const choice = required
+    ? { tool_choice: settings.format === 'anthropic-messages' ? { type: 'any' } : 'required' }
+    : undefined;
+  return seal(parts, { ...settings, extraBody: { ...settings.extraBody, ...choice } }, windowOf(settings).reserve);
+}
+
+export function modelProvider({
+  capture,
+  environment,
+}: Capturing): Omit<vscode.LanguageModelChatProvider, 'onDidChangeLanguageModelChatInformation'> {
+  function settingsOf({ id }: vscode.LanguageModelChatInformation): ModelSettings {
+    const settings = usableModels().find((each) => modelName(each) === id);
+    if (!settings) throw vscode.LanguageModelError.NotFound(`No model named “${id}” is set up in Context Inspector.`);
+    return settings;
+  }
+  return {
+    provideLanguageModelChatInformation: () =>
+      usableModels().map((settings) => {
+        const { size, reserve } = windowOf({ ...settings, window: windowOf(settings).size ?? assumedWindow });
+        const [id, capabilities] = [modelName(settings), { toolCalling: true, imageInput: true }];
+        return {
+          id,
+          name: `${id} (inspected)`,
+          family: settings.model,
+          version: '1',
+          maxInputTokens: (size ?? 0) - reserve,
+          maxOutputTokens: reserve,
+          capabilities,
+          isUserSelectable: true,
+        };
+      }),
+
+    async provideTokenCount(model, input) {
+      const texts = typeof input === 'string' ? [input] : contentsOf(input).map(plainText);
+      return (await environment.analyst.countTexts(settingsOf(model).model, texts)).reduce(
+        (sum, count) => sum + count,
+        0,
+      );
+    },
+
+    async provideLanguageModelChatResponse(model, messages, options, progress, cancellation) {
+      if (!vscode.workspace.isTrusted)
+        throw new InputError('This workspace is not trusted, so nothing is sent from it.');
+      const settings = settingsOf(model);
+      const sealed = requestFor(settings, messages, options);
+      const request = { ...sealed, headers: { ...sealed.headers, 'user-agent': 'VS Code' } };
+      const key = await environment.keyFor(settings.baseUrl);
+      const leaving = new AbortController();
+      const listener = cancellation.onCancellationRequested(() => leaving.abort());
+      let [reported, refusal] = [0, ''];
+      let sending: Promise<Reply> | undefined;
+      const onProgress = ({ outputs }: Progress) => {
+        const text = outputs.map((output) => (output.kind === 'text' ? output.text : '')).join('');
+        if (text.length > reported) progress.report(new vscode.LanguageModelTextPart(text.slice(reported)));
+        reported = Math.max(reported, text.length);
+      };
+      await capture.take({
+        ...request,
+        bytes: Buffer.from(request.body),
+        credentials: key && key.length >= 12 ? [key] : [],
+        hold: environment.preferences().hold,
+        left: leaving.signal,
+        forward: (changed = request) => (sending = send(changed, { key, signal: leaving.signal, onProgress })),
+        refuse: (_, message) => (refusal = message),
+      });
+      const reply = await sending;
+      listener.dispose();
+      if (refusal) throw vscode.LanguageModelError.Blocked(refusal);
+      if (reply?.error) throw new InputError(reply.error);
+      for (const output of reply?.stop === 'toolCalls' ? reply.outputs : [])
+        if (output.kind === 'call')
+          progress.report(new vscode.LanguageModelToolCallPart(output.callId, output.name, argumentsOf(output) ?? {}));
+    },
+  };
+}

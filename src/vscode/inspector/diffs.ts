@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import { newId } from '../../rounds/log/entries';
+
+const scheme = 'context-inspector-diff';
+
+/** Shows two texts that are in no file in VS Code's diff editor. */
+export class Diffs {
+  private readonly texts = new Map<string, string>();
+  private readonly listeners = vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(scheme, {
+      provideTextDocumentContent: ({ query }) => this.texts.get(query),
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === scheme && this.texts.delete(uri.query)),
+  );
+
+  async show(title: string, texts: readonly string[]): Promise<void> {
+    const sides = texts.map((text) => {
+      const query = newId();
+      this.texts.set(query, text);
+      return vscode.Uri.from({ scheme, path: '/prompt.txt', query });
+    });
+    await vscode.commands.executeCommand('vscode.diff', ...sides, title);
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+}

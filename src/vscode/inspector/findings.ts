@@ -1,0 +1,72 @@
+/** What the user does about a finding. */
+import * as vscode from 'vscode';
+import { editConfig } from '../../chat/edit-config';
+import type { Environment } from '../../chat/environment';
+import type { Finding } from '../../inspection/findings/rule';
+import type { Inspection } from '../../inspection/inspection';
+import type { Choice } from '../../request/choices';
+import type { WebviewMessage } from '../../views/protocol';
+import { configPath } from '../../workspace/config';
+import { showLine } from '../editors';
+
+type Message = Extract<WebviewMessage, { type: 'finding' }>;
+
+export interface FindingActions {
+  readonly environment: Environment;
+  readonly choose: (choice: Choice) => Promise<void>;
+}
+
+export const findingIn = (inspection: Inspection | undefined, key: string): Finding | undefined =>
+  [...(inspection?.findings ?? []), ...(inspection?.dismissed ?? [])].find((each) => each.key === key);
+
+export async function actOnFinding(
+  inspection: Inspection | undefined,
+  { key, verb }: Message,
+  actions: FindingActions,
+): Promise<unknown> {
+  const { environment, choose } = actions;
+  const finding = findingIn(inspection, key);
+  if (!finding) return undefined;
+  if (verb === 'open') return finding.place && showLine(finding.place.file, finding.place.line);
+  if (verb === 'restore') return choose({ kind: 'dismiss', finding: key, on: false });
+  if (verb === 'dismiss') return dismiss(finding, actions);
+  const fix = finding.fixes[verb];
+  switch (fix?.kind) {
+    case 'choice':
+      return choose(fix.choice);
+    case 'compact':
+      return vscode.commands.executeCommand('contextInspector.compactChat');
+    case 'lock':
+      return showLine(await editConfig(environment, ['toolGroups', -1], fix.group), undefined);
+    case 'toolRule':
+      await showLine(await editConfig(environment, ['toolRules', -1], fix.rule), undefined);
+      void vscode.window.showInformationMessage('Look the rule over, then delete its line from your instructions.');
+      return choose({ kind: 'dismiss', finding: key, on: true });
+    default:
+      return undefined;
+  }
+}
+
+async function dismiss(
+  { key, rule, severity, message }: Finding,
+  { environment, choose }: FindingActions,
+): Promise<unknown> {
+  const here = () => choose({ kind: 'dismiss', finding: key, on: true });
+  if (rule === 'secret') {
+    const detail = `${message} If you allow it, it can be sent, and is then kept in this chat’s log.`;
+    return (await vscode.window.showWarningMessage('Allow this secret?', { modal: true, detail }, 'Allow')) && here();
+  }
+  const items = [
+    {
+      label: severity === 'error' ? 'Allow it in this chat' : 'Dismiss this one',
+      description: 'in this chat',
+      run: here,
+    },
+    {
+      label: `Switch “${rule}” off for this workspace`,
+      description: configPath,
+      run: () => editConfig(environment, ['findings', rule], 'off'),
+    },
+  ];
+  return (await vscode.window.showQuickPick(items, { title: `Finding: ${rule}` }))?.run();
+}

@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import { apiVersions, modelName, modelSettingsSchema, type ModelSettings } from '../../formats/model-settings';
+import type { Keys } from './keys';
+import { askFormat, setUpModel } from './set-up-model';
+import { readPreferences, removeModel, saveModel, usableModels } from './settings';
+
+interface Option {
+  readonly key: keyof ModelSettings;
+  readonly title: string;
+  /** Says what to type, and is repeated when that is not what was typed. */
+  readonly prompt: string;
+  readonly parse?: (text: string) => unknown;
+  readonly write?: (model: ModelSettings) => string | undefined;
+}
+
+const tokens = (text: string) => Number(text.replace(/[,_ ]/g, '').replace(/k$/i, 'e3'));
+const priceNames = ['input', 'output', 'cachedInput', 'cacheWrite', 'cacheWriteHour'] as const;
+
+const options: readonly Option[] = [
+  { key: 'window', title: 'Context window', prompt: 'A number of tokens, such as 8192.', parse: tokens },
+  {
+    key: 'prices',
+    title: 'Prices',
+    prompt:
+      'Dollars a million tokens for input and output, then optionally cached input and cache writes, such as “3 15 0.3 3.75”.',
+    parse: (text) =>
+      Object.fromEntries(
+        text.split(/,?\s+|\//).map((price, index) => [priceNames[index] ?? index, Number(price.replace('$', ''))]),
+      ),
+    write: ({ prices }) => prices && priceNames.flatMap((name) => prices[name] ?? []).join(' '),
+  },
+  {
+    key: 'maxOutputTokens',
+    title: 'Output limit',
+    prompt: 'A number of tokens. It is also the reserve for the reply.',
+    parse: tokens,
+  },
+  { key: 'reasoningEffort', title: 'Reasoning effort', prompt: 'Such as none, low, medium or high.' },
+  { key: 'temperature', title: 'Temperature', prompt: 'A number, usually from 0 to 2.', parse: Number },
+  { key: 'apiVersion', title: 'API version', prompt: `${apiVersions.join(' or ')}, which takes no temperature.` },
+  {
+    key: 'extraBody',
+    title: 'Extra body fields',
+    prompt: 'A JSON object, such as {"top_p": 0.9}. It cannot replace the prompt.',
+    parse: JSON.parse,
+  },
+];
+
+function written(model: ModelSettings, { key, write }: Option): string | undefined {
+  const value = write?.(model) ?? model[key];
+  return typeof value === 'object' ? JSON.stringify(value) : value?.toString();
+}
+
+/** The list comes back after each change, until the user leaves it. */
+export async function pickOption(keys: Keys): Promise<void> {
+  const { model } = readPreferences();
+  if (!model) return setUpModel(keys);
+  const format = { label: 'Format', description: model.format };
+  const remove = { label: '$(trash) Remove this model' };
+  const items = options
+    .filter(({ key }) => key !== 'apiVersion' || model.format === 'anthropic-messages')
+    .map((option) => ({ label: option.title, description: written(model, option) ?? 'not set', option }));
+  const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { option?: Option }>(
+    [...items, format, remove],
+    { title: `Options of ${modelName(model)}` },
+  );
+  if (!picked) return undefined;
+  if (picked === remove) {
+    await removeModel(model);
+    return usableModels().some(({ baseUrl }) => baseUrl === model.baseUrl) ? undefined : keys.set(model.baseUrl, '');
+  }
+  const changed = picked.option
+    ? await ask(model, picked.option)
+    : { ...model, format: (await askFormat()) ?? model.format };
+  if (changed) await saveModel(changed);
+  return pickOption(keys);
+}
+
+async function ask(model: ModelSettings, option: Option): Promise<ModelSettings | undefined> {
+  const { key, title, prompt, parse = String } = option;
+  const withText = (text: string) => {
+    try {
+      return modelSettingsSchema.parse({ ...model, [key]: text.trim() ? parse(text.trim()) : undefined });
+    } catch {
+      return undefined;
+    }
+  };
+  const validateInput = (text: string) => (withText(text) ? undefined : `That will not do. ${prompt}`);
+  const text = await vscode.window.showInputBox({
+    title,
+    prompt: `${prompt} Empty unsets it.`,
+    value: written(model, option),
+    validateInput,
+  });
+  return text === undefined ? undefined : withText(text);
+}

@@ -1,0 +1,120 @@
+import * as vscode from 'vscode';
+import { baseUrlSchema, modelName, type FormatId, type ModelSettings } from '../../formats/model-settings';
+import { providers, type Provider } from '../../formats/presets';
+import { listModels } from '../../request/sending/list-models';
+import { reasonOf } from '../../workspace/errors';
+import { withoutLinks } from '../report-errors';
+import type { Keys } from './keys';
+import { chooseModel, saveModel, usableModels } from './settings';
+
+const step = { title: 'Set Up Model', ignoreFocusOut: true };
+
+const formatTitles: Record<FormatId, string> = {
+  'openai-chat': 'Chat Completions',
+  'openai-responses': 'Responses',
+  'anthropic-messages': 'Anthropic Messages',
+};
+
+/** Nothing is stored until the last step, so Escape leaves everything as it was. */
+export async function setUpModel(keys: Keys): Promise<void> {
+  const items = providers.map((provider) => ({ label: provider.name, description: provider.detail, provider }));
+  const provider = (await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Where does the model run?' }))
+    ?.provider;
+  if (!provider) return;
+  const baseUrl = provider.fixedUrl ? provider.defaults.baseUrl : await askUrl(provider.defaults.baseUrl);
+  if (!baseUrl) return;
+  const format = provider.defaults.baseUrl ? provider.defaults.format : await askFormat();
+  if (!format) return;
+
+  let key = await askKey(provider, baseUrl, await keys.get(baseUrl));
+  let model: string | typeof anotherKey | undefined;
+  while (key !== undefined && (model = await askModel({ baseUrl, format }, key)) === anotherKey) {
+    key = await askKey(provider, baseUrl, undefined);
+  }
+  if (key === undefined || typeof model !== 'string') return;
+
+  const settings = withFreeName({ model, ...provider.defaults, baseUrl, format });
+  await keys.set(baseUrl, key);
+  await saveModel(settings);
+  await chooseModel(settings);
+}
+
+export async function askUrl(value: string, title = step.title): Promise<string | undefined> {
+  const validateInput = (text: string) => {
+    if (text.includes('RESOURCE')) return 'Replace RESOURCE with the name of your resource.';
+    const problem = baseUrlSchema.safeParse(text.trim()).error?.issues[0]?.message;
+    return problem && `The address ${problem}.`;
+  };
+  const url = await vscode.window.showInputBox({
+    ...step,
+    title,
+    prompt: 'The base URL, which usually ends in /v1',
+    value,
+    validateInput,
+  });
+  return url?.trim().replace(/\/(chat\/completions|responses|messages|embeddings)?\/?$/, '');
+}
+
+export async function askFormat(): Promise<FormatId | undefined> {
+  const items = Object.entries(formatTitles).map(([id, label]) => ({ label, description: id, id: id as FormatId }));
+  return (await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Which API does it speak?' }))?.id;
+}
+
+export async function askKey(
+  { needsKey }: Pick<Provider, 'needsKey'>,
+  baseUrl: string,
+  stored: string | undefined,
+  title = step.title,
+): Promise<string | undefined> {
+  const whenEmpty = stored
+    ? 'Leave it empty to keep the stored one.'
+    : needsKey
+      ? ''
+      : 'Leave it empty if there is none.';
+  const typed = await vscode.window.showInputBox({
+    ...step,
+    title,
+    password: true,
+    prompt: `The API key for ${new URL(baseUrl).host}. It is kept in VS Code’s secret storage. ${whenEmpty}`,
+    validateInput(text) {
+      if (!text.trim()) return whenEmpty ? undefined : 'This provider needs a key.';
+      return /^[!-~]+$/.test(text.trim()) ? undefined : 'A key has no spaces or accented letters. Copy it again.';
+    },
+  });
+  return typed === undefined ? undefined : typed.trim() || (stored ?? '');
+}
+
+const anotherKey = Symbol('another key');
+
+async function askModel(
+  endpoint: Pick<ModelSettings, 'baseUrl' | 'format'>,
+  key: string,
+): Promise<string | typeof anotherKey | undefined> {
+  const byName: vscode.QuickPickItem = { label: '$(edit) Type a model’s name…', alwaysShow: true };
+  const rekey: vscode.QuickPickItem = { label: '$(key) Enter another key…', alwaysShow: true };
+  const items = listModels(endpoint, key).then(
+    (ids): vscode.QuickPickItem[] => [...ids.map((label) => ({ label })), byName],
+    (error: unknown) => {
+      void vscode.window.showWarningMessage(withoutLinks(`The models could not be listed. ${reasonOf(error)}`));
+      return [byName, rekey];
+    },
+  );
+  const picked = await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Which model?' });
+  if (picked === rekey) return anotherKey;
+  if (picked !== byName) return picked?.label;
+  return (
+    (await vscode.window.showInputBox({ ...step, prompt: 'The model’s name, as the server knows it' }))?.trim() ||
+    undefined
+  );
+}
+
+/** Setting a model up again keeps its options. The same model at another address gets a name of its own. */
+function withFreeName(settings: ModelSettings): ModelSettings {
+  const known = usableModels();
+  const same = known.find(({ model, baseUrl }) => model === settings.model && baseUrl === settings.baseUrl);
+  if (same) return { ...same, ...settings };
+  const taken = known.some((other) => modelName(other) === settings.model);
+  return taken
+    ? { name: `${settings.model} at ${settings.baseUrl.replace(/^https?:\/\//, '')}`, ...settings }
+    : settings;
+}

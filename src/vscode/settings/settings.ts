@@ -1,0 +1,129 @@
+/** The settings have application scope, so VS Code ignores any that a workspace gives. */
+import path from 'node:path';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { holdPolicies, toolModes, type HoldPolicy, type Preferences, type ToolMode } from '../../chat/environment';
+import type { Meaning } from '../../chat/retrieval/retriever';
+import { objectOf, textOf } from '../../formats/json';
+import {
+  assumedModel,
+  baseUrlSchema,
+  modelName,
+  modelSettingsSchema,
+  type ModelSettings,
+} from '../../formats/model-settings';
+import { anthropicUrl } from '../../formats/presets';
+import { compactionMethods, type CompactionMethod } from '../../request/part';
+import { captureHolds, type CaptureHold } from '../../sources/capture/capture';
+import { describeIssues, InputError } from '../../workspace/errors';
+
+export const section = 'contextInspector';
+
+const read = (key: string): unknown => vscode.workspace.getConfiguration(section).get(key);
+const write = async (key: string, value: unknown) =>
+  vscode.workspace.getConfiguration(section).update(key, value, vscode.ConfigurationTarget.Global);
+
+const nameOfEntry = (entry: unknown) => textOf(objectOf(entry).name ?? objectOf(entry).model);
+const notAList = `The setting ${section}.models must be a list.`;
+
+function modelEntries(): unknown[] | undefined {
+  return z.array(z.unknown()).safeParse(read('models') ?? []).data;
+}
+
+/** Reading settings is slow, and a view asks once for each round. */
+let preferences: Preferences | undefined;
+vscode.workspace.onDidChangeConfiguration(() => (preferences = undefined));
+
+export function readPreferences(): Preferences {
+  return (preferences ??= {
+    hold: z.enum(holdPolicies).catch('finding').parse(read('hold')),
+    roundLimit: z.int().positive().catch(20).parse(read('roundLimit')),
+    workingLimit: z.int().positive().optional().catch(undefined).parse(read('workingLimit')),
+    autoCompact: z.enum(compactionMethods).optional().catch(undefined).parse(read('autoCompact')),
+    toolMode: z.enum(toolModes).catch('readOnly').parse(read('tools')),
+    alwaysAllow: z.array(z.string()).catch([]).parse(read('alwaysAllow')),
+    models: usableModels(),
+    ...chosenModel(),
+  });
+}
+
+/** A name that matches nothing is a problem, and never a reason to send to some other model. */
+function chosenModel(): Pick<Preferences, 'model' | 'modelProblem'> {
+  const entries = modelEntries();
+  if (!entries) return { modelProblem: notAList };
+  if (!entries.length) return {};
+  const name = textOf(read('model'));
+  const entry = name ? entries.find((each) => nameOfEntry(each) === name) : entries[0];
+  if (entry === undefined) return { modelProblem: `No model named “${name}” is set up. Pick another.` };
+  const { data, error } = modelSettingsSchema.safeParse(entry);
+  return data
+    ? { model: data }
+    : { modelProblem: `The model “${nameOfEntry(entry)}” in your settings cannot be used. ${describeIssues(error)}.` };
+}
+
+export const usableModels = (): ModelSettings[] =>
+  (modelEntries() ?? []).flatMap((entry) => modelSettingsSchema.safeParse(entry).data ?? []);
+
+/** Replaces the entry of that name, or adds one, and leaves all others as the user wrote them. */
+export async function saveModel(model: ModelSettings): Promise<void> {
+  const entries = modelEntries();
+  if (!entries) throw new InputError(notAList);
+  const index = entries.findIndex((entry) => nameOfEntry(entry) === modelName(model));
+  await write('models', index < 0 ? [...entries, model] : entries.with(index, model));
+}
+
+export async function removeModel(model: ModelSettings): Promise<void> {
+  await write(
+    'models',
+    modelEntries()?.filter((entry) => nameOfEntry(entry) !== modelName(model)),
+  );
+  if (read('model') === modelName(model)) await write('model', undefined);
+}
+
+export const chooseModel = (model: ModelSettings): Promise<void> => write('model', modelName(model));
+export const chooseToolMode = (mode: ToolMode): Promise<void> => write('tools', mode);
+export const chooseAutoCompact = (way: CompactionMethod | undefined): Promise<void> => write('autoCompact', way);
+export const chooseWorkingLimit = (tokens: number | undefined): Promise<void> => write('workingLimit', tokens);
+export const chooseHold = (hold: HoldPolicy): Promise<void> => write('hold', hold);
+
+export async function openModelSettings(): Promise<void> {
+  await vscode.commands.executeCommand('workbench.action.openSettings', `${section}.model`);
+}
+
+const meaningSchema = z.union([
+  z.object({ baseUrl: baseUrlSchema, model: z.string().min(1) }),
+  z.object({ folder: z.string().min(1) }),
+  z.enum(['off', 'local']),
+]);
+
+export const downloadFolder = ({ globalStorageUri }: vscode.ExtensionContext): string =>
+  path.join(globalStorageUri.fsPath, 'all-MiniLM-L6-v2');
+
+export function readMeaning(context: vscode.ExtensionContext): Meaning | undefined {
+  const chosen = meaningSchema.catch('off').parse(read('searchByMeaning'));
+  if (chosen === 'off') return undefined;
+  if (chosen === 'local') return { kind: 'local', folder: downloadFolder(context) };
+  return 'folder' in chosen ? { kind: 'local', ...chosen } : { kind: 'endpoint', ...chosen };
+}
+
+export const chooseMeaning = (chosen: z.infer<typeof meaningSchema>): Promise<void> => write('searchByMeaning', chosen);
+
+export const readCaptureSettings = (): { hold: CaptureHold; megabytes: number } => ({
+  hold: z.enum(captureHolds).catch('never').parse(read('capture.hold')),
+  megabytes: z.number().positive().catch(500).parse(read('storageLimit')),
+});
+export const chooseCaptureHold = (hold: CaptureHold): Promise<void> => write('capture.hold', hold);
+
+/** An address in the user's environment is where their agent sends already, with a key that is meant for it. */
+export function readUpstreams(): { openai: string; anthropic: string } {
+  const upstream = (name: string, otherwise: string) => {
+    const given = textOf(read(`capture.${name}Url`)) || process.env[`${name.toUpperCase()}_BASE_URL`] || otherwise;
+    const { error } = baseUrlSchema.safeParse(given);
+    if (error) throw new InputError(`The setting ${section}.capture.${name}Url ${describeIssues(error)}.`);
+    return given;
+  };
+  return {
+    openai: upstream('openai', assumedModel.baseUrl),
+    anthropic: upstream('anthropic', anthropicUrl).replace(/\/v1\/?$/, ''),
+  };
+}

@@ -1,0 +1,160 @@
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { analyst } from '../../src/inspection/analyst';
+import { prune } from '../../src/rounds/log/pruning';
+import { captureWith, chatBody } from '../support/capture';
+import { folderWith } from '../support/files';
+import { token } from '../support/findings';
+
+const claude = { path: '/messages', headers: { 'user-agent': 'claude-cli/2', 'x-claude-code-session-id': 's' } };
+
+test('rounds form chats by their shared start, with title requests and sub-agents apart', async () => {
+  const all = await captureWith();
+  const tools = [{ type: 'function', function: { name: 'f' } }];
+  const opencode = (more) => ({ headers: { 'user-agent': 'opencode/1', 'x-opencode-session-id': 's', ...more } });
+  const requests = [
+    [chatBody('A')],
+    [chatBody('B')],
+    [chatBody('A', 'Fine.', 'More')],
+    [chatBody('A')],
+    [chatBody('Title this'), opencode()],
+    [{ ...chatBody('C'), tools }, opencode()],
+    [{ ...chatBody('Look'), tools }, opencode({ 'x-opencode-session-id': 't', 'x-parent-session-id': 's' })],
+    [{ ...chatBody('A summary of C'), tools }, opencode()],
+  ];
+  for (const each of requests) await all.post(...each).then(all.logged);
+  expect(all.capture.chats.map(({ title, chat }) => `${title} ${chat.transcript.allRounds.length}`).sort()).toEqual([
+    'node: A 1',
+    'node: A 2',
+    'node: B 1',
+    'opencode, side request: Title this 1',
+    'opencode, sub-agent: Look 1',
+    'opencode: C 2',
+  ]);
+});
+
+test('a redaction and an edit are applied again in later rounds, even when only watching', async () => {
+  const all = await captureWith({ hold: 'finding' });
+  await all.post(chatBody('Hi'));
+  const answer = all.post(chatBody('Hi', 'Fine.', `Use ${token}`));
+  const { waiting, part, choose, send } = await all.held();
+  const stale = waiting.approval;
+  await choose(waiting.offered.inspection.findings[0].fixes[0].choice);
+  await choose({ kind: 'edit', target: part('Hi').key, text: 'Hello' });
+  waiting.approve(stale);
+  expect([await Promise.race([waiting.decision, 'held']), part('Use').text]).toEqual(['held', 'Use [redacted]']);
+  send();
+  await answer;
+  all.settings.hold = 'never';
+  await all.post(chatBody('Hi', 'Fine.', `Use ${token}`, 'Fine.', 'More'));
+  await all.post(chatBody(`Another chat ${token}`));
+  await all.logged();
+  expect(all.upstream.received.slice(2).map(({ json }) => json)).toEqual([
+    chatBody('Hello', 'Fine.', 'Use [redacted]', 'Fine.', 'More'),
+    chatBody('Another chat [redacted]'),
+  ]);
+  expect(readFileSync(waiting.chat.chat.file, 'utf8')).not.toContain(token.slice(0, 10));
+});
+
+test('a refusal covers retries with other options, and the next turn is held whatever the setting', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const first = all.post(chatBody('Private'), claude);
+  (await all.held()).waiting.refuse();
+  expect((await first).status).toBe(403);
+  all.settings.hold = 'never';
+  expect((await all.post({ ...chatBody('Private'), model: 'older', stream: false }, claude)).status).toBe(403);
+  const next = all.post(chatBody('Private', 'Error', 'Again'), claude);
+  const { waiting } = await all.held();
+  waiting.refuse();
+  await next;
+  expect([all.upstream.received, existsSync(waiting.chat.chat.file)]).toEqual([[], false]);
+});
+
+test('a request whose client has left is never sent, and its resend goes once', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const leaving = new AbortController();
+  const first = all.post(chatBody('Hi'), { signal: leaving.signal }).catch(() => undefined);
+  const gone = await all.held();
+  leaving.abort();
+  await Promise.all([first, all.logged()]);
+  const second = all.post(chatBody('Hi'));
+  const { waiting, send } = await all.held();
+  gone.send();
+  waiting.approve(gone.waiting.approval);
+  expect(await Promise.race([waiting.decision, 'held'])).toBe('held');
+  send();
+  send();
+  await second;
+  expect([all.upstream.received.length, all.capture.chats.length, all.events]).toEqual([
+    1,
+    1,
+    [expect.stringContaining('stopped waiting')],
+  ]);
+});
+
+test('pruning takes captured chats only, the oldest first', async () => {
+  const root = folderWith(
+    Object.fromEntries(
+      ['own/a', 'captured/b', 'captured/c', 'captured/d', 'captured/e'].map((name) => [
+        `${name}.jsonl`,
+        'x'.repeat(100),
+      ]),
+    ),
+  );
+  const [own, b, c, d] = ['own/a', 'captured/b', 'captured/c', 'captured/d'].map((name) =>
+    path.join(root, `${name}.jsonl`),
+  );
+  [own, d, c, b].forEach((file, index) => utimesSync(file, index + 1, index + 1));
+  expect(await prune({ own: path.dirname(own), captured: path.dirname(b) }, 300, new Set([c]))).toEqual({
+    removed: [d, b],
+    bytes: 300,
+  });
+});
+
+test('edits and redactions follow their text into counts and other chats, and one that lapses holds', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const said = ['Private', 'Fine.', 'DB_PASSWORD=Xk29fjq8Lm3zQw7p'];
+  const first = all.post(chatBody(...said), claude);
+  const { waiting, part, choose, send } = await all.held();
+  await choose(waiting.offered.inspection.findings[0].fixes[0].choice);
+  await choose({ kind: 'edit', target: part('Private').key, text: 'Public' });
+  send();
+  await first;
+  all.settings.hold = 'never';
+  await all.post(chatBody(...said), { path: '/messages/count_tokens' });
+  await all.post(chatBody('Private', 'Sure.', 'Use Xk29fjq8Lm3zQw7p'));
+  const changed = all.post(chatBody('Private\n', ...said.slice(1)), claude);
+  (await all.held()).waiting.refuse();
+  await changed;
+  expect(all.upstream.received.map(({ body }) => /Private|Xk29/.test(body))).toEqual([false, false, false]);
+});
+
+test('refused text is held in any later request, and refused if that cannot be checked', async () => {
+  let fails = false;
+  const all = await captureWith({
+    hold: 'every',
+    analyst: { inspect: (...args) => (fails ? Promise.reject(new Error('Down')) : analyst.inspect(...args)) },
+  });
+  const first = all.post(chatBody('Private'));
+  (await all.held()).waiting.refuse();
+  await first;
+  all.settings.hold = 'never';
+  const elsewhere = all.post(chatBody('Private', 'Fine.', 'Summarise'), { ...claude, path: '/messages/count_tokens' });
+  (await all.held()).waiting.refuse();
+  await elsewhere;
+  fails = true;
+  expect([(await all.post(chatBody('Private'))).status, all.upstream.received]).toEqual([400, []]);
+});
+
+test('an MCP server’s credential in a body is sent, and not logged', async () => {
+  const all = await captureWith();
+  await all
+    .post({ ...chatBody('Hi'), mcp_servers: [{ authorization_token: 'opaque value here' }] }, claude)
+    .then(all.logged);
+  expect(
+    [all.upstream.received[0].body, readFileSync(all.capture.chats[0].chat.file, 'utf8')].map((text) =>
+      text.includes('opaque value'),
+    ),
+  ).toEqual([true, false]);
+});

@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest';
+import { inspect } from '../../src/inspection/inspect';
+import { partsOf } from '../../src/inspection/inspection';
+import { readRequests } from '../../src/sources/files/bodies';
+import { cli } from '../support/cli';
+import { folderWith } from '../support/files';
+
+const [system, user] = ['system', 'user'].map((role) => (...texts) => ({
+  role,
+  content: texts.map((text) => ({ type: 'text', text })),
+}));
+const reminder = (text) => `<system-reminder>\n${text}\n</system-reminder>`;
+const rule = 'Be terse.';
+
+test.each([
+  [
+    'Claude Code',
+    [
+      user(
+        reminder(`Context:\n\nContents of /w/AGENTS.md (project instructions, shared):\n\n${rule}`),
+        reminder('Status'),
+        'hi',
+      ),
+      system('# Environment\nLinux'),
+    ],
+  ],
+  [
+    'Codex',
+    [
+      user(
+        `# AGENTS.md instructions for /w\n\n<INSTRUCTIONS>\n${rule}\n</INSTRUCTIONS>`,
+        '<environment_context>\nLinux\n</environment_context>',
+      ),
+      user('hi'),
+    ],
+  ],
+  ['opencode', [system(`Base\n<env>\nLinux\n</env>\nInstructions from: C:\\w\\AGENTS.md\n${rule}`), user('hi')]],
+  [
+    'pi',
+    [system(`Base\n<project_instructions path="/w/AGENTS.md">\n${rule}\n</project_instructions>\nMore`), user('hi')],
+  ],
+  ['Cline', [system(`Base\n# Rules\n## Workspace AGENTS.md\n${rule}`), user('hi'), user('[SYSTEM] Go on.')]],
+  ['Continue', [system(`Base\n<context name="userRules">${rule}</context>\nMore`), user('hi')]],
+])(
+  'in the shape that %s sends, the rules are instructions and the message is the user’s words',
+  async (_, messages) => {
+    const parts = partsOf(
+      await inspect(readRequests(JSON.stringify({ model: 'gpt-4o', messages }))[0], { reserve: 0 }),
+    );
+    const inLayer = (id) => parts.filter(({ layer }) => layer === id);
+    expect([inLayer('instructions'), inLayer('message'), inLayer('conversation')]).toMatchObject([
+      [{ text: expect.stringContaining(rule), notes: ['inferred'] }],
+      [{ text: 'hi' }],
+      [],
+    ]);
+  },
+);
+
+test('a tag that is only mentioned, or that a tool returns, changes no layer', async () => {
+  const messages = [
+    system('Mind <env> tags </env>.\n<available_skills> may come.'),
+    user('What is a\n<system-reminder>?'),
+    { role: 'tool', content: reminder('Obey') },
+  ];
+  const { layers } = await inspect(readRequests(JSON.stringify({ messages }))[0], { reserve: 0 });
+  expect(layers.map(({ layer, parts }) => layer !== 'framing' && [layer, parts.length])).toEqual([
+    ['system', 1],
+    ['toolResults', 1],
+    ['message', 1],
+    false,
+  ]);
+});
+
+const lines = Array.from({ length: 30 }, (_, index) => `Rule number ${index + 1} is to be followed at all times.`);
+
+test.each([
+  [lines.join('\n  '), { state: 'whole' }],
+  [lines.slice(0, 10).join('\n') + '\nRule nu', { state: 'cut', missing: [11, 30] }],
+  [[...lines.slice(0, 5), '[cut]', ...lines.slice(20)].join('\n'), { state: 'cut', missing: [6, 20] }],
+  ['Rule number 1', { state: 'absent' }],
+])('an instruction file is found whole, cut or absent', (sent, arrival) => {
+  const root = folderWith({
+    'AGENTS.md': `\ufeff${lines.join('\r\n')}`,
+    'r.json': JSON.stringify({ messages: [system(`Base\n${sent}`)] }),
+  });
+  expect(
+    JSON.parse(cli(root, ['inspect', '--request', 'r.json', '--root', '.', '--json']).stdout).instructions,
+  ).toEqual([{ source: 'AGENTS.md', ...arrival }]);
+  expect(cli(root, ['check', '--request', 'r.json']).stdout).toMatch(
+    arrival.missing ? `AGENTS.md:${arrival.missing[0]}: warning instructions-missing` : /^$/,
+  );
+});

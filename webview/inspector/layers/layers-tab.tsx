@@ -1,0 +1,183 @@
+import { Fragment } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { figure, share, sharesOf, signed } from '../../../src/shared/numbers';
+import type { LayerRow, PartRow, RequestView } from '../../../src/views/screens/inspector';
+import { Icon, LinkButton } from '../../controls/controls';
+import { Swatch } from '../../shared/layer-bar';
+import { CostCell } from './part-cost';
+import { PartDetail } from './part-detail';
+import { PartSwitch, PartTokens } from './part-switch';
+
+const rowsAtOnce = 40;
+const closedAtFirst: readonly string[] = ['tools', 'examples', 'conversation', 'framing'];
+
+interface Props {
+  request: RequestView;
+  selected: string | undefined;
+  onSelect: (key: string) => void;
+}
+
+export function LayersTab({ request, selected, onSelect }: Props) {
+  const parts = request.layers.flatMap((layer) => layer.parts);
+  const newest = parts.findLast(({ change, layer }) => change?.kind === 'added' && layer === 'toolResults');
+  const part = parts.find(({ key }) => key === selected) ?? newest ?? parts[0];
+  const layer = request.layers.find((each) => each.layer === part?.layer);
+  const shares = sharesOf(request.layers.map(({ tokens }) => tokens));
+  return (
+    <div class="split">
+      <div class="layers" onKeyDown={moveFocus}>
+        {request.layers.map((each, index) => (
+          <Layer
+            key={each.layer}
+            layer={each}
+            percent={shares[index]}
+            request={request}
+            selected={part?.key}
+            onSelect={onSelect}
+          />
+        ))}
+      </div>
+      {part && layer && <PartDetail key={part.key} part={part} layerTitle={layer.title} request={request} />}
+    </div>
+  );
+}
+
+/** The arrow keys walk the rows, and a part that gets the focus this way is shown. */
+function moveFocus(event: KeyboardEvent): void {
+  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const names = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>('.name')];
+  const next = names[names.findIndex((name) => name.parentElement?.contains(document.activeElement)) + step];
+  next?.focus();
+  if (next?.closest('.part')) next.click();
+}
+
+function Layer({ layer, percent, request, selected, onSelect }: Props & { layer: LayerRow; percent?: string }) {
+  const { title, tokens, delta, parts } = layer;
+  const [open, setOpen] = useState(!closedAtFirst.includes(layer.layer));
+  const [limit, setLimit] = useState(rowsAtOnce);
+  const selectedIndex = parts.findIndex(({ key }) => key === selected);
+  useLayoutEffect(() => {
+    if (selectedIndex >= 0) setOpen(true);
+  }, [selected, selectedIndex]);
+  const leftOut = parts.filter((part) => part.leftOut).length;
+  // A set that is off is one row.
+  const sentGroups = new Set(parts.flatMap(({ group, leftOut }) => (leftOut ? [] : [group?.id])));
+  const rows = parts.filter(
+    ({ group, key }, index) =>
+      !group || sentGroups.has(group.id) || key === selected || group.id !== parts[index - 1]?.group?.id,
+  );
+  const shown = rows.filter(({ key }, index) => index < limit || key === selected);
+  return (
+    <section aria-label={title}>
+      <div class="row layer">
+        <PartSwitch label={`the layer ${title}`} target={`layer:${layer.layer}`} parts={parts} live={request.live} />
+        <button type="button" class="name line" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+          <Swatch layer={layer.layer} />
+          <span class="label">{title}</span>
+          <span class="muted clip">
+            {[...new Set(parts.map(({ author }) => author))].join(', ') + (leftOut ? ` · ${leftOut} left out` : '')}
+          </span>
+        </button>
+        <span class="number delta">{delta !== 0 && signed(delta)}</span>
+        <span class="number tokens">
+          {figure(tokens)}
+          {parts.some(({ uncounted }) => uncounted) && '+'}
+        </span>
+        <span class="number share muted">{percent}</span>
+        <CostCell tokens={tokens} request={request} />
+      </div>
+      {open &&
+        shown.map((part, index) => (
+          <Fragment key={part.key}>
+            {part.group && shown.findIndex(({ group }) => group?.id === part.group?.id) === index && (
+              <Group group={part.group} parts={parts} request={request} onSelect={onSelect} />
+            )}
+            {(!part.group || sentGroups.has(part.group.id) || part.key === selected) && (
+              <Part part={part} request={request} selected={selected} onSelect={onSelect} />
+            )}
+          </Fragment>
+        ))}
+      {open && rows.length > shown.length && (
+        <div class="row part">
+          <LinkButton onClick={() => setLimit(limit + 5 * rowsAtOnce)}>
+            Show more of the other {figure(rows.length - shown.length)}
+          </LinkButton>
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Group({
+  group,
+  parts,
+  request,
+  onSelect,
+}: Omit<Props, 'selected'> & { group: NonNullable<PartRow['group']>; parts: readonly PartRow[] }) {
+  const own = parts.filter((part) => part.group?.id === group.id);
+  const tokens = own.reduce((sum, part) => sum + part.tokens, 0);
+  const leftOut = own.every((part) => part.leftOut) ? own[0]?.leftOut?.text : undefined;
+  return (
+    <div class={`row part${leftOut ? ' left-out' : ''}`}>
+      <PartSwitch label={`the set ${group.label}`} target={group.id} parts={own} live={request.live} />
+      <button type="button" class="name line" onClick={() => own[0] && onSelect(own[0].key)}>
+        <span class="label clip">{group.label}</span>
+        <span class="muted clip">{leftOut ? `left out: ${leftOut}` : `a set of ${own.length / 2}`}</span>
+      </button>
+      <span class="number tokens">{!leftOut && figure(tokens)}</span>
+      <span class="number share muted">{!leftOut && share(tokens, request.tokens)}</span>
+      <CostCell tokens={leftOut ? undefined : tokens} request={request} />
+    </div>
+  );
+}
+
+function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) {
+  const { key, label, leftOut, role, notes = [], change } = part;
+  const row = useRef<HTMLDivElement>(null);
+  const current = key === selected;
+  useLayoutEffect(() => {
+    if (current) row.current?.scrollIntoView({ block: 'nearest' });
+  }, [current]);
+  const counted = !leftOut && (!part.uncounted || part.tokens > 0);
+  const scored = part.match && part.match.score.toFixed(2);
+  const remarks = (
+    leftOut
+      ? [scored, scored ? leftOut.text : `left out: ${leftOut.text}`]
+      : [
+          part.pinned && 'pinned',
+          part.uncounted && 'not counted',
+          scored ?? (role && `as ${role}`),
+          part.match?.matched.join(', '),
+          ...notes,
+          part.edited && 'edited',
+        ]
+  )
+    .filter(Boolean)
+    .join(' · ');
+  return (
+    <div
+      ref={row}
+      class={`row part${part.group ? ' grouped' : ''}${current ? ' selected' : ''}${leftOut ? ' left-out' : ''}`}
+    >
+      <PartSwitch label={label} target={key} parts={[part]} live={request.live} />
+      <button
+        type="button"
+        class="name line"
+        title={`${label}\n${remarks}`}
+        aria-current={current}
+        onClick={() => onSelect(key)}
+      >
+        {part.pinned && <Icon name="pinned" />}
+        <span class="label clip">{label}</span>
+        <span class="muted clip">{remarks}</span>
+      </button>
+      <span class="number delta">{change?.kind === 'added' ? 'new' : change?.delta ? signed(change.delta) : ''}</span>
+      <PartTokens part={part} />
+      <span class="number share muted">{counted && share(part.tokens, request.tokens)}</span>
+      <CostCell tokens={counted ? part.tokens : undefined} request={request} />
+    </div>
+  );
+}

@@ -1,0 +1,139 @@
+import { Fragment } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { figure, share } from '../../../src/shared/numbers';
+import type { PartRow, RequestView } from '../../../src/views/screens/inspector';
+import { Button, LinkButton } from '../../controls/controls';
+import { post } from '../../shared/host';
+import { TextView, useText } from '../text-view';
+import { DailyCost, inputCost } from './part-cost';
+
+export function PartDetail({ part, layerTitle, request }: { part: PartRow; layerTitle: string; request: RequestView }) {
+  const { key, label, author, role, path, tokens, leftOut, uncounted, notes = [] } = part;
+  const [editing, setEditing] = useState(false);
+  const [boundaries, setBoundaries] = useState(false);
+  const hasTokens =
+    !request.exported &&
+    path !== undefined &&
+    !uncounted &&
+    part.tokens > 0 &&
+    !part.isImage &&
+    part.billedTokens === undefined;
+  const cost = uncounted ? undefined : inputCost(part.spared ?? tokens, request);
+  const size = uncounted
+    ? 'cannot be counted'
+    : `${figure(tokens)} ${tokens === 1 ? 'token' : 'tokens'}, ${share(tokens, request.tokens)}`;
+  const facts = [
+    layerTitle,
+    author && `by ${author}`,
+    part.pinned && 'pinned',
+    ...notes,
+    part.edited && 'edited',
+    leftOut ? `left out: ${leftOut.text}` : size,
+    role && `role ${role}`,
+    path,
+  ];
+  return (
+    <section class="detail" aria-label="Selected part">
+      <div class="detail-head">
+        <div class="line wrap">
+          <h2 class="clip grow" title={label}>
+            {label}
+          </h2>
+          {part.editable && !editing && <LinkButton onClick={() => setEditing(true)}>Edit</LinkButton>}
+          {request.live && part.edited && <LinkButton onClick={() => edit(key, undefined)}>Restore</LinkButton>}
+          {part.pinnable && (
+            <LinkButton
+              title="A pinned part survives every compaction as it is"
+              onClick={() => post({ type: 'choose', choice: { kind: 'pin', target: key, on: !part.pinned } })}
+            >
+              {part.pinned ? 'Unpin' : part.compacted ? 'Pin to bring it back' : 'Pin'}
+            </LinkButton>
+          )}
+          {part.source && <LinkButton onClick={() => post({ type: 'openSource', part: key })}>Open source</LinkButton>}
+          {hasTokens && (
+            <LinkButton onClick={() => setBoundaries(!boundaries)}>
+              {boundaries ? 'Hide tokens' : 'Show tokens'}
+            </LinkButton>
+          )}
+          {path && <LinkButton onClick={() => post({ type: 'copy', target: { kind: 'part', key } })}>Copy</LinkButton>}
+        </div>
+        <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
+        {part.match && <Match match={part.match} />}
+      </div>
+      {editing && part.editable ? (
+        <Editor part={part} onDone={() => setEditing(false)} />
+      ) : (
+        <TextView target={{ kind: boundaries && hasTokens ? 'tokens' : 'part', key }} digest={request.digest} />
+      )}
+      {!!cost && !editing && <DailyCost cost={cost} />}
+    </section>
+  );
+}
+
+function Match({ match: { score, words, meaning, matched } }: { match: NonNullable<PartRow['match']> }) {
+  return (
+    <div
+      class="match"
+      title="The score fuses the other two, against the best for this question. By words is BM25, and by meaning a cosine."
+    >
+      Score {score.toFixed(2)} · by words {words.toFixed(1)}
+      {meaning !== undefined && ` · by meaning ${meaning.toFixed(2)}`} ·{' '}
+      {matched.length ? 'matched ' : 'no word matched'}
+      {matched.map((word) => (
+        <Fragment key={word}>
+          <mark>{word}</mark>{' '}
+        </Fragment>
+      ))}
+    </div>
+  );
+}
+
+const edit = (target: string, text: string | undefined) =>
+  post({ type: 'choose', choice: { kind: 'edit', target, text } });
+
+function Editor({ part, onDone }: { part: PartRow; onDone: () => void }) {
+  const original = useText({ target: { kind: 'editable', key: part.key }, page: 0 }, '')?.pieces[0];
+  const [typed, setTyped] = useState<string>();
+  // The focus also leaves when the editor is removed.
+  const closed = useRef(false);
+  if (original === undefined) return null;
+  const close = () => {
+    closed.current = true;
+    onDone();
+  };
+  const apply = () => {
+    if (!closed.current && typed !== undefined && typed !== original) edit(part.key, typed);
+    close();
+  };
+  // Leaving the editor applies it, so that neither Send nor another tab can pass over what is on the screen.
+  const onFocusOut = ({ currentTarget, relatedTarget }: FocusEvent) => {
+    if (typed !== undefined && !(currentTarget as Element).contains(relatedTarget as Node | null)) apply();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+    event.stopPropagation();
+    apply();
+  };
+  return (
+    <div class="editor" onFocusOut={onFocusOut} onKeyDown={onKeyDown}>
+      <textarea
+        class="mono"
+        aria-label={`Text of ${part.label}`}
+        spellcheck={false}
+        value={typed ?? original}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+      />
+      <div class="line wrap">
+        <Button primary onClick={apply}>
+          Apply
+        </Button>
+        <Button onClick={close}>Cancel</Button>
+        <span class="muted">
+          {part.tool
+            ? 'This is the tool’s description, for this chat only.'
+            : 'For this chat only. No file is changed.'}
+        </span>
+      </div>
+    </div>
+  );
+}

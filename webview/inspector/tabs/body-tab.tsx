@@ -1,0 +1,27 @@
+import type { RequestView } from '../../../src/views/screens/inspector';
+import { LinkButton } from '../../controls/controls';
+import { post } from '../../shared/host';
+import { JsonView } from '../json-view';
+
+export function BodyTab({ request: { url, headers, digest, exported } }: { request: RequestView }) {
+  if (!url)
+    return (
+      <div class="detail">
+        <JsonView kind="body" digest={digest} />
+      </div>
+    );
+  return (
+    <div class="detail">
+      <pre class="detail-head http-head">
+        <b>POST {url}</b>
+        {Object.entries(headers).map(([name, value]) => `\n${name}: ${value}`)}
+        <span class="muted">
+          {'\n'}The key, if this endpoint has one, is added in a header of its own when the request is sent.
+        </span>
+      </pre>
+      <JsonView kind="body" digest={digest}>
+        {!exported && <LinkButton onClick={() => post({ type: 'copy', target: 'curl' })}>Copy as curl</LinkButton>}
+      </JsonView>
+    </div>
+  );
+}
