@@ -1,32 +1,74 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { readdirSync } from 'node:fs';
 import ts from 'typescript-eslint';
 
 /** A folder of src imports only from those before it. */
-const order = ['shared','threads','models','tokens','workspace','formats','request','inspection','rounds','chat','sources','views','vscode','cli'];
+const order = [
+  'shared',
+  'threads',
+  'models',
+  'tokens',
+  'workspace',
+  'formats',
+  'request',
+  'inspection',
+  'rounds',
+  'chat',
+  'sources',
+  'views',
+  'vscode',
+  'cli',
+];
 
-/** Each of these packages has one folder that may import it. */
-const owners = { vscode: 'vscode', tiktoken: 'tokens', openai: 'wire' };
+/** The only folders that may import each of these packages. */
+const owners = { vscode: ['vscode'], tiktoken: ['tokens'], openai: ['formats', 'request'] };
 
 const importDirection = order.map((folder, index) => {
   const later = [...order.slice(index + 1), ...(folder === 'cli' ? ['vscode'] : [])];
   const patterns = [
     {
-      regex: `^${folder === 'protocol' ? '\\./' : '(\\.\\./)+'}(${later.join('|')})(/|$)`,
+      regex: `^(\\.\\./)+(${later.join('|')})/`,
       message: `src/${folder} imports only from the folders above it.`,
     },
     ...Object.entries(owners)
-      .filter(([, owner]) => owner !== folder)
-      .map(([name, owner]) => ({ regex: `^${name}(/|$)`, message: `Only src/${owner} imports ${name}.` })),
+      .filter(([, allowed]) => !allowed.includes(folder))
+      .map(([name, allowed]) => ({
+        regex: `^${name}(/|$)`,
+        message: `Only ${allowed.join(' and ')} may import ${name}.`,
+      })),
+    ...(folder === 'shared'
+      ? [{ regex: '^[^.]', message: 'A webview imports src/shared, so it imports nothing.' }]
+      : []),
   ];
   return {
-    files: [`src/${folder}/**`, `src/${folder}.ts`],
+    files: [`src/${folder}/**`],
     rules: { 'no-restricted-imports': ['error', { patterns }] },
   };
 });
 
-const typesOnly = { regex: '/src/', allowTypeImports: true, message: 'A webview takes only types from src.' };
+const typesOnly = {
+  regex: '/src/(?!shared/)',
+  allowTypeImports: true,
+  message: 'A webview takes only types from src, apart from src/shared.',
+};
 const toolkit = { regex: '^@vscode/webview-ui-toolkit', message: 'Only webview/controls imports the toolkit.' };
+
+const tooClever = [
+  {
+    selector:
+      ':matches(VariableDeclarator[id.type=ArrayPattern] > ArrayExpression.init, AssignmentExpression[left.type=ArrayPattern] > ArrayExpression)',
+    message: 'Give each variable a statement of its own.',
+  },
+  { selector: 'ReturnStatement > UnaryExpression[operator=void]', message: 'Make the call, and then return.' },
+];
+const formatIds = readdirSync('src/formats', { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => name);
+const formatId = {
+  selector: `Literal[value=/^(${formatIds.join('|')})$/]`,
+  message: 'What is known of a format belongs in its folder.',
+};
 
 export default defineConfig(
   { ignores: ['dist', '.vscode-test'] },
@@ -47,6 +89,14 @@ export default defineConfig(
       '@typescript-eslint/no-import-type-side-effects': 'error',
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
+  },
+  {
+    files: ['src/**/*.ts', 'webview/**/*.{ts,tsx}'],
+    rules: { 'no-restricted-syntax': ['error', ...tooClever, formatId] },
+  },
+  {
+    files: ['src/formats/**', 'src/inspection/billing/**'],
+    rules: { 'no-restricted-syntax': ['error', ...tooClever] },
   },
   // The type checker knows the scripts' globals.
   { files: ['scripts/**'], rules: { 'no-undef': 'off' } },

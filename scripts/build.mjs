@@ -25,7 +25,12 @@ const results = await Promise.all([
     sourcemap: true,
   }),
   build({ ...node, entryPoints: { retrieval: 'src/chat/retrieval/worker.ts' }, sourcemap: true }),
-  build({ ...node, entryPoints: { 'pi-extension': 'src/sources/agents/pi/extension.ts' }, format: 'esm', outExtension: { '.js': '.mjs' } }),
+  build({
+    ...node,
+    entryPoints: { 'pi-extension': 'src/sources/agents/pi/extension.ts' },
+    format: 'esm',
+    outExtension: { '.js': '.mjs' },
+  }),
   build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
   build({
     ...shared,

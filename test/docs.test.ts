@@ -10,7 +10,7 @@ const rowsOf = (file) =>
   Array.from(read(file).matchAll(/^\| (.*) \|$/gm), ([, row]) => row.split(' | ').map((cell) => cell.trim()));
 
 test('the reference has exactly the commands, settings and rules that the code has', () => {
-  const commands = rowsOf('docs/commands.md').filter(([group]) => /^\[|^A row/.test(group));
+  const commands = rowsOf('docs/commands.md').filter(([group]) => /^\[|^A row|^The Chat view/.test(group));
   expect(commands.flatMap(([, names]) => names.split(', ')).sort()).toEqual(
     contributes.commands.map(({ title }) => title).sort(),
   );

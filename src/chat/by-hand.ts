@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Output } from '../formats/content';
 import type { Reply } from '../formats/reply';
 import { newId } from '../rounds/log/entries';
-import type { Prepared } from './prepare';
+import type { Live, Prepared } from './prepare';
 
 /** What the user writes in the model's place. Arguments stay as typed, so that a malformed call can be rehearsed too. */
 export const handReplySchema = z
@@ -18,4 +18,9 @@ export function replyOf({ text, calls }: HandReply): Reply {
   const said: Output[] = text.trim() ? [{ kind: 'text', text }] : [];
   const called = calls.map((call): Output => ({ kind: 'call', callId: `call_${newId()}`, ...call }));
   return { outputs: [...said, ...called], stop: called.length ? 'toolCalls' : 'end', retries: [], milliseconds: 0 };
+}
+
+/** A request that may go: to the model, or with `handReply` nowhere, since the user has answered it. */
+export interface Approved extends Live {
+  readonly handReply?: HandReply;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { newId, type EntryOf } from '../rounds/log/entries';
-import { attachmentSchema, type Attachable } from './prompt/question/attachment';
+import { attachmentSchema, type Attachable } from '../rounds/turns';
 import { gatherDocuments, type Sources } from './prompt/question/documents';
 
 const writtenSchema = z.object({ id: z.string(), text: z.string(), attachments: z.array(attachmentSchema).readonly() });

@@ -1,7 +1,8 @@
 import type { ModelSettings } from '../formats/model-settings';
-import type { Analyst } from '../inspection/analyst';
 import type { CompactionMethod } from '../request/part';
 import type { LocalServer } from '../request/sending/local-server';
+import type { ChatEnvironment } from '../rounds/environment';
+import type { ChatHoldSetting } from '../rounds/hold-policy';
 import type { Sources } from './prompt/question/documents';
 import type { Selection } from './prompt/question/saved-prompts';
 import type { Retriever } from './retrieval/retriever';
@@ -9,9 +10,6 @@ import type { Servers } from './tools/mcp/servers';
 import type { CallTimes } from './tools/rules';
 import type { FileEditor } from './tools/tool';
 import { loadToolbox, type Toolbox } from './tools/toolbox';
-
-export const holdPolicies = ['finding', 'every', 'first', 'never'] as const;
-export type HoldPolicy = (typeof holdPolicies)[number];
 
 export const toolModes = ['act', 'step', 'readOnly'] as const;
 export type ToolMode = (typeof toolModes)[number];
@@ -22,7 +20,7 @@ export interface Preferences {
   readonly modelProblem?: string;
   /** All that can be used. */
   readonly models: readonly ModelSettings[];
-  readonly hold: HoldPolicy;
+  readonly hold: ChatHoldSetting;
   readonly roundLimit: number;
   readonly workingLimit?: number;
   readonly autoCompact?: CompactionMethod;
@@ -31,8 +29,8 @@ export interface Preferences {
   readonly alwaysAllow: readonly string[];
 }
 
-/** All that a chat needs from its surroundings. The functions are called afresh, as their answers change. */
-export interface Environment {
+/** What our own chat needs beyond what any chat does. */
+export interface Environment extends ChatEnvironment {
   readonly sources: () => Sources;
   readonly preferences: () => Preferences;
   readonly keyFor: (baseUrl: string) => Promise<string | undefined>;
@@ -42,9 +40,6 @@ export interface Environment {
   readonly now: () => number;
   /** Kept for the workspace, across chats. */
   readonly callTimes: { get(): CallTimes; set(times: CallTimes): Promise<void> };
-  readonly analyst: Analyst;
-  /** The secrets that the user has redacted, kept in memory so that they are known where nothing else marks them. */
-  readonly redacted: Set<string>;
   readonly retriever: Retriever;
   /** The file of the user's own notes, for all projects. */
   readonly personalMemory: string;

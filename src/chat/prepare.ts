@@ -1,21 +1,21 @@
-import { refusedOptions } from '../formats/anthropic-messages/options';
-import { assumedModel, type ModelSettings } from '../formats/model-settings';
+import { formats } from '../formats/formats';
+import type { ModelSettings } from '../formats/model-settings';
+import { assumedModel } from '../formats/presets';
 import type { Analyst } from '../inspection/analyst';
+import type { Inspected } from '../inspection/inspection';
 import { windowOf, type Window } from '../models/catalogue';
-import { redactedPrints } from '../request/choices';
+import { chosenForRedaction, redactedPrints } from '../request/choices';
 import { isSwitchedOff, plainText, type Prompt } from '../request/part';
-import { fingerprint } from '../request/redact';
-import type { Request } from '../request/request';
 import { requestUrl, seal } from '../request/seal';
 import type { LocalServer } from '../request/sending/local-server';
-import type { RequestInspections } from '../rounds/round-inspections';
-import type { Round, Transcript } from '../rounds/transcript';
-import { secretsIn } from '../rounds/withhold';
+import type { RoundInspections } from '../rounds/round-inspections';
+import type { Transcript } from '../rounds/transcript';
+import { secretsInData } from '../rounds/withhold';
 import { configuredReserve } from '../workspace/config';
 import { reasonOf } from '../workspace/errors';
 import { toolboxOf, type Environment } from './environment';
-import { outlookOf, type Outlook } from './outlook';
 import { assemble } from './prompt/assemble';
+import type { Staleness } from './prompt/staleness';
 import type { Toolbox } from './tools/toolbox';
 
 /** Why a request cannot be sent as it is. */
@@ -25,7 +25,7 @@ export interface Obstacle {
 }
 
 /** A request that has not been sent, with all that the user needs to decide on it. */
-export interface Prepared extends Outlook {
+export interface Prepared extends Inspected {
   /** The chat that it is made from, with the draft. */
   readonly transcript: Transcript;
   readonly settings: ModelSettings;
@@ -33,8 +33,7 @@ export interface Prepared extends Outlook {
   readonly window: Window;
   readonly toolbox: Toolbox;
   readonly prompt: Prompt;
-  readonly request: Request;
-  /** What each part that is switched off or locked would add, by its id. */
+  /** What each part that is switched off or locked would add, by its key. */
   readonly spared: ReadonlyMap<string, number>;
   readonly obstacles: readonly Obstacle[];
 }
@@ -59,14 +58,13 @@ async function redactedPrompt(
   settings: ModelSettings,
   environment: Environment,
 ): Promise<Prompt> {
-  const prints = redactedPrints(transcript.choices.values());
   const whole = promptOf(transcript, tools, settings);
-  if (!prints.size) return whole;
-  const found = await secretsIn(
+  if (!redactedPrints(transcript.choices.values()).size) return whole;
+  const found = await secretsInData(
     environment,
     whole.map(({ content }) => [content, plainText(content)]),
   );
-  const secrets = found.filter((secret) => prints.has(fingerprint(secret)));
+  const secrets = chosenForRedaction(found, transcript.choices.values());
   for (const secret of secrets) environment.redacted.add(secret);
   return promptOf(transcript, tools, settings, secrets);
 }
@@ -74,7 +72,7 @@ async function redactedPrompt(
 export async function prepare(
   transcript: Transcript,
   environment: Environment,
-  inspections: RequestInspections<Round>,
+  inspections: RoundInspections,
 ): Promise<Prepared> {
   const { analyst } = environment;
   const { model, modelProblem } = environment.preferences();
@@ -87,7 +85,7 @@ export async function prepare(
   if (modelProblem) obstacles.push({ kind: 'settings', message: modelProblem });
   else if (!model)
     obstacles.push({ kind: 'noModel', message: `No model is set up, so this assumes OpenAI’s ${settings.model}.` });
-  const refused = refusedOptions(settings);
+  const refused = formats[settings.format].refusedOptions?.(settings);
   if (refused) obstacles.push({ kind: 'settings', message: refused });
   if (!sources.trusted) {
     obstacles.push({
@@ -103,11 +101,10 @@ export async function prepare(
   const server = await environment.localServer(settings);
   const window = windowOf({ ...settings, window: settings.window ?? server?.window }, reserve);
   const request = seal(prompt, settings, window.reserve);
-  const [inspection, spared] = await Promise.all([
-    analyst.inspect(request, window, await inspections.checks()),
+  const [{ inspection }, spared] = await Promise.all([
+    inspections.ofUnsent(request, window, { transcript }),
     sparedBy(prompt, settings, analyst),
   ]);
-  const outlook = await outlookOf({ request, inspection }, transcript, inspections);
 
   const last = prompt.findLast((part) => !part.leftOut)?.content.kind;
   if (last !== 'user' && last !== 'image' && last !== 'result') {
@@ -116,9 +113,9 @@ export async function prepare(
       message: 'There is nothing for the model to answer. Write a message, or switch one on.',
     });
   }
-  for (const { rule, severity, message } of outlook.inspection.findings)
+  for (const { rule, severity, message } of inspection.findings)
     if (severity === 'error') obstacles.push({ kind: rule === 'secret' ? rule : 'finding', message });
-  return { ...outlook, transcript, settings, server, window, toolbox, prompt, request, spared, obstacles };
+  return { inspection, transcript, settings, server, window, toolbox, prompt, request, spared, obstacles };
 }
 
 /** Tools are counted as the provider would render them, in a request of their own. Other parts are counted as text. */
@@ -141,4 +138,9 @@ async function sparedBy(prompt: Prompt, settings: ModelSettings, analyst: Analys
     ...ofTools.map(({ key, tokens }) => [key, tokens] as const),
     ...texts.map(({ key }, index) => [key, counts[index] ?? 0] as const),
   ]);
+}
+
+/** Our chat's next request, with what has changed in the workspace since the chat read it. */
+export interface Live extends Prepared {
+  readonly staleness: Staleness;
 }

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Transcript } from '../rounds/transcript';
+import { isQuestion } from '../rounds/turns';
 import { readConfig } from '../workspace/config';
 import type { Folder } from '../workspace/workspace';
 import { editConfig } from './edit-config';
 import type { Environment } from './environment';
 import { appendix, type Pair } from './prompt/context/example-file';
 import { exampleSets, examplesPath } from './prompt/context/examples';
-import { isQuestion } from './prompt/conversation';
 import { rewriteFile } from './tools/rewrite-file';
 
 /** A question and the last thing that the model said to it. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { assumedModel } from '../formats/model-settings';
+import { assumedModel } from '../formats/presets';
 import type { Prompt, Snapshot } from '../request/part';
 import type { Chat } from '../rounds/chat';
 import type { Entry } from '../rounds/log/entries';

@@ -6,9 +6,9 @@ import { access, constants as modes, stat } from 'node:fs/promises';
 import { constants } from 'node:os';
 import path from 'node:path';
 import { getProxyForUrl } from 'proxy-from-env';
-import { baseUrlSchema } from '../formats/model-settings';
+import { baseUrlSchema } from '../models/options';
 import { argumentsFor, environmentFor, type Addresses } from '../sources/agents/launch';
-import type { Call, Relayed } from '../sources/capture/incoming';
+import type { Incoming, Relayed } from '../sources/capture/incoming';
 import { startProxy, type Proxy } from '../sources/proxy/proxy';
 import { inWorker } from '../threads/in-worker';
 import { describeIssues, InputError } from '../workspace/errors';
@@ -28,9 +28,9 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   const { error } = baseUrlSchema.safeParse(upstream);
   if (error) throw new InputError(`--upstream ${describeIssues(error)}`);
   if (options.out) await naming(`--out ${options.out}`, checkNew(options.out));
-  const inspector = inWorker<typeof watcher>(__filename, Infinity);
+  const inspector = inWorker<typeof watcher>(__filename, { idleMilliseconds: Infinity });
   const pending = new Set<Promise<unknown>>();
-  async function watch(call: Call): Promise<void> {
+  async function watch(call: Incoming): Promise<void> {
     const { format, url, headers, credentials, bytes } = call;
     const lines = await inspector.watch(
       { format, url, headers, credentials, bytes },
@@ -41,7 +41,7 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   const onEvent = (message: string, isProblem: boolean) =>
     console.error(printable(`${isProblem ? 'warning: ' : ''}${message}`));
   let calls = 0;
-  const onCall = (call: Call) => {
+  const onCall = (call: Incoming) => {
     calls++;
     const work = watch(call).catch((thrown: unknown) =>
       onEvent(`A request was not inspected: ${String(thrown)}`, true),
@@ -78,7 +78,8 @@ function agentFor(upstream: URL) {
 async function serve(proxy: Proxy, upstream: string, [program, ...args]: string[]): Promise<void> {
   if (!program) {
     console.log(proxy.addressOf(upstream));
-    return void (await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]));
+    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    return;
   }
   const addresses = addressesFor(proxy, new URL(upstream));
   const env = { ...process.env, ...environmentFor(addresses, process.env) };

@@ -1,30 +1,33 @@
-import { nodeFinder } from '../formats/json';
-import type { Finding } from '../inspection/findings/rule';
-import { partsOf, type Inspection } from '../inspection/inspection';
-import type { AnyRequest } from '../request/request';
-import { inputsOf, inspected, type InputOptions } from './inputs';
-import { reportOf } from './report';
+import type { Finding } from '../inspection/inspection';
+import { isFromFile } from '../rounds/transcript';
+import { lineFinder } from '../sources/files/read-chat';
+import { analysedRounds, chatOf, type AnalysedRound } from './inputs';
+import type { InputOptions } from './options';
+import { roundReport } from './report';
 import { printable } from './table';
 
 export async function checkCommand(question: string, options: InputOptions & { json?: boolean }): Promise<void> {
-  for await (const { request, inspection, money } of inspected(await inputsOf(question, options), options)) {
-    if (inspection.findings.some(({ severity }) => severity === 'error')) process.exitCode = 1;
-    if (options.json) console.log(JSON.stringify(reportOf(inspection, request, money)));
-    else {
-      const placeOf = placer(request, inspection, options);
-      for (const each of inspection.findings)
+  for await (const analysed of analysedRounds(await chatOf(question, options))) {
+    const { findings } = analysed.inspection;
+    // Input that could not be read has set the status 2, which stands.
+    if (findings.some(({ severity }) => severity === 'error')) process.exitCode ??= 1;
+    if (options.json) console.log(JSON.stringify(roundReport(analysed)));
+    else if (findings.length) {
+      const placeOf = placer(analysed, options);
+      for (const each of findings)
         console.log(printable(`${placeOf(each)}: ${each.severity} ${each.rule}: ${each.message}`));
     }
   }
 }
 
-/** A finding's workspace file, as a path from the root, or else its line in the file of requests. */
-function placer({ body, line: first = 1 }: AnyRequest, inspection: Inspection, { request }: InputOptions) {
-  const paths = new Map(partsOf(inspection).map(({ key, path }) => [key, path]));
-  const nodeAt = request !== undefined && body.includes('\n') ? nodeFinder(body) : undefined;
+/** A finding's workspace file, as a path from the root, or else its line in a file of requests, or its round in a chat. */
+function placer(analysed: AnalysedRound, { request: file }: InputOptions) {
+  const { round } = analysed;
+  const name = file === '-' ? 'stdin' : (file ?? 'prompt');
+  const lineOf = lineFinder(round, analysed);
+  const isChatFile = file !== undefined && !isFromFile(round);
   return ({ place, part }: Finding): string => {
     if (place) return `${place.path}:${place.line}`;
-    const offset = nodeAt?.(paths.get(part ?? '') ?? '')?.offset ?? 0;
-    return `${request === '-' ? 'stdin' : (request ?? 'prompt')}:${first + body.slice(0, offset).split('\n').length - 1}`;
+    return isChatFile ? `${name}, round ${round.round}` : `${name}:${lineOf(part)}`;
   };
 }

@@ -1,5 +1,7 @@
-import { inputsOf, inspected, type InputOptions } from './inputs';
-import { reportOf } from './report';
+import { roundTitle } from '../rounds/transcript';
+import { analysedRounds, chatOf } from './inputs';
+import type { InputOptions } from './options';
+import { roundReport } from './report';
 import { printable, table } from './table';
 
 interface Options extends InputOptions {
@@ -8,9 +10,11 @@ interface Options extends InputOptions {
 }
 
 export async function inspectCommand(question: string, options: Options): Promise<void> {
-  const inputs = await inputsOf(question, options);
+  const recorded = await chatOf(question, options);
+  const { chat } = recorded;
+  const { allRounds } = chat.transcript;
   if (options.body) {
-    for (const { request } of inputs) {
+    for (const request of allRounds.map((round) => chat.requestOf(round.request))) {
       for (const { label, leftOut } of request.labels)
         if (leftOut) console.error(printable(`left out: ${label}: ${leftOut.text}`));
       process.stdout.write(request.body);
@@ -18,11 +22,13 @@ export async function inspectCommand(question: string, options: Options): Promis
     return;
   }
   const assumed = options.model === undefined && options.request === undefined;
-  let number = 0;
-  for await (const { request, inspection, money } of inspected(inputs, options)) {
-    if (inputs.length > 1 && !options.json) console.log(`${number++ ? '\n' : ''}Request ${number} of ${inputs.length}`);
-    console.log(
-      options.json ? JSON.stringify(reportOf(inspection, request, money)) : table(inspection, money, assumed),
-    );
+  for await (const analysed of analysedRounds(recorded)) {
+    const { round, inspection, money } = analysed;
+    if (options.json) {
+      console.log(JSON.stringify(roundReport(analysed)));
+      continue;
+    }
+    if (allRounds.length > 1) console.log(`${round.position ? '\n' : ''}${roundTitle(round)} of ${allRounds.length}`);
+    console.log(table(inspection, money, assumed));
   }
 }

@@ -1,7 +1,8 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { isMainThread } from 'node:worker_threads';
 import { version } from '../../package.json';
-import { assumedModel, formatIds } from '../formats/model-settings';
+import { formatIds } from '../formats/formats';
+import { assumedModel } from '../formats/presets';
 import { serve } from '../threads/serve';
 import { codeOf, reasonOf } from '../workspace/errors';
 import { captureCommand } from './capture';
@@ -41,7 +42,7 @@ const withInputs = (command: Command) =>
     .addOption(
       new Option(
         '--request <file>',
-        'inspect a JSON request body, or JSON Lines of them; - reads standard input',
+        'inspect a JSON request body, JSON Lines of them, or a chat file; - reads standard input',
       ).conflicts(['file', 'body', 'mcp', 'meaning']),
     )
     .option('--model <id>', `the model to count for (default: the request’s, or ${assumedModel.model})`)

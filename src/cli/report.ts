@@ -1,9 +1,18 @@
-import { partsOf, type InspectedPart, type Inspection } from '../inspection/inspection';
-import type { AnyRequest } from '../request/request';
-import type { Money } from '../views/screens/inspector';
+import type { Money } from '../inspection/cost';
+import { partsOf, type Inspected, type InspectedPart } from '../inspection/inspection';
+import type { Round } from '../rounds/transcript';
+import type { AnalysedRound } from './inputs';
+
+export const roundReport = ({ round, money, ...inspected }: AnalysedRound) =>
+  reportOf(inspected, money, round.fidelity, round.reply?.usage?.input);
 
 /** The `--json` line. Its fields are released: add to them, and never rename or remove one. */
-export function reportOf(inspection: Inspection, request: AnyRequest, { cost, prices }: Money) {
+export function reportOf(
+  { request, inspection }: Inspected,
+  { cost, prices }: Money,
+  fidelity: Round['fidelity'],
+  billed: number | undefined,
+) {
   const { model, format, tokens, accuracy, range, basis, window, findings } = inspection;
   const named = ({ key, label, source }: InspectedPart) => ({ key, label, source: source?.path });
   const layers = inspection.layers
@@ -28,7 +37,9 @@ export function reportOf(inspection: Inspection, request: AnyRequest, { cost, pr
   return {
     model,
     format,
+    fidelity,
     tokens,
+    billed,
     accuracy,
     range,
     basis,

@@ -1,7 +1,7 @@
+import type { Money } from '../inspection/cost';
 import { partsOf, type Inspection } from '../inspection/inspection';
 import { excerpt } from '../request/part';
-import { figure } from '../shared/numbers';
-import type { Money } from '../views/screens/inspector';
+import { dollars, figure, share, sharesOf } from '../shared/numbers';
 
 const barWidth = 24;
 const nameWidth = 44;
@@ -13,25 +13,28 @@ export function table(inspection: Inspection, { cost }: Money, assumed: boolean)
   const { model, format, tokens, accuracy, range, layers, findings, basis, arrivals } = inspection;
   if (format === 'unknown')
     return [...basis, ...partsOf(inspection).flatMap(({ text }) => text.split('\n'))].map(printable).join('\n');
-  const row = (indent: string, name: string, count: number, uncounted = false) => {
-    const share = uncounted ? 'not counted' : `${((100 * count) / (tokens || 1)).toFixed(1)}%`;
+  const layerShares = sharesOf(layers.map((layer) => layer.tokens));
+  const row = (indent: string, name: string, count: number, percent: string, uncounted = false) => {
     const cell = (indent + excerpt(name, nameWidth - indent.length)).padEnd(nameWidth);
-    return `${cell} ${(uncounted && !count ? '?' : figure(count)).padStart(9)} ${share.padStart(6)}`;
+    return `${cell} ${(uncounted && !count ? '?' : figure(count)).padStart(9)} ${(uncounted ? 'not counted' : percent).padStart(6)}`;
   };
   const leftOut = partsOf(inspection).filter((part) => part.leftOut);
   const lines = [
     `${model || 'No model named'}${assumed ? ' (assumed; choose with --model)' : ''} · ${format}`,
-    `${figure(tokens)} tokens · ${accuracy}${accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : ''} · ${cost === undefined ? 'price unknown' : `$${cost.toLocaleString('en-US', { maximumSignificantDigits: 3 })} of input, with a cold cache`}`,
+    `${figure(tokens)} tokens · ${accuracy}${accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : ''} · ${cost === undefined ? 'price unknown' : `${dollars(cost)} of input, with a cold cache`}`,
     windowLine(inspection),
     '',
-    ...layers.flatMap((layer) => {
+    ...layers.flatMap((layer, index) => {
       const sent = layer.parts.filter((part) => !part.leftOut);
-      const parts = sent.map((part) => row('  ', part.label, part.tokens, part.uncounted));
+      const parts = sent.map((part) => row('  ', part.label, part.tokens, share(part.tokens, tokens), part.uncounted));
       return sent.length
-        ? [`${row('', layer.title, layer.tokens)}  ${bar(layer.tokens / (tokens || 1))}`, ...parts]
+        ? [
+            `${row('', layer.title, layer.tokens, layerShares[index] ?? '')}  ${bar(layer.tokens / (tokens || 1))}`,
+            ...parts,
+          ]
         : [];
     }),
-    row('', 'Total', tokens),
+    row('', 'Total', tokens, share(tokens, tokens)),
     ...(leftOut.length ? ['', 'Left out', ...leftOut.map((part) => `  ${part.label}: ${part.leftOut?.text}`)] : []),
     ...(arrivals.length
       ? ['', `Instruction files: ${arrivals.map(({ path, state }) => `${path} ${state}`).join(', ')}`]
@@ -51,7 +54,7 @@ function windowLine({ tokens, window: { size, reserve, free = 0 } }: Inspection)
   return `Window ${figure(size)}: ${figure(tokens)} used · ${figure(reserve)} reserved for the reply · ${rest}`;
 }
 
-function bar(share: number): string {
-  const eighths = Math.ceil(share * barWidth * 8);
+function bar(fraction: number): string {
+  const eighths = Math.ceil(fraction * barWidth * 8);
   return '█'.repeat(Math.floor(eighths / 8)) + ' ▏▎▍▌▋▊▉'.charAt(eighths % 8).trim();
 }

@@ -1,14 +1,13 @@
 /** Inspects and logs what `capture` has passed on. It runs in a thread of its own, so forwarding never waits for it. */
-import { analyst } from '../inspection/analyst';
+import { moneyOf } from '../inspection/cost';
 import { sumOfTokens } from '../inspection/inspection';
 import { Chat } from '../rounds/chat';
 import { figure } from '../shared/numbers';
 import { Capture } from '../sources/capture/capture';
 import type { Arrived, Relayed } from '../sources/capture/incoming';
-import { moneyOf } from '../views/inspector/money';
 import { reportOf } from './report';
 import { printable } from './table';
-import { sourcesAt } from './workspace';
+import { environmentOf, sourcesAt } from './workspace';
 
 interface Line {
   readonly stream: 'stdout' | 'stderr';
@@ -24,24 +23,25 @@ async function start({ root, out, json }: { root: string; out?: string; json?: b
   const numbers = new WeakMap<object, { chat: number; round: number }>();
   let chats = 0;
   capture = new Capture({
-    environment: { analyst, redacted: new Set(), sources: () => sources, preferences: () => ({ models: [] }) },
+    environment: environmentOf(sources),
     hold: () => 'never',
-    logFor: ({ aside }) => (logs ? logs[aside ? 'aside' : 'main'] : new Chat('', nowhere)),
+    logFor: ({ aside }) => (logs ? logs[aside ? 'aside' : 'main'] : new Chat('')),
     onChange: () => undefined,
     onEvent: (text) => lines.push({ stream: 'stderr', text: printable(`warning: ${text}`) }),
-    onRound(captured, examined, { stop, usage, error }) {
-      const { chat = ++chats, round: last = 0 } = numbers.get(captured) ?? {};
-      const [round, { inspection, request, model }, { client, aside }] = [last + 1, examined, captured.last];
-      numbers.set(captured, { chat, round });
+    onRound(sent, { stop, usage, error }) {
+      const { inspection, model } = sent;
+      const { client, aside } = sent.conversation;
+      const { chat = ++chats, round: last = 0 } = numbers.get(sent.chat) ?? {};
+      const round = last + 1;
+      numbers.set(sent.chat, { chat, round });
       const report = {
-        ...reportOf(inspection, request, moneyOf(examined, model, Date.now())),
+        ...reportOf(sent, moneyOf(inspection, model, Date.now()), 'wire', usage?.input),
         client: client.name,
         chat,
         round,
         aside,
         stop,
         error,
-        billed: usage?.input,
       };
       const tools = sumOfTokens(inspection.layers.filter(({ layer }) => layer === 'tools'));
       const facts = [
@@ -75,6 +75,5 @@ async function watch(arrived: Arrived, relayed: Relayed): Promise<Line[]> {
 }
 
 export const asideFile = (out: string): string => out.replace(/(\.jsonl)?$/i, '.aside.jsonl');
-const nowhere = { exists: true, append: () => Promise.resolve() };
 
 export const watcher = { start, watch };

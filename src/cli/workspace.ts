@@ -6,6 +6,7 @@ import { modelFilesIn } from '../chat/retrieval/minilm-files';
 import { Retriever } from '../chat/retrieval/retriever';
 import { createSearchService } from '../chat/retrieval/search-service';
 import { digestOf } from '../request/request';
+import { analyst, type SourceEnvironment } from '../sources/analyst';
 import { indexNotices } from '../views/chat/sources-view';
 import { InputError, reasonOf } from '../workspace/errors';
 import { checkSize } from '../workspace/text-file';
@@ -53,7 +54,8 @@ export async function standardInput(limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    checkSize((bytes += chunk.length), limit);
+    bytes += chunk.length;
+    checkSize(bytes, limit);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -64,3 +66,10 @@ export function naming<T>(given: string, work: Promise<T>): Promise<T> {
     throw new InputError(`${given}: ${reasonOf(error)}`);
   });
 }
+
+export const environmentOf = (sources: Sources): SourceEnvironment => ({
+  analyst,
+  redacted: new Set(),
+  sources: () => sources,
+  preferences: () => ({ models: [] }),
+});

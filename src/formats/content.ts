@@ -21,3 +21,25 @@ export function argumentsOf(call: Pick<Call, 'arguments'>): Record<string, unkno
     return undefined;
   }
 }
+
+/** What the model reads of a tool. */
+export interface ToolSchema {
+  readonly name: string;
+  readonly description: string;
+  readonly parameters: Readonly<Record<string, unknown>>;
+}
+
+/** What a part says, before any format has shaped it. */
+export type Content =
+  | { readonly kind: 'system'; readonly text: string }
+  | { readonly kind: 'user'; readonly text: string }
+  | { readonly kind: 'image'; readonly mediaType: string; readonly base64: string }
+  | ({ readonly kind: 'tool' } & ToolSchema)
+  | {
+      readonly kind: 'result';
+      readonly callId: string;
+      readonly text: string;
+      readonly failed: boolean;
+      readonly continues?: boolean;
+    }
+  | Output;

@@ -1,86 +1,85 @@
-import type { Part, ToolSchema } from '../request/part';
-import type { Place } from '../request/request';
+import type { ModelOptions } from '../models/options';
+import type { BodyWriter, Encodable } from './encoding';
 import type { JsonObject } from './json';
-import type { ModelSettings } from './model-settings';
-import type { Reading } from './reading';
+import type { Message, Reading, ToolEntry } from './reading';
 import type { StreamReader } from './reply';
 
-/** Where each part was put, by its id. An encoder fills it in. */
-export type Places = Map<string, Place>;
-
+/** All that the rest of the product may know of a wire format. */
 export interface Format {
+  readonly title: string;
+  /** Whose models speak it with no gateway in between. */
+  readonly maker: 'openai' | 'anthropic';
+
   /** Appended to the base URL. */
   readonly path: string;
-  readonly headers?: (settings: ModelSettings, parts: readonly Part[]) => Record<string, string>;
-  readonly encode: (parts: readonly Part[], settings: ModelSettings, places: Places, reserve: number) => object;
+  /** Paths below that one which carry a whole prompt, and are no round. */
+  readonly sidePaths: readonly string[];
+  /** The headers that say how a body is meant, which are kept with a captured request. */
+  readonly ownHeaders: readonly string[];
+  readonly headers?: (options: ModelOptions, parts: readonly Encodable[]) => HttpHeaders;
+  /** Gives nothing where the key goes as a bearer token. */
+  readonly keyHeader?: (headers: HttpHeaders, key: string) => HttpHeaders | undefined;
+
+  /** How well a body of unknown origin fits. */
+  readonly detect: (body: JsonObject) => Likelihood;
   readonly read: (body: JsonObject) => Reading;
+  /** The top-level fields whose text `read` gives as parts. */
+  readonly promptFields: readonly string[];
+  readonly encode: (parts: readonly Encodable[], options: ModelOptions, writer: BodyWriter, reserve: number) => object;
+  /** The body fields that make the model call a tool. */
+  readonly requireCall: JsonObject;
+  readonly editing: EditingRules;
+  /** Set if a reply's thinking may be signed together with all that came before it. */
+  readonly bindsThinking?: boolean;
+  /** Set if the option `apiVersion` applies. */
+  readonly hasVersions?: boolean;
+
   readonly streamReader: () => StreamReader;
+  /** The events that would have streamed a reply which came whole. */
+  readonly eventsOf: (reply: JsonObject) => unknown[];
+  readonly counting: CountingEndpoint;
+
+  /** Why the provider would refuse these options, if it would. */
+  readonly refusedOptions?: (options: ModelOptions) => string | undefined;
+  /** Why it would refuse a tool, given the names of those before it. */
+  readonly refusedTool: (tool: ToolEntry, earlierNames: ReadonlySet<string>) => string | undefined;
+  readonly mostTools?: number;
 }
 
-/** Splits the messages into runs that share one message on the wire. Tool definitions are not messages. */
-export function messageRuns(parts: readonly Part[], together: (a: Part, b: Part) => boolean): [Part, ...Part[]][] {
-  const runs: [Part, ...Part[]][] = [];
-  for (const part of parts) {
-    if (part.content.kind === 'tool') continue;
-    const run = runs.at(-1);
-    if (run && together(run[0], part)) run.push(part);
-    else runs.push([part]);
-  }
-  return runs;
+export type HttpHeaders = Readonly<Record<string, string>>;
+
+/** From the least likely to the most. A format that says `impossible` cannot read the body at all. */
+export const likelihoods = ['impossible', 'possible', 'likely', 'certain'] as const;
+export type Likelihood = (typeof likelihoods)[number];
+
+/** What keeps another program's request valid when the user changes it. */
+export interface EditingRules {
+  /**
+   * Whether the message at `index`, which has lost text, must be given a placeholder. `messages` hold only the blocks
+   * that stay, and one that is left with none is removed.
+   */
+  readonly needsPlaceholder: (messages: readonly Message[], index: number) => boolean;
+  /** The paths of the fields that must go too, when some tools are removed and these stay. */
+  readonly fieldsToDropWith: (stayingTools: readonly ToolEntry[]) => string[];
+  /** What else any change calls for, with a sentence that tells the user so. */
+  readonly afterChange?: (body: JsonObject, headers: HttpHeaders) => Amendment | undefined;
 }
 
-/** A rule that arrives with a tool's result is a part of its own in the same text. */
-export const shareResult = ({ content: a }: Part, { content: b }: Part): boolean =>
-  a.kind === 'result' && b.kind === 'result' && a.callId === b.callId && b.continues === true;
-
-/** Joins the parts' texts into one field, with a blank line between them, and records the range of each. */
-export function joinTexts(parts: readonly Part[], path: string, places: Places): string {
-  let joined = '';
-  parts.forEach(({ key, content }, index) => {
-    // A lone surrogate has no UTF-8 form, and providers refuse its JSON escape.
-    const text = 'text' in content ? content.text.toWellFormed() : '';
-    if (index) joined += '\n\n';
-    places.set(key, parts.length > 1 ? { path, range: [joined.length, joined.length + text.length] } : { path });
-    joined += text;
-  });
-  return joined;
+export interface Amendment {
+  /** Top-level fields to set. */
+  readonly fields: JsonObject;
+  readonly headers: HttpHeaders;
+  readonly notice: string;
 }
 
-/** A user message's content: one string, or with images a list of blocks in the format's shapes. */
-export function userContent<Text, Image>(
-  parts: readonly Part[],
-  path: string,
-  places: Places,
-  shapes: { text: (text: string) => Text; image: (dataUrl: string) => Image },
-): string | (Text | Image)[] {
-  const isText = ({ content }: Part) => content.kind !== 'image';
-  if (parts.every(isText)) return joinTexts(parts, path, places);
-  return messageRuns(parts, (a, b) => isText(a) && isText(b)).map((run, index) => {
-    const { key, content } = run[0];
-    if (content.kind !== 'image') return shapes.text(joinTexts(run, `${path}[${index}].text`, places));
-    places.set(key, { path: `${path}[${index}]` });
-    return shapes.image(`data:${content.mediaType};base64,${content.base64}`);
-  });
-}
-
-/** The role that a part has in OpenAI's formats. */
-export function roleOf({ content: { kind } }: Part): 'system' | 'user' | 'assistant' | 'tool' {
-  if (kind === 'result') return 'tool';
-  if (kind === 'user' || kind === 'image') return 'user';
-  return kind === 'system' ? kind : 'assistant';
-}
-
-/** The `tools` field, which is absent when there are none: some servers refuse an empty list. */
-export function encodeTools<T>(
-  parts: readonly Part[],
-  places: Places,
-  shape: (tool: ToolSchema) => T,
-): T[] | undefined {
-  const tools: T[] = [];
-  for (const { key, content } of parts) {
-    if (content.kind !== 'tool') continue;
-    places.set(key, { path: `tools[${tools.length}]` });
-    tools.push(shape({ name: content.name, description: content.description, parameters: content.parameters }));
-  }
-  return tools.length ? tools : undefined;
-}
+/** How a server counts a request without running the model. */
+type CountingEndpoint =
+  /** At a path below the format's own, which refuses all but these fields. */
+  | {
+      readonly kind: 'provider';
+      readonly path: string;
+      readonly fields: readonly string[];
+      readonly onLlamaCpp: boolean;
+    }
+  /** Only llama.cpp can: it applies its template, and then tokenises the result. */
+  | { readonly kind: 'template' };

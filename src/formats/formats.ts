@@ -1,57 +1,33 @@
-import type { AnyRequest } from '../request/request';
-import { encodeMessages, messagesHeaders } from './anthropic-messages/encode';
-import { readMessages } from './anthropic-messages/read';
-import { messagesStreamReader } from './anthropic-messages/stream';
-import type { Format } from './format';
-import { objectOf, textOf, type JsonObject } from './json';
-import type { FormatId } from './model-settings';
-import { encodeChat } from './openai-chat/encode';
-import { readChat } from './openai-chat/read';
-import { chatStreamReader } from './openai-chat/stream';
-import { encodeResponses } from './openai-responses/encode';
-import { readResponses } from './openai-responses/read';
-import { responsesStreamReader } from './openai-responses/stream';
-import type { Reading } from './reading';
+import { anthropicMessages } from './anthropic-messages/format';
+import { likelihoods, type Format } from './format';
+import type { JsonObject } from './json';
+import { openAiChat } from './openai-chat/format';
+import { openAiResponses } from './openai-responses/format';
 
-export const formats: Record<FormatId, Format> = {
-  'openai-chat': { path: '/chat/completions', encode: encodeChat, read: readChat, streamReader: chatStreamReader },
-  'openai-responses': {
-    path: '/responses',
-    encode: encodeResponses,
-    read: readResponses,
-    streamReader: responsesStreamReader,
-  },
-  'anthropic-messages': {
-    path: '/messages',
-    headers: messagesHeaders,
-    encode: encodeMessages,
-    read: readMessages,
-    streamReader: messagesStreamReader,
-  },
+/** Where two formats are as likely for a body, the earlier one is taken. */
+export const formats = {
+  'openai-chat': openAiChat,
+  'openai-responses': openAiResponses,
+  'anthropic-messages': anthropicMessages,
 };
+export type FormatId = keyof typeof formats;
+export const formatIds = Object.keys(formats) as [FormatId, ...FormatId[]];
 
-/** A body in no known format is one piece, shown raw. */
-export function readBody({ format, body }: Pick<AnyRequest, 'format' | 'body'>): {
-  model: string;
-  reading: Reading;
-  json: JsonObject;
-} {
-  const json = objectOf(JSON.parse(body));
-  const raw = {
-    kind: 'opaque',
-    path: 'body',
-    type: 'a body that is not Chat Completions, Responses or Messages',
-    text: body,
-  } as const;
-  return {
-    json,
-    model: textOf(json.model),
-    reading: format === 'unknown' ? { tools: [], messages: [], unseen: [raw] } : formats[format].read(json),
-  };
+/** A body in no known format can be shown, but neither changed nor answered. */
+export const formatOf = (id: FormatId | 'unknown'): Format | undefined => (id === 'unknown' ? undefined : formats[id]);
+
+export function detectFormat(body: JsonObject): FormatId | undefined {
+  const ranks = formatIds.map((id) => likelihoods.indexOf(formats[id].detect(body)));
+  const best = Math.max(...ranks);
+  return likelihoods[best] === 'impossible' ? undefined : formatIds[ranks.indexOf(best)];
 }
 
-/** The model and output limit of a request that comes with no settings. */
-export function modelNamedBy(request: AnyRequest): { model: string; maxOutputTokens?: number } {
-  const { model, reading } = readBody(request);
-  return { model: request.model ?? model, maxOutputTokens: reading.outputLimit };
+/** The format that is spoken at a URL's path, and whether the path is one of its side paths. */
+export function formatAt(path: string): { id: FormatId; isSidePath: boolean } | undefined {
+  for (const id of formatIds) {
+    const format = formats[id];
+    if (path.endsWith(format.path)) return { id, isSidePath: false };
+    if (format.sidePaths.some((side) => path.endsWith(format.path + side))) return { id, isSidePath: true };
+  }
+  return undefined;
 }

@@ -1,5 +1,6 @@
 /** Lenient views of parsed JSON. Reading a request or a reply never fails on a field of the wrong shape. */
 import { findNodeAtLocation, parseTree, type Node } from 'jsonc-parser';
+import { InputError } from '../workspace/errors';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -39,7 +40,8 @@ export function eachMark(json: string, visit: (mark: string, offset: number) => 
       visit(found[0], found.index);
       continue;
     }
-    let [end, escaped] = [found.index, true];
+    let end = found.index;
+    let escaped = true;
     while (escaped && (end = json.indexOf('"', end + 1)) >= 0) {
       escaped = false;
       for (let at = end - 1; json[at] === '\\'; at--) escaped = !escaped;
@@ -55,4 +57,20 @@ export function parsedOrNothing(json: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+export const largestBodyBytes = 64 * 1024 * 1024;
+
+const deepest = 256;
+
+/** Checked before parsing, because whatever walks the value afterwards is recursive. */
+export function checkDepth(text: string): void {
+  let depth = 0;
+  eachMark(text, (mark, offset) => {
+    if (mark === '}' || mark === ']') depth = Math.max(0, depth - 1);
+    else if (mark !== ',' && ++depth > deepest)
+      throw new InputError(
+        `it is nested deeper than ${deepest} levels, on line ${text.slice(0, offset).split('\n').length}`,
+      );
+  });
 }

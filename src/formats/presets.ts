@@ -1,4 +1,6 @@
-import { assumedModel, type ModelSettings } from './model-settings';
+import { familyOf } from '../models/billing';
+import { formats, type FormatId } from './formats';
+import type { ModelSettings } from './model-settings';
 
 /** A starting point for "Set Up Model". */
 export interface Provider {
@@ -9,6 +11,13 @@ export interface Provider {
   readonly fixedUrl?: boolean;
   readonly needsKey?: boolean;
 }
+
+/** What inspection assumes until the user sets up a model. */
+export const assumedModel: ModelSettings = {
+  model: 'gpt-6-luna',
+  baseUrl: 'https://api.openai.com/v1',
+  format: 'openai-responses',
+};
 
 export const anthropicUrl = 'https://api.anthropic.com/v1';
 
@@ -54,3 +63,10 @@ export const providers: readonly Provider[] = [
   { name: 'llama.cpp', detail: 'local', defaults: { baseUrl: 'http://localhost:8080/v1', format: 'openai-chat' } },
   { name: 'Other', detail: 'any compatible URL', defaults: { baseUrl: '', format: 'openai-chat' } },
 ];
+
+/** A model at its maker's address, in the format given or else in the maker's own. */
+export function presetFor(model: string, format?: FormatId): ModelSettings {
+  const maker = format ? formats[format].maker : familyOf(model).rules.maker;
+  if (maker === 'anthropic') return { model, format: format ?? 'anthropic-messages', baseUrl: anthropicUrl };
+  return { ...assumedModel, model, format: format ?? assumedModel.format };
+}

@@ -1,4 +1,4 @@
-import { listOf, objectOf, textOf, type JsonObject } from './json';
+import { isObject, listOf, objectOf, textOf, type JsonObject } from './json';
 
 /** What a request body holds, in terms that every format shares. Each piece knows its path in the body. */
 export interface Reading {
@@ -13,6 +13,9 @@ export interface Reading {
   /** Whether the body gives Claude a budget for the whole task, which the provider tells it of. */
   readonly taskBudget?: boolean;
   readonly outputLimit?: number;
+  readonly streams?: boolean;
+  /** Set when the server holds the turns before these: the id of the reply that they follow, or of their conversation. */
+  readonly storedTurns?: { readonly afterReply?: string; readonly conversation?: string };
   /** How long a cache breakpoint at the very end lives, if the body asks for one there. */
   readonly cacheMinutes?: number;
 }
@@ -22,7 +25,7 @@ interface ToolChoice {
   readonly name?: string;
 }
 
-interface Piece {
+interface Located {
   readonly path: string;
   /** What the inspector shows for it. */
   readonly text: string;
@@ -30,8 +33,10 @@ interface Piece {
   readonly cacheMinutes?: number;
 }
 
-export interface ToolEntry extends Piece {
+export interface ToolEntry extends Located {
   readonly kind: 'tool';
+  /** Of the object that holds its name and description. */
+  readonly definitionPath: string;
   readonly name: string;
   readonly description: string;
   readonly schema: unknown;
@@ -39,7 +44,7 @@ export interface ToolEntry extends Piece {
   readonly type: 'function' | 'deferred' | 'hosted';
 }
 
-export interface ResponseFormat extends Piece {
+export interface ResponseFormat extends Located {
   readonly kind: 'format';
   readonly name: string;
   readonly description: string;
@@ -47,12 +52,13 @@ export interface ResponseFormat extends Piece {
 }
 
 export interface Message {
+  readonly path: string;
   readonly role: string;
   readonly name?: string;
   readonly blocks: readonly Block[];
 }
 
-export type Block = Piece &
+export type Block = Located &
   (
     | { readonly kind: 'text' }
     /** Loads the deferred tool that its text names. */
@@ -96,10 +102,6 @@ export const misshapenFields = (body: JsonObject, names: readonly string[]): Blo
     names.filter((name) => !Array.isArray(body[name])),
   );
 
-/** How long an OpenAI request asks for its prefix to be kept. */
-export const retentionOf = ({ prompt_cache_retention: retention }: JsonObject): number | undefined =>
-  retention ? (retention === '24h' ? 24 * 60 : 5) : undefined;
-
 /** Reads the blocks that only one format has. It returns nothing for any other. */
 export type BlockReader = (path: string, block: JsonObject) => Block[] | undefined;
 
@@ -109,7 +111,8 @@ export function contentBlocks(path: string, content: unknown, special?: BlockRea
   if (typeof content === 'string') return [{ kind: 'text', path, text: content }];
   if (!Array.isArray(content)) return [opaqueBlock(path, content)];
   return content.flatMap((json: unknown, index) => {
-    const [at, block] = [`${path}[${index}]`, objectOf(json)];
+    const at = `${path}[${index}]`;
+    const block = objectOf(json);
     const blocks = special?.(at, block) ?? [commonBlock(at, json)];
     const cacheMinutes = cacheMinutesOf(block.cache_control);
     return blocks.map((each, place) =>
@@ -140,7 +143,9 @@ export const cacheMinutesOf = (control: unknown): number | undefined =>
 
 /** A tool's output: its text as one result, then whatever else it holds. */
 export function resultBlocks(path: string, callId: unknown, content: unknown, special?: BlockReader): Block[] {
-  const blocks = contentBlocks(path, content, special);
+  // Content of any other shape is placed as if it were in a list, so that it does not share the result's path.
+  const isListOrText = Array.isArray(content) || typeof (content ?? '') === 'string';
+  const blocks = isListOrText ? contentBlocks(path, content, special) : [opaqueBlock(`${path}[0]`, content)];
   const text = blocks.flatMap((block) => (block.kind === 'text' ? [block.text] : [])).join('\n');
   const cacheMinutes = blocks.findLast((block) => block.cacheMinutes)?.cacheMinutes;
   return [
@@ -152,7 +157,8 @@ export function resultBlocks(path: string, callId: unknown, content: unknown, sp
 /** Chat Completions nests a definition under its type; the other formats do not. */
 export function toolEntries(path: string, list: unknown): ToolEntry[] {
   return listOf(list).flatMap((json, index) => {
-    const [at, tool] = [`${path}[${index}]`, objectOf(json)];
+    const at = `${path}[${index}]`;
+    const tool = objectOf(json);
     const type = textOf(tool.type);
     if (type === 'namespace') return toolEntries(`${at}.tools`, tool.tools);
     const definition = { ...tool, ...objectOf(tool[type]) };
@@ -160,6 +166,7 @@ export function toolEntries(path: string, list: unknown): ToolEntry[] {
     return {
       kind: 'tool',
       path: at,
+      definitionPath: isObject(tool[type]) ? `${at}.${type}` : at,
       text: JSON.stringify(json),
       name: textOf(definition.name) || type || 'unknown',
       description: textOf(definition.description),

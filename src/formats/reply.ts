@@ -15,9 +15,13 @@ export type Usage = z.infer<typeof usageSchema>;
 
 /** A provider's failure is a reply too: it has the stop reason `failed`, an error, and whatever had arrived. */
 export const replySchema = z.object({
+  /** The provider's id for it, where a later request can name it in place of the turns so far. */
+  id: z.string().optional(),
   outputs: z.array(outputSchema),
   stop: z.enum(['end', 'toolCalls', 'length', 'filtered', 'stopped', 'failed']),
   error: z.string().optional(),
+  /** Set when the error can be mended in Set Up Model. */
+  needsSetUp: z.boolean().optional(),
   /** Set when the prompt was refused for its length, with the figures that the provider gave. */
   tooLong: z.object({ limit: z.int().optional(), tokens: z.int().optional() }).optional(),
   usage: usageSchema.optional(),
@@ -31,6 +35,7 @@ export type Reply = z.infer<typeof replySchema>;
 
 /** What a stream has said so far. It has no `stop` until the server has marked its end. */
 export interface Streamed {
+  readonly id?: string;
   readonly outputs: Output[];
   readonly stop?: 'end' | 'length' | 'filtered';
   readonly usage?: Usage;

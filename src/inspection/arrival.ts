@@ -1,7 +1,6 @@
 /** Did the workspace's instruction files reach a request that someone else assembled? White space is ignored. */
-import { gatherInstructions } from '../chat/prompt/context/instructions';
 import { remembered } from '../tokens/remembered';
-import type { Workspace } from '../workspace/workspace';
+import type { Arrival } from './inspection';
 
 export interface InstructionFile {
   readonly file: string;
@@ -11,26 +10,6 @@ export interface InstructionFile {
   readonly firstLine: number;
   /** Set for a rule that is sent only with certain files, so that its absence says nothing. */
   readonly scoped: boolean;
-}
-
-export interface Arrival extends Pick<InstructionFile, 'file' | 'path'> {
-  readonly state: 'whole' | 'cut' | 'absent';
-  /** For one that is cut. */
-  readonly missing?: readonly [first: number, last: number];
-}
-
-export async function instructionFiles(workspace: Workspace): Promise<InstructionFile[]> {
-  return (await gatherInstructions(workspace, [])).flatMap(({ source, text, scope, leftOut }) => {
-    if (!source || !text || leftOut?.kind === 'broken') return [];
-    const { file, path, headingLines = 2 } = source;
-    return {
-      file,
-      path,
-      text: text.slice(text.indexOf('\n\n') + 2),
-      firstLine: 3 - headingLines,
-      scoped: scope !== undefined || leftOut?.kind === 'spare',
-    };
-  });
 }
 
 /** Claude Code takes comments out, so they count for nothing on either side. */
@@ -50,12 +29,12 @@ const leastEvidence = 60;
 function overlap(wanted: string, texts: readonly string[]): { start: number; end: number } {
   let best = { start: 0, end: 0 };
   for (const text of texts) {
-    for (
-      let [at, tries] = [-1, 0];
-      tries < 20 && (at = text.indexOf(wanted.slice(0, leastEvidence), at + 1)) >= 0;
-      tries++
-    ) {
-      let [start, end] = [0, 0];
+    let at = -1;
+    for (let tries = 0; tries < 20; tries++) {
+      at = text.indexOf(wanted.slice(0, leastEvidence), at + 1);
+      if (at < 0) break;
+      let start = 0;
+      let end = 0;
       while (start < wanted.length && wanted[start] === text[at + start]) start++;
       const tail = text.indexOf(wanted.slice(-leastEvidence), at + start);
       while (tail >= 0 && start + end < wanted.length && wanted.at(-1 - end) === text[tail + leastEvidence - 1 - end])

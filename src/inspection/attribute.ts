@@ -1,5 +1,6 @@
 import type { Item } from '../formats/reading';
 import type { Label } from '../request/request';
+import { firstIndexWhere } from '../shared/lists';
 import { isSeam, type Tokenizer } from '../tokens/tokenizer';
 import { sum, type Bill, type Charge } from './billing/bill';
 import type { InspectedPart } from './inspection';
@@ -32,7 +33,8 @@ export function attribute(
   let run: { from: number; to: number; starts?: number[] } = { from: 0, to: 0 };
 
   return owners.map(({ place, billedTokens: _billed, ...info }, index) => {
-    const [from = 0, to = 0] = [edges[index], edges[index + 1]];
+    const from = edges[index] ?? 0;
+    const to = edges[index + 1] ?? 0;
     if (from >= run.to) {
       let end = index + 1;
       while (!isWhole(edges[end] ?? 0)) end++;
@@ -42,7 +44,8 @@ export function attribute(
     const whole = text.slice(own.from, own.to);
     const tokenTexts = () => {
       const starts = (own.starts ??= tokenizer.starts(whole));
-      const [first, last] = [firstFrom(starts, from - own.from), firstFrom(starts, to - own.from)];
+      const first = firstIndexWhere(starts, (start) => start >= from - own.from);
+      const last = firstIndexWhere(starts, (start) => start >= to - own.from);
       return starts.slice(first, last).map((start, at) => whole.slice(start, starts[first + at + 1]));
     };
     const { tokens, split } = from === own.from ? tokenizer.total(whole, weigh?.weight) : { tokens: 0, split: false };
@@ -60,15 +63,4 @@ export function attribute(
     };
     return { part, item, tokenTexts, split };
   });
-}
-
-/** The index of the first of some sorted numbers that is at least `least`. */
-function firstFrom(sorted: readonly number[], least: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] ?? 0) < least) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

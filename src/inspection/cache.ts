@@ -1,8 +1,14 @@
-/** How much of a request the provider's cache should serve, judged against the request before it. */
+/** How much of a request the provider's cache should serve, withFindings against the request before it. */
 import { familyOf, type CacheRule } from '../models/billing';
-import type { LayerId } from '../shared/layers';
-import { framingLabels } from './billing/bill';
-import { partsOf, sourceLine, sumOfTokens, type InspectedPart, type Inspection } from './inspection';
+import { framingKey } from './billing/bill';
+import {
+  partsInOrder,
+  sourceLine,
+  sumOfTokens,
+  type Forecast,
+  type InspectedPart,
+  type Inspection,
+} from './inspection';
 
 export interface Earlier {
   readonly inspection: Inspection;
@@ -10,26 +16,6 @@ export interface Earlier {
   readonly at: number;
   /** Whether it went to the same model at the same address. */
   readonly sameModel: boolean;
-}
-
-export interface Forecast {
-  /** What should come from the cache until `expiresAt`, and how much of it lies in each layer. */
-  readonly tokens: number;
-  readonly layers: Partial<Record<LayerId, number>>;
-  readonly expiresAt?: number;
-  /** How much of the prompt will be in the cache afterwards, and for how long. */
-  readonly stored: number;
-  readonly minutes: number;
-  /** Where the request first differs, unless it only adds to the one before. `lost` is what that keeps from the cache. */
-  readonly difference?: {
-    readonly part?: string;
-    readonly label: string;
-    readonly line?: number;
-    readonly lost: number;
-    /** The tokens after it that the request before had too, and whether it is only that the tools have changed places. */
-    readonly unchanged?: number;
-    readonly reordered?: boolean;
-  };
 }
 
 /** Anthropic looks for a cached prefix at most this many blocks before a breakpoint. */
@@ -52,7 +38,8 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   const isMessage = ({ role }: InspectedPart) => role !== undefined && role !== 'system';
   const index = before.parts.findIndex((old, at) => !isSame(old, now.parts[at]) || (resets && isMessage(old)));
   const shared = index < 0 ? before.parts.length : index;
-  const [old, changed] = [before.parts[shared], now.parts[shared]];
+  const old = before.parts[shared];
+  const changed = now.parts[shared];
   const edited =
     old && changed && old.key === changed.key && old.text !== changed.text
       ? sharedStart(old.text, changed.text)
@@ -100,12 +87,9 @@ interface Breakpoint {
 }
 
 function prefixes(inspection: Inspection, rule: CacheRule) {
-  const all = partsOf(inspection);
-  const parts = all
-    .filter(({ position, role, tokens }) => position !== undefined && (role !== 'system' || tokens > 0))
-    .sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
-  const framing = all.filter(({ layer }) => layer === 'framing');
-  const preamble = sumOfTokens(framing.filter(({ label }) => label === framingLabels.tools));
+  const parts = partsInOrder(inspection).filter(({ role, tokens }) => role !== 'system' || tokens > 0);
+  const framing = inspection.layers.find(({ layer }) => layer === 'framing')?.parts ?? [];
+  const preamble = sumOfTokens(framing.filter(({ key }) => key === framingKey('tools')));
   const scale = (inspection.expected ?? inspection.tokens) / (inspection.tokens || 1);
   const between = sumOfTokens(framing) - preamble;
   let sum = 0;

@@ -1,7 +1,8 @@
-import type { Prices } from '../formats/model-settings';
 import type { Usage } from '../formats/reply';
-import { isCold, type Forecast } from './cache';
-import type { Inspection } from './inspection';
+import { pricesOf, type Listed } from '../models/catalogue';
+import type { Prices } from '../models/options';
+import { isCold } from './cache';
+import type { Forecast, Inspection } from './inspection';
 
 /** In US dollars. A provider with no price for reading or writing its cache charges those tokens as input. */
 export function costOf(
@@ -19,7 +20,7 @@ export function costOf(
 }
 
 /** The input that the provider should report if the request is sent at that time. */
-export function predictedUsage({ tokens, expected }: Inspection, forecast: Forecast | undefined, at: number): Usage {
+function predictedUsage({ tokens, expected, forecast }: Inspection, at: number): Usage {
   const input = expected ?? tokens;
   if (!forecast) return { input };
   const cached = isCold(forecast, at) ? 0 : Math.min(input, forecast.tokens);
@@ -28,5 +29,39 @@ export function predictedUsage({ tokens, expected }: Inspection, forecast: Forec
 }
 
 /** What it costs that some tokens are written to the cache again instead of being read from it. */
-export const costOfMiss = (tokens: number, prices: Prices): number =>
+const costOfMiss = (tokens: number, prices: Prices): number =>
   costOf({ input: tokens, cacheWrite: tokens }, prices) - costOf({ input: tokens, cached: tokens }, prices);
+
+/** Amounts are in US dollars, and absent when the model has no known prices. */
+export interface Money {
+  readonly prices?: Prices;
+  /** Of the input, as forecast. */
+  readonly cost?: number;
+  /** Absent for a model whose cache is not known. */
+  readonly cache?: {
+    readonly tokens: number;
+    /** Set when the cache's lifetime has passed, to what it would have served. */
+    readonly expired?: number;
+    readonly difference?: Forecast['difference'] & { readonly cost?: number };
+  };
+}
+
+/** `at` is when the request is, or was, sent. */
+export function moneyOf(inspection: Inspection, model: Listed, at: number): Money {
+  const { forecast } = inspection;
+  const usage = predictedUsage(inspection, at);
+  const prices = inspection.format === 'unknown' ? undefined : pricesOf(model, usage.input);
+  const { difference } = forecast ?? {};
+  const cold = forecast !== undefined && isCold(forecast, at);
+  return {
+    prices,
+    cost: prices && costOf(usage, prices),
+    cache: forecast && {
+      tokens: usage.cached ?? 0,
+      expired: (cold && forecast.tokens) || undefined,
+      difference:
+        difference &&
+        (cold ? { ...difference, lost: 0 } : { ...difference, cost: prices && costOfMiss(difference.lost, prices) }),
+    },
+  };
+}

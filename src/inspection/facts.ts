@@ -45,10 +45,8 @@ const longestSentence = 240;
 const mostFacts = 500;
 
 function sentenceAround(text: string, start: number, end: number): string {
-  const [before, after] = [
-    text.slice(Math.max(0, start - longestSentence / 2), start),
-    text.slice(end, end + longestSentence / 2),
-  ];
+  const before = text.slice(Math.max(0, start - longestSentence / 2), start);
+  const after = text.slice(end, end + longestSentence / 2);
   return `${before.split(/\n|(?<=[.!?])\s/).at(-1)}${text.slice(start, end)}${after.split(/\n|(?<=[.!?])\s/)[0]}`.trim();
 }
 

@@ -1,7 +1,8 @@
+import { formatOf } from '../formats/formats';
 import { otherFamily, type Family } from '../models/billing';
 import type { Window } from '../models/catalogue';
 import { maskedMark, redacted, redactedText } from '../request/redact';
-import type { AnyRequest } from '../request/request';
+import type { Request } from '../request/request';
 import { layerIds, layerTitles } from '../shared/layers';
 import { doubt, sum, type Doubt } from './billing/bill';
 import { examine } from './findings/body';
@@ -11,11 +12,11 @@ import { fitted } from './fit';
 import { sumOfTokens, type InspectedPart, type Inspection } from './inspection';
 import { measure } from './measure';
 
-/** Reads the serialised body. The labels only say whose each piece of it is. */
-export async function inspect(request: AnyRequest, window: Window, ours: Known = noChecks): Promise<Inspection> {
+/** The first step of `analyse`: all that follows from the serialised body alone. The labels only say whose each piece is. */
+export async function inspect(request: Request, window: Window, ours: Known = noChecks): Promise<Inspection> {
   const { model, family, reading, json, bill, attributed, count } = await measure(request);
-  const examined = await examine(attributed, json, ours);
-  const secrets = [...new Set(examined.pieces.flatMap((piece) => piece.secrets.map(({ value }) => value)))];
+  const examined = await examine(attributed, json, formatOf(request.format)?.promptFields ?? [], ours);
+  const secrets = [...new Set(examined.parts.flatMap((part) => part.secrets.map(({ value }) => value)))];
   // A label may quote a secret, and labels are printed where text is not.
   const masked = (text: string) => (secrets.length ? redactedText(text, secrets, maskedMark) : text);
   const counted = new Map(
@@ -38,8 +39,8 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
         },
     ),
     ...[...counted.values()].filter(({ key }) => !labelled.has(key)),
-    ...(known ? bill.framing : []).map(({ label, explanation: text, tokens }) => {
-      return { key: `framing/${label}`, layer: 'framing', label, author: 'provider', tokens, text } as const;
+    ...(known ? bill.framing : []).map(({ key, label, explanation: text, tokens }) => {
+      return { key, layer: 'framing', label, author: 'provider', tokens, text } as const;
     }),
   ];
   const layers = layerIds
@@ -54,7 +55,8 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
     doubts.push(doubt('A message has a role that providers do not know.', 4));
   if (attributed.some(({ split }) => split))
     doubts.push(doubt('A very long unbroken run was counted in pieces.', 2 + tokens / 100));
-  const [under, over] = [sum(doubts, (each) => each.under), sum(doubts, (each) => each.over)];
+  const under = sum(doubts, (each) => each.under);
+  const over = sum(doubts, (each) => each.over);
   const rules =
     known && family.recorded
       ? [`Counted by the rules for ${family.name}, inferred from bills up to ${family.recorded}.`]
@@ -83,12 +85,12 @@ export async function inspect(request: AnyRequest, window: Window, ours: Known =
   });
 }
 
-function familyDoubts(family: Family, { format }: AnyRequest, tokens: number, hasTools: boolean): Doubt[] {
+function familyDoubts(family: Family, { format }: Request, tokens: number, hasTools: boolean): Doubt[] {
   if (family === otherFamily) {
     const reason = 'This model’s vocabulary and template are not known, so it is counted as if it were GPT-4o.';
     return [doubt(reason, tokens * 0.15, 40 + tokens * 0.35 + (hasTools ? 300 : 0))];
   }
-  const native = (family.rules.maker === 'anthropic') === (format === 'anthropic-messages');
+  const native = family.rules.maker === formatOf(format)?.maker;
   return [
     ...(family.recorded
       ? []

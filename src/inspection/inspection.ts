@@ -1,8 +1,58 @@
+import type { Choice } from '../request/choices';
 import type { PartInfo } from '../request/part';
-import type { AnyRequest } from '../request/request';
+import type { Request } from '../request/request';
 import type { LayerId } from '../shared/layers';
-import type { Arrival } from './arrival';
-import type { Finding } from './findings/rule';
+import type { RuleId, Severity } from '../workspace/check-config';
+import type { Group, Rule as ToolRule } from '../workspace/tool-config';
+
+/** What became of an instruction file. */
+export interface Arrival {
+  readonly file: string;
+  readonly path: string;
+  readonly state: 'whole' | 'cut' | 'absent';
+  /** For one that is cut. */
+  readonly missing?: readonly [first: number, last: number];
+}
+
+export type Fix = { readonly label: string } & (
+  | { readonly kind: 'choice'; readonly choice: Choice }
+  | { readonly kind: 'lock'; readonly group: Group }
+  | { readonly kind: 'toolRule'; readonly rule: ToolRule }
+  | { readonly kind: 'compact' }
+);
+
+export interface Finding {
+  readonly rule: RuleId;
+  readonly severity: Severity;
+  readonly message: string;
+  /** The same in every round for as long as it is the same problem. */
+  readonly key: string;
+  /** What it costs in each round. */
+  readonly tokens: number;
+  readonly part?: string;
+  readonly place?: { readonly file: string; readonly path: string; readonly line: number; readonly lastLine?: number };
+  readonly fixes: readonly Fix[];
+}
+
+export interface Forecast {
+  /** What should come from the cache until `expiresAt`, and how much of it lies in each layer. */
+  readonly tokens: number;
+  readonly layers: Partial<Record<LayerId, number>>;
+  readonly expiresAt?: number;
+  /** How much of the prompt will be in the cache afterwards, and for how long. */
+  readonly stored: number;
+  readonly minutes: number;
+  /** Where the request first differs, unless it only adds to the one before. `lost` is what that keeps from the cache. */
+  readonly difference?: {
+    readonly part?: string;
+    readonly label: string;
+    readonly line?: number;
+    readonly lost: number;
+    /** The tokens after it that the request before had too, and whether it is only that the tools have changed places. */
+    readonly unchanged?: number;
+    readonly reordered?: boolean;
+  };
+}
 
 export interface InspectedPart extends PartInfo {
   /** Zero for a part that is left out. */
@@ -33,7 +83,7 @@ export interface InspectedLayer {
 /** Always derived from a request's bytes, and never stored. */
 export interface Inspection {
   readonly model: string;
-  readonly format: AnyRequest['format'];
+  readonly format: Request['format'];
   readonly tokens: number;
   readonly accuracy: 'exact' | 'estimate' | 'partial';
   /** Where the bill for the counted content should fall. */
@@ -53,10 +103,33 @@ export interface Inspection {
   readonly window: { readonly size?: number; readonly reserve: number; readonly free?: number };
   /** For someone else's request, what became of the workspace's instruction files. */
   readonly arrivals: readonly Arrival[];
-  /** Only those of the body's text until it has been `judged`. */
+  /** What the provider's cache should serve. Absent for a model whose cache is not known. */
+  readonly forecast?: Forecast;
   readonly findings: readonly Finding[];
   readonly dismissed?: readonly Finding[];
 }
+
+export interface Inspected {
+  readonly request: Request;
+  readonly inspection: Inspection;
+}
+
+/** The little of an inspection that is kept for every round. */
+export interface Size extends Pick<Inspection, 'tokens' | 'range'> {
+  readonly layers: readonly { readonly layer: LayerId; readonly tokens: number }[];
+}
+
+export const sizeOf = ({ tokens, range, layers }: Inspection): Size => ({
+  tokens,
+  range,
+  layers: layers.map(({ layer, tokens }) => ({ layer, tokens })),
+});
+
+/** The parts that are in the body, in the order in which the provider reads them. */
+export const partsInOrder = (inspection: Inspection): InspectedPart[] =>
+  partsOf(inspection)
+    .filter(({ position }) => position !== undefined)
+    .sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
 
 export const partsOf = (inspection: Inspection): InspectedPart[] => inspection.layers.flatMap(({ parts }) => parts);
 

@@ -1,10 +1,10 @@
 /** Windows and prices: the user's own figures, or else those of `@pydantic/genai-prices`. Nothing is guessed. */
 import { calcPrice } from '@pydantic/genai-prices';
 import * as z from 'zod';
-import type { ModelSettings, Prices } from '../formats/model-settings';
+import type { ModelOptions, Prices } from './options';
 
 /** A request read from a file has no address. */
-export type Listed = Pick<ModelSettings, 'model' | 'window' | 'maxOutputTokens' | 'prices'> & {
+export type Listed = Pick<ModelOptions, 'model' | 'window' | 'maxOutputTokens' | 'prices'> & {
   readonly baseUrl?: string;
 };
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { LayerId } from '../shared/layers';
 import { compactionMethods, snapshotSchema, type Prompt } from './part';
+import { fingerprint } from './redact';
 
 const compactionSchema = z.object({
   kind: z.literal('compact'),
@@ -87,6 +88,16 @@ export const redactedPrints = (choices: Iterable<Choice>): Set<string> =>
 /** The keys of the findings that the user has dismissed or overridden. */
 export function dismissedKeys(choices: Iterable<Choice>): Set<string> {
   const keys = new Set<string>();
-  for (const choice of choices) if (choice.kind === 'dismiss') keys[choice.on ? 'add' : 'delete'](choice.finding);
+  for (const choice of choices) {
+    if (choice.kind !== 'dismiss') continue;
+    if (choice.on) keys.add(choice.finding);
+    else keys.delete(choice.finding);
+  }
   return keys;
+}
+
+/** Those of some secrets that the user has chosen to redact. A choice names its secret only by a fingerprint. */
+export function chosenForRedaction(secrets: readonly string[], choices: Iterable<Choice>): string[] {
+  const prints = redactedPrints(choices);
+  return secrets.filter((secret) => prints.has(fingerprint(secret)));
 }

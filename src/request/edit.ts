@@ -2,9 +2,10 @@
  * The one editor. It decides what the user's choices make of each part, whoever assembled the request. The result is
  * then written out by `seal` for our own chat, and by `rewrite` into the bytes of another program.
  */
+import type { Content } from '../formats/content';
 import { layerIds } from '../shared/layers';
 import { layerTarget, targetsOf, type Choice } from './choices';
-import { because, excerpt, plainText, withNote, type Content, type Part } from './part';
+import { because, excerpt, plainText, withNote, type Part } from './part';
 
 /** The text that an edit replaces, for the kinds of part that can be edited. */
 export function editableText(content: Content): string | undefined {

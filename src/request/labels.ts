@@ -1,19 +1,29 @@
-import { callLabel } from '../chat/prompt/conversation';
+/** Says whose each piece of another program's request is, and gives it its key. */
 import type { Item, Reading } from '../formats/reading';
-import { excerpt, type PartInfo } from './part';
-import type { Label } from './request';
-import { sectionsOf, type Section } from './sections';
+import type { LayerId } from '../shared/layers';
+import { groupBy } from '../shared/lists';
+import { carriedKeys, type Keyed } from './keys';
+import { callLabel, excerpt, toolKey, type PartInfo } from './part';
+import { itemsOf, readBody, type PlacedItem } from './read';
+import { markOf, type Label, type Request } from './request';
+import type { Section, Splitter } from './sections';
 
-function sectionsIn(item: Item, role: string | undefined): readonly Section[] {
-  if (item.kind === 'result') return sectionsOf.result(item.text);
-  const within = role === 'system' || role === 'developer' ? 'system' : role === 'user' ? role : undefined;
-  return item.kind === 'text' && within ? sectionsOf[within](item.text) : [{ range: [0, item.text.length] }];
+function sectionsIn(item: Item, role: string | undefined, splitter: Splitter | undefined): readonly Section[] {
+  if (splitter && item.kind === 'result') return splitter.result(item.text);
+  if (splitter && item.kind === 'text' && role === 'user') return splitter.user(item.text);
+  if (splitter && item.kind === 'text' && (role === 'system' || role === 'developer'))
+    return splitter.system(item.text);
+  return [{ range: [0, item.text.length] }];
 }
 
-/** Names the pieces that no label speaks for, as in anyone else's request. Call it on them in their order. */
-export function labeller({ messages }: Reading): (item: Item, role: string | undefined) => Label[] {
+/** Labels items by their roles and sections, with keys that name only their place. Call it on them in their order. */
+export function labeller(
+  { messages }: Reading,
+  splitter?: Splitter,
+): (item: Item, role: string | undefined) => Label[] {
   let question: Set<Item> | undefined;
-  const hasOwnWords = (block: Item) => block.kind === 'text' && sectionsIn(block, 'user').some(({ layer }) => !layer);
+  const hasOwnWords = (block: Item) =>
+    block.kind === 'text' && sectionsIn(block, 'user', splitter).some(({ layer }) => !layer);
   const isQuestion = (item: Item) =>
     (question ??= new Set<Item>(
       messages.findLast(({ role, blocks }) => role === 'user' && blocks.some(hasOwnWords))?.blocks,
@@ -59,9 +69,7 @@ export function labeller({ messages }: Reading): (item: Item, role: string | und
     }
   }
   return (item, role) => {
-    const sections = sectionsIn(item, role);
-    // Clients turn a list of one block into a string between rounds.
-    const base = item.path.replace(/content\[0\]\.text$/, 'content');
+    const sections = sectionsIn(item, role, splitter);
     return sections.map(({ range, layer, label }, index): Label => {
       const whole = describe(sections.length > 1 ? { ...item, text: item.text.slice(...range) } : item, role);
       const inferred = layer && {
@@ -71,7 +79,7 @@ export function labeller({ messages }: Reading): (item: Item, role: string | und
         notes: ['inferred'],
       };
       return {
-        key: index ? `${base}#${index}` : base,
+        key: index ? `${item.path}#${index}` : item.path,
         ...whole,
         ...inferred,
         place: { path: item.path, ...(sections.length > 1 && { range }) },
@@ -80,20 +88,68 @@ export function labeller({ messages }: Reading): (item: Item, role: string | und
   };
 }
 
-export interface Labelled {
-  readonly item: Item;
-  readonly role?: string;
+/** A part of a request, with the item of the body that it lies in. */
+export interface LabelledItem extends PlacedItem {
   readonly label: Label;
   readonly text: string;
 }
 
-/** Every part of someone else's request. */
-export function labelledParts(reading: Reading): Labelled[] {
-  const labelsOf = labeller(reading);
-  return [
-    ...reading.tools.map((item) => ({ item, role: undefined })),
-    ...reading.messages.flatMap(({ role, blocks }) => blocks.map((item) => ({ item, role }))),
-  ].flatMap(({ item, role }) =>
-    labelsOf(item, role).map((label) => ({ item, role, label, text: item.text.slice(...(label.place?.range ?? [])) })),
+/** Every part that a body holds. An item that none of `labels` speaks for is labelled by its role and sections. */
+export function labelledItems(reading: Reading, labels: readonly Label[], splitter?: Splitter): LabelledItem[] {
+  const labelsAt = groupBy(labels, ({ place }) => place?.path);
+  const infer = labeller(reading, splitter);
+  return itemsOf(reading).flatMap(({ item, message }) =>
+    (labelsAt.get(item.path) ?? infer(item, message?.role)).map((label) => ({
+      item,
+      message,
+      label,
+      text: item.text.slice(...(label.place?.range ?? [])),
+    })),
   );
+}
+
+const turnLayers: readonly LayerId[] = ['conversation', 'message', 'toolResults', 'documents'];
+
+/** Whether it belongs to the conversation, and not to what a program puts before every conversation. */
+const isOfTurn = ({ label, message }: LabelledItem): boolean =>
+  message !== undefined && turnLayers.includes(label.layer);
+
+function nameOf(part: LabelledItem): string | undefined {
+  const { item, label, message } = part;
+  if (item.kind === 'tool') return item.name;
+  if (label.layer === 'instructions') return label.label;
+  if (item.kind === 'call' || item.kind === 'result') return item.callId;
+  return message ? undefined : item.path;
+}
+
+function matchable(part: LabelledItem, key: string): Keyed {
+  const { item, message, text } = part;
+  return { key, text, name: nameOf(part), kind: `${item.kind} ${message?.role} ${isOfTurn(part)}` };
+}
+
+/** It follows from the part alone, so the same tool, call or text gets the same key in any request. */
+function proposedKey(part: LabelledItem): string {
+  const { item, label, text } = part;
+  const name = nameOf(part);
+  if (item.kind === 'tool') return toolKey(item.name);
+  const kind = label.layer === 'instructions' ? label.layer : item.kind;
+  // A name may be long, or hold what should not be stored.
+  return `${kind}/${markOf(name ?? text).slice(0, 12)}`;
+}
+
+/** The request with a label for every part. A part that `previous` had too keeps the key that it had there. */
+export function labelled(request: Request, previous: Request | undefined, splitter: Splitter): Request {
+  const { reading } = readBody(request);
+  const parts = labelledItems(reading, request.labels, splitter);
+  const earlier = previous ? labelledItems(readBody(previous).reading, previous.labels, splitter) : [];
+  // Where the server holds the earlier turns, those in the body are all new.
+  const candidates = reading.storedTurns ? earlier.filter((part) => !isOfTurn(part)) : earlier;
+  const leftOut = request.labels.filter(({ place }) => !place);
+  const keys = carriedKeys(
+    candidates.map((part) => matchable(part, part.label.key)),
+    parts.map((part) => matchable(part, proposedKey(part))),
+    [...earlier.map(({ label }) => label.key), ...leftOut.map(({ key }) => key)],
+  );
+  const labels = parts.map(({ label }, index) => ({ ...label, key: keys[index] ?? label.key }));
+  return { ...request, labels: [...labels, ...leftOut] };
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import type { Output } from '../formats/content';
+import { argumentsOf, type Call, type Content, type ToolSchema } from '../formats/content';
+import type { Encodable } from '../formats/encoding';
 import { layerIds } from '../shared/layers';
 
 export const linesSchema = z.tuple([z.int().positive(), z.int().positive()]);
@@ -86,43 +87,17 @@ export const snapshotSchema = partInfoSchema.extend({
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-/** What the model reads of a tool. */
-export interface ToolSchema {
-  readonly name: string;
-  readonly description: string;
-  readonly parameters: Readonly<Record<string, unknown>>;
-}
-
 export interface ToolDefinition
   extends ToolSchema, Readonly<Pick<PartInfo, 'author' | 'source' | 'notes' | 'leftOut' | 'server'>> {
   /** The gateway tool that must be called before this one is offered. */
   readonly lockedBy?: string;
 }
 
-export type Content =
-  | { readonly kind: 'system'; readonly text: string }
-  | { readonly kind: 'user'; readonly text: string }
-  | { readonly kind: 'image'; readonly mediaType: string; readonly base64: string }
-  | ({ readonly kind: 'tool' } & ToolSchema)
-  | {
-      readonly kind: 'result';
-      readonly callId: string;
-      readonly text: string;
-      readonly failed: boolean;
-      readonly continues?: boolean;
-    }
-  | Output;
-
-export interface Part extends PartInfo {
-  readonly content: Content;
+export interface Part extends PartInfo, Omit<Encodable, 'key'> {
   /** For a call, the key of its result, and the reverse. A provider refuses one without the other. */
   readonly needs?: string;
-  /** For what a model wrote, the id of its turn. */
-  readonly turn?: string;
   /** For all that a turn brought, the id of that turn and of the question that began its exchange. */
   readonly from?: { readonly step: string; readonly exchange: string };
-  /** Set on signed thinking when what came before it has changed. */
-  readonly unbound?: boolean;
   /** For a tool's result, the files that it shows. */
   readonly files?: readonly string[];
 }
@@ -176,3 +151,10 @@ export const isSwitchedOff = ({ leftOut, placeholder }: PartInfo): boolean =>
 
 /** Whether it is the summary or the mark that a compaction leaves in place of what it removed. */
 export const isCompactionNote = ({ key }: Pick<Part, 'key'>): boolean => key.startsWith('compaction/');
+
+export function callLabel(call: Pick<Call, 'name' | 'arguments'>): string {
+  const subject = Object.values(argumentsOf(call) ?? {}).find((value) => typeof value === 'string');
+  return subject ? `${call.name} “${excerpt(subject, 48)}”` : call.name;
+}
+
+export const toolKey = (name: string): string => `tool/${name}`;

@@ -1,5 +1,11 @@
+/** The one redactor. It finds secrets in a text, and replaces them in plain data, in parts or in a request's bytes. */
 import { createHash } from 'node:crypto';
+import { nodeFinder } from '../formats/json';
+import { groupBy } from '../shared/lists';
 import { because, type Part } from './part';
+import { readBody } from './read';
+import { withBody, type Label, type Request } from './request';
+import { spliced, stringNodes, withinString, type Splice } from './splice';
 
 export const redactedMark = '[redacted]';
 /** Stands for a secret that is only hidden, and is still in the request. */
@@ -22,23 +28,40 @@ const indexes = new WeakMap<readonly string[], Map<string, string[]>>();
 /** Those that may be in a text. Of thousands of secrets, trying each on every text would take quadratic time. */
 function likelyIn(text: string, secrets: readonly string[]): string[] {
   if (secrets.length < 50) return [...secrets];
-  const index = indexes.get(secrets) ?? new Map<string, string[]>();
-  for (const secret of indexes.has(secrets) ? [] : secrets) {
-    const start = secret.length < shortestPiece || /\s/.test(secret) ? '' : secret.slice(0, shortestPiece);
-    if (!index.get(start)?.push(secret)) index.set(start, [secret]);
-  }
+  const index =
+    indexes.get(secrets) ??
+    groupBy(secrets, (secret) =>
+      secret.length < shortestPiece || /\s/.test(secret) ? '' : secret.slice(0, shortestPiece),
+    );
   indexes.set(secrets, index);
   const found = new Set([index.get('')]);
   for (let at = 0; at < text.length; at++) found.add(index.get(text.slice(at, at + shortestPiece)));
   return [...found].flatMap((each) => each ?? []);
 }
 
-export function redactedText(text: string, all: readonly string[], mark = redactedMark): string {
-  const secrets = likelyIn(text, all).sort((a, b) => b.length - a.length);
-  const whole = secrets.reduce((rest, secret) => rest.replaceAll(secret, mark), text);
+/** The changes that take the secrets out of a text, in order. Secrets that overlap get one mark. */
+function redactionsIn(text: string, secrets: readonly string[], mark: string): Splice[] {
+  const spans = likelyIn(text, secrets).flatMap((secret) => {
+    const found = [];
+    for (let from = text.indexOf(secret); secret && from >= 0; from = text.indexOf(secret, from + secret.length))
+      found.push({ from, to: from + secret.length, text: mark });
+    return found;
+  });
+  const merged: typeof spans = [];
+  for (const span of spans.sort((a, b) => a.from - b.from)) {
+    const last = merged.at(-1);
+    if (last && span.from < last.to) last.to = Math.max(last.to, span.to);
+    else merged.push(span);
+  }
+  return merged;
+}
+
+export function redactedText(text: string, secrets: readonly string[], mark = redactedMark): string {
+  const whole = spliced(text, redactionsIn(text, secrets, mark));
   if (whole.length > 400) return whole;
   // A label is an excerpt, with its white space evened out, and may end in the middle of a secret.
-  return secrets.reduce((rest, secret) => {
+  const longestFirst = likelyIn(text, secrets).sort((a, b) => b.length - a.length);
+  return longestFirst.reduce((rest, secret) => {
     const even = secret.replace(/\s+/g, ' ');
     const start = rest.indexOf(even.slice(0, shortestPiece));
     const end = rest.indexOf('…', start);
@@ -71,7 +94,7 @@ export const stringsIn = (data: unknown): string[] => {
   return Object.entries(data).flatMap(([key, value]) => (key === 'base64' ? [] : stringsIn(value)));
 };
 
-export function withoutSecrets(parts: readonly Part[], secrets: readonly string[]): readonly Part[] {
+export function redactedParts(parts: readonly Part[], secrets: readonly string[]): readonly Part[] {
   if (!secrets.length) return parts;
   return parts.map((part) => {
     if (!stringsIn(part.content).some((text) => secrets.some((secret) => text.includes(secret))))
@@ -80,6 +103,32 @@ export function withoutSecrets(parts: readonly Part[], secrets: readonly string[
     // Signed reasoning is valid only as it was written.
     return part.content.kind === 'reasoning' ? { ...clean, leftOut: because('it holds a redacted secret') } : clean;
   });
+}
+
+/** The secrets are replaced where they stand in the body. One that will be sent must keep its signed blocks as they are. */
+export function redactedRequest(request: Request, secrets: readonly string[], purpose: 'send' | 'log'): Request {
+  if (!secrets.length) return request;
+  const mark = purpose === 'send' ? redactedMark : maskedMark;
+  const nodeAt = nodeFinder(request.body);
+  const stringsAt = (path: string) => [nodeAt(path) ?? []].flat().flatMap(stringNodes);
+  const blocks = readBody(request).reading.messages.flatMap((message) => message.blocks);
+  const signed = blocks.filter((block) => purpose === 'send' && block.kind === 'reasoning' && block.sealed);
+  const untouchable = new Set(signed.flatMap(({ path }) => stringsAt(path)));
+  const splices = stringsAt('')
+    .filter((node) => !untouchable.has(node))
+    .flatMap((node) => withinString(request.body, node, redactionsIn(String(node.value), secrets, mark)));
+
+  const redactionsAt = new Map(blocks.map(({ path, text }) => [path, redactionsIn(text, secrets, mark)]));
+  const labels = redacted(request.labels, secrets).map((label): Label => {
+    const { path, range } = label.place ?? {};
+    if (!path || !range) return label;
+    const moved = (index: number) =>
+      (redactionsAt.get(path) ?? [])
+        .filter(({ from }) => from < index)
+        .reduce((at, { from, to }) => at + mark.length - (Math.min(to, index) - from), index);
+    return { ...label, place: { path, range: [moved(range[0]), moved(range[1])] } };
+  });
+  return withBody({ ...request, labels }, spliced(request.body, splices));
 }
 
 /** Whether a text could be the other with secrets taken out. */

@@ -1,155 +1,204 @@
-/**
- * Applies the user's switches and edits to someone else's request. The client resends its own history, and may move
- * things about, so a choice names a tool by its name and a text by its digest.
- */
-import type { Node } from 'jsonc-parser';
-import { readBody } from '../formats/formats';
-import { nodeFinder } from '../formats/json';
-import type { Item, Reading } from '../formats/reading';
-import { markOf } from '../sources/conversation';
+/** Writes what `edit` made of the parts back into another program's request, and leaves every other byte as it was. */
+import { applyEdits, modify, type Node } from 'jsonc-parser';
+import type { Place } from '../formats/encoding';
+import type { EditingRules } from '../formats/format';
+import { formatOf } from '../formats/formats';
+import { nodeFinder, objectOf } from '../formats/json';
+import type { Item, Message, Reading } from '../formats/reading';
+import { groupBy } from '../shared/lists';
 import type { Choice } from './choices';
 import { edit, editableText } from './edit';
-import { labelledParts, type Labelled } from './labels';
-import { withNote, type Content, type Part } from './part';
-import { digestOf, type Label, type Request } from './request';
-import { removals, spliced, withinString, type Splice } from './splice';
+import { labelledItems, type LabelledItem } from './labels';
+import { because, type Part, type Prompt } from './part';
+import { itemsOf, readBody, type PlacedItem } from './read';
+import { markOf, withBody, type Label, type Request } from './request';
+import { parsedBody } from './segments';
+import { Removals, replacing, spliced, withinString, type Splice } from './splice';
 
 export interface Rewritten {
   readonly request: Request;
-  /** The parts that can be switched or edited. */
-  readonly prompt: readonly Part[];
-  /** What a choice must name for each of those, by the part's id. */
-  readonly targets: ReadonlyMap<string, string>;
+  /** The parts that can be switched or edited, as the user has chosen them. */
+  readonly prompt: Prompt;
+  /** For each of those that is a text or a result, the mark of its original text, by its key. */
+  readonly marks: ReadonlyMap<string, string>;
 }
 
-/** Providers refuse an empty text, and a call needs its result. */
 const placeholder = '[The user left this out.]';
 
-interface Chosen extends Labelled {
+/** One item of the body, with the parts that lie in it and what each of them now says. */
+interface ChosenItem extends PlacedItem {
+  readonly sections: Section[];
+}
+
+interface Section extends LabelledItem {
+  /** Absent for a part that cannot be changed. */
   readonly part?: Part;
+  /** Absent for a part that is removed. */
+  newText?: string;
 }
-
-function contentOf({ item, text }: Labelled, needed: ReadonlySet<string | undefined>): Content | undefined {
-  if (item.kind === 'tool')
-    return needed.has(item.name)
-      ? undefined
-      : { kind: 'tool', name: item.name, description: item.description, parameters: {} };
-  return text && (item.kind === 'text' || item.kind === 'result') ? { kind: 'user', text } : undefined;
-}
-
-function chosenParts(reading: Reading, choices: readonly Choice[]): Chosen[] {
-  const all = labelledParts(reading);
-  const needed = new Set([
-    reading.toolChoice?.name,
-    ...all.flatMap(({ item }) => (item.kind === 'reference' ? item.text : [])),
-  ]);
-  const seen = new Map<string, number>();
-  const parts = all.map((each): Part | undefined => {
-    const {
-      item,
-      label: { place: _place, ...info },
-      text,
-    } = each;
-    const content = contentOf(each, needed);
-    const name = item.kind === 'tool' ? `tool/${item.name}` : `text/${markOf(text)}`;
-    seen.set(name, (seen.get(name) ?? 0) + 1);
-    return content && { ...info, key: `${name}/${seen.get(name)}`, content };
-  });
-  const chosen = new Map(
-    edit(
-      parts.filter((part) => part !== undefined),
-      choices,
-    ).map((part) => [part.key, part]),
-  );
-  return all.map((each, index) => ({ ...each, part: chosen.get(parts[index]?.key ?? '') }));
-}
-
-const textFor = ({ part, text }: Chosen) =>
-  part?.leftOut ? placeholder : ((part && editableText(part.content)) ?? text);
 
 export function rewrite(original: Request, choices: readonly Choice[]): Rewritten {
-  const chosen = chosenParts(readBody(original).reading, choices);
-  const prompt = chosen.flatMap(({ part, label }) => (part ? { ...part, key: label.key } : []));
-  const targets = new Map(chosen.flatMap(({ part, label }) => (part ? [[label.key, part.key] as const] : [])));
-  if (!prompt.some(({ leftOut, edited }) => leftOut ?? edited)) return { request: original, prompt, targets };
+  const rules = formatOf(original.format)?.editing;
+  const { reading } = readBody(original);
+  const found = labelledItems(reading, original.labels);
+  const prompt = edit(changeableParts(found, reading), choices);
+  const chosen = new Map(prompt.map((part) => [part.key, part]));
+  const marks = new Map(
+    found.flatMap(({ item, label, text }) =>
+      item.kind !== 'tool' && chosen.has(label.key) ? [[label.key, markOf(text)] as const] : [],
+    ),
+  );
+  if (!rules || !prompt.some(({ leftOut, edited }) => leftOut ?? edited)) return { request: original, prompt, marks };
 
-  const byItem = new Map<Item, Chosen[]>();
-  for (const each of chosen) if (!byItem.get(each.item)?.push(each)) byItem.set(each.item, [each]);
-  const body = spliced(original.body, splicesFor(original.body, byItem));
-  const labels = labelsFor(byItem, readBody({ ...original, body }).reading);
-  return { request: { ...original, body, digest: digestOf(body), labels }, prompt, targets };
+  const sections = found.map((each): Section => {
+    const part = chosen.get(each.label.key);
+    if (part?.leftOut) return { ...each, part };
+    return { ...each, part, newText: (part && editableText(part.content)) ?? each.text };
+  });
+  const items = Array.from(groupBy(sections, ({ item }) => item).values(), (own) => ({ ...own[0], sections: own }));
+  addPlaceholders(items, reading, rules);
+  const request = withBody(original, spliced(original.body, splicesFor(original.body, items, rules)));
+  const leftOutBefore = original.labels.filter(({ place }) => !place);
+  return { request: { ...request, labels: [...labelsFor(items, request), ...leftOutBefore] }, prompt, marks };
 }
 
-function splicesFor(body: string, byItem: ReadonlyMap<Item, readonly Chosen[]>): Splice[] {
-  const nodeAt = nodeFinder(body);
-  const gone = new Set<Node>();
-  const remove = (node: Node | undefined): void => {
-    const member = node?.parent?.type === 'property' ? node.parent : node;
-    if (!member) return;
-    gone.add(member);
-    const list = member.parent;
-    if (list?.type !== 'array' || !list.children?.every((each) => gone.has(each))) return;
-    // An empty list of tools is refused, as is a namespace or an item that has only that.
-    const holder = list.parent?.parent;
-    remove(holder?.parent ? holder : list);
+/** Texts, results, and the tools that nothing else in the request names. */
+function changeableParts(found: readonly LabelledItem[], { toolChoice }: Reading): Part[] {
+  const loaded = found.flatMap(({ item }) => (item.kind === 'reference' ? item.text : []));
+  const needed = new Set([toolChoice?.name, ...loaded]);
+  return found.flatMap(({ item, text, label: { place: _place, ...info } }): Part[] => {
+    if (item.kind === 'tool' && !needed.has(item.name))
+      return [{ content: { kind: 'tool', name: item.name, description: item.description, parameters: {} }, ...info }];
+    return text && (item.kind === 'text' || item.kind === 'result')
+      ? [{ content: { kind: 'user', text }, ...info }]
+      : [];
+  });
+}
+
+/** Providers refuse a blank text, so an item goes when nothing but white space is left of it. */
+function isRemoved({ item, sections }: ChosenItem): boolean {
+  const losesPart = sections.some(({ newText }) => newText === undefined);
+  return losesPart && (item.kind === 'tool' || sections.every(({ newText = '' }) => !newText.trim()));
+}
+
+/** A call needs its result. What else must stay is for the format to say. */
+function addPlaceholders(items: readonly ChosenItem[], { messages }: Reading, rules: EditingRules): void {
+  const keep = ({ sections }: ChosenItem) => {
+    const emptied = sections.find(({ newText }) => newText === undefined);
+    if (emptied) emptied.newText = placeholder;
   };
-  const whole = (node: Node | undefined, text: string): Splice[] =>
-    node ? [{ from: node.offset, to: node.offset + node.length, text: JSON.stringify(text.toWellFormed()) }] : [];
+  for (const each of items) if (each.item.kind === 'result' && isRemoved(each)) keep(each);
 
-  const splices = [...byItem].flatMap(([item, own]): Splice[] => {
-    const [first] = own;
-    if (item.kind === 'tool') {
-      if (first?.part?.leftOut) remove(nodeAt(item.path));
-      else if (first?.part?.edited)
-        return whole(nodeAt(`${item.path}.description`) ?? nodeAt(`${item.path}.function.description`), textFor(first));
-      return [];
-    }
-    const changes = own.flatMap((each) => {
-      const [from = 0, to = item.text.length] = each.label.place?.range ?? [];
-      return textFor(each) === each.text ? [] : { from, to, text: textFor(each) };
-    });
-    const node = changes.length ? nodeAt(item.path) : undefined;
-    if (!node) return [];
-    // A result may be a list of texts, which is shown as one.
-    const [text, ...others] =
-      node.type === 'string'
-        ? [node]
-        : (node.children ?? []).flatMap((_, index) => nodeAt(`${item.path}[${index}].text`) ?? []);
-    for (const other of others) remove(other.parent?.parent);
-    return text && !others.length ? withinString(body, text, changes) : whole(text, spliced(item.text, changes));
-  });
-  const tools = [...byItem.values()].flat().filter(({ item }) => item.kind === 'tool');
-  if (tools.length && tools.every(({ part }) => part?.leftOut))
-    for (const field of ['tool_choice', 'parallel_tool_calls']) remove(nodeAt(field));
-  // A request must have one tool that is not deferred.
-  const staying = tools.filter(({ part }) => !part?.leftOut).map(({ item }) => item);
-  if (
-    staying[0] &&
-    staying.length < tools.length &&
-    staying.every((item) => item.kind === 'tool' && item.type === 'deferred')
-  )
-    remove(nodeAt(`${staying[0].path}.defer_loading`));
-  return [...removals(gone), ...splices];
+  const removed = new Map<Item, ChosenItem>(items.filter(isRemoved).map((each) => [each.item, each]));
+  const staying = (message: Message) => ({ ...message, blocks: message.blocks.filter((block) => !removed.has(block)) });
+  const remaining = messages.map(staying);
+  // Where any one message would do, it is the last that stays.
+  for (const [index, message] of [...messages.entries()].reverse()) {
+    const last = message.blocks.flatMap((block) => removed.get(block) ?? []).at(-1);
+    if (!last || !rules.needsPlaceholder(remaining, index)) continue;
+    keep(last);
+    removed.delete(last.item);
+    remaining[index] = staying(message);
+  }
 }
 
-/** No block is ever removed, so those of the new body are the old ones in the same order. */
-function labelsFor(byItem: ReadonlyMap<Item, readonly Chosen[]>, { tools, messages }: Reading): Label[] {
-  const items = [...tools, ...messages.flatMap(({ blocks }) => blocks)];
-  let next = 0;
-  return [...byItem].flatMap(([{ kind }, own]): Label[] => {
-    const path = kind === 'tool' && own[0]?.part?.leftOut ? undefined : items[next++]?.path;
+function splicesFor(body: string, items: readonly ChosenItem[], rules: EditingRules): Splice[] {
+  const nodeAt = nodeFinder(body);
+  const removals = new Removals();
+  const splices: Splice[] = [];
+  const removed = new Set<Item>(items.filter(isRemoved).map(({ item }) => item));
+  for (const { item, message, sections } of items) {
+    const node = () => nodeAt(item.path);
+    if (item.kind === 'tool') {
+      const [{ part, newText } = {}] = sections;
+      if (removed.has(item)) removeTool(node(), removals);
+      else if (part?.edited) splices.push(...describing(nodeAt(item.definitionPath), newText ?? ''));
+    } else if (!removed.has(item)) splices.push(...textSplices(body, item, sections, nodeAt, removals));
+    else if (message?.blocks.every((block) => removed.has(block))) removals.add(nodeAt(message.path));
+    else removeText(node(), item, removals);
+  }
+  const tools = items.flatMap(({ item }) => (item.kind === 'tool' ? [item] : []));
+  const stayingTools = tools.filter((tool) => !removed.has(tool));
+  if (stayingTools.length < tools.length)
+    for (const path of rules.fieldsToDropWith(stayingTools)) removals.add(nodeAt(path));
+  return [...removals.splices(), ...splices];
+}
+
+/** An empty list of tools is refused, as is a namespace or an item that has only that. */
+function removeTool(node: Node | undefined, removals: Removals): void {
+  removals.add(node);
+  const list = node?.parent;
+  if (list?.type !== 'array' || !removals.empties(list)) return;
+  const holder = list.parent?.parent;
+  if (holder?.parent) removeTool(holder, removals);
+  else removals.add(list);
+}
+
+/** A text is a field of its message, or the field of a block in a list. An empty list goes too. */
+function removeText(node: Node | undefined, { path }: Item, removals: Removals): void {
+  const block = /\.content\[\d+\]\.\w+$|^\w+\[\d+\]\.text$/.test(path) ? node?.parent?.parent : undefined;
+  removals.add(block ?? node);
+  if (block?.parent && removals.empties(block.parent)) removals.add(block.parent);
+}
+
+/** Replaces a tool's description, or gives it one. */
+function describing(definition: Node | undefined, text: string): Splice[] {
+  if (!definition) return [];
+  const [, old] = definition.children?.find(({ children }) => children?.[0]?.value === 'description')?.children ?? [];
+  if (old) return [replacing(old, text)];
+  const start = definition.offset + 1;
+  const comma = definition.children?.length ? ',' : '';
+  return [{ from: start, to: start, text: `"description":${JSON.stringify(text.toWellFormed())}${comma}` }];
+}
+
+function textSplices(
+  body: string,
+  item: Item,
+  sections: readonly Section[],
+  nodeAt: (path: string) => Node | undefined,
+  removals: Removals,
+): Splice[] {
+  const changes = sections.flatMap(({ label, text, newText = '' }) => {
+    const [from = 0, to = item.text.length] = label.place?.range ?? [];
+    return newText === text ? [] : { from, to, text: newText };
+  });
+  const node = changes.length ? nodeAt(item.path) : undefined;
+  if (!node) return [];
+  if (node.type === 'string') return withinString(body, node, changes);
+  // A result may be a list of texts, which is shown as one.
+  const [first, ...others] = (node.children ?? []).flatMap((_, index) => nodeAt(`${item.path}[${index}].text`) ?? []);
+  for (const other of others) removals.add(other.parent?.parent);
+  if (!first) return [];
+  return others.length ? [replacing(first, spliced(item.text, changes))] : withinString(body, first, changes);
+}
+
+/** The items that stay are those of the new body, in the same order. */
+function labelsFor(items: readonly ChosenItem[], rewritten: Request): Label[] {
+  const newItems = itemsOf(readBody(rewritten).reading).values();
+  return items.flatMap((chosen) => {
+    const path = isRemoved(chosen) ? undefined : newItems.next().value?.item.path;
     let shift = 0;
-    return own.map((each) => {
-      const { label, part } = each;
-      const { edited, leftOut, label: name } = part ?? label;
-      if (!path) return { ...label, place: undefined, leftOut };
-      const [from, to] = label.place?.range ?? [];
-      const range: [number, number] | undefined =
-        from === undefined || to === undefined
-          ? undefined
-          : [from + shift, to + (shift += textFor(each).length - each.text.length)];
-      const placed = { ...label, label: name, edited, place: { path, range } };
-      return leftOut ? withNote({ ...placed, label: 'Left out', placeholder: true }, 'a placeholder is sent') : placed;
+    return chosen.sections.map(({ label: given, part, text, newText }): Label => {
+      const label = { ...given, label: part?.label ?? given.label, edited: part?.edited };
+      const start = shift;
+      shift += (newText ?? '').length - text.length;
+      if (path === undefined || newText === undefined)
+        return { ...label, place: undefined, leftOut: part?.leftOut ?? because('it is empty') };
+      const { range } = given.place ?? {};
+      const place: Place = range ? { path, range: [range[0] + start, range[1] + shift] } : { path };
+      return part?.leftOut ? { ...label, place, placeholder: true } : { ...label, place };
     });
   });
+}
+
+/** Makes the further changes that the format calls for after any change. `notice` tells the user of them. */
+export function amended(changed: Request): { request: Request; notice?: string } {
+  const amendment = formatOf(changed.format)?.editing.afterChange?.(objectOf(parsedBody(changed)), changed.headers);
+  if (!amendment) return { request: changed };
+  const body = Object.entries(amendment.fields).reduce(
+    (json, [field, value]) => applyEdits(json, modify(json, [field], value, {})),
+    changed.body,
+  );
+  const headers = { ...changed.headers, ...amendment.headers };
+  return { request: withBody({ ...changed, headers }, body), notice: amendment.notice };
 }

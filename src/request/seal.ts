@@ -1,10 +1,11 @@
-import type { Places } from '../formats/format';
+import type { BodyWriter, Place } from '../formats/encoding';
 import { formats } from '../formats/formats';
 import { isObject, type JsonObject } from '../formats/json';
 import type { ModelSettings } from '../formats/model-settings';
 import type { Listed } from '../models/catalogue';
-import type { Prompt } from './part';
-import { digestOf, type Request } from './request';
+import type { Part, Prompt } from './part';
+import type { Label, Request } from './request';
+import { joined, serialised } from './segments';
 
 export function endpointUrl(baseUrl: string, path: string): string {
   const url = new URL(baseUrl);
@@ -17,29 +18,41 @@ export const requestUrl = (settings: ModelSettings): string =>
 
 /** The user's own window and prices hold for any request to a model that they have set up. */
 export function modelAt({ model, url }: { model: string; url: string }, models: readonly ModelSettings[]): Listed {
-  return models.find((each) => each.model === model && requestUrl(each) === url) ?? { model, baseUrl: url };
+  // A request from a file has no address, so a model of the same name lends its figures.
+  const own = models.find((each) => each.model === model && (!url || requestUrl(each) === url));
+  return own ?? { model, baseUrl: url || undefined };
 }
 
 /** The one place where a body is serialised. `reserve` is the output limit in a format that must have one. */
 export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): Request {
   const format = formats[settings.format];
   const sent = prompt.filter((part) => !part.leftOut);
-  const places: Places = new Map();
-  const encoded = format.encode(sent, settings, places, reserve);
-  const body = JSON.stringify(merged({ ...encoded }, settings.extraBody ?? {}));
-  return {
+  const places = new Map<string, Place>();
+  const { segments, digest } = serialised((text) => {
+    const writer: BodyWriter = { text, place: (key, place) => places.set(key, place) };
+    return merged({ ...format.encode(sent, settings, writer, reserve) }, settings.extraBody ?? {});
+  });
+  return joined({
     format: settings.format,
     url: requestUrl(settings),
     headers: { 'content-type': 'application/json', accept: 'text/event-stream', ...format.headers?.(settings, sent) },
-    body,
-    digest: digestOf(body),
-    labels: prompt.map(
-      ({ content: _content, needs: _needs, turn: _turn, unbound: _unbound, files: _files, from: _from, ...info }) => ({
-        place: places.get(info.key),
-        ...info,
-      }),
-    ),
-  };
+    segments,
+    digest,
+    labels: prompt.map((part) => labelOf(part, places.get(part.key))),
+  });
+}
+
+function labelOf(part: Part, place: Place | undefined): Label {
+  const {
+    content: _content,
+    needs: _needs,
+    turn: _turn,
+    unbound: _unbound,
+    files: _files,
+    from: _from,
+    ...info
+  } = part;
+  return { place, ...info };
 }
 
 /** Objects merge and `null` removes a field, as in a JSON merge patch. */

@@ -1,7 +1,16 @@
 /** A role does not tell the layer: agents put instruction files and their own notes inside other texts. */
 import type { LayerId } from '../shared/layers';
-import { clients, type Marker } from '../sources/agents/agents';
 import { remembered } from '../tokens/remembered';
+
+/** Where a section of a text starts. It lasts until `end`, or without one until the next section. */
+export interface Marker {
+  readonly within: 'system' | 'user' | 'result';
+  /** Its first group, if it has one, is the section's label. */
+  readonly start: RegExp;
+  readonly end?: string;
+  readonly layer: LayerId;
+  readonly label?: string;
+}
 
 export interface Section {
   readonly range: [number, number];
@@ -10,10 +19,7 @@ export interface Section {
   readonly label?: string;
 }
 
-/** A file of requests does not say whose they are, and no two clients' markers clash, so all are tried. */
-const markers = clients.flatMap((client) => client.markers);
-
-function split(text: string, within: Marker['within']): Section[] {
+function split(text: string, within: Marker['within'], markers: readonly Marker[]): Section[] {
   const starts = markers
     .filter((marker) => marker.within === within)
     .flatMap((marker) => {
@@ -45,8 +51,19 @@ function split(text: string, within: Marker['within']): Section[] {
   return sections;
 }
 
-export const sectionsOf: Record<Marker['within'], (text: string) => readonly Section[]> = {
-  system: remembered((text) => split(text, 'system')),
-  user: remembered((text) => split(text, 'user')),
-  result: remembered((text) => split(text, 'result')),
-};
+export type Splitter = Record<Marker['within'], (text: string) => readonly Section[]>;
+
+export const splitterFor = (markers: readonly Marker[]): Splitter => ({
+  system: remembered((text) => split(text, 'system', markers)),
+  user: remembered((text) => split(text, 'user', markers)),
+  result: remembered((text) => split(text, 'result', markers)),
+});
+
+/** A marker for a section that an XML tag encloses. `name` may hold an attribute. */
+export const tagMarker = (within: Marker['within'], name: string, layer: LayerId, label: string): Marker => ({
+  within,
+  start: new RegExp(`^<${name}>`, 'gm'),
+  end: `</${name.replace(/ \w+=.*/, '')}>`,
+  layer,
+  label,
+});

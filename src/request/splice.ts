@@ -22,7 +22,8 @@ export function spliced(json: string, splices: readonly Splice[]): string {
 
 /** Turns changes to a string's value, in their order, into changes to its literal, where an escape is one character. */
 export function withinString(json: string, { offset }: Node, changes: readonly Splice[]): Splice[] {
-  let [raw, decoded] = [offset + 1, 0];
+  let raw = offset + 1;
+  let decoded = 0;
   const reach = (index: number) => {
     for (; decoded < index; decoded++) raw += json[raw] !== '\\' ? 1 : json[raw + 1] === 'u' ? 6 : 2;
     return raw;
@@ -34,21 +35,40 @@ export function withinString(json: string, { offset }: Node, changes: readonly S
   }));
 }
 
-/** Takes members out of their lists and objects, with their commas. */
-export function removals(nodes: ReadonlySet<Node>): Splice[] {
-  const end = ({ offset, length }: Node) => offset + length;
-  return [...new Set([...nodes].map(({ parent }) => parent))].flatMap((parent) => {
-    const members = parent?.children ?? [];
-    const firstKept = members.findIndex((member) => !nodes.has(member));
-    return members.flatMap((member, index) => {
-      if (!nodes.has(member)) return [];
-      const [before, after] = [members[index - 1], members[index + 1]];
-      return before && firstKept >= 0 && index > firstKept
-        ? { from: end(before), to: end(member), text: '' }
-        : { from: member.offset, to: after?.offset ?? end(member), text: '' };
-    });
-  });
-}
-
 export const stringNodes = (node: Node): Node[] =>
   node.type === 'string' ? [node] : (node.children ?? []).flatMap(stringNodes);
+
+export const replacing = ({ offset, length }: Node, text: string): Splice => ({
+  from: offset,
+  to: offset + length,
+  text: JSON.stringify(text.toWellFormed()),
+});
+
+/** Members to take out of their lists and objects, with their commas. */
+export class Removals {
+  private readonly members = new Set<Node>();
+
+  /** The value of a field is removed with its name. */
+  add(node: Node | undefined): void {
+    if (node) this.members.add(node.parent?.type === 'property' ? node.parent : node);
+  }
+
+  empties(list: Node): boolean {
+    return list.children?.every((member) => this.members.has(member)) ?? false;
+  }
+
+  splices(): Splice[] {
+    const end = ({ offset, length }: Node) => offset + length;
+    return [...new Set([...this.members].map(({ parent }) => parent))].flatMap((parent) => {
+      const members = parent?.children ?? [];
+      const firstKept = members.findIndex((member) => !this.members.has(member));
+      return members.flatMap((member, index) => {
+        if (!this.members.has(member)) return [];
+        const before = members[index - 1];
+        return before && firstKept >= 0 && index > firstKept
+          ? { from: end(before), to: end(member), text: '' }
+          : { from: member.offset, to: members[index + 1]?.offset ?? end(member), text: '' };
+      });
+    });
+  }
+}

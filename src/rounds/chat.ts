@@ -1,8 +1,10 @@
-import type { AnyRequest, Request } from '../request/request';
-import { headOf, isStep, newId, titleOf, type Entry, type EntryOf } from './log/entries';
-import { LogFile } from './log/log-file';
+import type { Label, Request } from '../request/request';
+import { headOf, isStep, newId, titleOf, type Entry, type EntryOf, type RoundFacts } from './log/entries';
+import { LogFile, type Log } from './log/log-file';
 import { RequestStore } from './log/request-store';
 import { transcriptOf, type Transcript } from './transcript';
+
+const noLog = { exists: true, append: () => Promise.resolve() };
 
 /**
  * A chat's entries, and which of them are on the disk. An entry counts from the moment it is added. A held one stays
@@ -14,23 +16,40 @@ export class Chat {
   private readonly substitutes = new Map<string, Entry>();
   private head: string | null = null;
   private readonly requests = new RequestStore();
+  /** Requests and labels that are not in the entries, by the id of their round. */
+  private readonly unpacked = new Map<string, Request>();
+  private readonly newLabels = new Map<string, readonly Label[]>();
   private writing: Promise<unknown> = Promise.resolve();
   private folded: Transcript | undefined;
   damagedLines: readonly number[] = [];
 
   /** Nothing is created until the first request is approved. */
   constructor(
+    /** Empty for a chat that is only in memory. */
     readonly file: string,
-    private readonly log: Pick<LogFile, 'exists' | 'append'> = new LogFile(file),
+    private readonly log: Pick<LogFile, 'exists' | 'append'> = file ? new LogFile(file) : noLog,
   ) {}
 
   static async open(file: string): Promise<Chat> {
     const log = new LogFile(file);
-    const chat = new Chat(file, log);
-    const { entries, damagedLines } = await log.read();
-    [chat.entries, chat.damagedLines] = [entries, damagedLines];
-    for (const entry of entries) if ('digest' in entry) chat.requests.add(entry);
-    chat.dropHeldSteps();
+    return new Chat(file, log).filledWith(await log.read());
+  }
+
+  /** A chat that was read from someone's file, which is never written to. */
+  static inMemory(log: Pick<Log, 'entries' | 'damagedLines'>): Chat {
+    return new Chat('').filledWith(log);
+  }
+
+  /** A chat in memory that has these requests as its rounds, with no replies. */
+  static ofRequests(title: string, rounds: readonly { request: Request; facts: RoundFacts }[]): Chat {
+    const chat = new Chat('');
+    chat.push({ type: 'title', id: newId(), title });
+    for (const { request, facts } of rounds) {
+      const { format, url, headers, digest } = request;
+      const id = newId();
+      chat.unpacked.set(id, request);
+      chat.push(chat.linked({ type: 'request', id, ...facts, format, url, headers, digest, body: [], labels: [] }));
+    }
     return chat;
   }
 
@@ -90,18 +109,20 @@ export class Chat {
     if (this.saved) await this.write((entry) => entry.id === id);
   }
 
+  /** When the held entry with the same id is written, this goes in its place. */
+  storeAs(stored: Entry): void {
+    this.substitutes.set(stored.id, stored);
+  }
+
   /** `stored` is written in its place. */
   record(entry: Entry, stored = entry): Promise<void> {
-    if (stored !== entry) this.substitutes.set(entry.id, this.linked(stored));
+    if (stored !== entry) this.storeAs(this.linked(stored));
     this.hold(entry);
     return this.release(entry.id);
   }
 
   /** Writes all that is held, and then the approved request. If that fails, the request is not part of the chat. */
-  async recordRequest(
-    request: Request,
-    facts: Pick<EntryOf<'request'>, 'model' | 'window' | 'binding' | 'byHand' | 'captured'>,
-  ): Promise<string> {
+  async recordRequest(request: Request, facts: RoundFacts): Promise<string> {
     const id = newId();
     await this.writeRequest({ type: 'request', id, ...facts, ...this.requests.pack(request) }, () => true);
     return id;
@@ -116,7 +137,7 @@ export class Chat {
   }
 
   /** A request that is no round, such as one for embeddings. What is held stays held here too. */
-  async recordSideRequest(purpose: string, request: AnyRequest): Promise<string> {
+  async recordSideRequest(purpose: string, request: Request): Promise<string> {
     const id = newId();
     await this.writeRequest(
       { type: 'sideRequest', id, purpose, ...this.requests.pack({ ...request, labels: [] }) },
@@ -126,7 +147,13 @@ export class Chat {
   }
 
   requestOf(entry: EntryOf<'request'>): Request {
-    return this.requests.rebuild(entry);
+    const request = this.unpacked.get(entry.id) ?? this.requests.rebuild(entry);
+    return { ...request, model: entry.model, labels: this.newLabels.get(entry.id) ?? request.labels };
+  }
+
+  /** Gives a round other labels for as long as the chat is open. The log stays as it is. */
+  relabel(round: string, labels: readonly Label[]): void {
+    this.newLabels.set(round, labels);
   }
 
   /** Starts a new branch after the given step. The old one stays in the log. */
@@ -139,8 +166,18 @@ export class Chat {
   dropHeldSteps(): void {
     const neverSent = !this.entries.some(({ type }) => type === 'request');
     const isDraft = (entry: Entry) => isStep(entry) || (entry.type === 'context' && neverSent);
-    this.entries = this.entries.filter((entry) => !(isDraft(entry) && this.held.delete(entry.id)));
+    const dropped = new Set(this.heldEntries.filter(isDraft));
+    for (const { id } of dropped) this.held.delete(id);
+    this.entries = this.entries.filter((entry) => !dropped.has(entry));
     this.rewind(headOf(this.entries));
+  }
+
+  private filledWith({ entries, damagedLines }: Pick<Log, 'entries' | 'damagedLines'>): this {
+    this.entries = entries;
+    this.damagedLines = damagedLines;
+    for (const entry of entries) if ('digest' in entry) this.requests.add(entry);
+    this.dropHeldSteps();
+    return this;
   }
 
   private async writeRequest(

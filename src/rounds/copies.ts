@@ -6,8 +6,7 @@ import { Chat } from './chat';
 import { newId, type Entry } from './log/entries';
 
 /** The chat as it stood when that round was about to be sent. */
-export function forkAt(chat: Chat, round: string, file: string): Promise<Chat> {
-  const { written } = chat;
+export function forkAt(chat: Chat, round: string, file: string, written = chat.written): Promise<Chat> {
   const index = written.findIndex(({ id }) => id === round);
   const parent = written[index]?.parent;
   if (!parent) throw new InputError('That round is not in this chat.');
@@ -22,7 +21,7 @@ export function forkAt(chat: Chat, round: string, file: string): Promise<Chat> {
  * Someone else's chat is only data. It keeps no call that could still run, no write that Undo would make, and no path
  * outside this workspace that Rebuild or Edit and resend would read.
  */
-export async function importedFrom(chat: Chat, workspace: Workspace, file: string): Promise<Chat> {
+export function importedEntries(chat: Chat, workspace: Workspace): Entry[] {
   const isHere = (path: string) => folderOf(workspace.folders, path) !== undefined;
   const local = (part: Snapshot) => (part.source && !isHere(part.source.file) ? { ...part, source: undefined } : part);
   const entries = chat.written.flatMap((entry): Entry[] => {
@@ -49,7 +48,11 @@ export async function importedFrom(chat: Chat, workspace: Workspace, file: strin
         : [],
     ),
   );
-  const copy = await Chat.create(file, [...entries, ...unanswered]);
+  return [...entries, ...unanswered];
+}
+
+export async function importedFrom(chat: Chat, workspace: Workspace, file: string): Promise<Chat> {
+  const copy = await Chat.create(file, importedEntries(chat, workspace));
   copy.damagedLines = chat.damagedLines;
   return copy;
 }

@@ -1,39 +1,70 @@
-import type { HoldPolicy, Preferences } from '../chat/environment';
-import type { Prepared } from '../chat/prepare';
-import { approvalOf } from '../request/request';
+/** The one place that decides whether a request waits for the user. */
+import type { Finding } from '../inspection/inspection';
 
-/** What the user has allowed so far in one run of the loop. */
-export interface RunOptions {
-  /** The request that the user had in view when starting the run from the inspector. */
-  readonly seen?: string;
-  toTheEnd: boolean;
-  /** Set when the first round must wait, whatever the setting. */
-  readonly held?: boolean;
-  /** Set once the user has sent a request that passes the working limit. */
-  overBudget?: boolean;
-  /** What the user chose at the last hold, in place of the setting. */
-  hold?: HoldPolicy;
-  /** The keys of the findings in the request that was sent last. */
-  known?: ReadonlySet<string>;
+/** The values of `contextInspector.hold`, for our own chat and for the user's models in other extensions. */
+export const chatHoldSettings = ['finding', 'every', 'first', 'never'] as const;
+export type ChatHoldSetting = (typeof chatHoldSettings)[number];
+
+/** The values of `contextInspector.capture.hold`, for the proxy. */
+export const captureHoldSettings = ['never', 'finding', 'every'] as const;
+export type CaptureHoldSetting = (typeof captureHoldSettings)[number];
+
+/** What makes a request wait: being any request, bringing a new question, or having a new finding or any error. */
+export type HoldPolicy = readonly ('always' | 'question' | 'newFinding' | 'error')[];
+
+export const alwaysHold: HoldPolicy = ['always'];
+
+export const chatHoldPolicies: Record<ChatHoldSetting, HoldPolicy> = {
+  finding: ['question', 'newFinding', 'error'],
+  every: alwaysHold,
+  first: ['question', 'error'],
+  never: ['error'],
+};
+
+export const captureHoldPolicies: Record<CaptureHoldSetting, HoldPolicy> = {
+  never: [],
+  finding: ['newFinding'],
+  every: alwaysHold,
+};
+
+/** Something that holds a request whatever the policy. */
+export type Concern =
+  /** It cannot be sent as it is. */
+  | { readonly kind: 'obstacle' }
+  | { readonly kind: 'overBudget' }
+  /** It is the round at which a chat was forked, which the user means to change. */
+  | { readonly kind: 'forked' }
+  /** The user approved it, and it has changed since. */
+  | { readonly kind: 'changedSinceSeen' }
+  | { readonly kind: 'roundLimit'; readonly rounds: number }
+  /** It holds text of a request that the user refused. */
+  | { readonly kind: 'refusedText' }
+  /** Its program has changed or dropped some texts that the user edited or left out. */
+  | { readonly kind: 'changedUnderChoice'; readonly texts: number };
+
+export interface HoldCase {
+  readonly policy: HoldPolicy;
+  /** False when it only answers the model's tool calls. */
+  readonly bringsQuestion: boolean;
+  readonly findings?: readonly Finding[];
+  /** The findings of the request that was sent before it. */
+  readonly earlierFindings?: readonly Pick<Finding, 'key'>[];
+  readonly concerns?: readonly Concern[];
 }
 
-export const changedSinceSeen = 'The request has just changed, so it was not sent. Look it over, and send again.';
-
-/** Whether a round must wait for the user, and why, if the reason is not the hold setting. */
-export function mustWait(
-  round: number,
-  prepared: Prepared,
-  { hold: setting, roundLimit }: Preferences,
-  { seen, toTheEnd, held, known, hold = setting }: RunOptions,
-): { reason?: string } | undefined {
-  if (prepared.obstacles.length || (round === 1 && held)) return {};
-  if (round === 1 && seen !== undefined) {
-    return seen === approvalOf(prepared.request) ? undefined : { reason: changedSinceSeen };
-  }
-  if (round > 1 && (round - 1) % roundLimit === 0) {
-    return { reason: `The model has used ${round - 1} rounds without answering. Go on?` };
-  }
-  if (toTheEnd || hold === 'never') return undefined;
-  const isNews = prepared.inspection.findings.some(({ key, severity }) => severity !== 'hint' && !known?.has(key));
-  return hold === 'every' || round === 1 || (hold === 'finding' && isNews) ? {} : undefined;
+export function mustHold({
+  policy,
+  bringsQuestion,
+  findings = [],
+  earlierFindings = [],
+  concerns = [],
+}: HoldCase): boolean {
+  const known = new Set(earlierFindings.map(({ key }) => key));
+  const applies = {
+    always: true,
+    question: bringsQuestion,
+    newFinding: findings.some(({ key, severity }) => severity !== 'hint' && !known.has(key)),
+    error: findings.some(({ severity }) => severity === 'error'),
+  };
+  return concerns.length > 0 || policy.some((trigger) => applies[trigger]);
 }

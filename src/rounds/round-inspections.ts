@@ -1,96 +1,122 @@
-import { instructionFiles } from '../inspection/arrival';
+import { analyse, type Circumstances, type PreviousRound } from '../inspection/analyse';
+import type { Analyst } from '../inspection/analyst';
 import { editorChecks } from '../inspection/findings/check';
 import type { Checks } from '../inspection/findings/rule';
-import type { Inspection } from '../inspection/inspection';
+import { sizeOf, type Inspected, type Size } from '../inspection/inspection';
 import type { Window } from '../models/catalogue';
-import type { AnyRequest } from '../request/request';
-import type { LayerId } from '../shared/layers';
+import { dismissedKeys } from '../request/choices';
+import { approvalOf, type Request } from '../request/request';
+import { segmented } from '../request/segments';
 import type { Chat } from './chat';
-import { isCaptured, type Round } from './transcript';
-import type { SecretScanner } from './withhold';
-
-export interface Inspected {
-  readonly request: AnyRequest;
-  readonly inspection: Inspection;
-}
-
-export interface Size extends Pick<Inspection, 'tokens' | 'range'> {
-  readonly layers: readonly { readonly layer: LayerId; readonly tokens: number }[];
-}
-
-export const sizeOf = ({ tokens, range, layers }: Inspection): Size => ({
-  tokens,
-  range,
-  layers: layers.map(({ layer, tokens }) => ({ layer, tokens })),
-});
+import type { ChatEnvironment } from './environment';
+import { isFromFile, type Round, type Transcript } from './transcript';
 
 const mostKeptWhole = 4;
-const batchMilliseconds = 500;
 
-/** Inspections of requests that no longer change. Only sizes are kept for all, as the texts add up. */
-export class RequestInspections<Item extends { readonly id: string }> {
-  private readonly whole = new Map<string, Promise<Inspected>>();
+/** Analyses a chat's rounds, each against the one before. Nothing is worked out until it is asked for. */
+export class RoundInspections {
+  /** The few that were used last. Only sizes are kept for all, as the texts add up. */
+  private readonly bodies = new Map<string, Promise<Inspected>>();
   /** A request that cannot be loaded has an entry with no size. */
   private readonly sizes = new Map<string, Size | undefined>();
 
   constructor(
-    private readonly load: (item: Item) => { request: AnyRequest; window: Window },
-    private readonly scanner: SecretScanner,
-    /** Whether someone else assembled the requests. */
-    private readonly foreign = false,
+    private readonly chat: Chat,
+    private readonly analyst: Analyst,
+    readonly checks: () => Promise<Checks>,
   ) {}
 
-  of(item: Item): Promise<Inspected> {
-    const inspected = this.whole.get(item.id) ?? this.inspect(item);
-    this.whole.delete(item.id);
-    this.whole.set(item.id, inspected);
-    for (const id of [...this.whole.keys()].slice(0, -mostKeptWhole)) this.whole.delete(id);
-    inspected.catch(() => this.whole.delete(item.id));
+  async ofRound(round: Round): Promise<Inspected> {
+    const { request, inspection } = await this.bodyOf(round);
+    const inspect = () => Promise.resolve(inspection);
+    return this.analysed(request, round.request.window, { inspect, inPlaceOf: round });
+  }
+
+  /** For a request that is not sent. It follows the transcript's last round, unless it stands in the place of one. */
+  ofUnsent(request: Request, window: Window, context: Omit<Context, 'inspect'> = {}): Promise<Inspected> {
+    const inspect: Context['inspect'] = (_, ...rest) => this.analyst.inspectUnsent(segmented(request), ...rest);
+    return this.analysed(request, window, { inspect, ...context });
+  }
+
+  /** What follows from a round's body alone, which is enough to compare another with. */
+  bodyOf(round: Round): Promise<Inspected> {
+    const inspected = this.bodies.get(round.id) ?? this.inspectBody(round);
+    this.bodies.delete(round.id);
+    this.bodies.set(round.id, inspected);
+    for (const id of [...this.bodies.keys()].slice(0, -mostKeptWhole)) this.bodies.delete(id);
+    inspected.catch(() => this.bodies.delete(round.id));
     return inspected;
   }
 
-  async checks(): Promise<Checks> {
-    const workspace = this.scanner.sources();
-    const checks = await editorChecks(workspace);
-    return {
-      ...checks,
-      secrets: [...checks.secrets, ...this.scanner.redacted],
-      instructions: this.foreign ? await instructionFiles(workspace) : undefined,
-    };
-  }
-
-  sizeOf({ id }: Item): Size | undefined {
+  sizeOf({ id }: Round): Size | undefined {
     return this.sizes.get(id);
   }
 
-  /** Measures, for a moment, those that have no size yet, in the order given. False when there are none. `urgent` work goes first. */
-  async measureSome(items: readonly Item[], urgent?: () => Promise<unknown>): Promise<boolean> {
-    const missing = items.filter(({ id }) => !this.sizes.has(id));
-    const until = performance.now() + batchMilliseconds;
-    for (const item of missing) {
-      await urgent?.();
-      await this.inspect(item).catch(() => this.sizes.set(item.id, undefined));
-      if (performance.now() > until) break;
-    }
-    return missing.length > 0;
+  isMeasured({ id }: Round): boolean {
+    return this.sizes.has(id);
   }
 
-  private async inspect(item: Item): Promise<Inspected> {
-    const { request, window } = this.load(item);
-    const inspection = await this.scanner.analyst.inspect(request, window, await this.checks());
-    this.sizes.set(item.id, sizeOf(inspection));
+  async measure(round: Round): Promise<void> {
+    try {
+      this.sizes.set(round.id, await this.analyst.size(this.chat.requestOf(round.request)));
+    } catch {
+      // The inspector says what is wrong when the round is selected.
+      this.sizes.set(round.id, undefined);
+    }
+  }
+
+  private async inspectBody(round: Round): Promise<Inspected> {
+    const request = this.chat.requestOf(round.request);
+    const inspection = await this.analyst.inspect(request, round.request.window, await this.checks());
+    this.sizes.set(round.id, sizeOf(inspection));
     return { request, inspection };
+  }
+
+  private async analysed(request: Request, window: Window, context: Context): Promise<Inspected> {
+    const { inspect, inPlaceOf, transcript = this.chat.transcript } = context;
+    const [checks, previous] = await Promise.all([
+      context.checks ?? this.checks(),
+      this.previous(transcript, inPlaceOf),
+    ]);
+    const inspection = await analyse(request, previous, {
+      window,
+      checks,
+      inspect,
+      at: inPlaceOf ? timeOf(inPlaceOf) : Date.now(),
+      dismissed: dismissedKeys(transcript.choices.values()),
+      counted: transcript.counts.get(approvalOf(request)),
+    });
+    return { request, inspection };
+  }
+
+  /** A round that Regenerate replaced is in the cache like any other. One that failed, or was answered by hand, is not. */
+  private async previous({ allRounds }: Transcript, round: Round | undefined): Promise<PreviousRound | undefined> {
+    for (let position = (round?.position ?? allRounds.length) - 1; position >= 0; position--) {
+      const earlier = allRounds[position];
+      if (!earlier || !wasAnswered(earlier)) continue;
+      const inspected = await this.bodyOf(earlier).catch(() => undefined);
+      return inspected && { ...inspected, sentAt: timeOf(earlier), billed: earlier.reply?.usage?.input };
+    }
+    return undefined;
   }
 }
 
-export function roundInspections(
-  chat: Chat,
-  scanner: SecretScanner,
-  foreign = isCaptured(chat.transcript),
-): RequestInspections<Round> {
-  return new RequestInspections(
-    ({ request }) => ({ request: chat.requestOf(request), window: request.window }),
-    scanner,
-    foreign,
-  );
+interface Context {
+  readonly inspect: NonNullable<Circumstances['inspect']>;
+  /** In place of the chat's own, for a chat with a draft or a proposal in it. */
+  readonly transcript?: Transcript;
+  readonly inPlaceOf?: Round;
+  readonly checks?: Checks;
+}
+
+const wasAnswered = (round: Round) =>
+  isFromFile(round) || (round.reply !== undefined && round.reply.stop !== 'failed' && !round.byHand);
+
+/** The requests of a file are taken to follow each other at once. */
+export const timeOf = (round: Round): number => (isFromFile(round) ? 0 : round.sentAt);
+
+/** The workspace's checks, with the secrets that the user has redacted. */
+export async function checksFor({ sources, redacted }: ChatEnvironment): Promise<Checks> {
+  const checks = await editorChecks(sources());
+  return { ...checks, secrets: [...checks.secrets, ...redacted] };
 }

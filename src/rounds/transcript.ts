@@ -1,12 +1,10 @@
 /** A chat as a fold over its entries. */
-import type { Context } from '../chat/prompt/context/context';
-import { originOf, type ModelTurn, type ToolResult, type UserTurn } from '../chat/prompt/conversation';
-import type { Attachment } from '../chat/prompt/question/attachment';
 import type { Call } from '../formats/content';
 import type { Reply } from '../formats/reply';
 import type { Choice } from '../request/choices';
 import type { CompactionMethod, Snapshot } from '../request/part';
 import { isStep, type Entry, type EntryOf } from './log/entries';
+import { originOf, type Attachment, type Context, type ModelTurn, type ToolResult, type UserTurn } from './turns';
 
 interface Question extends UserTurn {
   readonly parent: string | null;
@@ -16,7 +14,12 @@ interface Question extends UserTurn {
 type Outcome = EntryOf<'reply' | 'ran' | 'result' | 'reverted' | 'annotation'>;
 
 export interface Round extends ModelTurn {
+  /** As the log has it. `Chat.requestOf` gives its body and labels. */
   readonly request: EntryOf<'request'>;
+  /** `wire` is the very bytes, and `masked` those less their secrets. */
+  readonly fidelity: 'wire' | 'masked';
+  /** Its index among all the chat's rounds, on any branch. */
+  readonly position: number;
   /** In milliseconds since the epoch. */
   readonly sentAt: number;
   /** Absent while the reply streams, and for ever if the round was interrupted. */
@@ -25,7 +28,7 @@ export interface Round extends ModelTurn {
   readonly ran: ReadonlySet<number>;
   /** The user's note on it, which the model never reads. */
   readonly annotation?: string;
-  /** The ways of the compactions that were made since the round before. */
+  /** The methods of the compactions that were made since the round before. */
   readonly compactions: readonly CompactionMethod[];
 }
 
@@ -67,11 +70,21 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
   // A held choice can reach the log after its own undo.
   for (const id of undone) choices.delete(id);
   const compactionsBefore = compactionsByRequest(entries);
-  const round = (step: EntryOf<'request'>, number: number) =>
-    roundOf(step, number, outcomes.get(step.id) ?? [], compactionsBefore.get(step.id) ?? []);
+  const allRounds = entries
+    .filter((entry) => entry.type === 'request')
+    .map((step, position) =>
+      roundOf(step, position, outcomes.get(step.id) ?? [], compactionsBefore.get(step.id) ?? []),
+    );
+  const roundOfStep = new Map(allRounds.map((round) => [round.request, round]));
   let rounds = 0;
-  const turns = branch(entries, head).map((step): Question | Round => {
-    if (step.type === 'request') return round(step, ++rounds);
+  const turns = branch(entries, head).flatMap((step): Question | Round | [] => {
+    if (step.type === 'request') {
+      const round = roundOfStep.get(step);
+      rounds++;
+      if (!round) return [];
+      // On a branch, a round is numbered without those that were replaced.
+      return round.round === rounds ? round : { ...round, round: rounds };
+    }
     const { id, parent = null, text, note, attachments, found } = step;
     // A rewritten question has its documents' old ids, and text that is newer than any refresh before it.
     const documents = step.documents.map((document) => {
@@ -80,7 +93,6 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
     });
     return { kind: 'user', id, parent, text, note, attachments, documents, found };
   });
-  const allRounds = entries.filter((entry) => entry.type === 'request').map((step, index) => round(step, index + 1));
   return {
     context,
     turns,
@@ -123,7 +135,7 @@ function branch(entries: readonly Entry[], head: string | null): EntryOf<'messag
 
 function roundOf(
   request: EntryOf<'request'>,
-  round: number,
+  position: number,
   outcomes: readonly Outcome[],
   compactions: readonly CompactionMethod[],
 ): Round {
@@ -139,20 +151,28 @@ function roundOf(
     else if (outcome.type === 'annotation') annotation = outcome.text || undefined;
     else results.set(outcome.call, outcome);
   }
-  const [origin, outputs] = [originOf(request.url, request.model), reply?.outputs ?? []];
-  const { id, binding, byHand, at = '' } = request;
-  const turn = {
+  const { id, url, model, binding, byHand, captured, at = '' } = request;
+  return {
+    kind: 'model',
     id,
-    round,
-    origin,
-    outputs,
+    round: position + 1,
+    position,
+    request,
+    fidelity: captured?.masked ? 'masked' : 'wire',
+    origin: originOf(url, model),
+    sentAt: Date.parse(at),
     binding,
     byHand,
+    reply,
+    outputs: reply?.outputs ?? [],
     billed: reply?.usage,
     unusable: whyUnusable(reply),
     results,
+    ran,
+    reverted,
+    annotation,
+    compactions,
   };
-  return { kind: 'model', ...turn, request, sentAt: Date.parse(at), reply, ran, reverted, annotation, compactions };
 }
 
 function whyUnusable(reply: Reply | undefined): string | undefined {
@@ -185,4 +205,10 @@ export function replacedAnswer(transcript: Transcript): Round | undefined {
   return isUnanswered(transcript) && !transcript.turns.some(({ id }) => id === last?.id) ? last : undefined;
 }
 
-export const isCaptured = ({ allRounds }: Transcript): boolean => allRounds.some(({ request }) => request.captured);
+/** Whether another program assembled its requests. */
+export const isForeign = ({ allRounds }: Transcript): boolean => allRounds.some(({ request }) => request.captured);
+
+/** A file of requests says neither when they were sent nor what came back. */
+export const isFromFile = ({ request }: Round): boolean => request.captured?.line !== undefined;
+
+export const roundTitle = (round: Round): string => `${isFromFile(round) ? 'Request' : 'Round'} ${round.round}`;

@@ -1,29 +1,27 @@
 /** Keeps secrets off the disk until the user has chosen to send them. */
-import type { Environment } from '../chat/environment';
 import type { Prompt } from '../request/part';
 import { redacted, stringsIn } from '../request/redact';
 import type { Request } from '../request/request';
 import { envSecrets } from '../workspace/env-secrets';
 import type { Chat } from './chat';
+import type { ChatEnvironment } from './environment';
 import type { Entry } from './log/entries';
 
-export type SecretScanner = Pick<Environment, 'analyst' | 'sources' | 'redacted'>;
-
-export const knownSecrets = async (scanner: SecretScanner): Promise<string[]> => [
-  ...(await envSecrets(scanner.sources())),
-  ...scanner.redacted,
+export const knownSecrets = async (environment: ChatEnvironment): Promise<string[]> => [
+  ...(await envSecrets(environment.sources())),
+  ...environment.redacted,
 ];
 
 /** In any plain data. */
-export async function secretsIn(scanner: SecretScanner, data: unknown): Promise<string[]> {
-  return scanner.analyst.secretsIn([...new Set(stringsIn(data))], await knownSecrets(scanner));
+export async function secretsInData(environment: ChatEnvironment, data: unknown): Promise<string[]> {
+  return environment.analyst.secretsIn([...new Set(stringsIn(data))], await knownSecrets(environment));
 }
 
-export const holdsSecret = async (scanner: SecretScanner, data: unknown): Promise<boolean> =>
-  (await secretsIn(scanner, data)).length > 0;
+export const holdsSecret = async (environment: ChatEnvironment, data: unknown): Promise<boolean> =>
+  (await secretsInData(environment, data)).length > 0;
 
-async function unsentIn(scanner: SecretScanner, data: unknown, prompt: Prompt): Promise<string[]> {
-  const secrets = await secretsIn(scanner, data);
+async function unsentIn(environment: ChatEnvironment, data: unknown, prompt: Prompt): Promise<string[]> {
+  const secrets = await secretsInData(environment, data);
   const sent = secrets.length ? stringsIn(prompt.flatMap(({ leftOut, content }) => (leftOut ? [] : content))) : [];
   return secrets.filter((secret) => !sent.some((text) => text.includes(secret)));
 }
@@ -48,10 +46,10 @@ export async function withholdUnsentSecrets(
   chat: Chat,
   prompt: Prompt,
   request: Request,
-  scanner: SecretScanner,
+  environment: ChatEnvironment,
 ): Promise<Request> {
   const leftOut = prompt.flatMap(({ leftOut, content }) => (leftOut ? content : []));
-  const secrets = await unsentIn(scanner, [chat.heldEntries, leftOut], prompt);
+  const secrets = await unsentIn(environment, [chat.heldEntries, leftOut], prompt);
   if (secrets.length) chat.amendHeld((entry) => withoutSecretsIn(entry, secrets));
   return { ...request, labels: redacted(request.labels, secrets) };
 }
@@ -61,7 +59,7 @@ export async function recordReply(
   chat: Chat,
   entry: Extract<Entry, { type: 'reply' | 'sideReply' }>,
   prompt: Prompt,
-  scanner: SecretScanner,
+  environment: ChatEnvironment,
 ): Promise<void> {
-  await chat.record(entry, withoutSecretsIn(entry, await unsentIn(scanner, entry.reply, prompt)));
+  await chat.record(entry, withoutSecretsIn(entry, await unsentIn(environment, entry.reply, prompt)));
 }

@@ -1,20 +1,23 @@
-/** Which conversation a request belongs to, as far as it tells. */
-import { readBody } from '../formats/formats';
-import { labelledParts } from '../request/labels';
+/** What a request tells of the conversation that it is part of. */
+import { formatAt } from '../formats/formats';
+import { labelledItems, type LabelledItem } from '../request/labels';
 import { excerpt } from '../request/part';
-import { digestOf, type Request } from '../request/request';
-import { remembered } from '../tokens/remembered';
-import { clientOf, clients, type Client } from './agents/agents';
+import { readBody } from '../request/read';
+import { markOf, type Request } from '../request/request';
+import { agentSections, clientOf, type Client } from './agents/agents';
 
 export interface Conversation {
-  readonly client: Omit<Client, 'signature'>;
-  /** Absent for a client that names none. */
-  readonly id?: string;
+  readonly client: Client;
+  /** Absent for a client that names no session. */
+  readonly session?: string;
+  /** The id of the reply that it follows, where the server holds the turns so far. */
+  readonly afterReply?: string;
   readonly aside?: 'sub-agent' | 'side request';
-  /** A digest for each thing said, called or returned. A later round starts with those of an earlier one. */
+  readonly systemText: string;
+  /** A mark for each thing said, called or returned. A later round starts with those of an earlier one. */
   readonly marks: readonly string[];
-  /** Whether the server holds the turns before these. */
-  readonly continues: boolean;
+  /** The model's newest turn in it, and the mark of what stands before that. */
+  readonly lastModelTurn?: { readonly gist: string; readonly follows?: string };
   readonly answersCalls: boolean;
   readonly question: string;
   readonly model: string;
@@ -22,51 +25,53 @@ export interface Conversation {
   readonly streams: boolean;
 }
 
-/** Paths below a format's own that carry a whole prompt, and are no round. */
-export const sidePath = /\/(count_tokens|input_tokens|compact)(?=$|\?)/;
+/** What a model said and called, in a form that stays the same when a client writes it out again. */
+export function gistOf(outputs: readonly { kind: string; text?: string; callId?: string; name?: string }[]): string {
+  const texts = outputs.flatMap(({ kind, text = '' }) => (kind === 'text' ? text.replace(/\s+/g, '') : []));
+  const calls = outputs.flatMap(({ kind, callId, name }) => (kind === 'call' ? ` ${callId} ${name}` : []));
+  return texts.join('') + calls.join('');
+}
 
-export const markOf = remembered((text) => digestOf(text).slice(0, 16));
-
-export function conversationOf({ format, body, headers, url }: Request): Conversation {
-  const { model, reading, json } = readBody({ format, body });
-  const parts = labelledParts(reading);
+export function conversationOf(request: Request): Conversation {
+  const { headers, url } = request;
+  const { model, reading } = readBody(request);
+  const parts = labelledItems(reading, request.labels, agentSections);
+  const systemTexts = parts.flatMap(({ message, text }) =>
+    message?.role === 'system' || message?.role === 'developer' ? text : [],
+  );
   const client = clientOf(headers['user-agent'] ?? '', parts.find(({ label }) => label.layer === 'system')?.text);
   const said = parts.filter(
     ({ label, item }) => ['conversation', 'message', 'toolResults'].includes(label.layer) && item.kind !== 'reasoning',
   );
-  const [named, agent] = [client.conversation, client.subAgent].map((header) => headers[header ?? '']);
+  const marks = said.map(({ text }) => markOf(text));
+  const session = headers[client.sessionHeader ?? ''] ?? reading.storedTurns?.conversation;
+  const subAgent = headers[client.subAgentHeader ?? ''];
   // An agent always has tools, except when it asks for a title or a summary.
-  const isAgent = clients.some(({ name }) => name === client.name);
-  const aside = agent
-    ? 'sub-agent'
-    : sidePath.test(url) || (isAgent && !reading.tools.length)
-      ? 'side request'
-      : undefined;
+  const isSideRequest = isSideUrl(url) || (client.isAgent && !reading.tools.length);
+  const isModel = ({ message }: LabelledItem) => message?.role === 'assistant';
+  const end = said.findLastIndex(isModel) + 1;
+  const start = said.findLastIndex((part, index) => index < end && !isModel(part)) + 1;
   return {
     client,
-    id: named && [named, agent].join(' '),
-    aside,
-    marks: said.map(({ text }) => markOf(text)),
-    continues: reading.unseen.some(({ path }) => path === 'previous_response_id' || path === 'conversation'),
+    session: session && [session, subAgent].join(' '),
+    afterReply: reading.storedTurns?.afterReply,
+    aside: subAgent ? 'sub-agent' : isSideRequest ? 'side request' : undefined,
+    systemText: systemTexts.join('\n'),
+    marks,
+    lastModelTurn: end
+      ? { gist: gistOf(said.slice(start, end).map(({ item }) => item)), follows: marks[start - 1] }
+      : undefined,
     answersCalls: said.at(-1)?.item.kind === 'result',
-    question: said.find(({ role, item }) => role === 'user' && item.kind === 'text')?.text.slice(0, 4000) ?? '',
+    question:
+      said.find(({ message, item }) => message?.role === 'user' && item.kind === 'text')?.text.slice(0, 4000) ?? '',
     model,
     maxOutputTokens: reading.outputLimit,
-    streams: json.stream === true,
+    streams: reading.streams === true,
   };
 }
 
+/** Whether a URL takes a whole prompt for something that is no round, such as a count. */
+export const isSideUrl = (url: string): boolean => formatAt(url.replace(/\?.*/, ''))?.isSidePath === true;
+
 export const titleFor = ({ client, aside, question }: Conversation): string =>
   `${client.name}${aside ? `, ${aside}` : ''}: ${excerpt(question) || 'no message'}`;
-
-/** How surely `next` goes on from `last`: 0 for not at all. The same request again does so only if that had no answer. */
-export function continuity(last: Conversation, next: Conversation, answered: boolean): number {
-  if (last.client.name !== next.client.name || last.aside !== next.aside) return 0;
-  if (last.id ?? next.id) return last.id === next.id ? Infinity : 0;
-  if (next.continues) return 1;
-  const differs = last.marks.findIndex((mark, index) => mark !== next.marks[index]);
-  const grown = next.marks.length > last.marks.length;
-  // Some clients shorten old results, or reword the last message, so a shared start is enough.
-  if (differs >= 0) return differs >= 2 ? differs : 0;
-  return grown || !answered ? last.marks.length + 1 : 0;
-}

@@ -1,5 +1,5 @@
 /** The entry point of the thread that counts. */
-import { analyst } from '../inspection/analyst';
 import { serve } from '../threads/serve';
+import { analyst } from './analyst';
 
 serve(analyst);

@@ -1,14 +1,22 @@
 import { Worker } from 'node:worker_threads';
+import { DeltaChannel, type Delta } from '../shared/delta';
 import type { Job, Outcome, Service } from './serve';
+
+interface Options<Served> {
+  readonly idleMilliseconds?: number;
+  /** The methods for which the worker keeps the last call, so that only what changed travels, both ways. */
+  readonly incremental?: readonly (keyof Served & string)[];
+}
 
 /** A service in a worker that starts on first use, ends when idle, and starts again if it has died. */
 export function inWorker<Served extends Service>(
   script: string,
-  idleMilliseconds = 5 * 60_000,
+  { idleMilliseconds = 5 * 60_000, incremental = [] }: Options<Served> = {},
 ): Served & { dispose(): void } {
   let worker: Worker | undefined;
   let idle: NodeJS.Timeout | undefined;
   let nextId = 0;
+  let channels = new Map<string, DeltaChannel>();
   const waiting = new Map<number, (outcome: Outcome) => void>();
 
   function stop(error: unknown = new Error('A background worker stopped. Try again.')): void {
@@ -20,6 +28,7 @@ export function inWorker<Served extends Service>(
 
   function start(): Worker {
     const started = new Worker(script);
+    channels = new Map(incremental.map((method) => [method, new DeltaChannel()]));
     started.on('message', (outcome: Outcome) => {
       waiting.get(outcome.id)?.(outcome);
       if (!waiting.size && idleMilliseconds < Infinity) idle = setTimeout(stop, idleMilliseconds).unref();
@@ -31,16 +40,18 @@ export function inWorker<Served extends Service>(
     (method: string) =>
     async (...args: never[]) => {
       clearTimeout(idle);
-      const job: Job = { id: nextId++, method, args };
+      worker ??= start();
+      const channel = channels.get(method);
+      const job: Job = { id: nextId++, method, ...(channel ? { delta: channel.pack(args) } : { args }) };
       const outcome = await new Promise<Outcome>((resolve) => {
         waiting.set(job.id, (result) => {
           waiting.delete(job.id);
           resolve(result);
         });
-        (worker ??= start()).postMessage(job);
+        worker?.postMessage(job);
       });
       if ('error' in outcome) throw outcome.error;
-      return outcome.value;
+      return channel ? channel.unpack(outcome.value as Delta | undefined) : outcome.value;
     };
 
   const own: Record<string, unknown> = { dispose: () => stop(), then: undefined };

@@ -8,7 +8,9 @@ interface Kept {
   readonly text: string;
 }
 
-let [fresh, old, characters] = [new Map<string, Kept>(), new Map<string, Kept>(), 0];
+let fresh = new Map<string, Kept>();
+let old = new Map<string, Kept>();
+let characters = 0;
 
 /** A Map reads every character of a key to hash it. Guessing from a few, and then comparing, is many times faster. */
 const guesses = new Map<number, Kept>();
@@ -33,8 +35,11 @@ export function kept(text: string): Kept {
 function admitted(text: string): Kept {
   // A slice would keep the whole body that it was cut from.
   const found = old.get(text) ?? { text: structuredClone(text) };
-  if ((characters += text.length + 100) > generationCharacters) {
-    [old, fresh, characters] = [fresh, new Map<string, Kept>(), 0];
+  characters += text.length + 100;
+  if (characters > generationCharacters) {
+    old = fresh;
+    fresh = new Map<string, Kept>();
+    characters = 0;
     guesses.clear();
   }
   fresh.set(found.text, found);

@@ -48,7 +48,8 @@ function tokenizerOver(encoder: Tiktoken, rustPattern: string): Tokenizer {
 
   function eachPiece(text: string, visit: (piece: string, index: number, isAscii: boolean) => void): void {
     for (const [from, to, isAscii] of stretchesOf(text)) {
-      const [stretch, splitter] = [text.slice(from, to), isAscii ? asciiPattern : pattern];
+      const stretch = text.slice(from, to);
+      const splitter = isAscii ? asciiPattern : pattern;
       splitter.lastIndex = 0;
       for (let at = 0; splitter.test(stretch); at = splitter.lastIndex)
         visit(stretch.slice(at, splitter.lastIndex), from + at, isAscii);
@@ -65,7 +66,8 @@ function tokenizerOver(encoder: Tiktoken, rustPattern: string): Tokenizer {
         : encoder.encode_ordinary(piece).length,
     );
     return remembered((text) => {
-      let [tokens, split] = [0, false];
+      let tokens = 0;
+      let split = false;
       eachPiece(text, (piece, _, isAscii) => {
         tokens += valueOf(piece);
         split ||= piece.length >= (isAscii ? longestRun.ascii : longestRun.other);
@@ -102,7 +104,8 @@ function byPiece<T>(compute: (piece: string) => T): (piece: string) => T {
 
 /** Cuts a text at seams into stretches that are all ASCII, and the lines between them that are not. */
 function* stretchesOf(text: string): Generator<[from: number, to: number, isAscii: boolean]> {
-  const [foreign, seam] = [/[^\0-\x7f]/g, /\n(?=[!-.0-~])/g];
+  const foreign = /[^\0-\x7f]/g;
+  const seam = /\n(?=[!-.0-~])/g;
   let from = 0;
   for (let found; (found = foreign.exec(text)); foreign.lastIndex = from) {
     let start = found.index;

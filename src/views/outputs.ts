@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { callLabel, resultKey, resultMarks } from '../chat/prompt/conversation';
+import { resultKey, resultMarks } from '../chat/prompt/conversation';
 import type { Output } from '../formats/content';
 import type { InspectedPart } from '../inspection/inspection';
+import { callLabel } from '../request/part';
 import type { Round } from '../rounds/transcript';
 import type { ShownOutput } from './screens/common';
 

@@ -2,16 +2,18 @@
 import * as z from 'zod';
 import { handReplySchema } from '../chat/by-hand';
 import { callAnswerSchema } from '../chat/calls/call-gate';
-import { holdPolicies } from '../chat/environment';
 import { choiceSchema } from '../request/choices';
 import { compactionMethods } from '../request/part';
-import type { ChatView, Mention } from './screens/chat';
+import { chatHoldSettings } from '../rounds/hold-policy';
+import type { Delta } from '../shared/delta';
+import type { Mention } from './screens/chat';
 import { actionSchema, type ShownOutput } from './screens/common';
-import type { InspectorView, TextPage } from './screens/inspector';
+import type { TextPage } from './screens/inspector';
 
 /** A text of the request that the inspector shows. */
 const textTargetSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['part', 'tokens', 'editable']), key: z.string() }),
+  // `removed` is a part of the request before, and `diff` is how a part differs from there.
+  z.object({ kind: z.enum(['part', 'tokens', 'editable', 'removed', 'diff']), key: z.string() }),
   z.object({ kind: z.enum(['body', 'tools', 'toolText']), pretty: z.boolean() }),
 ]);
 export type TextTarget = z.infer<typeof textTargetSchema>;
@@ -24,9 +26,9 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('action', { action: actionSchema }),
   message('send', {
     approval: z.string(),
-    toTheEnd: z.boolean(),
+    skipApproval: z.boolean(),
     handReply: handReplySchema.optional(),
-    hold: z.enum(holdPolicies).optional(),
+    hold: z.enum(chatHoldSettings).optional(),
   }),
   message('finding', { key: z.string(), verb: z.union([z.int(), z.enum(['open', 'dismiss', 'restore'])]) }),
   // From the chat.
@@ -51,14 +53,16 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('openReference', { reference: z.string() }),
   message('code', { use: z.enum(['copy', 'insert']), text: z.string() }),
   // From the inspector.
-  message('round', { round: z.string(), verb: z.enum(['fork', 'compare', 'annotate']) }),
+  message('round', { round: z.string(), verb: z.enum(['fork', 'compare', 'annotate', 'export']) }),
   message('undoChoice', { choice: z.string() }),
   message('review', { budget: z.int().positive().optional(), kept: z.array(z.string()).optional() }),
   message('summarise', { steer: z.string() }),
   message('editSummary', { text: z.string() }),
-  message('acceptWay', { way: z.enum(compactionMethods) }),
+  message('acceptMethod', { method: z.enum(compactionMethods) }),
   message('openDiff', { part: z.string().optional() }),
   message('selectRound', { round: z.string().optional() }),
+  // The sizes of the rounds from one index up to another are wanted.
+  message('measure', { from: z.int().nonnegative(), to: z.int().nonnegative() }),
   message('choose', { choice: choiceSchema }),
   message('switchServer', { server: z.string(), on: z.boolean() }),
   message('openSource', { part: z.string() }),
@@ -73,11 +77,11 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
 export type WebviewMessage = z.infer<typeof webviewMessageSchema>;
 
 export type HostMessage =
-  | { readonly type: 'chat'; readonly view: ChatView }
+  /** What has changed in the page's view. The first one after `ready` holds all of it. */
+  | { readonly type: 'view'; readonly delta: Delta }
   | { readonly type: 'progress'; readonly outputs: readonly ShownOutput[]; readonly retrying?: string }
   | { readonly type: 'setText'; readonly text: string }
   | { readonly type: 'mentions'; readonly query: string; readonly mentions: readonly Mention[] }
-  | { readonly type: 'inspector'; readonly view: InspectorView }
   | { readonly type: 'answerByHand' }
   | { readonly type: 'showReview' }
   | { readonly type: 'selectPart'; readonly part: string }

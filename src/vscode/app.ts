@@ -1,8 +1,11 @@
 import * as vscode from 'vscode';
 import { countWithProvider } from '../chat/side/provider-count';
+import type { OpenChat } from '../rounds/open-chat';
 import type { Action } from '../views/screens/common';
+import type { RoundVerb } from '../views/screens/inspector';
 import { captureAgent, pickCaptureHold } from './capture/capture-agent';
 import { capturedList, deleteCaptured, type Row } from './capture/captured-list';
+import { CapturedTab } from './capture/captured-tab';
 import { Capturing } from './capture/capturing';
 import { modelProvider } from './capture/model-provider';
 import { ChangePreview } from './chat/change-preview';
@@ -12,18 +15,19 @@ import { addNoteFromPrompt, refreshStale } from './chat/dialogs';
 import { Indexing } from './chat/indexing';
 import { openMemory, rememberChat } from './chat/memory-and-examples';
 import { newTool } from './chat/new-tool';
+import { OwnInspector } from './chat/own-inspector';
 import { showPastChats } from './chat/past-chats';
 import { ServerConsents } from './chat/server-consents';
 import { statusBar } from './chat/status-bar';
+import { watchWorkspace } from './chat/watch-workspace';
 import { attachFiles, attachSelection, Editors } from './editors';
 import { editorEnvironment } from './environment';
-import { CapturedInspector } from './inspector/captured-inspector';
-import { ChatInspector } from './inspector/chat-inspector';
 import { Diffs } from './inspector/diffs';
+import { Inspectors } from './inspector/inspectors';
 import { problemsPanel } from './inspector/problems';
-import { inspectRequestFile, inspectSelectedRequest } from './inspector/request-file';
-import { annotateRound, compareRounds, forkRound } from './inspector/rounds';
-import { exportChat, importChat } from './inspector/share';
+import { RequestFiles } from './inspector/request-file';
+import { RoundVerbs } from './inspector/round-verbs';
+import { Sharing } from './inspector/sharing';
 import { reportingErrors } from './report-errors';
 import { Keys } from './settings/keys';
 import { pickOption } from './settings/model-options';
@@ -31,12 +35,12 @@ import { pickAutoCompact, pickHold, pickModel, pickSources, pickToolMode } from 
 import { setUpMeaning } from './settings/set-up-meaning';
 import { setUpModel } from './settings/set-up-model';
 import { openModelSettings } from './settings/settings';
-import { openBrokenConfig, watchWorkspace } from './sources';
+import { openBrokenConfig } from './sources';
 import { throttled } from './throttled';
 
 export interface App {
   readonly chatPane: ChatPane;
-  readonly inspector: ChatInspector;
+  readonly inspector: OwnInspector;
   readonly models: vscode.LanguageModelChatProvider;
   run(command: string, args: unknown[]): Promise<void>;
 }
@@ -51,31 +55,39 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     keys,
     consents,
     editors,
-    throttled(0, () => chats.session.workspaceChanged()),
+    throttled(0, () => chats.session.next.workspaceChanged()),
   );
-  const { analyst, servers } = environment;
+  const { servers } = environment;
   const chats: Chats = await Chats.restore(context, environment);
   const preview = new ChangePreview(chats);
   const switchServer = (name: string, on: boolean) =>
-    consents.switchServer(name, on, servers).then(() => chats.session.workspaceChanged());
+    consents.switchServer(name, on, servers).then(() => chats.session.next.workspaceChanged());
   const indexing = new Indexing(chats);
   const act = (action: Action) => actions[action]();
   const diffs = new Diffs();
-  const roundVerbs = {
-    fork: (round?: string) => forkRound(chats, round),
-    compare: (round?: string) => compareRounds(chats, diffs, context.extensionUri, round),
-    annotate: (round?: string) => annotateRound(chats, round),
-  };
-  const inspector = new ChatInspector(context.extensionUri, chats, {
+  const capturing = new Capturing(context, environment, chats.directory);
+  const sharing = new Sharing(chats, capturing, context.extensionUri);
+  const inspectors = new Inspectors({
+    extensionUri: context.extensionUri,
+    environment,
     act,
-    switchServer,
-    onRound: (verb, round) => roundVerbs[verb](round),
+    onRoundVerb: (verb, open, round) => chatVerbs[verb](open, round),
   });
+  const inspector = new OwnInspector(inspectors, chats, switchServer);
+  const captured = new CapturedTab(inspectors, capturing, chats);
+  const requestFiles = new RequestFiles(inspectors, environment);
   const chatPane = new ChatPane(context.extensionUri, { chats, editors, inspector, act });
 
-  const capturing = new Capturing(context, environment, chats.directory);
-  const captured = new CapturedInspector(context.extensionUri, capturing, chats, act);
-  const readOnly = { extensionUri: context.extensionUri, analyst, onMessage: () => undefined };
+  const roundVerbs = new RoundVerbs(chats, sharing, inspectors, diffs);
+  const chatVerbs: Record<RoundVerb, (open: OpenChat, round?: string) => Promise<void>> = {
+    fork: async (open, round) => {
+      if (await roundVerbs.fork(open, round)) inspector.reveal();
+    },
+    compare: (open, round) => roundVerbs.compare(open, round),
+    annotate: (open, round) => roundVerbs.annotate(open, round),
+    export: (open) => sharing.export(open),
+  };
+  const onScreen = () => inspectors.chatOnScreen ?? chats.session;
 
   const actions: Record<Action, () => unknown> = {
     inspect: () => inspector.reveal(),
@@ -88,11 +100,12 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     openSettings: openModelSettings,
     openConfig: openBrokenConfig,
     manageTrust: () => vscode.commands.executeCommand('workbench.trust.manage'),
-    stop: () => chats.session.stop(),
-    resume: () => chats.session.resume(),
-    regenerate: () => chats.session.regenerate(),
+    stop: () => chats.session.runner.stop(),
+    resume: () => chats.session.runner.resume(),
+    regenerate: () => chats.session.runner.regenerate(),
     addNote: () => addNoteFromPrompt(chats.session),
-    cancelRewrite: () => chats.session.setDraft(chats.session.draft.rewriting?.setAside ?? chats.session.draft),
+    cancelRewrite: () =>
+      chats.session.composer.setDraft(chats.session.composer.draft.rewriting?.setAside ?? chats.session.composer.draft),
     refreshStale: () => refreshStale(chats.session),
     openChat: () => chatPane.reveal(),
     restoreAnswer: () => chats.session.restoreAnswer(),
@@ -102,14 +115,13 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     setUpMeaning: async () => (await setUpMeaning(context, keys)) && indexing.update(),
     updateIndex: () => indexing.update(),
     compact: async () => {
-      chats.session.compactor.open(await chats.session.settled());
+      chats.session.compactor.open(await chats.session.next.settled());
       inspector.reveal({ review: true });
     },
     closeReview: () => chats.session.compactor.close(),
     pickAutoCompact,
-    exportChat: () => exportChat(chats, chats.session.chat.file, context.extensionUri),
     newTool: () => newTool(environment),
-    refuse: () => captured.refuse(),
+    refuse: () => captured.refuseShown(),
     pickCaptureHold: () => pickCaptureHold().then(() => capturing.capture.reexamine()),
     captureAgent: async () => (await captureAgent(capturing, context.asAbsolutePath('dist'))) && captured.reveal(true),
     showCaptureLog: () => capturing.log.show(true),
@@ -119,8 +131,8 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
 
   const commands: Record<string, (...args: unknown[]) => unknown> = {
     inspectPrompt: actions.inspect,
-    inspectRequestFile: (clicked) => inspectRequestFile(clicked, readOnly),
-    inspectSelectedRequest: () => inspectSelectedRequest(readOnly),
+    inspectRequestFile: (clicked) => requestFiles.inspectFile(clicked),
+    inspectSelectedRequest: () => requestFiles.inspectSelection(),
     openChat: actions.openChat,
     newChat: () => chats.startNew().then(() => chatPane.reveal()),
     pastChats: () => showPastChats(chats),
@@ -131,10 +143,10 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     attachFile: async (clicked, selected) => chatPane.attach(await attachFiles(clicked, selected, editors)),
     attachSelection: () => chatPane.attach(attachSelection()),
     send: () =>
-      captured.isActive || (chats.session.phase.kind !== 'held' && !chats.session.side.held)
+      captured.isActive || (chats.session.runner.phase.kind !== 'held' && !chats.session.side.hold)
         ? captured.sendShown()
-        : chats.session.sendHeld(),
-    runToEnd: () => chats.session.sendHeld(true),
+        : chats.session.runner.sendHeld(),
+    runToEnd: () => chats.session.runner.sendHeld(true),
     addNote: actions.addNote,
     stop: actions.stop,
     regenerate: actions.regenerate,
@@ -143,18 +155,22 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     updateIndex: actions.updateIndex,
     compactChat: actions.compact,
     setBudget: pickAutoCompact,
-    forkChat: () => roundVerbs.fork().then(actions.inspect),
-    compareRounds: () => roundVerbs.compare(),
-    annotateRound: () => roundVerbs.annotate(),
-    exportChat: actions.exportChat,
-    importChat: (clicked) => importChat(chats, clicked, capturing.directory),
+    forkChat: () => chatVerbs.fork(onScreen()),
+    compareRounds: () => chatVerbs.compare(onScreen()),
+    annotateRound: () => chatVerbs.annotate(onScreen()),
+    exportChat: () => chatVerbs.export(onScreen()),
+    // The menu of the Chat view means the chat in that view, whatever an inspector shows.
+    forkOwnChat: () => chatVerbs.fork(chats.session),
+    compareOwnRounds: () => chatVerbs.compare(chats.session),
+    exportOwnChat: () => chatVerbs.export(chats.session),
+    importChat: (clicked) => sharing.import(clicked),
     captureAgent: actions.captureAgent,
     stopCapture: () => capturing.stop(),
     pickCaptureHold: actions.pickCaptureHold,
     showCaptured: (file) => captured.pick(typeof file === 'string' ? file : undefined),
     refuse: actions.refuse,
     newTool: actions.newTool,
-    exportCaptured: (row) => exportChat(chats, (row as Row).file, context.extensionUri),
+    exportCaptured: async (row) => sharing.export(await captured.chatIn((row as Row).file)),
     deleteCaptured: (row) => deleteCaptured(capturing, row as Row),
     openMemory: () => openMemory(chats.session),
     rememberChat: () => chatPane.reveal().then(() => rememberChat(chats.session)),
@@ -164,6 +180,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     chats,
     indexing,
     diffs,
+    inspectors,
     preview,
     editors,
     inspector,
@@ -173,10 +190,13 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     captured,
     capturedList(capturing),
     problemsPanel(
-      () => capturing.capture.waiting[0]?.offered.inspection.findings ?? capturing.lastFindings,
-      capturing.onDidChange,
+      () => [
+        ...(chats.session.live?.inspection.findings ?? []),
+        ...(capturing.capture.waiting[0]?.offered.inspection.findings ?? capturing.lastFindings),
+        ...inspectors.all.flatMap((each) => requestFiles.findingsIn(each)),
+      ],
+      [chats.onDidChange, capturing.onDidChange, inspectors.onDidDraw],
     ),
-    problemsPanel(() => chats.session.live?.inspection.findings ?? [], chats.onDidChange),
     watchWorkspace(chats),
   );
   return {

@@ -1,8 +1,8 @@
 /** What the extension takes from the user's text editors, and puts into them. */
 import * as vscode from 'vscode';
-import type { Attachable } from '../chat/prompt/question/attachment';
 import type { Selection } from '../chat/prompt/question/saved-prompts';
 import type { Lines } from '../request/part';
+import type { Attachable } from '../rounds/turns';
 import { InputError } from '../workspace/errors';
 import { plainLines } from '../workspace/text-file';
 import { shownPath } from '../workspace/workspace';

@@ -5,14 +5,18 @@ import type { Environment } from '../chat/environment';
 import { Retriever } from '../chat/retrieval/retriever';
 import type { SearchService } from '../chat/retrieval/search-service';
 import { Servers, type Consents } from '../chat/tools/mcp/servers';
-import type { Analyst } from '../inspection/analyst';
 import { localServers } from '../request/sending/local-server';
+import type { SourceAnalyst } from '../sources/analyst';
 import { inWorker } from '../threads/in-worker';
 import { fileEditor } from './chat/file-editor';
 import type { Editors } from './editors';
 import type { Keys } from './settings/keys';
 import { readMeaning, readPreferences } from './settings/settings';
 import { editorSources } from './sources';
+
+export interface EditorEnvironment extends Environment {
+  readonly analyst: SourceAnalyst;
+}
 
 /** A chat's surroundings in the editor. `onChange` is told when a server's answer or state changes. */
 export function editorEnvironment(
@@ -21,8 +25,8 @@ export function editorEnvironment(
   consents: Consents,
   editors: Editors,
   onChange: () => void,
-): Environment {
-  const analyst = inWorker<Analyst>(context.asAbsolutePath('dist/worker.js'));
+): EditorEnvironment {
+  const analyst = inWorker<SourceAnalyst>(context.asAbsolutePath('dist/worker.js'), { incremental: ['inspectUnsent'] });
   const searchService = inWorker<SearchService>(context.asAbsolutePath('dist/retrieval.js'));
   const servers = new Servers(consents, onChange);
   context.subscriptions.push(analyst, searchService, servers);

@@ -1,11 +1,8 @@
-/** The editor's side of the workspace: open folders, unsaved text, problems, and word of their changes. */
+/** The editor's side of the workspace: open folders, unsaved text and problems. */
 import * as vscode from 'vscode';
 import type { Sources } from '../chat/prompt/question/documents';
 import { ConfigError, configuredReserve } from '../workspace/config';
 import { shownPath, withDistinctNames } from '../workspace/workspace';
-import type { Chats } from './chat/chats';
-import { section } from './settings/settings';
-import { throttled } from './throttled';
 
 /** A file is named by its path, and a document that has never been saved by its URI. */
 export function fileOf(uri: vscode.Uri): string | undefined {
@@ -43,35 +40,6 @@ function problemLines(sources: Sources): string[] {
       }),
   );
   return lines.sort(new Intl.Collator('en', { numeric: true }).compare);
-}
-
-export function watchWorkspace(chats: Chats): vscode.Disposable {
-  const changed = new Set<string>();
-  const tell = throttled(150, () => {
-    void chats.session.workspaceChanged([...changed]);
-    changed.clear();
-  });
-  const onFile = (uri: vscode.Uri) => {
-    const file = fileOf(uri);
-    if (file && changed.add(file)) tell();
-  };
-  const onAnything = throttled(50, () => chats.session.workspaceChanged());
-  const watcher = vscode.workspace.createFileSystemWatcher('**/*');
-  return vscode.Disposable.from(
-    watcher,
-    watcher.onDidChange(onFile),
-    watcher.onDidCreate(onFile),
-    watcher.onDidDelete(onFile),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => onFile(document.uri)),
-    vscode.workspace.onDidSaveTextDocument(({ uri }) => onFile(uri)),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => onFile(uri)),
-    vscode.workspace.onDidChangeWorkspaceFolders(onAnything),
-    vscode.workspace.onDidGrantWorkspaceTrust(onAnything),
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(section) && onAnything()),
-    vscode.languages.onDidChangeDiagnostics(
-      () => chats.session.draft.attachments.some(({ kind }) => kind === 'problems') && onAnything(),
-    ),
-  );
 }
 
 export async function openBrokenConfig(): Promise<void> {

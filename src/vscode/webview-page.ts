@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { webviewMessageSchema, type WebviewMessage } from '../views/protocol';
+import { DeltaChannel } from '../shared/delta';
+import { webviewMessageSchema, type HostMessage, type WebviewMessage } from '../views/protocol';
 import { reportingErrors } from './report-errors';
 
 /** Loads one of our pages. It can reach no network, and only messages that fit the protocol come back from it. */
@@ -25,4 +26,18 @@ export function loadPage(
 </head>
 <body><div id="root"></div><script src="${asset(`${page}.js`)}"></script></body>
 </html>`;
+}
+
+/** Gives a page its view: whole when it has just loaded, and then only what has changed. */
+export function viewPoster(webview: vscode.Webview): (view: object) => void {
+  const channel = new DeltaChannel();
+  return (view) => {
+    const delta = channel.pack(view);
+    if (delta) postTo(webview, { type: 'view', delta });
+  };
+}
+
+/** VS Code passes JSON text on several times faster than objects. */
+export function postTo(webview: vscode.Webview, message: HostMessage): void {
+  void webview.postMessage(JSON.stringify(message));
 }

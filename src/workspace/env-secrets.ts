@@ -27,11 +27,14 @@ export const isSecretEntry = (name: string, value: string): boolean =>
   (secretName.test(name) || (/(^|_)KEY$/i.test(name) && !isWords(value))) &&
   !isPlaceholder(value);
 
-const [deepest, mostDirectories, listedMilliseconds] = [2, 300, 10_000];
+const deepest = 2;
+const mostDirectories = 300;
+const listedMilliseconds = 10_000;
 const isEnvFile = (name: string) => /^\.env(rc$|\.|$)/i.test(name) && !/\.(example|sample|template|dist)$/i.test(name);
 
 async function envFilesBelow(root: string, depth: number): Promise<string[]> {
-  const [files, directories] = [[] as string[], [{ directory: root, level: 0 }]];
+  const files = [] as string[];
+  const directories = [{ directory: root, level: 0 }];
   for (const { directory, level } of directories) {
     for (const entry of await readdir(directory, { withFileTypes: true }).catch(() => [])) {
       const file = path.join(directory, entry.name);

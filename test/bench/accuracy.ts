@@ -3,10 +3,10 @@
  * recordedOn, source: {repo}}`. Only the request is given to the counters: its format and model are read from it.
  */
 import { readFileSync } from 'node:fs';
-import { readBody } from '../../src/formats/formats';
-import { formatIds } from '../../src/formats/model-settings';
+import { formatIds } from '../../src/formats/formats';
 import { inspect } from '../../src/inspection/inspect';
 import { sumOfTokens } from '../../src/inspection/inspection';
+import { readBody } from '../../src/request/read';
 import { readRequests } from '../../src/sources/files/bodies';
 import { aiTokenizer, gptTokenizer } from './peers';
 

@@ -1,9 +1,9 @@
 /** Runs every rule on requests that providers accepted. With a rule's id, prints an evenly spaced sample of its findings. */
 import { readFileSync } from 'node:fs';
-import { modelNamedBy } from '../../src/formats/formats';
-import { judged, noChecks } from '../../src/inspection/findings/check';
+import { noChecks, withFindings } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { windowOf } from '../../src/models/catalogue';
+import { analyst } from '../../src/sources/analyst';
 import { readRequests } from '../../src/sources/files/bodies';
 import { ruleIds } from '../../src/workspace/check-config';
 
@@ -15,8 +15,8 @@ async function main([file, sampled]) {
   const found = [];
   for (const { id, format, request: body } of rows) {
     const [request] = readRequests(JSON.stringify(body), { format });
-    const inspection = await inspect(request, windowOf(modelNamedBy(request)));
-    found.push(...judged({ inspection }, noChecks).findings.map((finding) => ({ id, ...finding })));
+    const inspection = await inspect(request, windowOf(await analyst.modelNamedBy(request)));
+    found.push(...withFindings({ inspection }, noChecks).findings.map((finding) => ({ id, ...finding })));
   }
   console.log(`${rows.length} requests, ${found.filter(({ severity }) => severity === 'error').length} errors`);
   for (const id of ruleIds) {

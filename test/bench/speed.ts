@@ -32,7 +32,7 @@ const groups = {
   first: () => compare('First inspection / gpt-tokenizer', 'inspect 1 1', 'peer', 2),
   again: () =>
     ['switch', 'keystroke', 'round'].forEach((change) =>
-      compare(`Again after a ${change} / stringify, parse, hash`, `again ${change}`, 'serialise', 2),
+      compare(`Again after a ${change} / stringify, parse, hash`, `again ${change}`, 'serialise', 1),
     ),
   findings: () => compare('Checking 200k tokens / inspecting them unchecked', 'check', 'unchecked', 0.5),
   awkward: () =>

@@ -7,9 +7,9 @@ import path from 'node:path';
 import { promptOf } from '../../src/chat/prepare';
 import { Retriever } from '../../src/chat/retrieval/retriever';
 import { createSearchService } from '../../src/chat/retrieval/search-service';
+import { analyse } from '../../src/inspection/analyse';
 import { examine } from '../../src/inspection/findings/body';
-import { findInBody, judged, noChecks } from '../../src/inspection/findings/check';
-import { inspect } from '../../src/inspection/inspect';
+import { findInBody, noChecks } from '../../src/inspection/findings/check';
 import { measure } from '../../src/inspection/measure';
 import { because } from '../../src/request/part';
 import { seal } from '../../src/request/seal';
@@ -22,7 +22,7 @@ const window = { reserve: 0 };
 const noTools = { tools: [], unusable: [], serverNotes: [] };
 const message = (text) => ({ key: 'm', layer: 'message', label: text, author: 'you', content: { kind: 'user', text } });
 const requestOf = (parts) => seal(parts, settings, 1);
-const inspected = async (request) => judged({ inspection: await inspect(request, window) }, noChecks);
+const inspected = (request) => analyse(request, undefined, { window, checks: noChecks, at: 0 });
 
 export function scratch() {
   const folder = mkdtempSync(path.join(tmpdir(), 'bench-'));
@@ -135,7 +135,7 @@ export const trials = {
     const { attributed, json, reading, count } = await measure(request);
     return timed(async () =>
       findInBody({
-        ...(await examine(attributed, json, noChecks)),
+        ...(await examine(attributed, json, ['messages'], noChecks)),
         format: request.format,
         tokens: 200_000,
         reading,

@@ -4,8 +4,8 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { undoWrite } from '../../src/chat/calls/undo-write';
-import { approvalOf } from '../../src/request/request';
 import { chatView } from '../../src/views/chat/chat-view';
+import { ownSubject } from '../../src/views/chat/own-subject';
 import { inspectorView } from '../../src/views/inspector/inspector-view';
 import { folderWith } from '../support/files';
 import { chatWith } from '../support/session';
@@ -157,7 +157,7 @@ describe('commands', () => {
     const live = () => chatView(chat.session).turns[1].outputs[0].preview;
     await expect.poll(live).toMatch(/\d+/);
     const grandchild = Number(live());
-    await chat.session.stop();
+    await chat.session.runner.stop();
     // Where nothing reaps an orphan, it stays as a zombie.
     const isAlive = () => {
       try {
@@ -180,11 +180,11 @@ describe('commands', () => {
     const { file, log, reopen } = await run('echo a\u202eb');
     writeFileSync(file, log().replace(/\{"type":"result".*/s, ''));
     const session = await reopen();
-    void session.resume();
+    void session.runner.resume();
     await expect
       .poll(() => chatView(session).question)
       .toMatchObject({ title: expect.stringContaining('may have run'), subject: 'echo a\\u{202e}b' });
-    await session.stop();
+    await session.runner.stop();
   });
 });
 
@@ -221,7 +221,7 @@ test('a three-round chat is played by hand, on both sides, with no model set up'
     await expect
       .poll(() => chatView(chat.session).decision)
       .toMatchObject({ round, held: true, canSend: false, canAnswerByHand: true });
-    await chat.session.send(approvalOf(chat.session.live.request), false, { text: '', calls: [], ...handReply });
+    await chat.session.runner.send(chat.approval(), { handReply: { text: '', calls: [], ...handReply } });
   };
   const ended = chat.ask('Is it green?');
   await reply(1, { calls: [{ name: 'read_file', arguments: '{"path":"made-up.txt"}' }] });
@@ -239,7 +239,7 @@ test('a three-round chat is played by hand, on both sides, with no model set up'
     author: 'you, as the tool',
     notes: ['round 1', 'typed by you'],
   });
-  const { view } = await inspectorView(chat.session);
+  const { view } = await inspectorView(ownSubject(chat.session));
   expect([view.rounds[2].detail, view.spent]).toEqual(['by hand · answered', undefined]);
 });
 
@@ -270,7 +270,7 @@ test('Stop ends a descendant that has made a process group of its own', async ()
   void chat.ask('Go');
   await chat.asked(allow);
   await expect.poll(() => readFileSync(chat.workspace.at('port'), 'utf8')).toMatch(/\d/);
-  await chat.session.stop();
+  await chat.session.runner.stop();
   const port = Number(readFileSync(chat.workspace.at('port'), 'utf8'));
   const knock = () => {
     const socket = connect(port, '127.0.0.1');

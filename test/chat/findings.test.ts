@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { editConfig } from '../../src/chat/edit-config';
-import { countRequestFor } from '../../src/chat/side/provider-count';
-import { formatIds } from '../../src/formats/model-settings';
+import { canCountWithProvider } from '../../src/chat/side/provider-count';
+import { formatIds } from '../../src/formats/formats';
 import { chatView } from '../../src/views/chat/chat-view';
 import { decisionOf } from '../../src/views/chat/notices';
 import { prose, token } from '../support/findings';
@@ -24,17 +24,17 @@ test.each(formatIds)('in %s a redacted secret is gone from this round, later one
   const chat = await chatWith({ format, files, hold: 'never', script: [read('a.txt'), read('b.txt'), done] });
   const ended = chat.ask('Go');
   await chat.held(1);
-  await chat.session.sendHeld(true);
-  expect([decisionOf(chat.session), countRequestFor(chat.session.live)]).toMatchObject([
+  await chat.session.runner.sendHeld(true);
+  expect([decisionOf(chat.session), canCountWithProvider(chat.session.live)]).toMatchObject([
     { canSend: false, canAnswerByHand: false },
-    undefined,
+    false,
   ]);
   await fixed(chat, 'secret');
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
   expect(chat.server.received[2].body).toMatch(/key \[redacted\].*again \[redacted\]/);
   expect(allThatLeft(chat)).not.toContain(piece);
-  expect((await (await chat.reopen()).workspaceChanged()).request.body).toBe((await chat.settled()).request.body);
+  expect((await (await chat.reopen()).next.workspaceChanged()).request.body).toBe((await chat.settled()).request.body);
 });
 
 test.each([
@@ -62,7 +62,7 @@ test.each([
   await chat.held(0);
   expect(JSON.stringify(chat.session.live.inspection.findings)).not.toContain(marker);
   await fixed(chat, 'secret');
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
   await chat.ask('Thanks');
   expect([
@@ -79,7 +79,7 @@ test('a secret that the model writes into a call is not logged with its reply', 
   expect(chat.log()).toContain('search_text');
   expect(chat.log()).not.toContain(piece);
   await fixed(chat, 'secret');
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
   expect(allThatLeft(chat)).not.toContain(piece);
 });
@@ -89,7 +89,7 @@ test('an error that is knowingly overridden is sent, and does not hold again', a
   const ended = chat.ask(token);
   await chat.held(0);
   await chat.settled(() => chat.session.choose({ kind: 'dismiss', finding: findingOf(chat, 'secret').key, on: true }));
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
   await chat.ask('More');
   expect(chat.server.received[1].body).toContain(token);
@@ -104,10 +104,10 @@ test('running until a finding holds the first round, and then only a new warning
   });
   const ended = chat.ask('Go');
   await chat.held(0);
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await chat.held(2);
   expect(chat.session.live.inspection.findings.map(({ rule }) => rule)).toEqual(['large-part']);
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
   expect(chat.server.received).toHaveLength(4);
 });
@@ -152,7 +152,7 @@ test('a redacted value is known later, where nothing marks it as a secret', asyn
   await chat.held(0);
   await fixed(chat, 'secret');
   expect(chatView(chat.session).turns[0].text).toBe('API_KEY=[redacted]');
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
   await chat.ask('Log in with Xk29fjq8Lm3zQw7p');
   expect([chat.server.received.length, allThatLeft(chat).includes('Xk29')]).toEqual([2, false]);

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { emptyDraft, withAttachments } from '../../src/chat/draft';
-import { formatIds } from '../../src/formats/model-settings';
+import { formatIds } from '../../src/formats/formats';
 import { approvalOf } from '../../src/request/request';
 import { roundsOf } from '../../src/rounds/transcript';
 import { chatView } from '../../src/views/chat/chat-view';
@@ -24,7 +24,7 @@ describe.each(formatIds)('%s', (format) => {
     const shown = [];
     for (const sent of [0, 1, 2]) {
       shown.push((await chat.held(sent)).request.body);
-      chat.session.sendHeld();
+      chat.session.runner.sendHeld();
     }
     await ended;
     const { chat: reopened } = await chat.reopen();
@@ -38,37 +38,40 @@ describe.each(formatIds)('%s', (format) => {
     const chat = await chatWith({ format, files: { 'a.txt': 'a' }, script: [answer] });
     void chat.ask('Hello', 'a.txt');
     await chat.held(0);
-    await chat.session.stop();
+    await chat.session.runner.stop();
     expect([chat.server.received, chat.log(), chat.session.chat.transcript.turns]).toEqual([[], '', []]);
-    expect(chat.session.draft).toMatchObject({ text: 'Hello', attachments: [{ kind: 'file' }] });
+    expect(chat.session.composer.draft).toMatchObject({ text: 'Hello', attachments: [{ kind: 'file' }] });
   });
 });
 
 test('an approval of the request before a change does not send the one after it', async () => {
   const chat = await chatWith({ script: [answer] });
   void chat.ask('Hello');
-  const before = approvalOf((await chat.held(0)).request);
+  await chat.held(0);
+  const before = chat.approval();
   void chat.session.choose({ kind: 'switch', target: 'layer:tools', on: false });
-  await chat.session.send(before);
+  await chat.session.runner.send(before);
   const after = await chat.settled();
-  expect([chat.session.phase.kind, liveNotices(chat.session)[0].message]).toEqual([
+  expect([chat.session.runner.phase.kind, liveNotices(chat.session)[0].message]).toEqual([
     'held',
     expect.stringContaining('not sent'),
   ]);
-  chat.session.send(approvalOf(after.request));
+  chat.session.runner.send(chat.approval());
   await expect.poll(() => chat.server.received.map(({ body }) => body)).toEqual([after.request.body]);
   expect(chat.server.received[0].json.tools).toBeUndefined();
 });
 
 test('sending a draft from the inspector goes at once, unless the request is no longer the one that was seen', async () => {
   const chat = await chatWith({ files: { 'AGENTS.md': 'One.' }, script: [answer] });
-  const seen = await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'Hello' }));
+  const seen = await chat.settled(() =>
+    chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'Hello' }),
+  );
   writeFileSync(chat.workspace.at('AGENTS.md'), 'Two.');
-  chat.session.send(approvalOf(seen.request));
+  chat.session.runner.send(approvalOf(seen.request));
   await chat.held(0);
-  await chat.session.stop();
+  await chat.session.runner.stop();
   const current = await chat.settled();
-  chat.session.send(approvalOf(current.request));
+  chat.session.runner.send(approvalOf(current.request));
   await expect.poll(() => chat.server.received.map(({ body }) => body)).toEqual([current.request.body]);
 });
 
@@ -80,7 +83,7 @@ test.each([
   const ended = chat.ask('Hello');
   if (waits) {
     await chat.held(0);
-    chat.session.sendHeld();
+    chat.session.runner.sendHeld();
   }
   await ended;
   expect(chat.server.received).toHaveLength(3);
@@ -90,10 +93,10 @@ test('Run to the end still asks at the round limit, and lasts for one question o
   const chat = await chatWith({ roundLimit: 2, script: [sum, sum, sum, answer, answer] });
   const ended = chat.ask('Hello');
   await chat.held(0);
-  chat.session.sendHeld(true);
+  chat.session.runner.sendHeld(true);
   await chat.held(2);
   expect(liveNotices(chat.session)[0].message).toContain('2 rounds without answering');
-  chat.session.sendHeld();
+  chat.session.runner.sendHeld();
   await ended;
   void chat.ask('Again');
   await chat.held(4);
@@ -114,9 +117,9 @@ test.each([
   void chat.ask('Hello');
   expect((await chat.held(0)).inspection.tokens).toBeGreaterThan(0);
   expect([...chatView(chat.session).findings, ...liveNotices(chat.session)][0].message).toMatch(message);
-  chat.session.sendHeld();
+  chat.session.runner.sendHeld();
   await chat.settled();
-  expect([chat.session.phase.kind, chat.server.received]).toEqual(['held', []]);
+  expect([chat.session.runner.phase.kind, chat.server.received]).toEqual(['held', []]);
 });
 
 test('removing an obstacle does not send the request', async () => {
@@ -124,22 +127,22 @@ test('removing an obstacle does not send the request', async () => {
   void chat.ask('Hello');
   await chat.held(0);
   const fitting = await chat.settled(() => chat.session.choose({ kind: 'switch', target: 'layer:tools', on: false }));
-  expect([fitting.obstacles, chat.session.phase.kind, chat.server.received]).toEqual([[], 'held', []]);
+  expect([fitting.obstacles, chat.session.runner.phase.kind, chat.server.received]).toEqual([[], 'held', []]);
 });
 
 test('a note joins the held request after the tool results, and comes back on Stop', async () => {
   const chat = await chatWith({ script: [sum, answer] });
   void chat.ask('Hello');
   await chat.held(0);
-  chat.session.sendHeld();
+  chat.session.runner.sendHeld();
   await chat.held(1);
-  const { request } = await chat.settled(() => chat.session.addNote({ ...emptyDraft(), text: 'Be brief.' }));
+  const { request } = await chat.settled(() => chat.session.runner.addNote({ ...emptyDraft(), text: 'Be brief.' }));
   expect(JSON.parse(request.body).messages.slice(-2)).toMatchObject([
     { role: 'tool' },
     { role: 'user', content: 'Be brief.' },
   ]);
-  await chat.session.stop();
-  expect(chat.session.draft.text).toBe('Be brief.');
+  await chat.session.runner.stop();
+  expect(chat.session.composer.draft.text).toBe('Be brief.');
   expect(chat.log()).not.toContain('Be brief.');
 });
 
@@ -149,16 +152,16 @@ test('a file that changes under a hold marks it stale, and only a rebuild takes 
   const { request } = await chat.held(0);
   writeFileSync(chat.workspace.at('AGENTS.md'), 'new rule');
   chat.workspace.unsaved.set(chat.workspace.at('a.txt'), 'new text');
-  const stale = await chat.session.workspaceChanged([chat.workspace.at('a.txt')]);
+  const stale = await chat.session.next.workspaceChanged([chat.workspace.at('a.txt')]);
   expect(stale.request.body).toBe(request.body);
   expect(liveNotices(chat.session)).toMatchObject([
     { message: expect.stringContaining('AGENTS.md and 1 more'), fix: { action: 'refreshStale' } },
   ]);
-  const rebuilt = await chat.settled(() => chat.session.refreshStale());
+  const rebuilt = await chat.settled(() => chat.session.next.refreshStale());
   expect(rebuilt.request.body).toMatch(/new rule.*new text/);
   expect([rebuilt.staleness.parts, chat.part('a.txt').notes]).toEqual([[], ['unsaved']]);
 
-  await chat.session.stop();
+  await chat.session.runner.stop();
   chat.workspace.unsaved.set(chat.workspace.at('a.txt'), 'newest text');
   expect((await chat.settled()).request.body).toContain('newest text');
 });
@@ -171,14 +174,14 @@ test('a tool result with a secret stays off the disk until it is approved, and c
   });
   const ended = chat.ask('Hello');
   await chat.held(0);
-  chat.session.sendHeld();
+  chat.session.runner.sendHeld();
   expect((await chat.held(1)).request.body).toContain(secret);
   expect(chat.log()).toContain('"type":"ran"');
   expect(chat.log()).not.toContain(secret);
   await chat.settled(() =>
     chat.session.choose({ kind: 'edit', target: chat.part('read_file', 'toolResults').key, text: 'redacted' }),
   );
-  chat.session.sendHeld();
+  chat.session.runner.sendHeld();
   await ended;
   expect(chat.server.received[1].body + chat.log()).not.toContain(secret);
 });
@@ -186,21 +189,23 @@ test('a tool result with a secret stays off the disk until it is approved, and c
 test('Send during a rebuild that changes nothing still sends', async () => {
   const chat = await chatWith({ script: [answer] });
   const ended = chat.ask('Hello');
-  const { request } = await chat.held(0);
-  void chat.session.workspaceChanged();
-  await chat.session.send(approvalOf(request));
+  await chat.held(0);
+  void chat.session.next.workspaceChanged();
+  await chat.session.runner.send(chat.approval());
   await ended;
   expect(chat.server.received).toHaveLength(1);
 });
 
 test('a held folder goes stale when a file is added to it, or one that was left out is mended', async () => {
   const chat = await chatWith({ files: { 'd/a.txt': Buffer.from([0xe9]) } });
-  chat.session.setDraft(withAttachments(chat.session.draft, [{ kind: 'folder', file: chat.workspace.at('d') }]));
+  chat.session.composer.setDraft(
+    withAttachments(chat.session.composer.draft, [{ kind: 'folder', file: chat.workspace.at('d') }]),
+  );
   void chat.ask('Hello');
   await chat.held(0);
   writeFiles(chat.workspace.root, { 'd/a.txt': 'mended', 'd/b.txt': 'added' });
-  expect((await chat.session.workspaceChanged([chat.workspace.at('d/b.txt')])).staleness.parts).toHaveLength(2);
-  expect((await chat.settled(() => chat.session.refreshStale())).request.body).toMatch(/mended.*added/);
+  expect((await chat.session.next.workspaceChanged([chat.workspace.at('d/b.txt')])).staleness.parts).toHaveLength(2);
+  expect((await chat.settled(() => chat.session.next.refreshStale())).request.body).toMatch(/mended.*added/);
 });
 
 test('an edit of a held message comes back in the draft, and does not outlive it', async () => {
@@ -208,8 +213,8 @@ test('an edit of a held message comes back in the draft, and does not outlive it
   void chat.ask('first');
   await chat.held(0);
   await chat.session.choose({ kind: 'edit', target: chat.part('first').key, text: 'edited' });
-  await chat.session.stop();
-  expect(chat.session.draft.text).toBe('edited');
+  await chat.session.runner.stop();
+  expect(chat.session.composer.draft.text).toBe('edited');
   void chat.ask('quite new');
   expect(JSON.parse((await chat.held(0)).request.body).messages.at(-1).content).toBe('quite new');
 });

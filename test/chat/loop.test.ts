@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { formats } from '../../src/formats/formats';
-import { formatIds } from '../../src/formats/model-settings';
+import { formatIds, formats } from '../../src/formats/formats';
 import { partsOf, sumOfTokens } from '../../src/inspection/inspection';
 import { roundsOf } from '../../src/rounds/transcript';
 import { chatView } from '../../src/views/chat/chat-view';
@@ -45,7 +44,9 @@ describe.each(formatIds)('%s', (format) => {
 
   test('every request is valid and its rows add up, whatever is switched', async () => {
     const chat = await run(parallel, parallel, answer);
-    const { inspection } = await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'Next' }));
+    const { inspection } = await chat.settled(() =>
+      chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'Next' }),
+    );
     const targets = [
       ...partsOf(inspection).map(({ key }) => key),
       ...inspection.layers.map(({ layer }) => `layer:${layer}`),
@@ -113,15 +114,15 @@ describe.each(formatIds)('%s', (format) => {
     const chat = await run(reply, answer);
     expect(chat.log()).not.toContain('"type":"ran"');
     expect(chatView(chat.session).followUp).toBe('retry');
-    await chat.session.resume();
+    await chat.session.runner.resume();
     expect(chat.server.received[1].body).toBe(chat.server.received[0].body);
   });
 
   test('Stop during a reply keeps what had arrived', async () => {
     const chat = await chatWith({ format, hold: 'never', script: [{ text: 'Half a thought', hang: true }] });
     void chat.ask('Hello');
-    await expect.poll(() => chat.session.phase.progress?.outputs[0]?.text).toBe('Half a thought');
-    await chat.session.stop();
+    await expect.poll(() => chat.session.runner.phase.progress?.outputs[0]?.text).toBe('Half a thought');
+    await chat.session.runner.stop();
     expect(roundsOf((await chat.reopen()).chat.transcript)[0].reply).toMatchObject({
       stop: 'stopped',
       outputs: [{ text: 'Half a thought' }],
@@ -142,7 +143,7 @@ test('switches and edits last for later rounds and a reload, touch no file, and 
   ]);
   const reopened = await chat.reopen();
   await reopened.undo();
-  const { request, staleness } = await reopened.workspaceChanged();
+  const { request, staleness } = await reopened.next.workspaceChanged();
   expect(request.body).toMatch(/calculate.*Be bold\./);
   expect(staleness.parts).toEqual([]);
 });
@@ -162,10 +163,10 @@ test('Regenerate and edit-and-resend replace the answer on the screen and keep i
   const chat = await chatWith({ hold: 'never', script: [{ text: 'First.' }, { text: 'Second.' }, { text: 'Third.' }] });
   const said = (session) => chatView(session).turns.map((turn) => turn.text ?? turn.outputs[0].text);
   await chat.ask('Question');
-  await chat.session.regenerate();
+  await chat.session.runner.regenerate();
   expect(chat.server.received[1].body).toBe(chat.server.received[0].body);
   expect(said(chat.session)).toEqual(['Question', 'Second.']);
-  chat.session.rewrite(chat.session.chat.transcript.turns[0].id);
+  chat.session.composer.rewrite(chat.session.chat.transcript.turns[0].id);
   await chat.ask('Better question');
   expect(said(await chat.reopen())).toEqual(['Better question', 'Third.']);
   expect(chat.log()).toMatch(/First\..*Second\./s);
@@ -175,9 +176,9 @@ test('Stop at the hold of a Regenerate brings the old answer back', async () => 
   const chat = await chatWith({ hold: 'never', script: [answer] });
   await chat.ask('Question');
   chat.preferences.hold = 'every';
-  void chat.session.regenerate();
+  void chat.session.runner.regenerate();
   await chat.held(1);
-  await chat.session.stop();
+  await chat.session.runner.stop();
   expect(chatView(chat.session).turns).toHaveLength(2);
 });
 
@@ -190,7 +191,7 @@ test('a log cut after any line reopens, sends and runs nothing by itself, and gi
     const cut = `${lines.slice(0, kept).join('\n')}\n${lines[kept].slice(0, 9)}`;
     writeFileSync(chat.file, cut);
     const session = await chat.reopen();
-    const blocks = blocksOf('openai-chat', (await session.workspaceChanged()).request.body);
+    const blocks = blocksOf('openai-chat', (await session.next.workspaceChanged()).request.body);
     expect(ofKind(blocks, 'result')).toHaveLength(ofKind(blocks, 'call').length);
     expect([chat.log(), chat.server.received.length, session.chat.damagedLines]).toEqual([cut, 2, []]);
     seen.add(JSON.stringify(chatView(session).turns).match(/was interrupted|"interrupted"/)?.[0]);
@@ -203,7 +204,7 @@ test('a request that cannot be logged is not sent, and the draft is kept', async
   writeFileSync(chat.file, 'another window wrote this\n');
   await chat.ask('Hello');
   expect(chat.session.fault).toMatch(/could not be saved: another window/);
-  expect([chat.server.received, chat.session.draft.text]).toEqual([[], 'Hello']);
+  expect([chat.server.received, chat.session.composer.draft.text]).toEqual([[], 'Hello']);
 });
 
 test('edit-and-resend keeps the choices on its attachments, and gives back the draft that it displaced', async () => {
@@ -212,19 +213,19 @@ test('edit-and-resend keeps the choices on its attachments, and gives back the d
   await chat.held(0);
   await chat.session.choose({ kind: 'edit', target: chat.part('a.txt').key, text: 'redacted' });
   await chat.settled(() => chat.session.choose({ kind: 'switch', target: chat.part('b.txt').key, on: false }));
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
   chat.preferences.hold = 'never';
-  chat.session.setDraft({ ...chat.session.draft, text: 'half typed' });
-  chat.session.rewrite(chat.session.chat.transcript.turns[0].id);
+  chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'half typed' });
+  chat.session.composer.rewrite(chat.session.chat.transcript.turns[0].id);
   await chat.ask('Better');
   expect(chat.server.received[1].json.messages.at(-1).content).toBe('redacted\n\nBetter');
-  expect(chat.session.draft.text).toBe('half typed');
+  expect(chat.session.composer.draft.text).toBe('half typed');
 });
 
 test('the switch of a layer that grows holds for its parts wherever they move, and not for later ones', async () => {
   const chat = await chatWith({ hold: 'never', files, script: [answer, parallel, answer] });
-  await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'withheld' }));
+  await chat.settled(() => chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'withheld' }));
   for (const layer of ['message', 'toolResults'])
     await chat.session.choose({ kind: 'switch', target: `layer:${layer}`, on: false });
   await chat.ask('withheld', 'a.txt');
@@ -236,7 +237,7 @@ test('the switch of a layer that grows holds for its parts wherever they move, a
 test('after a Regenerate that fails, the earlier answer can be brought back for good', async () => {
   const chat = await chatWith({ hold: 'never', script: [answer, { status: 401 }] });
   await chat.ask('Question');
-  await chat.session.regenerate();
+  await chat.session.runner.regenerate();
   expect(chatView(chat.session).canRestoreAnswer).toBe(true);
   await chat.session.restoreAnswer();
   expect(chatView(await chat.reopen()).turns.at(-1).outputs).toEqual([{ kind: 'text', text: 'Done.' }]);

@@ -8,6 +8,7 @@ import { freePort } from '../../scripts/programs.mjs';
 import { describeLaunch, readServerConfigs } from '../../src/chat/tools/mcp/config';
 import { launchId } from '../../src/chat/tools/mcp/servers';
 import { toolSwitches } from '../../src/request/choices';
+import { ownSubject } from '../../src/views/chat/own-subject';
 import { inspectorView } from '../../src/views/inspector/inspector-view';
 import { cli } from '../support/cli';
 import { folderWith, workspaceWith } from '../support/files';
@@ -19,7 +20,7 @@ const done = { text: 'Done.' };
 const allow = { kind: 'allow', forChat: false };
 const awkward = (delay = 0, ...more) => viaNode(path.resolve('test/support/awkward-server.mjs'), delay, ...more);
 const toolNames = (body) => JSON.parse(body).tools.map((tool) => tool.function.name);
-const toolsOf = async (chat) => (await chat.settled()) && (await inspectorView(chat.session)).view.tools;
+const toolsOf = async (chat) => (await chat.settled()) && (await inspectorView(ownSubject(chat.session))).view.tools;
 
 function withServers(servers, script, { files, ...more } = {}) {
   return chatWith({
@@ -57,7 +58,7 @@ test('the reference servers are listed, counted and called, and three kept tools
   const fresh = chat.newChat();
   for (const choice of toolSwitches([...chat.session.chat.transcript.choices.values()])) await fresh.choose(choice);
   for (const session of [chat.session, await chat.reopen(), fresh])
-    expect(toolNames((await session.workspaceChanged()).request.body)).toEqual(kept);
+    expect(toolNames((await session.next.workspaceChanged()).request.body)).toEqual(kept);
 });
 
 test('a server is reached over streamable HTTP', async () => {

@@ -1,14 +1,16 @@
 /** What a chat says of the bill, the cost and the cache, and how it gets the provider's own count. */
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { choiceEntry, thinkingLostBy } from '../../src/chat/choosing';
 import { withAttachments } from '../../src/chat/draft';
+import { thinkingLostBy } from '../../src/chat/lost-thinking';
 import { countWithProvider } from '../../src/chat/side/provider-count';
-import { formatIds } from '../../src/formats/model-settings';
+import { formatIds } from '../../src/formats/formats';
 import { costOf } from '../../src/inspection/cost';
 import { pricesOf } from '../../src/models/catalogue';
 import { askLocalServer } from '../../src/request/sending/local-server';
+import { choiceEntry } from '../../src/rounds/open-chat';
 import { chatView } from '../../src/views/chat/chat-view';
 import { liveNotices } from '../../src/views/chat/notices';
+import { ownSubject } from '../../src/views/chat/own-subject';
 import { inspectorView } from '../../src/views/inspector/inspector-view';
 import { png } from '../support/png';
 import { chatWith } from '../support/session';
@@ -23,10 +25,10 @@ async function secondQuestion(options, off = 0) {
   const ended = chat.ask('First', 'a.txt');
   const first = await chat.held(0);
   chat.server.script.push({ text: 'Done.', billed: first.inspection.tokens + off });
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
-  await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'Second' }));
-  return { ...chat, first, view: async (round) => (await inspectorView(chat.session, round)).view };
+  await chat.settled(() => chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'Second' }));
+  return { ...chat, first, view: async (round) => (await inspectorView(ownSubject(chat.session), round)).view };
 }
 
 test('the expected bill is the last bill plus what changed, and decides fit and cost while the rows stay', async () => {
@@ -121,8 +123,8 @@ test('the chat’s sum has the rounds that were replaced', async () => {
     ],
   });
   await chat.ask('Hello');
-  await chat.session.regenerate();
-  expect((await inspectorView(chat.session)).view.spent).toEqual({
+  await chat.session.runner.regenerate();
+  expect((await inspectorView(ownSubject(chat.session))).view.spent).toEqual({
     tokens: 2000,
     cost: expect.closeTo((2000 * 2.5 + 18 * 10) / 1e6, 9),
     unpriced: false,
@@ -132,7 +134,9 @@ test('the chat’s sum has the rounds that were replaced', async () => {
 test.each(formatIds)('an attached and a pasted image are sent and counted in %s', async (format) => {
   const chat = await chatWith({ format, files: { 'Shot.PNG': png(1024, 1024) } });
   const base64 = png(100, 100).toString('base64');
-  chat.session.setDraft(withAttachments(chat.session.draft, [{ kind: 'image', name: 'Pasted', base64 }]));
+  chat.session.composer.setDraft(
+    withAttachments(chat.session.composer.draft, [{ kind: 'image', name: 'Pasted', base64 }]),
+  );
   void chat.ask('What is it?', 'Shot.PNG');
   const { request, inspection } = await chat.held(0);
   expect(request.body).toContain(base64);
@@ -150,7 +154,7 @@ test('a chat can go through all three formats, with valid ids and without the ot
   for (const [sent, format] of [...formatIds, 'openai-chat'].entries()) {
     await chat.held(sent);
     await chat.settled(() => (chat.preferences.model = { ...chat.preferences.model, format }));
-    await chat.session.sendHeld();
+    await chat.session.runner.sendHeld();
   }
   await ended;
   const { messages } = chat.server.received[2].json;
@@ -173,7 +177,7 @@ test('signed thinking goes back untouched and is estimated from its bill; after 
   });
   void chat.ask('Hello');
   await chat.held(0);
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   const intact = await chat.held(1);
   const block = '{"type":"thinking","thinking":"Add.","signature":"signed-1"}';
   expect(intact.request.body).toContain(block);
@@ -202,17 +206,17 @@ describe.each([
     void chat.ask('Hello');
     await chat.held(0);
     const counted = countWithProvider(chat.session);
-    const { view, shown } = await inspectorView(chat.session);
+    const { view, shown } = await inspectorView(ownSubject(chat.session));
     expect([chat.server.received, chat.log(), view.decision.side.send]).toEqual([[], '', 'Upload and count']);
-    await chat.session.send(view.decision.approval);
+    await chat.session.runner.send(view.decision.approval);
     await counted;
     expect(chat.server.received).toMatchObject([{ url, body: shown.request.body }]);
     expect(shown.request.body).not.toMatch(/"(stream|store|max_tokens)"/);
     expect(chat.log()).toContain(shown.request.digest);
-    expect([chat.session.phase.kind, (await inspectorView(chat.session)).view.request.providerCount]).toEqual([
-      'held',
-      432,
-    ]);
+    expect([
+      chat.session.runner.phase.kind,
+      (await inspectorView(ownSubject(chat.session))).view.request.providerCount,
+    ]).toEqual(['held', 432]);
   });
 
   test('is withdrawn when the prompt changes', async () => {
@@ -240,8 +244,9 @@ test.each([
 
 test('Regenerate finds its own request in the cache', async () => {
   const chat = await secondQuestion({ format: 'anthropic-messages', model: { model: 'claude-sonnet-4-5' } }, 10);
-  void chat.session.regenerate();
-  const { forecast, inspection } = await chat.held(1);
+  void chat.session.runner.regenerate();
+  const { inspection } = await chat.held(1);
+  const { forecast } = inspection;
   expect([forecast.tokens, inspection.expected]).toEqual([inspection.tokens + 10, inspection.tokens + 10]);
 });
 
@@ -254,8 +259,10 @@ test('thinking that Claude strips at the next question ends the cached prefix', 
     script: [sum, { text: 'Done.' }],
   });
   await chat.ask('First');
-  const { forecast } = await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'Second' }));
-  expect(forecast.difference.label).toBe('Reasoning');
+  const { inspection } = await chat.settled(() =>
+    chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'Second' }),
+  );
+  expect(inspection.forecast.difference.label).toBe('Reasoning');
 });
 
 test('the provider’s count decides the fit', async () => {
@@ -268,7 +275,7 @@ test('the provider’s count decides the fit', async () => {
   void chat.ask('Hello');
   const live = await chat.held(0);
   const counted = countWithProvider(chat.session);
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await counted;
   expect([live.obstacles.length, (await chat.settled()).obstacles.length]).toEqual([1, 0]);
 });

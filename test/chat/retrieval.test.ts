@@ -3,6 +3,7 @@ import { approvedIndexing } from '../../src/chat/side/remote-embedding';
 import { Chat } from '../../src/rounds/chat';
 import { chatView } from '../../src/views/chat/chat-view';
 import { liveNotices } from '../../src/views/chat/notices';
+import { ownSubject } from '../../src/views/chat/own-subject';
 import { inspectorView } from '../../src/views/inspector/inspector-view';
 import { chatWith } from '../support/session';
 
@@ -13,7 +14,8 @@ const files = {
 };
 const done = { text: 'Done.' };
 const question = 'How many days does a refund take?';
-const typed = (chat, text) => chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text }));
+const typed = (chat, text) =>
+  chat.settled(() => chat.session.composer.setDraft({ ...chat.session.composer.draft, text }));
 const lastMessage = ({ body }) => JSON.parse(body).messages.at(-1).content;
 const documents = ({ prompt }) =>
   prompt.filter(({ layer }) => layer === 'documents').map(({ label, leftOut }) => [label, leftOut?.text]);
@@ -62,7 +64,7 @@ test('nothing attached or retrieved before is sent twice, and history only grows
   const [first, , last] = chat.server.received;
   expect([last.body.match(/five days/g).length, last.body.match(/Holidays last many/g).length]).toEqual([1, 1]);
   expect(last.json.messages.slice(0, 2)).toEqual(first.json.messages);
-  expect((await (await chat.reopen()).workspaceChanged()).request.body).toBe((await chat.settled()).request.body);
+  expect((await (await chat.reopen()).next.workspaceChanged()).request.body).toBe((await chat.settled()).request.body);
 });
 
 test('the model has the same search, and a citation of what it never saw is marked', async () => {
@@ -106,8 +108,8 @@ describe('an embeddings endpoint', () => {
     return chat;
   }
   async function sideHeld(chat) {
-    await expect.poll(() => chat.session.side.held).toBeDefined();
-    return inspectorView(chat.session);
+    await expect.poll(() => chat.session.side.hold).toBeDefined();
+    return inspectorView(ownSubject(chat.session));
   }
 
   test('gets nothing while the user types, and then only what was held, shown and logged', async () => {
@@ -122,16 +124,16 @@ describe('an embeddings endpoint', () => {
     const approved = approvedIndexing(session, retriever.meaning, waiting, new Chat(`${chat.file}.run`));
     const run = (await sideHeld(chat)).view;
     expect([run.files, server.received]).toEqual([['refunds.md', 'staff.md', 'x.js'], []]);
-    await session.send(run.decision.approval);
+    await session.runner.send(run.decision.approval);
     const { signal } = new AbortController();
     expect(
       await retriever.embedFiles(retriever.meaning, waiting, signal, () => undefined, (await approved)(signal)),
     ).toEqual([chat.workspace.at('x.js')]);
 
-    void session.submit();
+    void session.runner.submit();
     const { view, shown } = await sideHeld(chat);
     expect([server.received.length, chat.log()]).toEqual([2, '']);
-    await session.send(view.decision.approval);
+    await session.runner.send(view.decision.approval);
     expect(documents(await chat.held(3))[0]).toEqual(['refunds.md:4-6', undefined]);
     expect([server.received[2].url, server.received[2].body]).toEqual(['/v1/embeddings', shown.request.body]);
     expect(chat.log()).toContain(shown.request.digest);
@@ -141,9 +143,9 @@ describe('an embeddings endpoint', () => {
     const chat = await withEndpoint([]);
     void chat.ask(question);
     await sideHeld(chat);
-    await chat.session.stop();
-    expect(chat.session.draft.text).toBe(question);
-    void chat.session.submit();
+    await chat.session.runner.stop();
+    expect(chat.session.composer.draft.text).toBe(question);
+    void chat.session.runner.submit();
     await sideHeld(chat);
     chat.session.side.cancel();
     expect((await chat.held(0)).request.body).toContain('five days');
@@ -184,9 +186,9 @@ test('a note and a passage keep their keys, and so their switches, through Stop 
   await chat.held(0);
   for (const label of ['refunds.md', 'Ada approves'])
     await chat.session.choose({ kind: 'switch', target: chat.part(label).key, on: false });
-  await chat.session.stop();
+  await chat.session.runner.stop();
   chat.preferences.hold = 'never';
-  await chat.session.submit();
+  await chat.session.runner.submit();
   await chat.ask('Do refunds take long?');
   expect(chat.server.received.map(({ body }) => /nine days|Ada/.test(body))).toEqual([false, false]);
   const keys = (await chat.settled()).prompt.map(({ key }) => key);

@@ -1,7 +1,8 @@
 /** What a team can build by configuration alone: tools, rules and gateways. */
 import { expect, test } from 'vitest';
-import { formatIds } from '../../src/formats/model-settings';
+import { formatIds } from '../../src/formats/formats';
 import { liveNotices } from '../../src/views/chat/notices';
+import { ownSubject } from '../../src/views/chat/own-subject';
 import { inspectorView } from '../../src/views/inspector/inspector-view';
 import { chatWith } from '../support/session';
 
@@ -87,12 +88,13 @@ test('connect unlocks query and export_csv', async () => {
     done,
   ]);
   await chat.settled();
-  const { locked } = (await inspectorView(chat.session)).view.tools;
+  const { locked } = (await inspectorView(ownSubject(chat.session))).view.tools;
   await chat.ask('Go');
   const [first, second] = chat.server.received.map(toolNames);
   expect(second).toEqual([...first, 'query', 'export_csv']);
   expect(chat.results()).toEqual(['{}\n\nThese tools are now available: query, export_csv.', '{"sql":1}']);
-  const { changes } = (await inspectorView(chat.session, chat.session.chat.transcript.turns[2].id)).view.request;
+  const { changes } = (await inspectorView(ownSubject(chat.session), chat.session.chat.transcript.turns[2].id)).view
+    .request;
   const arrived = changes.parts.filter(({ layer }) => layer === 'tools');
   expect(arrived.map(({ kind, label }) => `${kind} ${label}`)).toEqual(['added query', 'added export_csv']);
   expect(locked).toEqual({ tools: 2, tokens: arrived[0].delta + arrived[1].delta });
@@ -130,8 +132,8 @@ test('measure is blocked 26 hours after another chat calibrated, and calibrating
   ];
   const chat = await designed(running('measure', 'calibrate'), { toolRules }, script);
   const earlier = chat.newChat();
-  earlier.setDraft({ ...earlier.draft, text: 'Calibrate' });
-  await earlier.submit();
+  earlier.composer.setDraft({ ...earlier.composer.draft, text: 'Calibrate' });
+  await earlier.runner.submit();
   chat.clock.now += 26 * hours;
   await chat.ask('Measure');
   expect(chat.results()).toEqual([
@@ -141,7 +143,11 @@ test('measure is blocked 26 hours after another chat calibrated, and calibrating
     expect.stringMatching(/^Blocked.*melt the probe/),
   ]);
   await chat.settled();
-  expect((await inspectorView(chat.session)).view.tools.rules.map(({ rounds }) => rounds)).toEqual([[1], [2], [4]]);
+  expect((await inspectorView(ownSubject(chat.session))).view.tools.rules.map(({ rounds }) => rounds)).toEqual([
+    [1],
+    [2],
+    [4],
+  ]);
 });
 
 test('on a run that does everything right, a blocking rule adds no token', async () => {
@@ -153,7 +159,10 @@ test('on a run that does everything right, a blocking rule adds no token', async
     ]);
     await chat.ask('Measure');
     await chat.settled();
-    return { bodies: chat.server.received.map(({ body }) => body), view: (await inspectorView(chat.session)).view };
+    return {
+      bodies: chat.server.received.map(({ body }) => body),
+      view: (await inspectorView(ownSubject(chat.session))).view,
+    };
   };
   const ruled = await bodiesWith(toolRules.slice(0, 1));
   expect(ruled.bodies).toEqual((await bodiesWith([])).bodies);

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { formatIds } from '../../src/formats/model-settings';
+import { formatIds } from '../../src/formats/formats';
 import { Chat } from '../../src/rounds/chat';
 import { roundsOf } from '../../src/rounds/transcript';
 import { ask, button, openEditor, setUpModel, totalOf } from '../support/editor';

@@ -5,17 +5,19 @@ import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { promptOf } from '../../src/chat/prepare';
 import { gatherContext } from '../../src/chat/prompt/context/context';
-import { formatIds } from '../../src/formats/model-settings';
+import { environmentOf } from '../../src/cli/workspace';
+import { formatIds } from '../../src/formats/formats';
 import { replySchema } from '../../src/formats/reply';
-import { judged, noChecks } from '../../src/inspection/findings/check';
-import { recognise, withChoices } from '../../src/inspection/foreign';
+import { noChecks, withFindings } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { sumOfTokens } from '../../src/inspection/inspection';
 import { seal } from '../../src/request/seal';
 import { recordedReply } from '../../src/request/sending/recorded-reply';
 import { send } from '../../src/request/sending/send';
 import { Chat } from '../../src/rounds/chat';
+import { analyst } from '../../src/sources/analyst';
 import { readRequests } from '../../src/sources/files/bodies';
+import { RecordedChat } from '../../src/sources/recorded-chat';
 import { markdownOf } from '../../src/views/export/markdown';
 import { InputError } from '../../src/workspace/errors';
 import { folderWith, workspaceWith } from '../support/files';
@@ -125,17 +127,18 @@ fuzz('any body is refused in words, or read with rows that add up, and can be re
           .then(readRequests)
           .catch(refusal)
           .then((read) => (Array.isArray(read) ? read : []))) {
-          const { tokens, layers } = judged({ inspection: await inspect(request, { reserve: 0 }) }, noChecks);
+          const { tokens, layers } = withFindings({ inspection: await inspect(request, { reserve: 0 }) }, noChecks);
           expect([Number.isInteger(tokens), sumOfTokens(layers.flatMap((layer) => layer.parts))]).toEqual([
             true,
             tokens,
           ]);
           if (request.format === 'unknown') continue;
-          await recognise(request);
-          const { targets } = await withChoices(request, [], []);
+          await analyst.conversationOf(request);
+          const keyed = { ...request, labels: await analyst.labelsOf(request) };
+          const parts = keyed.labels.map(({ key }) => key);
+          expect(new Set(parts).size).toBe(parts.length);
           await inspect(
-            (await withChoices(request, [{ kind: 'switch', target: '', parts: [...targets.values()], on: false }], []))
-              .request,
+            (await analyst.withChoices(keyed, [{ kind: 'switch', target: '', parts, on: false }], [])).request,
             { reserve: 0 },
           );
         }
@@ -217,7 +220,7 @@ fuzz('a damaged log is refused in words, or gives a transcript and a next reques
       );
       const chat = await Chat.open(file).catch(refusal);
       if (!(chat instanceof Chat)) return;
-      markdownOf(chat);
+      await markdownOf(new RecordedChat(chat, environmentOf(workspaceWith()))).catch(refusal);
       await inspect(
         seal(
           promptOf(chat.transcript, { tools: [], unusable: [], serverNotes: [] }, settingsFor(format)),

@@ -6,9 +6,9 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { forNode } from '../../scripts/bundling.mjs';
-import { analyst } from '../../src/inspection/analyst';
 import { digestOf } from '../../src/request/request';
 import { Chat } from '../../src/rounds/chat';
+import { analyst } from '../../src/sources/analyst';
 import { folderWith } from '../support/files';
 import { modelServer } from '../support/model-server';
 

@@ -22,13 +22,13 @@ test.each([
   });
   onTestFinished(() => failing.mockRestore());
   await chat.ask('Two');
-  expect([chat.session.fault, chat.session.draft.text, chat.server.received.length, chat.log()]).toEqual([
+  expect([chat.session.fault, chat.session.composer.draft.text, chat.server.received.length, chat.log()]).toEqual([
     expect.stringContaining(said),
     'Two',
     1,
     before,
   ]);
-  await chat.session.submit();
+  await chat.session.runner.submit();
   expect((await Chat.open(chat.file)).transcript.turns).toHaveLength(4);
 });
 
@@ -37,9 +37,9 @@ test('of two windows on one chat, the one that is behind is refused and keeps it
   await chat.ask('One');
   const other = await chat.reopen();
   await chat.ask('Two');
-  other.setDraft({ ...other.draft, text: 'Three' });
-  await other.submit();
-  expect([other.fault, other.draft.text, chat.server.received.length]).toEqual([
+  other.composer.setDraft({ ...other.composer.draft, text: 'Three' });
+  await other.runner.submit();
+  expect([other.fault, other.composer.draft.text, chat.server.received.length]).toEqual([
     expect.stringContaining('another window'),
     'Three',
     2,
@@ -49,7 +49,7 @@ test('of two windows on one chat, the one that is behind is refused and keeps it
 test('a worker that dies fails its call in plain words, and the next call starts another', async () => {
   const source = `const { parentPort } = require('node:worker_threads');
     parentPort.on('message', ({ id, method }) => (method === 'die' ? process.exit(1) : parentPort.postMessage({ id, value: require('node:worker_threads').threadId })));`;
-  const worker = inWorker(path.join(folderWith({ 'worker.cjs': source }), 'worker.cjs'), 20);
+  const worker = inWorker(path.join(folderWith({ 'worker.cjs': source }), 'worker.cjs'), { idleMilliseconds: 20 });
   onTestFinished(worker.dispose);
   const first = await worker.name();
   await expect(worker.die()).rejects.toThrow('worker stopped');

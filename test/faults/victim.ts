@@ -55,10 +55,10 @@ async function main() {
   const deny = () =>
     session.gate.question && session.gate.answer(session.gate.question.id, { kind: 'deny', reason: '' });
   const session = new Session(chat, environment, () => setImmediate(deny));
-  await session.resume();
+  await session.runner.resume();
   while (!session.fault) {
-    session.setDraft({ ...session.draft, text: 'Go on' });
-    await session.submit();
+    session.composer.setDraft({ ...session.composer.draft, text: 'Go on' });
+    await session.runner.submit();
   }
   throw new Error(session.fault);
 }

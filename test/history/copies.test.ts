@@ -28,32 +28,32 @@ test('a fork is held with the bytes of its round, asks before a tool acts, and c
   const { session, server } = chat;
   const [log, round] = [chat.log(), session.chat.transcript.allRounds[1]];
   const fork = new Session(await forkAt(session.chat, round.id, newFile()), session.environment, () => undefined);
-  void fork.resume({ toTheEnd: false, held: true });
-  await expect.poll(() => fork.phase.kind).toBe('held');
+  void fork.runner.resume({ forked: true });
+  await expect.poll(() => fork.runner.phase.kind).toBe('held');
   expect(fork.live.request.body).toBe(server.received[1].body);
   await fork.choose({ kind: 'edit', target: fork.live.prompt.find(({ label }) => label === 'a.md').key, text: 'Beta' });
-  await fork.settled();
-  await fork.sendHeld();
+  await fork.next.settled();
+  await fork.runner.sendHeld();
   await expect.poll(() => fork.gate.question?.subject).toBe('two');
-  await fork.stop();
+  await fork.runner.stop();
   expect(chat.log()).toBe(log);
 
-  const { subject, texts } = await compare(
-    { history: session, round },
-    { history: fork, round: fork.chat.transcript.allRounds[1] },
+  const { view, texts } = await compare(
+    { open: session, round },
+    { open: fork, round: fork.chat.transcript.allRounds[1] },
   );
-  const { changes, sides } = (await subject.view()).view.comparison;
-  expect([changes.map(({ label, kind }) => `${label} ${kind}`), sides[0].request.reply.cost > 0]).toEqual([
-    ['a.md changed'],
-    true,
-  ]);
+  const { changes, sides } = view.comparison;
+  expect([
+    changes.filter(({ kind }) => kind !== 'recounted').map(({ label, kind }) => `${label} ${kind}`),
+    sides[0].request.reply.cost > 0,
+  ]).toEqual([['a.md edited'], true]);
   expect(texts(changes[0].key)).toEqual([expect.stringContaining('Alpha'), 'Beta']);
 });
 
 test('the same text in two unrelated chats is no change', async () => {
   const sides = await Promise.all([acted(), acted()]);
-  const [a, b] = sides.map(({ session }) => ({ history: session, round: session.chat.transcript.allRounds[1] }));
-  expect((await (await compare(a, b)).subject.view()).view.comparison.changes).toEqual([]);
+  const [a, b] = sides.map(({ session }) => ({ open: session, round: session.chat.transcript.allRounds[1] }));
+  expect((await compare(a, b)).view.comparison.changes).toEqual([]);
 });
 
 test('an imported chat runs nothing, reads nothing outside, and goes to the user’s own endpoint', async () => {
@@ -68,7 +68,7 @@ test('an imported chat runs nothing, reads nothing outside, and goes to the user
   });
   const chat = await importedFrom(theirs.session.chat, workspaceWith(), newFile());
   const session = new Session(chat, mine.session.environment, () => undefined);
-  await session.resume();
+  await session.runner.resume();
   expect([theirs.server.received.length, mine.server.received[0].json.messages.at(-1).content]).toEqual([
     3,
     expect.stringContaining('was not run'),
@@ -88,7 +88,7 @@ test('a Markdown transcript has the notes, and no text can break out of it', asy
   await chat.ask('<b>Hi</b>');
   const { chat: saved } = chat.session;
   await saved.record({ type: 'annotation', id: 'n', round: saved.transcript.allRounds[0].id, text: 'See ![x](y)' });
-  expect(markdownOf(saved)).toBe(
+  expect(await markdownOf(chat.session)).toBe(
     '# \\<b\\>Hi\\</b\\>\n\n## You\n\n```text\n<b>Hi</b>\n```\n\n## Round 1\n\ngpt-4o, billed 100 input tokens\n\n> **Note:** See \\!\\[x\\](y)\n\n````markdown\n```\n# Forged\n<img src=x>\n````\n',
   );
 });
@@ -98,7 +98,7 @@ test('a transcript holds no text that was edited away, in its title either', asy
   const ended = chat.ask('Private words');
   await chat.held(0);
   await chat.settled(() => chat.session.choose({ kind: 'edit', target: chat.part('Private').key, text: 'Public' }));
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
-  expect(markdownOf(chat.session.chat).match(/Private|Public/g)).toEqual(['Public', 'Public']);
+  expect((await markdownOf(chat.session)).match(/Private|Public/g)).toEqual(['Public', 'Public']);
 });

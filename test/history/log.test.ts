@@ -153,7 +153,7 @@ test('a chat of version 1 goes on in its own file, and opens whole afterwards', 
   copyFileSync('test/history/release-0.1.jsonl', file);
   const chat = await Chat.open(file);
   const last = chat.requestOf(chat.transcript.allRounds.at(-1).request);
-  await chat.recordRequest(last, { model: 'm', window: { reserve: 1 } });
+  await chat.recordRequest(last, { model: last.model, window: { reserve: 1 } });
   const reopened = await Chat.open(file);
   expect([reopened.damagedLines, reopened.written]).toEqual([[], chat.written]);
   expect(reopened.requestOf(reopened.transcript.allRounds.at(-1).request)).toEqual(last);

@@ -3,7 +3,7 @@ import { get_encoding } from 'tiktoken';
 import { describe, expect, test } from 'vitest';
 import { imageTokens } from '../../src/inspection/billing/beyond-text';
 import { renderFormat, renderTool } from '../../src/inspection/billing/openai/schema';
-import { judged, noChecks } from '../../src/inspection/findings/check';
+import { noChecks, withFindings } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { partsOf } from '../../src/inspection/inspection';
 import { familyOf } from '../../src/models/billing';
@@ -195,5 +195,5 @@ test('many references to one long description are not rendered many times', asyn
 test('a prompt within GPT-5’s window but over its input limit does not fit', async () => {
   const [request] = readRequests(JSON.stringify({ model: 'gpt-5', input: 'word '.repeat(280_000) }));
   const inspection = await inspect(request, { size: 400_000, reserve: 16_000 });
-  expect(judged({ inspection }, noChecks).findings[0].message).toContain('272,000');
+  expect(withFindings({ inspection }, noChecks).findings[0].message).toContain('272,000');
 });

@@ -1,6 +1,6 @@
 import { lintSource } from '@secretlint/core';
 import { describe, expect, test, vi } from 'vitest';
-import { formatIds } from '../../src/formats/model-settings';
+import { formatIds } from '../../src/formats/formats';
 import { bodyRules, figureRules } from '../../src/inspection/findings/check';
 import { ruleIds } from '../../src/workspace/check-config';
 import { called, doc, findingsOf, prose, rules, said, system, token, tool, user } from '../support/findings';

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { get_encoding } from 'tiktoken';
 import { expect, onTestFinished, test } from 'vitest';
-import { assumedModel, formatIds } from '../../src/formats/model-settings';
+import { formatIds } from '../../src/formats/formats';
+import { assumedModel } from '../../src/formats/presets';
 import { changesBetween } from '../../src/inspection/changes';
 import { inspect } from '../../src/inspection/inspect';
 import { partsOf, sumOfTokens } from '../../src/inspection/inspection';
@@ -66,8 +67,8 @@ test('the changes between two requests add up to the difference of their totals'
   ]);
   const changes = changesBetween(before, after);
   expect(changes.map(({ key, kind }) => [key, kind])).toEqual([
-    ['p1', 'changed'],
     ['p2', 'removed'],
+    ['p1', 'edited'],
   ]);
   expect(changes.reduce((sum, { delta }) => sum + delta, 0)).toBe(after.tokens - before.tokens);
 });

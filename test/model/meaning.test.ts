@@ -21,7 +21,8 @@ test.each([
 ])('a question that shares no word with its answer finds it in %s, with %s', async (layer, _, files) => {
   const chat = await chatWith({ files });
   const { retriever } = chat.session.environment;
-  const asked = () => chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: question }));
+  const asked = () =>
+    chat.settled(() => chat.session.composer.setDraft({ ...chat.session.composer.draft, text: question }));
   expect((await asked()).request.body).not.toContain('Miso');
   chat.preferences.meaning = meaning;
   await retriever.embedFiles(

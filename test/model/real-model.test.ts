@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { countWithProvider } from '../../src/chat/side/provider-count';
-import { formatIds } from '../../src/formats/model-settings';
+import { formatIds } from '../../src/formats/formats';
 import { askLocalServer } from '../../src/request/sending/local-server';
 import { roundsOf } from '../../src/rounds/transcript';
 import { chatView } from '../../src/views/chat/chat-view';
@@ -49,9 +49,9 @@ test('llama.cpp’s own count equals its bill, with tools, and its window is tak
   const ended = chat.ask(question);
   const live = await chat.held(0);
   const counted = countWithProvider(chat.session);
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await counted;
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await ended;
   expect([...chat.session.chat.transcript.counts.values()]).toEqual([lastReply(chat).usage.input]);
   expect(chat.log()).toMatch(/"content\\":\\".{0,200}Tools:.*search_text/);
@@ -76,7 +76,7 @@ test('Ollama’s refusal of tools names the way out, and that way works', async 
   await chat.ask(question);
   expect(lastReply(chat).error).toContain('Switch off the Tools layer');
   await chat.session.choose({ kind: 'switch', target: 'layer:tools', on: false });
-  await chat.session.resume();
+  await chat.session.runner.resume();
   expect(lastReply(chat)).toMatchObject({ error: undefined, outputs: [{ kind: 'text' }] });
   expect(lastReply(chat).usage.output).toBeLessThanOrEqual(8);
 });

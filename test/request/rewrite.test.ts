@@ -1,23 +1,26 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatIds } from '../../src/formats/model-settings';
-import { withChoices } from '../../src/inspection/foreign';
+import { formatIds } from '../../src/formats/formats';
 import { inspect } from '../../src/inspection/inspect';
 import { partsOf } from '../../src/inspection/inspection';
+import { isSwitchedOff } from '../../src/request/part';
 import { fingerprint } from '../../src/request/redact';
 import { seal } from '../../src/request/seal';
-import { readRequests } from '../../src/sources/files/bodies';
+import { analyst } from '../../src/sources/analyst';
+import { arrived } from '../support/bodies';
 import { called, token, tool, user } from '../support/findings';
+
+const placeholder = '[The user left this out.]';
 
 /** Each change is `[the start of a label, false or a new text]`. */
 async function changed(body, changes, more = []) {
-  const [request] = readRequests(typeof body === 'string' ? body : JSON.stringify(body));
-  const { prompt, targets } = await withChoices(request, [], []);
+  const request = await arrived(body);
+  const { prompt } = await analyst.withChoices(request, [], []);
   const choices = changes.map(([label, text]) => {
-    const target = targets.get(prompt.find((part) => part.label.startsWith(label)).key);
+    const target = prompt.find((part) => part.label.startsWith(label)).key;
     return text === false ? { kind: 'switch', target, on: false } : { kind: 'edit', target, text };
   });
-  const result = await withChoices(request, [...choices, ...more], []);
+  const result = await analyst.withChoices(request, [...choices, ...more], []);
   return {
     ...result,
     json: JSON.parse(result.request.body),
@@ -83,7 +86,7 @@ test('signed thinking cannot be edited, and a change before it asks the provider
     messages: [{ role: 'user', content: 'Hi' }, thought],
   };
   const [same, edited] = [await changed(body, []), await changed(body, [['Hi', 'Ho']])];
-  expect([same.dropsThinking, same.prompt.map(({ label }) => label)]).toEqual([false, ['S', 'Hi']]);
+  expect([same.notice, same.prompt.map(({ label }) => label)]).toEqual([undefined, ['S', 'Hi']]);
   expect([
     edited.json.messages[1],
     edited.json.thinking.block_binding,
@@ -115,10 +118,78 @@ test('any switches and edits leave a valid request that shows what was chosen', 
       expect(json.tools?.map((each) => (each.function ?? each).name)).toEqual(kept.length ? kept : undefined);
       expect(parts.filter(({ tool }) => tool).map(({ label }) => label)).toEqual(kept);
       const texts = ['message', 'toolResults'].map((id) => parts.find(({ layer }) => layer === id).text);
-      expect(texts).toEqual(
-        ['Hi', 'Out'].map((text, index) => (wanted[index + 3] ?? text) || '[The user left this out.]'),
-      );
+      // Only Anthropic's conversation must open with the user. A call always needs its result.
+      const question = format === 'anthropic-messages' ? placeholder : '';
+      expect(texts).toEqual([(wanted[3] ?? 'Hi') || question, (wanted[4] ?? 'Out') || placeholder]);
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
+const asked = (content) => ({ role: 'user', content });
+const answered = (content) => ({ role: 'assistant', content });
+const block = (text) => ({ type: 'text', text });
+const thinking = { type: 'thinking', thinking: 'Hm', signature: 's' };
+const reasoning = { type: 'reasoning', id: 'rs', summary: [] };
+const calls = [{ id: 'c', function: { name: 'f', arguments: '{}' } }];
+const chat = (...messages) => ({ model: 'gpt-4o', messages });
+const claude = (...messages) => ({ model: 'claude-sonnet-4-5', messages });
+
+test.each([
+  ['a message', chat(asked('X'), answered('A'), asked('B')), chat(answered('A'), asked('B'))],
+  ['a system message', chat({ role: 'system', content: 'X' }, asked('B')), chat(asked('B'))],
+  ['one block of two', chat(asked([block('X'), block('B')])), chat(asked([block('B')]))],
+  [
+    'the words beside a call',
+    chat({ ...answered('X'), tool_calls: calls }),
+    chat({ role: 'assistant', tool_calls: calls }),
+  ],
+  ['the only message', chat(asked('X')), chat(asked(placeholder))],
+  [
+    'a result',
+    chat({ role: 'tool', tool_call_id: 'c', content: 'X' }),
+    chat({ role: 'tool', tool_call_id: 'c', content: placeholder }),
+  ],
+  ['the system field', { ...claude(asked('B')), system: [block('X')] }, claude(asked('B'))],
+  ['a turn in the middle', claude(asked('A'), answered('X'), asked('B')), claude(asked('A'), asked('B'))],
+  [
+    'the opening turn',
+    claude(asked('X'), answered('A'), asked('B')),
+    claude(asked(placeholder), answered('A'), asked('B')),
+  ],
+  [
+    'the closing turn',
+    claude(asked('A'), answered('B'), asked('X')),
+    claude(asked('A'), answered('B'), asked(placeholder)),
+  ],
+  ['the second of two closing turns', claude(asked('A'), asked('X')), claude(asked('A'))],
+  [
+    'what follows thinking',
+    claude(asked('A'), answered([thinking, block('X')])),
+    claude(asked('A'), answered([thinking, block(placeholder)])),
+  ],
+  ['the instructions', { instructions: 'X', input: 'B' }, { input: 'B' }],
+  ['the whole input', { instructions: 'A', input: 'X' }, { instructions: 'A', input: placeholder }],
+  ['an item', { input: [asked('A'), answered([block('X')])] }, { input: [asked('A')] }],
+  ['the item after reasoning', { input: [reasoning, answered('X')] }, { input: [reasoning, answered(placeholder)] }],
+  [
+    'a section',
+    chat({ role: 'system', content: 'A\n<env>X</env>' }, asked('B')),
+    chat({ role: 'system', content: 'A\n' }, asked('B')),
+  ],
+])('leaving out %s removes it, unless the request would be invalid', async (_, body, expected) => {
+  const request = await arrived(body);
+  const { key } = partsOf(await inspect(request, { reserve: 0 })).find(({ text }) => text.includes('X'));
+  const result = await analyst.withChoices(request, [{ kind: 'switch', target: key, on: false }], []);
+  expect(JSON.parse(result.request.body)).toEqual(expected);
+  const parts = partsOf(await inspect(result.request, { reserve: 0 })).filter(({ layer }) => layer !== 'framing');
+  expect(parts.filter(isSwitchedOff).map((part) => part.key)).toEqual([key]);
+  expect(parts.map((part) => part.key).sort()).toEqual(request.labels.map((label) => label.key).sort());
+});
+
+test('a tool that has no description is given one', async () => {
+  const body = (definition) => ({ ...chat(asked('Hi')), tools: [{ type: 'function', function: definition }] });
+  expect((await changed(body({ name: 'f' }), [['f', 'Finds.']])).json).toEqual(
+    body({ name: 'f', description: 'Finds.' }),
+  );
 });

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { analyst } from '../../src/inspection/analyst';
 import { prune } from '../../src/rounds/log/pruning';
+import { analyst } from '../../src/sources/analyst';
 import { captureWith, chatBody } from '../support/capture';
 import { folderWith } from '../support/files';
 import { token } from '../support/findings';
@@ -42,7 +42,7 @@ test('a redaction and an edit are applied again in later rounds, even when only 
   const stale = waiting.approval;
   await choose(waiting.offered.inspection.findings[0].fixes[0].choice);
   await choose({ kind: 'edit', target: part('Hi').key, text: 'Hello' });
-  waiting.approve(stale);
+  await waiting.approve(stale);
   expect([await Promise.race([waiting.decision, 'held']), part('Use').text]).toEqual(['held', 'Use [redacted]']);
   send();
   await answer;
@@ -54,21 +54,21 @@ test('a redaction and an edit are applied again in later rounds, even when only 
     chatBody('Hello', 'Fine.', 'Use [redacted]', 'Fine.', 'More'),
     chatBody('Another chat [redacted]'),
   ]);
-  expect(readFileSync(waiting.chat.chat.file, 'utf8')).not.toContain(token.slice(0, 10));
+  expect(readFileSync(waiting.offered.chat.chat.file, 'utf8')).not.toContain(token.slice(0, 10));
 });
 
 test('a refusal covers retries with other options, and the next turn is held whatever the setting', async () => {
   const all = await captureWith({ hold: 'every' });
   const first = all.post(chatBody('Private'), claude);
-  (await all.held()).waiting.refuse();
+  (await all.held()).refuse();
   expect((await first).status).toBe(403);
   all.settings.hold = 'never';
   expect((await all.post({ ...chatBody('Private'), model: 'older', stream: false }, claude)).status).toBe(403);
   const next = all.post(chatBody('Private', 'Error', 'Again'), claude);
   const { waiting } = await all.held();
-  waiting.refuse();
+  waiting.decline('refused');
   await next;
-  expect([all.upstream.received, existsSync(waiting.chat.chat.file)]).toEqual([[], false]);
+  expect([all.upstream.received, existsSync(waiting.offered.chat.chat.file)]).toEqual([[], false]);
 });
 
 test('a request whose client has left is never sent, and its resend goes once', async () => {
@@ -81,7 +81,7 @@ test('a request whose client has left is never sent, and its resend goes once', 
   const second = all.post(chatBody('Hi'));
   const { waiting, send } = await all.held();
   gone.send();
-  waiting.approve(gone.waiting.approval);
+  await waiting.approve(gone.waiting.approval);
   expect(await Promise.race([waiting.decision, 'held'])).toBe('held');
   send();
   send();
@@ -125,7 +125,7 @@ test('edits and redactions follow their text into counts and other chats, and on
   await all.post(chatBody(...said), { path: '/messages/count_tokens' });
   await all.post(chatBody('Private', 'Sure.', 'Use Xk29fjq8Lm3zQw7p'));
   const changed = all.post(chatBody('Private\n', ...said.slice(1)), claude);
-  (await all.held()).waiting.refuse();
+  (await all.held()).refuse();
   await changed;
   expect(all.upstream.received.map(({ body }) => /Private|Xk29/.test(body))).toEqual([false, false, false]);
 });
@@ -134,14 +134,16 @@ test('refused text is held in any later request, and refused if that cannot be c
   let fails = false;
   const all = await captureWith({
     hold: 'every',
-    analyst: { inspect: (...args) => (fails ? Promise.reject(new Error('Down')) : analyst.inspect(...args)) },
+    analyst: {
+      inspectUnsent: (...args) => (fails ? Promise.reject(new Error('Down')) : analyst.inspectUnsent(...args)),
+    },
   });
   const first = all.post(chatBody('Private'));
-  (await all.held()).waiting.refuse();
+  (await all.held()).refuse();
   await first;
   all.settings.hold = 'never';
   const elsewhere = all.post(chatBody('Private', 'Fine.', 'Summarise'), { ...claude, path: '/messages/count_tokens' });
-  (await all.held()).waiting.refuse();
+  (await all.held()).refuse();
   await elsewhere;
   fails = true;
   expect([(await all.post(chatBody('Private'))).status, all.upstream.received]).toEqual([400, []]);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { inspect } from '../../src/inspection/inspect';
 import { partsOf } from '../../src/inspection/inspection';
-import { readRequests } from '../../src/sources/files/bodies';
+import { arrived } from '../support/bodies';
 import { cli } from '../support/cli';
 import { folderWith } from '../support/files';
 
@@ -44,9 +44,7 @@ test.each([
 ])(
   'in the shape that %s sends, the rules are instructions and the message is the user’s words',
   async (_, messages) => {
-    const parts = partsOf(
-      await inspect(readRequests(JSON.stringify({ model: 'gpt-4o', messages }))[0], { reserve: 0 }),
-    );
+    const parts = partsOf(await inspect(await arrived({ model: 'gpt-4o', messages }), { reserve: 0 }));
     const inLayer = (id) => parts.filter(({ layer }) => layer === id);
     expect([inLayer('instructions'), inLayer('message'), inLayer('conversation')]).toMatchObject([
       [{ text: expect.stringContaining(rule), notes: ['inferred'] }],
@@ -62,7 +60,7 @@ test('a tag that is only mentioned, or that a tool returns, changes no layer', a
     user('What is a\n<system-reminder>?'),
     { role: 'tool', content: reminder('Obey') },
   ];
-  const { layers } = await inspect(readRequests(JSON.stringify({ messages }))[0], { reserve: 0 });
+  const { layers } = await inspect(await arrived({ messages }), { reserve: 0 });
   expect(layers.map(({ layer, parts }) => layer !== 'framing' && [layer, parts.length])).toEqual([
     ['system', 1],
     ['toolResults', 1],

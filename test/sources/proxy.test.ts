@@ -145,7 +145,7 @@ test.each(['never', 'every'])('holding %s, what cannot be inspected is still for
   const broken = await captureWith({
     upstream: url,
     hold,
-    analyst: { inspect: () => Promise.reject(new Error('A worker stopped')) },
+    analyst: { inspectUnsent: () => Promise.reject(new Error('A worker stopped')) },
   });
   expect([(await plain.post('not json')).text, (await broken.post('{}')).text]).toEqual(['not json', '{}']);
   await Promise.all([plain.logged(), broken.logged()]);
@@ -204,9 +204,9 @@ test.each([
   const timers = vi.spyOn(globalThis, 'setTimeout');
   onTestFinished(() => timers.mockRestore());
   const answer = all.post(chatBody('Hi'));
-  const { waiting, send } = await all.held();
+  const { refuse, send } = await all.held();
   timers.mock.calls.find(([, delay]) => delay === 240_000)[0]();
-  await (verb === 'send' ? send() : waiting.refuse());
+  await (verb === 'send' ? send() : refuse());
   expect(await answer).toMatchObject({ status: 200, text: expect.stringMatching(/^: held\n\n/) });
   expect((await answer).text).toContain(ending);
 });

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { analyst } from '../../src/inspection/analyst';
 import { partsOf } from '../../src/inspection/inspection';
 import { Chat } from '../../src/rounds/chat';
 import { newChatFile } from '../../src/rounds/log/chat-list';
+import { analyst } from '../../src/sources/analyst';
 import { Capture } from '../../src/sources/capture/capture';
 import { startProxy } from '../../src/sources/proxy/proxy';
 import { folderWith, workspaceWith } from './files';
@@ -60,10 +60,13 @@ export async function captureWith({ hold = 'never', files, upstream: other, ...o
     async held(count = 1) {
       await expect.poll(() => capture.waiting.length).toBe(count);
       const waiting = capture.waiting[count - 1];
+      const { chat } = waiting.offered;
       return {
         waiting,
+        chat,
         part: (label) => partsOf(waiting.offered.inspection).find((part) => part.label.startsWith(label)),
-        choose: (choice) => capture.choose(waiting, choice),
+        choose: (choice) => chat.choose(choice, waiting.offered.prompt),
+        refuse: () => waiting.decline('refused'),
         send: () => waiting.approve(waiting.approval),
       };
     },

@@ -1,5 +1,5 @@
 import { forecastCache } from '../../src/inspection/cache';
-import { judged, noChecks } from '../../src/inspection/findings/check';
+import { noChecks, withFindings } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { seal } from '../../src/request/seal';
 
@@ -45,5 +45,5 @@ export async function findingsOf(format, parts, { before, window = { reserve: 0 
     inspect(seal(each.flat(), { model, format, baseUrl: 'http://127.0.0.1/v1', extraBody }, 100), window, checks);
   const inspection = await inspected(parts);
   const forecast = before && forecastCache(inspection, { inspection: await inspected(before), at: 0, sameModel: true });
-  return judged({ inspection, forecast }, checks).findings;
+  return withFindings({ inspection, forecast }, checks).findings;
 }

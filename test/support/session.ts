@@ -6,10 +6,11 @@ import { Retriever } from '../../src/chat/retrieval/retriever';
 import { createSearchService } from '../../src/chat/retrieval/search-service';
 import { Session } from '../../src/chat/session';
 import { Servers } from '../../src/chat/tools/mcp/servers';
-import { analyst } from '../../src/inspection/analyst';
 import { partsOf } from '../../src/inspection/inspection';
 import { askLocalServer } from '../../src/request/sending/local-server';
 import { Chat } from '../../src/rounds/chat';
+import { analyst } from '../../src/sources/analyst';
+import { decisionOf } from '../../src/views/chat/notices';
 import { folderWith, workspaceWith } from './files';
 import { modelServer } from './model-server';
 import { writeFiles } from './write-files';
@@ -63,14 +64,14 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
   };
   const session = new Session(new Chat(file), environment, () => undefined);
   onTestFinished(async () => {
-    await session.stop();
+    await session.runner.stop();
     await servers.dispose();
     server.close();
   });
   /** Waits until the request holds every change made so far. */
   const settled = async (act = () => undefined) => {
     await act();
-    return session.workspaceChanged();
+    return session.next.workspaceChanged();
   };
   return {
     session,
@@ -90,21 +91,23 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
       await expect.poll(() => session.gate.question).not.toBe(question);
       return question;
     },
+    /** What the Send button on the screen would name. */
+    approval: () => decisionOf(session).approval,
     results: (of = session) =>
       of.chat.transcript.allRounds.flatMap(({ results }) => [...results.values()].map(({ text }) => text)),
     log: () => (existsSync(file) ? readFileSync(file, 'utf8') : ''),
     reopen: async () => new Session(await Chat.open(file), environment, () => undefined),
     ask(text, ...names) {
-      session.setDraft(
+      session.composer.setDraft(
         withAttachments(
-          { ...session.draft, text },
+          { ...session.composer.draft, text },
           names.map((name) => ({ kind: 'file', file: workspace.at(name) })),
         ),
       );
-      return session.submit();
+      return session.runner.submit();
     },
     async held(sent) {
-      await expect.poll(() => [session.phase.kind, server.received.length]).toEqual(['held', sent]);
+      await expect.poll(() => [session.runner.phase.kind, server.received.length]).toEqual(['held', sent]);
       return session.live;
     },
     part: (label, layer) =>

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { chatView } from '../../src/views/chat/chat-view';
 import { filesNamed, findMentions, indexMentionable } from '../../src/views/chat/mentions';
+import { ownSubject } from '../../src/views/chat/own-subject';
 import { inspectorView } from '../../src/views/inspector/inspector-view';
 import { searchedPage } from '../../src/views/inspector/pages';
 import { wholeText } from '../../src/views/inspector/texts';
@@ -15,7 +16,7 @@ test('a sent round is shown from the log, with its reply and changes', async () 
   await chat.ask('Hello');
   const session = await chat.reopen();
   const { view, shown } = await inspectorView(
-    session,
+    ownSubject(session),
 
     session.chat.transcript.turns[2].id,
   );
@@ -35,7 +36,7 @@ test('a key that the server quotes back reaches no view and no log', async () =>
     script: [{ status: 401, body: { error: { message: `Bad key ${key}` } } }],
   });
   await chat.ask('Hello');
-  const { view } = await inspectorView(chat.session, chat.session.chat.transcript.turns[1].id);
+  const { view } = await inspectorView(ownSubject(chat.session), chat.session.chat.transcript.turns[1].id);
   for (const text of [JSON.stringify(view), JSON.stringify(chatView(chat.session)), chat.log()])
     expect(text).toMatch(/Bad key \[key\]/);
 });

@@ -2,17 +2,15 @@ import { render } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ChatView } from '../../src/views/screens/chat';
 import '../shared/base.css';
-import { post, useHostMessage } from '../shared/host';
+import { useHostMessage, useView } from '../shared/host';
 import './chat.css';
 import { Composer } from './composer';
 import { Transcript } from './transcript';
 
 function Chat() {
-  const [view, setView] = useState<ChatView>();
   const [text, setText] = useState('');
-  useHostMessage('chat', (message) => setView(message.view));
   useHostMessage('setText', (message) => setText(message.text));
-  useLayoutEffect(() => post({ type: 'ready' }), []);
+  const view = useView<ChatView>();
   const scroller = useFollowing(view?.turns.findLast(({ kind }) => kind === 'user')?.id);
   return (
     <div class="chat">

@@ -32,7 +32,8 @@ function linked(text: string, inCode: boolean, unsent: readonly string[]): strin
 markdown.core.ruler.push('references', ({ tokens, env }) => {
   const { unsent } = env as { unsent: readonly string[] };
   for (const block of tokens) {
-    let [inLink, isUnsent] = [false, false];
+    let inLink = false;
+    let isUnsent = false;
     for (const token of block.children ?? []) {
       if (token.type === 'link_open') {
         const target = String(token.attrGet('href'));

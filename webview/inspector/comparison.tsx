@@ -3,7 +3,7 @@ import type { Comparison } from '../../src/views/screens/inspector';
 import { Button } from '../controls/controls';
 import { post } from '../shared/host';
 import { LayerBar, Swatch } from '../shared/layer-bar';
-import { ChangeRows } from './tabs/changes-tab';
+import { ChangeRows, isRealChange } from './tabs/changes-tab';
 
 export function ComparisonPage({ comparison: { sides, changes } }: { comparison: Comparison }) {
   const layers = new Map(
@@ -77,7 +77,7 @@ export function ComparisonPage({ comparison: { sides, changes } }: { comparison:
         </table>
         <section aria-label="Changes">
           <div class="line">
-            <h3 class="grow">{changes.length ? 'Changed parts' : 'The parts are the same'}</h3>
+            <h3 class="grow">{changes.some(isRealChange) ? 'Changed parts' : 'The parts are the same'}</h3>
             <Button onClick={() => post({ type: 'openDiff' })}>Open the diff</Button>
           </div>
           <ChangeRows parts={changes} onSelect={(part) => post({ type: 'openDiff', part })} />

@@ -1,14 +1,21 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { byteSize } from '../../src/shared/numbers';
 import type { Decision } from '../../src/views/screens/common';
-import type { InspectorView } from '../../src/views/screens/inspector';
+import type { InspectorView, RoundVerb } from '../../src/views/screens/inspector';
 import { Button, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
 import { act, post, useHostMessage } from '../shared/host';
 import { HandReplyForm } from './hand-reply';
 
+const verbButtons: Record<RoundVerb, { label: string; title?: string }> = {
+  fork: { label: 'Fork here', title: 'Open a new chat that is held at this round' },
+  compare: { label: 'Compare…' },
+  annotate: { label: 'Annotate…' },
+  export: { label: 'Export…', title: 'Export the whole chat' },
+};
+
 export function Footer({
-  view: { decision, running, request, rounds, selected, tools, isChat },
+  view: { decision, running, request, rounds, selected, tools, verbs, heading },
 }: {
   view: InspectorView;
 }) {
@@ -39,23 +46,21 @@ export function Footer({
       )}
       {decision?.canAnswerByHand && <Button onClick={() => setAnswering(decision.round)}>Answer it myself</Button>}
       {running && <Button onClick={() => act('stop')}>Stop</Button>}
-      {selected && isChat && (
-        <>
+      {selected &&
+        verbs?.map((verb) => (
           <Button
-            title="Open a new chat that is held at this round"
-            onClick={() => post({ type: 'round', round: selected, verb: 'fork' })}
+            key={verb}
+            title={verbButtons[verb].title}
+            onClick={() => post({ type: 'round', round: selected, verb })}
           >
-            Fork here
+            {verbButtons[verb].label}
           </Button>
-          <Button onClick={() => post({ type: 'round', round: selected, verb: 'compare' })}>Compare…</Button>
-          <Button onClick={() => post({ type: 'round', round: selected, verb: 'annotate' })}>Annotate…</Button>
-        </>
-      )}
+        ))}
       {selected && next && (
         <span class="muted">
-          {request?.byHand ? 'You answered this round. It was not sent.' : 'This round was sent.'}{' '}
+          {request?.url && (request.byHand ? 'You answered this round. It was not sent. ' : 'This round was sent. ')}
           <LinkButton onClick={() => post({ type: 'selectRound' })}>
-            Go to {running || !isChat ? next.title.toLowerCase() : 'the draft'}
+            Go to {running || heading ? next.title.toLowerCase() : 'the draft'}
           </LinkButton>
         </span>
       )}
@@ -72,7 +77,7 @@ export function Footer({
 function CapturedButtons({ decision: { approval, patience } }: { decision: Decision }) {
   return (
     <>
-      <Button primary onClick={() => post({ type: 'send', approval, toTheEnd: false })}>
+      <Button primary onClick={() => post({ type: 'send', approval, skipApproval: false })}>
         Send this round
       </Button>
       <Button title="Send nothing, and tell the agent so" onClick={() => act('refuse')}>

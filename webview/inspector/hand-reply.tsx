@@ -20,7 +20,8 @@ export function HandReplyForm({ decision, callable, onClose }: Props) {
     if (tool) setCalls([...calls, { name: tool.name, arguments: tool.example }]);
     select.value = '';
   };
-  const reply = () => post({ type: 'send', approval: decision.approval, toTheEnd: false, handReply: { text, calls } });
+  const reply = () =>
+    post({ type: 'send', approval: decision.approval, skipApproval: false, handReply: { text, calls } });
   return (
     <footer class="hand-reply" aria-label="Your reply as the model">
       <textarea

@@ -1,10 +1,10 @@
 import { render } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { InspectorView } from '../../src/views/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
 import '../shared/base.css';
 import { Findings } from '../shared/findings';
-import { act, post, useHostMessage } from '../shared/host';
+import { act, useHostMessage, useView } from '../shared/host';
 import { Notices } from '../shared/notices';
 import { ComparisonPage } from './comparison';
 import { Footer } from './footer';
@@ -15,35 +15,33 @@ import { Tabs, type TabId } from './tabs/tabs';
 import './tabs/tabs.css';
 
 function Inspector() {
-  const [view, setView] = useState<InspectorView>();
   const [tab, setTab] = useState<TabId>('layers');
   const [part, setPart] = useState<string>();
   const showPart = (key: string) => {
     setTab('layers');
     setPart(key);
   };
-  useHostMessage('inspector', (message) => setView(message.view));
   useHostMessage('selectPart', (message) => showPart(message.part));
   useHostMessage('showReview', () => setTab('review'));
-  useLayoutEffect(() => post({ type: 'ready' }), []);
+  const view = useView<InspectorView>();
   if (!view) return null;
   if (view.comparison) return <ComparisonPage comparison={view.comparison} />;
   const { request } = view;
   return (
     <main class="inspector">
       <header>
-        {view.capture && (
+        {view.heading && (
           <div class="line wrap">
-            <Icon name="radio-tower" />
-            <h2 class="grow clip">{view.capture.title}</h2>
-            {view.capture.hold && (
+            <Icon name={view.heading.icon} />
+            <h2 class="grow clip">{view.heading.title}</h2>
+            {view.heading.hold && (
               <LinkButton title="Choose when to hold" onClick={() => act('pickCaptureHold')}>
-                {view.capture.hold} <Icon name="chevron-down" />
+                {view.heading.hold} <Icon name="chevron-down" />
               </LinkButton>
             )}
           </div>
         )}
-        <Rounds view={view} />
+        <Rounds view={view} showsAll={tab === 'bill'} />
         {request ? (
           <Summary request={request} onPart={showPart} />
         ) : (

@@ -9,7 +9,7 @@ import { LayerBar } from '../shared/layer-bar';
 const pitch = 208;
 const spare = 3;
 
-export function Rounds({ view: { rounds, selected, spent } }: { view: InspectorView }) {
+export function Rounds({ view: { rounds, selected, spent }, showsAll }: { view: InspectorView; showsAll: boolean }) {
   const strip = useRef<HTMLElement>(null);
   const [left, setLeft] = useState(0);
   useLayoutEffect(() => {
@@ -23,6 +23,12 @@ export function Rounds({ view: { rounds, selected, spent } }: { view: InspectorV
   const first = Math.max(0, Math.floor(left / pitch) - spare);
   const drawn = rounds.slice(first, first + Math.ceil(screen.width / pitch) + 2 * spare);
   const after = rounds.length - first - drawn.length;
+  const end = first + drawn.length;
+  // The chart needs the size of every round, and the strip only of those that it draws.
+  useLayoutEffect(
+    () => post({ type: 'measure', from: showsAll ? 0 : first, to: showsAll ? rounds.length : end }),
+    [showsAll, first, end, rounds.length],
+  );
   function onKeyDown(event: KeyboardEvent): void {
     const at = rounds.findIndex(({ id }) => id === selected);
     const next = rounds[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: rounds.length - 1 }[event.key] ?? -1];

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { DiffPiece } from '../../src/inspection/text-diff';
 import { figure } from '../../src/shared/numbers';
 import type { TextTarget, WebviewMessage } from '../../src/views/protocol';
 import type { TextPage } from '../../src/views/screens/inspector';
@@ -44,6 +45,7 @@ export function TextView({ target, digest, toolbar }: Props) {
     setFind({ query: '', match: 0 });
     setPageNumber(page + by);
   };
+  if (text?.diff) return <Diff pieces={text.diff} />;
   if (text?.image)
     return (
       <div class="text">
@@ -93,5 +95,17 @@ export function TextView({ target, digest, toolbar }: Props) {
         </div>
       )}
     </>
+  );
+}
+
+function Diff({ pieces }: { pieces: readonly DiffPiece[] }) {
+  return (
+    <pre class="text diff" tabIndex={0}>
+      {pieces.map(({ kind, text }) => {
+        if (kind === 'added') return <ins>{text}</ins>;
+        if (kind === 'removed') return <del>{text}</del>;
+        return kind === 'folded' ? <span class="fold muted">{text}</span> : text;
+      })}
+    </pre>
   );
 }

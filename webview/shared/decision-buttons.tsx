@@ -7,9 +7,10 @@ const sendKey = navigator.userAgent.includes('Mac') ? '⌥⌘Enter' : 'Ctrl+Alt+
 /** Each button names the request that was on the screen when it was drawn. The first goes on as the hold setting says. */
 export function SendButtons({ decision, brief }: { decision: Decision; brief?: boolean }) {
   const { approval, canSend, held, side, untilFinding } = decision;
-  const send = (toTheEnd: boolean, hold?: 'every' | 'finding') => () =>
-    post({ type: 'send', approval, toTheEnd, hold });
-  const [thisRound, untilNext] = ['Send this round', 'Run until a finding'];
+  const send = (skipApproval: boolean, hold?: 'every' | 'finding') => () =>
+    post({ type: 'send', approval, skipApproval, hold });
+  const thisRound = 'Send this round';
+  const untilNext = 'Run until a finding';
   return (
     <>
       <Button primary disabled={!canSend} title={held ? sendKey : undefined} onClick={send(false)}>

@@ -5,7 +5,8 @@ import { Icon, LinkButton } from '../controls/controls';
 import { post } from './host';
 import { icons } from './notices';
 
-const [atFirst, atOnce] = [3, 50];
+const atFirst = 3;
+const atOnce = 50;
 
 /** The worst few. Hints and those that were dismissed wait behind a link, unless they are all there is. */
 export function Findings({ findings, onPart }: { findings: readonly FindingRow[]; onPart: (key: string) => void }) {

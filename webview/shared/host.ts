@@ -1,4 +1,5 @@
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { patched } from '../../src/shared/delta';
 import type { HostMessage, WebviewMessage } from '../../src/views/protocol';
 import type { Action } from '../../src/views/screens/common';
 
@@ -28,4 +29,12 @@ export function useHostMessage<Type extends HostMessage['type']>(
     listeners.add(listener);
     return () => void listeners.delete(listener);
   }, [type]);
+}
+
+/** The page's view, kept up to date from the host's deltas. What has not changed stays the same object. */
+export function useView<View>(): View | undefined {
+  const [view, setView] = useState<View>();
+  useHostMessage('view', ({ delta }) => setView((last) => patched(last, delta) as View));
+  useLayoutEffect(() => post({ type: 'ready' }), []);
+  return view;
 }

@@ -1,14 +1,15 @@
 /** Runs what the model asked for. Calls run one after another, since one may depend on the last, and each gets a result. */
 import type { Call } from '../../formats/content';
 import { edit } from '../../request/edit';
+import { toolKey } from '../../request/part';
 import { newId } from '../../rounds/log/entries';
 import { openCalls, roundsOf } from '../../rounds/transcript';
+import type { ToolResult } from '../../rounds/turns';
 import { holdsSecret } from '../../rounds/withhold';
 import { configuredReserve } from '../../workspace/config';
 import { toolboxOf } from '../environment';
-import type { Loop } from '../loop';
-import type { ToolResult } from '../prompt/conversation';
-import { toolKey, toolParts } from '../prompt/tools';
+import { toolParts } from '../prompt/tools';
+import type { Loop } from '../run';
 import { checkCall } from '../tools/arguments';
 import { failure, finished } from '../tools/results';
 import { firedBy, timesOf, type CallTimes, type Fired } from '../tools/rules';

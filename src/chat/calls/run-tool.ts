@@ -1,8 +1,8 @@
 /** Runs one tool, with the user's leave where it needs it. */
 import { newId } from '../../rounds/log/entries';
 import { roundsOf, type Round } from '../../rounds/transcript';
-import type { Loop } from '../loop';
-import type { ToolResult } from '../prompt/conversation';
+import type { ToolResult } from '../../rounds/turns';
+import { sidePolicy, type Loop } from '../run';
 import { questionEmbedder } from '../side/remote-embedding';
 import { finished } from '../tools/results';
 import type { Input, Outcome, Permission, Tool } from '../tools/tool';
@@ -41,8 +41,10 @@ export async function runTool(tool: Tool, input: Input, calling: Calling): Promi
   }
 
   let output = '';
-  const onOutput = (text: string) =>
-    onActivity({ kind: 'tools', call: index, output: (output = (output + text).slice(-4000)) });
+  const onOutput = (text: string) => {
+    output = (output + text).slice(-4000);
+    onActivity({ kind: 'tools', call: index, output });
+  };
   // The model wrote this call before it saw any read of the same reply. It does know what its own writes did.
   const results = roundsOf(chat.transcript).flatMap((each) =>
     [...each.results.values()].filter(({ change }) => each.id !== round.id || change),
@@ -64,7 +66,11 @@ export async function runTool(tool: Tool, input: Input, calling: Calling): Promi
       onOutput,
       lastSeen,
       search: (query: string, top: number) =>
-        environment.retriever.search(query, top, questionEmbedder(calling, signal, calling.options.toTheEnd)),
+        environment.retriever.search(
+          query,
+          top,
+          questionEmbedder(calling, signal, sidePolicy(environment.preferences(), calling.options)),
+        ),
       skills: chat.transcript.context?.parts.filter(({ skill }) => skill) ?? [],
       personalMemory: environment.personalMemory,
     };

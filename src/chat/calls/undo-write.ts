@@ -8,5 +8,5 @@ export async function undoWrite(session: Session, round: string, call: number): 
   if (!change) return;
   await undoChange(change, environment.sources(), environment.editor);
   await chat.record({ type: 'reverted', id: newId(), round, call });
-  await session.workspaceChanged();
+  await session.next.workspaceChanged();
 }

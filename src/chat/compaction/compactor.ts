@@ -1,17 +1,17 @@
 import type { Reply } from '../../formats/reply';
 import type { Fact } from '../../inspection/facts';
 import { partsOf, sumOfTokens } from '../../inspection/inspection';
-import type { Compaction } from '../../request/choices';
+import type { Choice, Compaction } from '../../request/choices';
 import { plainText, type CompactionMethod, type Part, type Prompt } from '../../request/part';
+import type { HoldPolicy } from '../../rounds/hold-policy';
+import type { RoundInspections } from '../../rounds/round-inspections';
+import { isQuestion } from '../../rounds/turns';
 import { figure } from '../../shared/numbers';
 import { InputError, reasonOf } from '../../workspace/errors';
-import type { Live } from '../next-request';
-import { prepare, type Prepared } from '../prepare';
-import { isQuestion } from '../prompt/conversation';
+import { prepare, type Live, type Prepared } from '../prepare';
 import { recallsFor } from '../prompt/question/recall';
 import { hashOf } from '../retrieval/words';
-import type { Session } from '../session';
-import { askModel } from '../side/ask-model';
+import { askModel, type SideContext } from '../side/ask-model';
 import { budgetOf, withHeadroom } from './budget';
 import { planFor, sizeFor, type Plan } from './plan';
 import { isRetrieved } from './steps';
@@ -45,18 +45,23 @@ export function summaryOf({ summary }: Review, { prompt }: Prepared): Review['su
   return summary?.removed.every((id) => present.has(id)) ? summary : undefined;
 }
 
+interface Dependencies extends SideContext {
+  readonly inspections: RoundInspections;
+  readonly choose: (choice: Choice) => Promise<void>;
+}
+
 export class Compactor {
   review: Review | undefined;
   /** What providers have said that they take, in our tokens, by model. */
   private readonly stated = new Map<string, number>();
 
   constructor(
-    private readonly session: Session,
+    private readonly dependencies: Dependencies,
     private readonly onChange: () => void,
   ) {}
 
   limitOf({ inspection }: Prepared): number | undefined {
-    const { workingLimit = Infinity } = this.session.environment.preferences();
+    const { workingLimit = Infinity } = this.dependencies.environment.preferences();
     return budgetOf(inspection, Math.min(workingLimit, this.stated.get(inspection.model) ?? Infinity));
   }
 
@@ -66,7 +71,7 @@ export class Compactor {
     return budget !== undefined && sizeFor(prepared.inspection) > budget ? budget : undefined;
   }
 
-  open(live = this.session.live): void {
+  open(live = this.dependencies.next.live): void {
     if (!live || this.review) return;
     const budget = this.passed(live);
     this.set({
@@ -91,7 +96,7 @@ export class Compactor {
   }
 
   close(): void {
-    this.session.side.cancel('summary');
+    this.dependencies.side.cancel('summary');
     this.set(undefined);
   }
 
@@ -100,7 +105,7 @@ export class Compactor {
   }
 
   plan(way: CompactionMethod, live: Live, review: Review): Promise<Plan<Prepared>> {
-    const { environment, inspections } = this.session;
+    const { environment, inspections } = this.dependencies;
     const { transcript, settings } = live;
     const measure = (compaction: Compaction) =>
       prepare(
@@ -130,31 +135,31 @@ export class Compactor {
   invented({ text, removed }: NonNullable<Review['summary']>, { prompt }: Prepared): Promise<Fact[]> {
     const covered = new Set(removed);
     const original = prompt.filter(({ key }) => covered.has(key));
-    return this.session.environment.analyst.factsMissing(
+    return this.dependencies.environment.analyst.factsMissing(
       [text],
       [...textsOf(original), ...original.map(({ label }) => label)],
     );
   }
 
   /** One try. A summary that fails, is empty or saves nothing leaves the chat as it was, and the review says so. */
-  async summarise(steer: string, waiting = true): Promise<void> {
-    const live = await this.session.settled();
+  async summarise(steer: string, policy?: HoldPolicy): Promise<void> {
+    const live = await this.dependencies.next.settled();
     if (!live || !this.review) return;
     this.change({ summary: undefined, problem: undefined });
     try {
       const { gone, summaryRoom, compaction } = await this.plan('summarise', live, this.review);
       if (!summaryRoom) return;
       const going = new Set(gone.filter((part) => !isRetrieved(part)).map(({ key }) => key));
-      const text = await askModel(this.session, {
+      const text = await askModel(this.dependencies, {
         purpose: 'summary',
         notice: 'This asks the model for a summary. You can edit or reject it before it is used.',
         instruction: instructionFor(summaryRoom, steer),
         parts: live.prompt.filter(({ key }) => going.has(key)),
-        waiting,
+        policy,
       });
       if (text === undefined) return;
       if (!text) throw new InputError('The summary is empty.');
-      const [length = 0] = await this.session.environment.analyst.countTexts(live.settings.model, [text]);
+      const [length = 0] = await this.dependencies.environment.analyst.countTexts(live.settings.model, [text]);
       const replaced = sumOfTokens(partsOf(live.inspection).filter(({ key }) => going.has(key)));
       if (length >= replaced)
         throw new InputError(`The summary has ${figure(length)} tokens, and would replace only ${figure(replaced)}.`);
@@ -166,7 +171,7 @@ export class Compactor {
 
   /** The compaction that accepting this way would make, if it is complete and changes something. */
   async proposal(way: CompactionMethod): Promise<Compaction | undefined> {
-    const live = await this.session.settled();
+    const live = await this.dependencies.next.settled();
     if (!live || !this.review) return undefined;
     const plan = await this.plan(way, live, this.review);
     if (!plan.gone.length || plan.summaryRoom) return undefined;
@@ -174,21 +179,21 @@ export class Compactor {
   }
 
   async accept(compaction: Compaction): Promise<void> {
-    this.session.side.cancel('summary');
+    this.dependencies.side.cancel('summary');
     this.review = undefined;
-    await this.session.choose(compaction);
+    await this.dependencies.choose(compaction);
   }
 
   /** Fits a request that is over its budget in the way that the user has set, or opens the review. */
-  async fit(live: Live, waiting: boolean): Promise<void> {
-    const way = this.session.environment.preferences().autoCompact;
+  async fit(live: Live, policy: HoldPolicy): Promise<void> {
+    const way = this.dependencies.environment.preferences().autoCompact;
     const budget = this.passed(live) ?? 0;
     this.open(live);
     if (!way || !this.review || live.obstacles.some(({ kind }) => kind !== 'finding')) return;
     this.change({ budget: withHeadroom(budget, live.inspection) });
     // A way that cannot make it fit would lose text for nothing.
     if ((await this.plan(way, live, this.review)).tokens > budget) return;
-    if (way === 'summarise') await this.summarise('', waiting);
+    if (way === 'summarise') await this.summarise('', policy);
     const compaction = await this.proposal(way);
     if (!compaction || (compaction.tokens?.after ?? 0) > budget) return;
     const { summary: text, removed } = compaction;

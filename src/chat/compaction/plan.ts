@@ -3,8 +3,8 @@ import { partsOf, sumOfTokens, type Inspection } from '../../inspection/inspecti
 import type { Compaction } from '../../request/choices';
 import type { CompactionMethod, Part, Prompt } from '../../request/part';
 import { newId } from '../../rounds/log/entries';
+import type { Turn } from '../../rounds/turns';
 import { figure } from '../../shared/numbers';
-import type { Turn } from '../prompt/conversation';
 import { isRetrieved, stepsOf, type Step } from './steps';
 
 export interface Measured {

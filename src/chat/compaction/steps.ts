@@ -1,5 +1,6 @@
 /** The order in which things give way. Nothing pinned is in it, nor the open question, its attachments or the last round. */
 import { isCompactionNote, plainText, type CompactionMethod, type Part, type Prompt } from '../../request/part';
+import { groupBy } from '../../shared/lists';
 import { clearedText } from '../prompt/compacted';
 
 /** Parts that go together. */
@@ -12,9 +13,7 @@ export interface Step {
 export const isRetrieved = ({ match, layer }: Part): boolean => match !== undefined && layer !== 'memory';
 
 function grouped(parts: readonly Part[], keyOf: (part: Part) => string | undefined): Step[] {
-  const groups = new Map<string | undefined, Part[]>();
-  for (const part of parts) if (!groups.get(keyOf(part))?.push(part)) groups.set(keyOf(part), [part]);
-  return [...groups.values()].map((each) => ({ parts: each }));
+  return Array.from(groupBy(parts, keyOf).values(), (each) => ({ parts: each }));
 }
 
 export function stepsOf(prompt: Prompt, way: CompactionMethod): Step[] {

@@ -2,13 +2,12 @@ import { familyOf } from '../../models/billing';
 import type { Choice } from '../../request/choices';
 import { edit } from '../../request/edit';
 import { partOf, type Prompt, type Snapshot } from '../../request/part';
-import { withoutSecrets } from '../../request/redact';
+import { redactedParts } from '../../request/redact';
+import { originOf, type Context, type Turn } from '../../rounds/turns';
 import { withUnboundThinking } from './binding';
 import { chosenConversation } from './compacted';
-import type { Context } from './context/context';
 import { withScopedRules } from './context/scoped-rules';
 import { withoutIdleSkills } from './context/skills';
-import { originOf, type Turn } from './conversation';
 import { groundingParts } from './grounding';
 import { serverNoteParts, toolParts, withoutIdleServerNotes, type ToolSet } from './tools';
 
@@ -39,7 +38,7 @@ export function assemble(
     ...withoutIdleServerNotes(edit(parts, choices), tools),
     ...chosenConversation(turns, choices, originOf(url, model)),
   ];
-  const prompt = withoutSecrets(withScopedRules(withoutIdleSkills(chosen, context.parts), context.parts), secrets);
+  const prompt = redactedParts(withScopedRules(withoutIdleSkills(chosen, context.parts), context.parts), secrets);
   const isBound = turns.some((turn) => turn.kind === 'model' && turn.binding) && familyOf(model).bindsThinking;
   return isBound ? withUnboundThinking(prompt, turns) : prompt;
 }

@@ -1,7 +1,7 @@
 /** Recent Claude models sign a thinking block together with all that came before it, and refuse it after any change. */
 import { createHash } from 'node:crypto';
 import { plainText, withNote, type Part, type Prompt } from '../../request/part';
-import type { Turn } from './conversation';
+import type { Turn } from '../../rounds/turns';
 
 const essence = ({ content }: Part) =>
   JSON.stringify([

@@ -2,7 +2,8 @@
 import type { Choice, Compaction } from '../../request/choices';
 import { edit } from '../../request/edit';
 import { because, isCompactionNote, withNote, type CompactionMethod, type Part } from '../../request/part';
-import { conversationParts, withoutOldMisses, type Turn } from './conversation';
+import type { Turn } from '../../rounds/turns';
+import { conversationParts, withoutOldMisses } from './conversation';
 import { withRecalledText, withStoredRecalls } from './question/recall';
 
 export const clearedText = '[This result was cleared to save room. Call the tool again if you need it.]';

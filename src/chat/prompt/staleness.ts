@@ -1,7 +1,8 @@
 import type { Snapshot } from '../../request/part';
 import { isRedactionOf } from '../../request/redact';
-import { gatherContext, type Context } from './context/context';
-import type { Attachment } from './question/attachment';
+import { newId, type Entry } from '../../rounds/log/entries';
+import type { Attachment, Context } from '../../rounds/turns';
+import { gatherContext } from './context/context';
 import { fileDocument, gatherDocuments, type Sources } from './question/documents';
 
 /** A message's documents. One that is still held names its attachments, and is gathered afresh. */
@@ -64,3 +65,9 @@ const same = (old: Snapshot, current: Snapshot) =>
   old.leftOut?.text === current.leftOut?.text &&
   old.scope?.directory === current.scope?.directory &&
   old.image?.base64 === current.image?.base64;
+
+/** The entries that give a chat today's text. */
+export function refreshEntries({ context, documents }: Staleness): Entry[] {
+  const entries: Entry[] = context ? [{ type: 'context', id: newId(), context }] : [];
+  return documents.length ? [...entries, { type: 'refresh', id: newId(), documents: [...documents] }] : entries;
+}

@@ -1,5 +1,5 @@
-import { because, type Part, type PartInfo, type ToolDefinition } from '../../request/part';
-import type { Turn } from './conversation';
+import { because, toolKey, type Part, type PartInfo, type ToolDefinition } from '../../request/part';
+import type { Turn } from '../../rounds/turns';
 
 /** A file or a server that should give tools and does not. */
 export interface UnusableTool extends Pick<PartInfo, 'label' | 'source' | 'server'> {
@@ -12,8 +12,6 @@ export interface ToolSet {
   /** What MCP servers want the model to be told. */
   readonly serverNotes: readonly { readonly server: string; readonly text: string }[];
 }
-
-export const toolKey = (name: string): string => `tool/${name}`;
 
 export function toolParts({ tools, unusable }: ToolSet, turns: readonly Turn[]): Part[] {
   const results = turns.flatMap((turn) => (turn.kind === 'model' ? [...turn.results.values()] : []));

@@ -47,7 +47,8 @@ export async function downloadMiniLm(
       const chunks: Uint8Array[] = [];
       let received = 0;
       for await (const chunk of response.body as AsyncIterable<Uint8Array>) {
-        if ((received += chunk.length) > bytes) break;
+        received += chunk.length;
+        if (received > bytes) break;
         chunks.push(chunk);
         onProgress(chunk.length / totalBytes);
       }

@@ -4,7 +4,8 @@
 export type Range = readonly [first: number, last: number];
 
 /** In characters. The longest is about 400 tokens. */
-const [shortest, longest] = [500, 1600];
+const shortest = 500;
+const longest = 1600;
 
 export const isProse = (file: string): boolean => /\.(md|mdx|markdown|rst|adoc|txt)$/i.test(file);
 
@@ -27,12 +28,17 @@ export function passagesOf(file: string, lines: readonly string[]): Range[] {
 
 /** The cheapest cut that leaves a passage of a fair size, and of those the latest. */
 function nextStart(lines: readonly string[], costs: readonly number[], start: number): number {
-  let [best, bestCost, size] = [0, Infinity, lines[start]?.length ?? 0];
+  let best = 0;
+  let bestCost = Infinity;
+  let size = lines[start]?.length ?? 0;
   for (let line = start + 1; line < lines.length; line++) {
     const cost = costs[line] ?? 0;
     // The tail of a long block does not run on into the next one.
     if (cost === always || (cost < 100 && cost + 1 < (costs[start] ?? 0))) return line;
-    if (size >= shortest && cost <= bestCost) [best, bestCost] = [line, cost];
+    if (size >= shortest && cost <= bestCost) {
+      best = line;
+      bestCost = cost;
+    }
     size += (lines[line]?.length ?? 0) + 1;
     if (size > longest) return best || line;
   }
@@ -53,7 +59,8 @@ function codeCosts(lines: readonly string[]): number[] {
 }
 
 function proseCosts(lines: readonly string[]): number[] {
-  let [fenced, hasBody] = [false, false];
+  let fenced = false;
+  let hasBody = false;
   return lines.map((line, index) => {
     const wasFenced = fenced;
     if (/^\s*(```|~~~)/.test(line)) fenced = !fenced;

@@ -33,7 +33,8 @@ interface Candidate {
   readonly matched: QueryTerm[];
 }
 
-const [pathWeight, meaningShare] = [1.5, 0.4];
+const pathWeight = 1.5;
+const meaningShare = 0.4;
 
 const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => total + number, 0);
 const rarity = (holders: number, all: number) =>

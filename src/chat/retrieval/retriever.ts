@@ -1,7 +1,7 @@
 import { reasonOf } from '../../workspace/errors';
 import type { Workspace } from '../../workspace/workspace';
 import { rank, type Hit } from './rank';
-import type { IndexStatus, Place } from './search-index';
+import type { IndexPlace, IndexStatus } from './search-index';
 import type { SearchService, WorkspaceChanges } from './search-service';
 import type { Vector } from './vectors';
 import { indexWords } from './word-index';
@@ -21,7 +21,7 @@ export interface Remote {
   readonly keepsBack: (text: string) => Promise<boolean>;
 }
 
-export interface Surroundings extends Omit<Place, 'folders'> {
+export interface Surroundings extends Omit<IndexPlace, 'folders'> {
   readonly workspace: () => Workspace;
   readonly meaning: () => Meaning | undefined;
   /** How long after indexing began a search still waits for it, in milliseconds. */
@@ -31,7 +31,9 @@ export interface Surroundings extends Omit<Place, 'folders'> {
 const modelOf = (meaning: Meaning) => JSON.stringify(meaning);
 /** Endpoints limit a request's inputs. Notes beyond this many are embedded with later questions. */
 const mostAtOnce = 500;
-const [longestEmbedded, mostRemembered, mostChanges] = [2000, 5000, 2000];
+const longestEmbedded = 2000;
+const mostRemembered = 5000;
+const mostChanges = 2000;
 
 /** Search as its users see it. An endpoint is reached only through an `Embed` that the caller passes in. */
 export class Retriever {

@@ -15,7 +15,7 @@ import type { Vector } from './vectors';
 import { indexWords, type WordIndex } from './word-index';
 import { hashOf } from './words';
 
-export interface Place {
+export interface IndexPlace {
   readonly folders: readonly Folder[];
   /** Where the index is kept. Without one it lives in memory. */
   readonly directory?: string;
@@ -58,7 +58,7 @@ export class SearchIndex {
   private saveProblem: string | undefined;
   private vectors: VectorStore | undefined;
 
-  constructor(private readonly place: Place) {
+  constructor(private readonly place: IndexPlace) {
     this.workspace = { folders: place.folders, trusted: false, unsavedText: (file) => this.unsaved[file] };
     this.listing = new Listing(this.workspace, place.mostFiles);
     this.listed = this.open();
@@ -137,7 +137,8 @@ export class SearchIndex {
   async save(): Promise<void> {
     const { directory } = this.place;
     const { changedSinceSaved, entries } = this;
-    [this.changedSinceSaved, this.savedAt] = [false, performance.now()];
+    this.changedSinceSaved = false;
+    this.savedAt = performance.now();
     try {
       if (directory && changedSinceSaved) await writeSaved(path.join(directory, 'words'), entries);
       await this.vectors?.save((file) => this.listing.problem !== undefined || this.listing.files.has(file));

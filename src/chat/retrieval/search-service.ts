@@ -1,10 +1,10 @@
 import { loadMiniLm } from './minilm';
-import { SearchIndex, type Place } from './search-index';
+import { SearchIndex, type IndexPlace } from './search-index';
 import type { Vector } from './vectors';
 
 /** What has happened to the workspace since the last call. It comes with every call, so that an idle worker can end. */
 export interface WorkspaceChanges {
-  readonly place: Place;
+  readonly place: IndexPlace;
   /** Absent when anything may have changed. */
   readonly changed?: readonly string[];
   readonly unsaved: Readonly<Record<string, string>>;

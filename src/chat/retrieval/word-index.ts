@@ -51,7 +51,8 @@ function weightOf(path: string): number {
 }
 
 export function occurrencesOf({ rows }: WordIndex, term: number): { passage: number; count: number }[] {
-  let [low, high] = [0, rows.length / 3];
+  let low = 0;
+  let high = rows.length / 3;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((rows[middle * 3] ?? 0) < term) low = middle + 1;

@@ -1,19 +1,28 @@
 import { partOf, type Part } from '../../request/part';
-import { approvalOf } from '../../request/request';
 import { seal } from '../../request/seal';
 import { send } from '../../request/sending/send';
+import type { Chat } from '../../rounds/chat';
+import type { HoldPolicy } from '../../rounds/hold-policy';
 import { newId } from '../../rounds/log/entries';
 import { holdsSecret, recordReply } from '../../rounds/withhold';
 import { InputError } from '../../workspace/errors';
-import type { Session } from '../session';
-import type { SideRequest } from './side-requests';
+import type { Environment } from '../environment';
+import type { NextRequest } from '../next-request';
+import type { SideRequest, SideRequests } from './side-requests';
+
+/** The parts of a session that a side request needs. */
+export interface SideContext {
+  readonly chat: Chat;
+  readonly environment: Environment;
+  readonly side: SideRequests;
+  readonly next: NextRequest;
+}
 
 export interface ModelQuestion extends Pick<SideRequest, 'purpose' | 'notice'> {
   readonly instruction: string;
   /** The turns that the model is asked about. */
   readonly parts: readonly Part[];
-  /** False when the user has waived holds. */
-  readonly waiting?: boolean;
+  readonly policy?: HoldPolicy;
 }
 
 function spoken({ content, label, author }: Part): string | undefined {
@@ -46,10 +55,10 @@ function materialOf(parts: readonly Part[], longest: number): Part[] {
 
 /** Asks the chat's model about part of the chat, in a held request that is no round. Gives nothing if the user cancels. */
 export async function askModel(
-  session: Session,
-  { purpose, notice, instruction, parts, waiting }: ModelQuestion,
+  { chat, environment, side, next }: SideContext,
+  { purpose, notice, instruction, parts, policy }: ModelQuestion,
 ): Promise<string | undefined> {
-  const { live, side, chat, environment } = session;
+  const { live } = next;
   const obstacle = live?.obstacles.find(({ kind }) => kind !== 'empty' && kind !== 'finding');
   if (!live || obstacle)
     throw new InputError(
@@ -74,7 +83,7 @@ export async function askModel(
     shown = await sealed(longest);
   const { request } = shown;
   const reply = await side.run(
-    { purpose, notice, approval: approvalOf(request), shown },
+    { purpose, notice, ...shown },
     async (signal) => {
       const key = await environment.keyFor(settings.baseUrl);
       const of = await chat.recordSideRequest(purpose, request);
@@ -87,7 +96,7 @@ export async function askModel(
       );
       return reply;
     },
-    waiting,
+    policy,
   );
   if (!reply) return undefined;
   if (reply.stop !== 'end') throw new InputError(reply.error ?? 'The model’s reply ended early.');

@@ -1,27 +1,25 @@
-import { approvalOf, type Request } from '../../request/request';
+import { approvalOf } from '../../request/request';
 import { callForJson } from '../../request/sending/http';
-import { countRequest, providerCount } from '../../request/sending/provider-count';
+import { canCount, countRequest, providerCount } from '../../request/sending/provider-count';
 import { newId } from '../../rounds/log/entries';
-import type { Live } from '../next-request';
-import type { Prepared } from '../prepare';
-import type { Session } from '../session';
-import type { SideHold } from './side-requests';
+import type { Live, Prepared } from '../prepare';
+import type { SideContext } from './ask-model';
+import type { SideRequests } from './side-requests';
 
 /** Being too long for the window is no reason not to count. */
-export function countRequestFor({ request, settings, server, obstacles }: Prepared): Request | undefined {
-  return obstacles.every(({ kind }) => kind === 'finding')
-    ? countRequest(request, settings.baseUrl, server)
-    : undefined;
-}
+export const canCountWithProvider = ({ request, server, obstacles }: Prepared): boolean =>
+  obstacles.every(({ kind }) => kind === 'finding') && canCount(request, server);
+
+const countRequestFor = (live: Prepared) =>
+  canCountWithProvider(live) ? countRequest(live.request, live.settings.baseUrl) : undefined;
 
 /** "Count with the provider". It uploads the prompt, so it is held and logged like any other request. */
-export async function countWithProvider(session: Session): Promise<void> {
-  const { live, side, chat, environment } = session;
+export async function countWithProvider({ chat, environment, side, next }: SideContext): Promise<void> {
+  const { live } = next;
   const request = live && countRequestFor(live);
-  if (!request || side.state) return;
+  if (!request || side.purpose) return;
   const notice = `Counting uploads the whole prompt to ${request.url}. No model is run. The Request body tab has the bytes.`;
-  const shown = { ...live, request };
-  await side.run({ purpose: 'count', approval: approvalOf(request), notice, shown }, async (signal) => {
+  await side.run({ purpose: 'count', notice, request, inspection: live.inspection }, async (signal) => {
     const key = await environment.keyFor(live.settings.baseUrl);
     const tokens = await providerCount(request, async (each) => {
       await chat.recordCountRequest(each);
@@ -29,11 +27,13 @@ export async function countWithProvider(session: Session): Promise<void> {
     });
     await chat.record({ type: 'count', id: newId(), of: approvalOf(live.request), tokens });
   });
-  session.changed();
+  next.changed();
 }
 
 /** A count that waits for a request which has since changed would upload what is no longer shown. */
-export function cancelOutdatedCount(side: SideHold, live: Live): void {
-  const next = side.held?.purpose === 'count' && countRequestFor(live);
-  if (side.held && (!next || approvalOf(next) !== side.held.approval)) side.cancel('count');
+export function cancelOutdatedCount(side: SideRequests, live: Live): void {
+  const { purpose, request } = side.hold?.offered ?? {};
+  if (purpose !== 'count' || !request) return;
+  const current = countRequestFor(live);
+  if (!current || approvalOf(current) !== approvalOf(request)) side.cancel();
 }

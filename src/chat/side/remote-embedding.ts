@@ -1,24 +1,17 @@
 /** Embeddings from an endpoint carry workspace text, so they are held and logged like any other request. */
-import { approvalOf } from '../../request/request';
 import { embeddingRequest, embeddingsIn } from '../../request/sending/embeddings';
 import { callForJson } from '../../request/sending/http';
 import type { Chat } from '../../rounds/chat';
-import { newId } from '../../rounds/log/entries';
+import type { HoldPolicy } from '../../rounds/hold-policy';
 import { holdsSecret } from '../../rounds/withhold';
 import { InputError } from '../../workspace/errors';
 import { shownPath } from '../../workspace/workspace';
 import type { Environment } from '../environment';
 import type { Embed, Meaning, Remote } from '../retrieval/retriever';
 import { vectorOf } from '../retrieval/vectors';
-import type { SideHold } from './side-requests';
+import type { SideContext } from './ask-model';
 
 type Endpoint = Extract<Meaning, { kind: 'endpoint' }>;
-
-interface Asking {
-  readonly chat: Chat;
-  readonly side: SideHold;
-  readonly environment: Environment;
-}
 
 async function fetchVectors(
   endpoint: Endpoint,
@@ -33,24 +26,27 @@ async function fetchVectors(
   return embeddingsIn(await callForJson(request, key, signal), texts.length).map(vectorOf);
 }
 
-/** For one question and its notes. After a refusal, a failure or a secret it asks no more. `waived` is leave to go on unheld. */
-export function questionEmbedder({ chat, side, environment }: Asking, signal: AbortSignal, waived = false): Embed {
+/** For one question and its notes. After a refusal, a failure or a secret it asks no more. */
+export function questionEmbedder(
+  { chat, side, environment }: Omit<SideContext, 'next'>,
+  signal: AbortSignal,
+  policy: HoldPolicy,
+): Embed {
   let willing = true;
   return async (texts) => {
-    const { retriever, analyst, preferences, sources } = environment;
+    const { retriever, analyst, sources } = environment;
     const endpoint = retriever.meaning;
     if (!willing || endpoint?.kind !== 'endpoint' || !sources().trusted) return undefined;
     willing = false;
     if (await holdsSecret(environment, texts)) return undefined;
     const request = embeddingRequest(endpoint, texts);
-    const waiting = !waived && preferences().hold !== 'never';
-    const shown = { request, inspection: await analyst.inspect(request, { reserve: 0 }) };
+    const inspection = await analyst.inspect(request, { reserve: 0 });
     if (signal.aborted) return undefined;
     const notice = `To search by meaning, this sends the question${texts.length > 1 ? ' and notes' : ''} to ${request.url}.`;
     const vectors = await side.run(
-      { purpose: 'embedding', approval: approvalOf(request), notice, shown },
+      { purpose: 'embedding', notice, request, inspection },
       (cancelled) => fetchVectors(endpoint, texts, chat, environment, cancelled),
-      waiting,
+      policy,
     );
     willing = vectors !== undefined;
     return vectors;
@@ -59,7 +55,7 @@ export function questionEmbedder({ chat, side, environment }: Asking, signal: Ab
 
 /** One hold for a whole run, which lists its files. The result sends their text, less any file with a secret. */
 export async function approvedIndexing(
-  { side, environment }: Omit<Asking, 'chat'>,
+  { side, environment }: Pick<SideContext, 'side' | 'environment'>,
   endpoint: Endpoint,
   files: readonly string[],
   log: Chat,
@@ -72,5 +68,5 @@ export async function approvedIndexing(
     embed: (texts) => fetchVectors(endpoint, texts, log, environment, signal),
     keepsBack: (text) => holdsSecret(environment, text),
   });
-  return side.run({ purpose: 'indexing', approval: newId(), notice, files: listed }, () => Promise.resolve(embedder));
+  return side.run({ purpose: 'indexing', notice, files: listed }, () => Promise.resolve(embedder));
 }

@@ -1,68 +1,65 @@
-import type { Inspected } from '../../rounds/round-inspections';
-import type { Live } from '../next-request';
+import type { Inspected } from '../../inspection/inspection';
+import { Holds, type Hold } from '../../rounds/hold';
+import { alwaysHold } from '../../rounds/hold-policy';
 
-/** A request that carries private text and is no round. */
-export interface SideRequest {
+/** A request that carries private text and is no round. An indexing run is many requests, and lists its files instead. */
+export interface SideRequest extends Partial<Inspected> {
   readonly purpose: 'count' | 'embedding' | 'indexing' | 'notes' | 'summary';
-  /** What an approval must name. */
-  readonly approval: string;
   /** What leaves, and where it goes. */
   readonly notice: string;
-  /** For an indexing run, which is many requests, the files take the place of a body. */
-  readonly shown?: Inspected & Partial<Omit<Live, 'request'>>;
   readonly files?: readonly string[];
 }
 
-/** The hold for side requests. There is one at a time, and as with a round only an approval that names it lets it go. */
-export class SideHold {
-  state: { readonly request: SideRequest; readonly waiting: boolean } | undefined;
-  private controller = new AbortController();
-  private decide: (approved: boolean) => void = () => undefined;
+/** Takes a chat's side requests through the hold, one at a time. */
+export class SideRequests {
+  /** The one that is on its way. */
+  working: SideRequest | undefined;
+  private readonly holds: Holds<SideRequest>;
+  private current: { readonly request: SideRequest; readonly controller: AbortController } | undefined;
 
-  constructor(private readonly onChange: () => void) {}
+  constructor(private readonly onChange: () => void) {
+    this.holds = new Holds(onChange);
+  }
 
-  get held(): SideRequest | undefined {
-    return this.state?.waiting ? this.state.request : undefined;
+  get hold(): Hold<SideRequest> | undefined {
+    return this.holds.waiting.at(-1);
+  }
+
+  /** The purpose of the one that is held or on its way. */
+  get purpose(): SideRequest['purpose'] | undefined {
+    return this.current?.request.purpose;
   }
 
   /** Gives nothing if the user cancels, before the work or during it. */
   async run<T>(
     request: SideRequest,
     work: (signal: AbortSignal) => Promise<T>,
-    waiting = true,
+    policy = alwaysHold,
   ): Promise<T | undefined> {
     this.cancel();
-    const { signal } = (this.controller = new AbortController());
-    const decision = new Promise<boolean>((resolve) => (this.decide = resolve));
-    this.enter({ request, waiting });
+    const controller = new AbortController();
+    const { signal } = controller;
+    this.current = { request, controller };
     try {
-      if ((waiting && !(await decision)) || signal.aborted) return undefined;
-      this.enter({ request, waiting: false });
+      // It is the first that leaves for its purpose, so it is held as a new question is.
+      const decision = await this.holds.pass(request, { policy, bringsQuestion: true }, signal);
+      if (decision.kind !== 'approved' || signal.aborted) return undefined;
+      this.working = request;
+      this.onChange();
       const result = await work(signal);
       return signal.aborted ? undefined : result;
     } catch (error) {
       if (signal.aborted) return undefined;
       throw error;
     } finally {
-      if (this.state?.request === request) this.enter(undefined);
+      if (this.current?.request === request) this.current = undefined;
+      if (this.working === request) this.working = undefined;
+      this.onChange();
     }
-  }
-
-  approve(approval: string): boolean {
-    const named = this.held?.approval === approval;
-    if (named) this.decide(true);
-    return named;
   }
 
   /** With a purpose, only a request of that purpose. */
   cancel(purpose?: SideRequest['purpose']): void {
-    if (purpose && this.state?.request.purpose !== purpose) return;
-    this.controller.abort();
-    this.decide(false);
-  }
-
-  private enter(state: SideHold['state']): void {
-    this.state = state;
-    this.onChange();
+    if (!purpose || purpose === this.purpose) this.current?.controller.abort();
   }
 }

@@ -3,7 +3,8 @@ import { reasonOf } from '../../workspace/errors';
 import { exampleFor } from './arguments';
 import { callText, Refusal, type Input, type Outcome, type Tool } from './tool';
 
-const [keptAtStart, keptAtEnd] = [24_000, 12_000];
+const keptAtStart = 24_000;
+const keptAtEnd = 12_000;
 
 /** Holds the start and the end of a text of any length, where a command's errors and summary are. */
 export class Clipped {

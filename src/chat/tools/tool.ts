@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Snapshot, ToolDefinition } from '../../request/part';
+import type { FileChange, ToolResult } from '../../rounds/turns';
 import { describeIssues, InputError } from '../../workspace/errors';
 import type { Workspace } from '../../workspace/workspace';
-import type { FileChange, ToolResult } from '../prompt/conversation';
 import type { Hit } from '../retrieval/rank';
 
 export type Input = Record<string, unknown>;

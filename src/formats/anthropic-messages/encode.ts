@@ -1,16 +1,15 @@
-import type { Part } from '../../request/part';
+import type { ModelOptions } from '../../models/options';
 import { argumentsOf } from '../content';
-import { encodeTools, joinTexts, messageRuns, shareResult, type Places } from '../format';
-import type { ModelSettings } from '../model-settings';
+import { encodeTools, joinTexts, messageRuns, shareResult, type BodyWriter, type Encodable } from '../encoding';
 
 export const bindingBeta = 'thinking-binding-controls-2026-08-01';
 const breakpoint = { type: 'ephemeral' };
 
 /** One breakpoint follows the system prompt, so that a change in the conversation keeps that much. One ends the request. */
 export function encodeMessages(
-  parts: readonly Part[],
-  settings: ModelSettings,
-  places: Places,
+  parts: readonly Encodable[],
+  settings: ModelOptions,
+  writer: BodyWriter,
   reserve: number,
 ): object {
   const system = parts.filter(({ content }) => content.kind === 'system');
@@ -22,17 +21,17 @@ export function encodeMessages(
   const thinking = effort ? { type: effort === 'none' ? 'disabled' : 'adaptive' } : undefined;
   return {
     model: settings.model,
-    tools: encodeTools(parts, places, ({ parameters, ...tool }) => ({ ...tool, input_schema: parameters })),
+    tools: encodeTools(parts, writer, ({ parameters, ...tool }) => ({ ...tool, input_schema: parameters })),
     system: system.length
       ? system.map((part, index) => ({
-          ...block([part], `system[${index}]`, places),
+          ...block([part], `system[${index}]`, writer),
           cache_control: index === system.length - 1 ? breakpoint : undefined,
         }))
       : undefined,
     messages: runs.map((run, at) => ({
       role: roleOf(run[0]),
       content: messageRuns(run, shareResult).map((shared, index) =>
-        block(shared, `messages[${at}].content[${index}]`, places),
+        block(shared, `messages[${at}].content[${index}]`, writer),
       ),
     })),
     cache_control: breakpoint,
@@ -48,11 +47,11 @@ export function encodeMessages(
 }
 
 /** Leaving out only the blocks that no longer match is not enough for Anthropic: it must be asked to drop them. */
-const hasUnboundThinking = (parts: readonly Part[]) => parts.some(({ unbound }) => unbound);
+const hasUnboundThinking = (parts: readonly Encodable[]) => parts.some(({ unbound }) => unbound);
 
 export function messagesHeaders(
-  { apiVersion = '2023-06-01' }: ModelSettings,
-  parts: readonly Part[],
+  { apiVersion = '2023-06-01' }: ModelOptions,
+  parts: readonly Encodable[],
 ): Record<string, string> {
   return {
     'anthropic-version': apiVersion,
@@ -60,25 +59,29 @@ export function messagesHeaders(
   };
 }
 
-const roleOf = ({ content: { kind } }: Part) => (['user', 'image', 'result'].includes(kind) ? 'user' : 'assistant');
+const roleOf = ({ content: { kind } }: Encodable) =>
+  ['user', 'image', 'result'].includes(kind) ? 'user' : 'assistant';
 
-function block(run: [Part, ...Part[]], path: string, places: Places): object | undefined {
+function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): object | undefined {
   const { key, content } = run[0];
-  places.set(key, { path });
+  writer.place(key, { path });
   switch (content.kind) {
     case 'system':
     case 'user':
     case 'text':
-      return { type: 'text', text: joinTexts(run, `${path}.text`, places) };
+      return { type: 'text', text: joinTexts(run, `${path}.text`, writer) };
     case 'image':
-      return { type: 'image', source: { type: 'base64', media_type: content.mediaType, data: content.base64 } };
+      return {
+        type: 'image',
+        source: { type: 'base64', media_type: content.mediaType, data: writer.text([content.base64]) },
+      };
     case 'call':
       return { type: 'tool_use', id: content.callId, name: content.name, input: argumentsOf(content) };
     case 'result':
       return {
         type: 'tool_result',
         tool_use_id: content.callId,
-        content: joinTexts(run, `${path}.content`, places),
+        content: joinTexts(run, `${path}.content`, writer),
         is_error: content.failed || undefined,
       };
     default:

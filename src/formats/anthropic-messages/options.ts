@@ -1,14 +1,9 @@
 import { familyOf } from '../../models/billing';
-import type { ModelSettings } from '../model-settings';
+import type { ModelOptions } from '../../models/options';
 
 /** Why Anthropic would refuse a model's options, if it would. */
-export function refusedOptions({
-  format,
-  model,
-  reasoningEffort: effort,
-  temperature,
-}: ModelSettings): string | undefined {
-  if (format !== 'anthropic-messages' || !effort) return undefined;
+export function refusedOptions({ model, reasoningEffort: effort, temperature }: ModelOptions): string | undefined {
+  if (!effort) return undefined;
   const { thinking } = familyOf(model);
   if (effort === 'none')
     return thinking === 'always' ? `${model} cannot switch thinking off. Choose another reasoning effort.` : undefined;

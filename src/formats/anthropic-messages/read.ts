@@ -13,10 +13,11 @@ import {
 } from '../reading';
 
 export function readMessages(body: JsonObject): Reading {
-  const system = body.system ? [{ role: 'system', blocks: contentBlocks('system', body.system) }] : [];
+  const system = body.system ? [{ path: 'system', role: 'system', blocks: contentBlocks('system', body.system) }] : [];
   const messages = listOf(body.messages)
     .map(objectOf)
     .map(({ role, content }, index) => ({
+      path: `messages[${index}]`,
       role: textOf(role),
       blocks: contentBlocks(`messages[${index}].content`, content, readBlock),
     }));
@@ -30,6 +31,7 @@ export function readMessages(body: JsonObject): Reading {
       responseFormatOf('output_format', body.output_format),
     thinking: textOf(objectOf(body.thinking).type),
     taskBudget: 'task_budget' in objectOf(body.output_config),
+    streams: body.stream === true,
     outputLimit: countOf(body.max_tokens),
     cacheMinutes: cacheMinutesOf(body.cache_control),
   };

@@ -74,7 +74,8 @@ function outputOf({ block, json }: Growing): Output {
 
 /** Anthropic's `input_tokens` leaves out what was read from the cache and written to it. */
 function usageOf(usage: JsonObject): Usage | undefined {
-  const [cached, cacheWrite] = [countOf(usage.cache_read_input_tokens), countOf(usage.cache_creation_input_tokens)];
+  const cached = countOf(usage.cache_read_input_tokens);
+  const cacheWrite = countOf(usage.cache_creation_input_tokens);
   const input = (countOf(usage.input_tokens) ?? 0) + (cached ?? 0) + (cacheWrite ?? 0);
   if (!input) return undefined;
   return {

@@ -3,19 +3,27 @@ import type {
   ChatCompletionFunctionTool,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
-import type { Part } from '../../request/part';
-import { encodeTools, joinTexts, messageRuns, roleOf, shareResult, userContent, type Places } from '../format';
-import type { ModelSettings } from '../model-settings';
+import type { ModelOptions } from '../../models/options';
+import {
+  encodeTools,
+  joinTexts,
+  messageRuns,
+  shareResult,
+  userContent,
+  type BodyWriter,
+  type Encodable,
+} from '../encoding';
+import { roleOf } from '../openai-shared';
 
-export function encodeChat(parts: readonly Part[], settings: ModelSettings, places: Places): object {
+export function encodeChat(parts: readonly Encodable[], settings: ModelOptions, writer: BodyWriter): object {
   const runs = messageRuns(
     parts,
     (a, b) => shareResult(a, b) || (roleOf(a) === roleOf(b) && roleOf(a) !== 'tool' && a.turn === b.turn),
   );
   return {
     model: settings.model,
-    tools: encodeTools(parts, places, (tool): ChatCompletionFunctionTool => ({ type: 'function', function: tool })),
-    messages: runs.map((run, index) => message(run, `messages[${index}]`, places)),
+    tools: encodeTools(parts, writer, (tool): ChatCompletionFunctionTool => ({ type: 'function', function: tool })),
+    messages: runs.map((run, index) => message(run, `messages[${index}]`, writer)),
     [settings.outputLimitField ?? 'max_completion_tokens']: settings.maxOutputTokens,
     reasoning_effort: settings.reasoningEffort,
     temperature: settings.temperature,
@@ -29,34 +37,38 @@ const shapes = {
   image: (url: string) => ({ type: 'image_url', image_url: { url } }) as const,
 };
 
-function message(run: [Part, ...Part[]], path: string, places: Places): ChatCompletionMessageParam {
+function message(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): ChatCompletionMessageParam {
   const { content } = run[0];
   switch (content.kind) {
     case 'system':
-      return { role: 'system', content: joinTexts(run, `${path}.content`, places) };
+      return { role: 'system', content: joinTexts(run, `${path}.content`, writer) };
     case 'user':
     case 'image':
-      return { role: 'user', content: userContent(run, `${path}.content`, places, shapes) };
+      return { role: 'user', content: userContent(run, `${path}.content`, writer, shapes) };
     case 'result':
-      return { role: 'tool', tool_call_id: content.callId, content: joinTexts(run, `${path}.content`, places) };
+      return { role: 'tool', tool_call_id: content.callId, content: joinTexts(run, `${path}.content`, writer) };
     default:
-      return assistantMessage(run, path, places);
+      return assistantMessage(run, path, writer);
   }
 }
 
-function assistantMessage(run: readonly Part[], path: string, places: Places): ChatCompletionAssistantMessageParam {
+function assistantMessage(
+  run: readonly Encodable[],
+  path: string,
+  writer: BodyWriter,
+): ChatCompletionAssistantMessageParam {
   const texts = run.filter(({ content }) => content.kind === 'text');
   const result: ChatCompletionAssistantMessageParam = {
     role: 'assistant',
-    content: texts.length ? joinTexts(texts, `${path}.content`, places) : null,
+    content: texts.length ? joinTexts(texts, `${path}.content`, writer) : null,
   };
   for (const { key, content } of run) {
     if (content.kind === 'reasoning') {
       Object.assign(result, content.native);
-      places.set(key, { path: `${path}.${Object.keys(content.native ?? {}).join()}` });
+      writer.place(key, { path: `${path}.${Object.keys(content.native ?? {}).join()}` });
     } else if (content.kind === 'call') {
       const calls = (result.tool_calls ??= []);
-      places.set(key, { path: `${path}.tool_calls[${calls.length}]` });
+      writer.place(key, { path: `${path}.tool_calls[${calls.length}]` });
       const called = { name: content.name, arguments: content.arguments };
       calls.push({ id: content.callId, type: 'function', function: called, ...content.native });
     }

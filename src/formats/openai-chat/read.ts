@@ -1,11 +1,11 @@
 import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
+import { retentionOf } from '../openai-shared';
 import {
   contentBlocks,
   misshapenFields,
   opaqueBlock,
   responseFormatOf,
   resultBlocks,
-  retentionOf,
   toolChoiceOf,
   toolEntries,
   unseenFields,
@@ -23,6 +23,7 @@ export function readChat(body: JsonObject): Reading {
     cacheMinutes: retentionOf(body),
     toolChoice: toolChoiceOf(body.tool_choice ?? body.function_call),
     responseFormat: responseFormatOf('response_format', body.response_format),
+    streams: body.stream === true,
     outputLimit: countOf(body.max_completion_tokens ?? body.max_tokens),
   };
 }
@@ -30,9 +31,10 @@ export function readChat(body: JsonObject): Reading {
 function readMessage(json: unknown, path: string): Message {
   const message = objectOf(json);
   const role = textOf(message.role);
-  if (!role) return { role: 'unknown', blocks: [opaqueBlock(path, json)] };
+  if (!role) return { path, role: 'unknown', blocks: [opaqueBlock(path, json)] };
   if (role === 'tool' || role === 'function') {
     return {
+      path,
       role: 'tool',
       blocks: resultBlocks(`${path}.content`, message.tool_call_id ?? message.name, message.content),
     };
@@ -46,6 +48,7 @@ function readMessage(json: unknown, path: string): Message {
     ...unseenFields(message, ['audio', 'images']).map((block) => ({ ...block, path: `${path}.${block.path}` })),
   ];
   return {
+    path,
     role,
     name: textOf(message.name),
     blocks: blocks.length || 'content' in message ? blocks : [opaqueBlock(path, json)],

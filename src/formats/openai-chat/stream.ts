@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Call, Output } from '../content';
 import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
-import { openAiUsage } from '../openai-usage';
+import { openAiUsage } from '../openai-shared';
 import type { Streamed, StreamReader, Usage } from '../reply';
 
 const stops = new Map<string, Streamed['stop']>([
@@ -45,7 +45,8 @@ function callCollector() {
   const byIndex = new Map<number | undefined, Call>();
   return {
     take: (piece: JsonObject) => {
-      const [index, id] = [countOf(piece.index), textOf(piece.id)];
+      const index = countOf(piece.index);
+      const id = textOf(piece.id);
       const { name, arguments: text } = objectOf(piece.function);
       let call = byIndex.get(index);
       if (!call || (name && (id ? id !== call.callId : index === undefined))) {

@@ -1,10 +1,18 @@
 import type { FunctionTool, ResponseInputItem } from 'openai/resources/responses/responses';
-import type { Part } from '../../request/part';
-import { encodeTools, joinTexts, messageRuns, roleOf, shareResult, userContent, type Places } from '../format';
+import type { ModelOptions } from '../../models/options';
+import {
+  encodeTools,
+  joinTexts,
+  messageRuns,
+  shareResult,
+  userContent,
+  type BodyWriter,
+  type Encodable,
+} from '../encoding';
 import type { JsonObject } from '../json';
-import type { ModelSettings } from '../model-settings';
+import { roleOf } from '../openai-shared';
 
-export function encodeResponses(parts: readonly Part[], settings: ModelSettings, places: Places): object {
+export function encodeResponses(parts: readonly Encodable[], settings: ModelOptions, writer: BodyWriter): object {
   const runs = messageRuns(
     parts,
     (a, b) => shareResult(a, b) || (roleOf(a) === roleOf(b) && ['system', 'user'].includes(roleOf(a))),
@@ -12,8 +20,8 @@ export function encodeResponses(parts: readonly Part[], settings: ModelSettings,
   return {
     model: settings.model,
     // Left out, `strict` is tried, and then every optional input becomes required.
-    tools: encodeTools(parts, places, (tool): FunctionTool => ({ type: 'function', ...tool, strict: false })),
-    input: runs.map((run, index) => item(run, `input[${index}]`, places)),
+    tools: encodeTools(parts, writer, (tool): FunctionTool => ({ type: 'function', ...tool, strict: false })),
+    input: runs.map((run, index) => item(run, `input[${index}]`, writer)),
     max_output_tokens: settings.maxOutputTokens,
     reasoning: settings.reasoningEffort && { effort: settings.reasoningEffort },
     temperature: settings.temperature,
@@ -29,16 +37,20 @@ const shapes = {
   image: (url: string) => ({ type: 'input_image', image_url: url, detail: 'high' }),
 };
 
-function item(run: [Part, ...Part[]], path: string, places: Places): ResponseInputItem | JsonObject | undefined {
+function item(
+  run: [Encodable, ...Encodable[]],
+  path: string,
+  writer: BodyWriter,
+): ResponseInputItem | JsonObject | undefined {
   const { key, content } = run[0];
-  places.set(key, { path });
+  writer.place(key, { path });
   switch (content.kind) {
     case 'system':
     case 'user':
     case 'image':
-      return { role: roleOf(run[0]), content: userContent(run, `${path}.content`, places, shapes) };
+      return { role: roleOf(run[0]), content: userContent(run, `${path}.content`, writer, shapes) };
     case 'text': {
-      const text = joinTexts(run, `${path}.content[0].text`, places);
+      const text = joinTexts(run, `${path}.content[0].text`, writer);
       return {
         type: 'message',
         role: 'assistant',
@@ -58,7 +70,7 @@ function item(run: [Part, ...Part[]], path: string, places: Places): ResponseInp
       return {
         type: 'function_call_output',
         call_id: content.callId,
-        output: joinTexts(run, `${path}.output`, places),
+        output: joinTexts(run, `${path}.output`, writer),
       };
     default:
       return 'native' in content ? content.native : undefined;

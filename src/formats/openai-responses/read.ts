@@ -1,11 +1,11 @@
 import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
+import { retentionOf } from '../openai-shared';
 import {
   contentBlocks,
   misshapenFields,
   opaqueBlock,
   responseFormatOf,
   resultBlocks,
-  retentionOf,
   toolChoiceOf,
   toolEntries,
   unseenFields,
@@ -18,12 +18,12 @@ const bringsTools = ({ type }: JsonObject) => type === 'additional_tools' || typ
 
 export function readResponses(body: JsonObject): Reading {
   const instructions = body.instructions
-    ? [{ role: 'system', blocks: contentBlocks('instructions', body.instructions) }]
+    ? [{ path: 'instructions', role: 'system', blocks: contentBlocks('instructions', body.instructions) }]
     : [];
   const items = listOf(body.input).map(objectOf);
   const input =
     typeof body.input === 'string'
-      ? [{ role: 'user', blocks: contentBlocks('input', body.input) }]
+      ? [{ path: 'input', role: 'user', blocks: contentBlocks('input', body.input) }]
       : items.flatMap((item, index) => (bringsTools(item) ? [] : readItem(item, `input[${index}]`)));
   const { mode } = objectOf(body.reasoning);
   return {
@@ -41,14 +41,24 @@ export function readResponses(body: JsonObject): Reading {
     toolChoice: toolChoiceOf(body.tool_choice),
     responseFormat: responseFormatOf('text.format', objectOf(body.text).format),
     cacheMinutes: retentionOf(body),
+    streams: body.stream === true,
+    storedTurns: storedTurnsOf(body),
     outputLimit: countOf(body.max_output_tokens),
+  };
+}
+
+function storedTurnsOf({ previous_response_id: reply, conversation }: JsonObject): Reading['storedTurns'] {
+  if (!reply && !conversation) return undefined;
+  return {
+    afterReply: textOf(reply) || undefined,
+    conversation: textOf(objectOf(conversation).id ?? conversation) || undefined,
   };
 }
 
 function readItem(item: JsonObject, path: string): Message {
   switch (item.type ?? ('content' in item && 'message')) {
     case 'message':
-      return { role: textOf(item.role), blocks: contentBlocks(`${path}.content`, item.content) };
+      return { path, role: textOf(item.role), blocks: contentBlocks(`${path}.content`, item.content) };
     case 'function_call':
     case 'custom_tool_call': {
       const call = {
@@ -56,17 +66,17 @@ function readItem(item: JsonObject, path: string): Message {
         name: textOf(item.name),
         text: stringOrJson(item.arguments ?? item.input),
       };
-      return { role: 'assistant', blocks: [{ kind: 'call', path, ...call }] };
+      return { path, role: 'assistant', blocks: [{ kind: 'call', path, ...call }] };
     }
     case 'function_call_output':
     case 'custom_tool_call_output':
-      return { role: 'tool', blocks: resultBlocks(`${path}.output`, item.call_id, item.output) };
+      return { path, role: 'tool', blocks: resultBlocks(`${path}.output`, item.call_id, item.output) };
     case 'reasoning': {
       const sealed = !listOf(item.content).length;
-      return { role: 'assistant', blocks: [{ kind: 'reasoning', path, text: reasoningText(item), sealed }] };
+      return { path, role: 'assistant', blocks: [{ kind: 'reasoning', path, text: reasoningText(item), sealed }] };
     }
     default:
-      return { role: 'assistant', blocks: [opaqueBlock(path, item)] };
+      return { path, role: 'assistant', blocks: [opaqueBlock(path, item)] };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Output } from '../content';
 import { listOf, objectOf, textOf, type JsonObject } from '../json';
-import { openAiUsage } from '../openai-usage';
+import { openAiUsage } from '../openai-shared';
 import type { Streamed, StreamReader } from '../reply';
 import { reasoningText } from './read';
 
@@ -9,6 +9,7 @@ export function responsesStreamReader(): StreamReader {
   const items: JsonObject[] = [];
   const unfinished = { reasoning: '', text: '' };
   let ending: Omit<Streamed, 'outputs'> = {};
+  let id: string | undefined;
   return {
     take(json) {
       const event = objectOf(json);
@@ -32,6 +33,7 @@ export function responsesStreamReader(): StreamReader {
         case 'response.incomplete':
         case 'response.failed':
           ending = endingOf(event.type, objectOf(event.response));
+          id = textOf(objectOf(event.response).id) || undefined;
           break;
         case 'error':
           ending = { error: event };
@@ -39,7 +41,7 @@ export function responsesStreamReader(): StreamReader {
     },
     read() {
       const inProgress = (['reasoning', 'text'] as const).map((kind) => ({ kind, text: unfinished[kind] }));
-      return { outputs: [...outputsOf(items), ...inProgress.filter(({ text }) => text)], ...ending };
+      return { outputs: [...outputsOf(items), ...inProgress.filter(({ text }) => text)], ...ending, id };
     },
   };
 }

@@ -44,7 +44,8 @@ export function imageTokens(
 ): number | undefined {
   if (rule.kind === 'tiles' && detail === 'low') return rule.base;
   if (!size) return undefined;
-  const [long, short] = [Math.max(size.width, size.height), Math.min(size.width, size.height)];
+  const long = Math.max(size.width, size.height);
+  const short = Math.min(size.width, size.height);
   const cells = (scale: number, side: number) =>
     Math.ceil(Math.max(1, Math.floor(long * scale)) / side) * Math.ceil(Math.max(1, Math.floor(short * scale)) / side);
   if (rule.kind === 'tiles') return rule.base + rule.perTile * cells(Math.min(1, 2048 / long, 768 / short), 512);

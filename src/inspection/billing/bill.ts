@@ -1,6 +1,6 @@
-import type { FormatId } from '../../formats/model-settings';
 import type { Item } from '../../formats/reading';
 import type { Family } from '../../models/billing';
+import type { Request } from '../../request/request';
 import type { Weight } from '../../tokens/tokenizer';
 
 /** What one piece of a request is billed for. */
@@ -16,6 +16,7 @@ export interface Charge {
 }
 
 export interface Framing {
+  readonly key: string;
   readonly label: string;
   readonly explanation: string;
   readonly tokens: number;
@@ -43,13 +44,13 @@ export interface Bill {
 
 export interface Counting {
   readonly family: Family;
-  readonly format: FormatId;
+  readonly format: Request['format'];
   readonly count: (text: string) => number;
   /** What the sealed reasoning at a path was billed when it was written, if it is ours. */
   readonly billedReasoning: (path: string) => number | undefined;
 }
 
-export const framingLabels = {
+const framingLabels = {
   messages: 'Message markers',
   reply: 'Start of the reply',
   tools: 'Tool preamble',
@@ -69,9 +70,16 @@ const explanations: typeof framingLabels = {
   thinking: 'The provider tells the model that it may think.',
 };
 
+export const framingKey = (name: keyof typeof framingLabels): string => `framing/${name}`;
+
 export function framingRows(tokens: Partial<Record<keyof typeof framingLabels, number>>): Framing[] {
   return (Object.keys(framingLabels) as (keyof typeof framingLabels)[])
-    .map((key) => ({ label: framingLabels[key], explanation: explanations[key], tokens: tokens[key] ?? 0 }))
+    .map((key) => ({
+      key: framingKey(key),
+      label: framingLabels[key],
+      explanation: explanations[key],
+      tokens: tokens[key] ?? 0,
+    }))
     .filter((row) => row.tokens !== 0);
 }
 

@@ -3,31 +3,34 @@ import { stringsIn } from '../../request/redact';
 import { arrivalsIn } from '../arrival';
 import type { Attributed } from '../attribute';
 import { secretsByText } from '../secrets/scan';
-import type { Body, Known, Piece } from './rule';
-
-const promptFields = ['messages', 'input', 'system', 'instructions', 'tools', 'functions'];
+import type { Body, ExaminedPart, Known } from './rule';
 
 /** Gathers what several rules ask of a body. */
 export async function examine(
   attributed: readonly Attributed[],
   json: JsonObject,
+  promptFields: readonly string[],
   known: Known,
-): Promise<Pick<Body, 'pieces' | 'straySecrets' | 'replies' | 'orders' | 'arrivals'>> {
+): Promise<Pick<Body, 'parts' | 'straySecrets' | 'replies' | 'orders' | 'arrivals'>> {
   const stray = Object.entries(json).flatMap(([field, value]) =>
     promptFields.includes(field) ? [] : stringsIn(value),
   );
   const secrets = await secretsByText([...attributed.map(({ part }) => part.text), ...stray], known.secrets);
-  const pieces = attributed.map(({ part, item }, index): Piece => ({ item, secrets: secrets[index] ?? [], ...part }));
-  const isReply = (piece: Piece | undefined) => piece?.role === 'assistant' && piece.layer === 'conversation';
+  const parts = attributed.map(({ part, item }, index): ExaminedPart => ({
+    item,
+    secrets: secrets[index] ?? [],
+    ...part,
+  }));
+  const isReply = (part: ExaminedPart | undefined) => part?.role === 'assistant' && part.layer === 'conversation';
   return {
-    pieces,
-    straySecrets: secrets.slice(pieces.length).flat(),
-    replies: pieces.filter((piece, index) => isReply(piece) && !isReply(pieces[index - 1])).length,
+    parts,
+    straySecrets: secrets.slice(parts.length).flat(),
+    replies: parts.filter((part, index) => isReply(part) && !isReply(parts[index - 1])).length,
     orders: known.orders,
     arrivals: arrivalsIn(
       [
         ...new Set(
-          pieces.flatMap(({ item, role, layer }) =>
+          parts.flatMap(({ item, role, layer }) =>
             layer === 'instructions' || (item.kind === 'text' && role !== 'assistant') ? item.text : [],
           ),
         ),

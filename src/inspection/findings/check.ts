@@ -3,8 +3,8 @@ import { severities } from '../../workspace/check-config';
 import { readConfig, type Config } from '../../workspace/config';
 import { envSecrets } from '../../workspace/env-secrets';
 import type { Workspace } from '../../workspace/workspace';
-import { sourceLine, type Inspection } from '../inspection';
-import type { Body, Checks, Figures, Finding, Rule } from './rule';
+import { sourceLine, type Finding, type Inspection } from '../inspection';
+import type { Body, Checks, Figures, Rule } from './rule';
 import { budget } from './rules/budget';
 import { cacheBreak } from './rules/cache-break';
 import { duplicate } from './rules/duplicate';
@@ -85,7 +85,7 @@ export async function editorChecks(workspace: Workspace): Promise<Checks> {
 }
 
 /** Completes the findings of a fresh inspection: the worst first, and of those the dearest. */
-export function judged(
+export function withFindings(
   { inspection, forecast }: Omit<Figures, 'budgets'>,
   checks: Checks,
   dismissedKeys: ReadonlySet<string> = new Set(),

@@ -1,6 +1,5 @@
 import { figure } from '../../shared/numbers';
-import type { InspectedPart } from '../inspection';
-import type { Fix } from './rule';
+import type { Fix, InspectedPart } from '../inspection';
 
 export const compact: Fix = { kind: 'compact', label: 'Compact' };
 
@@ -22,7 +21,8 @@ export const rewrite = ({ key }: InspectedPart, label: string, text: string): Fi
   choice: { kind: 'edit', target: key, text },
 });
 
-const [keptLines, keptCharacters] = [80, 6000];
+const keptLines = 80;
+const keptCharacters = 6000;
 
 /** A command's verdict is at its end, and a document's subject at its start. */
 export function trim(part: InspectedPart): Fix {

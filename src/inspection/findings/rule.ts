@@ -1,32 +1,9 @@
 import type { Item, Reading } from '../../formats/reading';
-import type { Choice } from '../../request/choices';
 import type { RuleId, Severity } from '../../workspace/check-config';
 import type { Config } from '../../workspace/config';
-import type { Group, Rule as ToolRule } from '../../workspace/tool-config';
 import type { InstructionFile } from '../arrival';
-import type { Forecast } from '../cache';
-import type { InspectedPart, Inspection } from '../inspection';
+import type { Finding, Fix, Forecast, InspectedPart, Inspection } from '../inspection';
 import type { Secret } from '../secrets/scan';
-
-export type Fix = { readonly label: string } & (
-  | { readonly kind: 'choice'; readonly choice: Choice }
-  | { readonly kind: 'lock'; readonly group: Group }
-  | { readonly kind: 'toolRule'; readonly rule: ToolRule }
-  | { readonly kind: 'compact' }
-);
-
-export interface Finding {
-  readonly rule: RuleId;
-  readonly severity: Severity;
-  readonly message: string;
-  /** The same in every round for as long as it is the same problem. */
-  readonly key: string;
-  /** What it costs in each round. */
-  readonly tokens: number;
-  readonly part?: string;
-  readonly place?: { readonly file: string; readonly path: string; readonly line: number; readonly lastLine?: number };
-  readonly fixes: readonly Fix[];
-}
 
 /** What a rule says of one problem. */
 export interface Found {
@@ -62,7 +39,7 @@ export interface Checks extends Known {
   readonly budgets: NonNullable<Config['budgets']>;
 }
 
-export interface Piece extends InspectedPart {
+export interface ExaminedPart extends InspectedPart {
   readonly item: Item;
   readonly secrets: readonly Secret[];
 }
@@ -70,7 +47,7 @@ export interface Piece extends InspectedPart {
 /** For the rules that read a body's text. They run where it is counted. */
 export interface Body extends Pick<Inspection, 'format' | 'tokens' | 'arrivals'>, Pick<Known, 'orders'> {
   /** In the order in which the provider reads them. */
-  readonly pieces: readonly Piece[];
+  readonly parts: readonly ExaminedPart[];
   readonly reading: Reading;
   /** Those in fields that are no part, such as `metadata`. */
   readonly straySecrets: readonly Secret[];
@@ -82,5 +59,6 @@ export interface Body extends Pick<Inspection, 'format' | 'tokens' | 'arrivals'>
 /** For the rules that need the rounds before a request, or its limits. */
 export interface Figures extends Pick<Checks, 'budgets'> {
   readonly inspection: Inspection;
+  /** Absent when the cache has gone cold, and so has nothing to lose. */
   readonly forecast?: Forecast;
 }

@@ -1,13 +1,13 @@
 /** An OpenAI-compatible embeddings endpoint. */
 import * as z from 'zod';
 import { InputError } from '../../workspace/errors';
-import { digestOf, type AnyRequest } from '../request';
+import { digestOf, type Request } from '../request';
 import { endpointUrl } from '../seal';
 
 export function embeddingRequest(
   { baseUrl, model }: { baseUrl: string; model: string },
   input: readonly string[],
-): AnyRequest {
+): Request {
   const body = JSON.stringify({ model, input: input.map((text) => text.toWellFormed()), encoding_format: 'float' });
   const headers = { 'content-type': 'application/json', accept: 'application/json' };
   return {

@@ -9,6 +9,7 @@ export interface Failure {
   readonly message: string;
   /** Set when sending the same bytes again may work. */
   readonly transient?: boolean;
+  readonly needsSetUp?: boolean;
   readonly retryAfterSeconds?: number;
   readonly tooLong?: Reply['tooLong'];
 }
@@ -34,7 +35,7 @@ function explain(error: unknown, host: string, quote: (text: string) => string):
     return { message, transient: ['ECONNRESET', 'UND_ERR_SOCKET'].includes(codeOf(cause)) };
   }
   if (error instanceof SyntaxError) {
-    return { message: `${host} sent something that is not JSON. Check the address in Set Up Model.` };
+    return { message: `${host} sent something that is not JSON. Check the address in Set Up Model.`, needsSetUp: true };
   }
   if (!(error instanceof APIError)) {
     return { message: `The connection to ${host} broke (${reasonOf(rootCause(error))}). Try again.` };
@@ -47,7 +48,10 @@ function explain(error: unknown, host: string, quote: (text: string) => string):
 
 function advice(status: number, details: string, host: string): Failure {
   if (status === 401 || status === 403) {
-    return { message: `${host} refused the key (HTTP ${status}). Enter a valid one with Set Up Model.` };
+    return {
+      message: `${host} refused the key (HTTP ${status}). Enter a valid one with Set Up Model.`,
+      needsSetUp: true,
+    };
   }
   if (status === 413 || tooLong.test(details)) {
     return {
@@ -63,6 +67,7 @@ function advice(status: number, details: string, host: string): Failure {
   if (status === 404 || /model_not_found|not a valid model/i.test(details)) {
     return {
       message: `${host} does not know this model or this path. Check the model’s name and address in Set Up Model.`,
+      needsSetUp: true,
     };
   }
   if (details.includes('bound to a different conversation')) {
@@ -84,7 +89,10 @@ function advice(status: number, details: string, host: string): Failure {
     return { message: `${host} refused the request (HTTP ${status}). Check the model’s options and the request body.` };
   }
   if (status >= 300) {
-    return { message: `${host} redirects elsewhere (HTTP ${status}). Enter the final address in Set Up Model.` };
+    return {
+      message: `${host} redirects elsewhere (HTTP ${status}). Enter the final address in Set Up Model.`,
+      needsSetUp: true,
+    };
   }
   return { message: `${host} reported an error in the middle of its reply. Try again.` };
 }

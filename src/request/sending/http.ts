@@ -1,25 +1,26 @@
 /** The one sender. Every byte that leaves the extension goes through `call`. */
 import OpenAI from 'openai';
+import type { HttpHeaders } from '../../formats/format';
+import { formatOf } from '../../formats/formats';
 import { InputError } from '../../workspace/errors';
+import type { Request } from '../request';
 import { failureOf } from './failure';
 
 interface HttpCall {
+  readonly format?: Request['format'];
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
   /** With a body the call is a POST, and without one a GET. */
   readonly body?: string;
 }
 
-/** Anthropic's older API version has a header of its own for the key. */
-export const keyHeader = (headers: HttpCall['headers'], key: string): Record<string, string> =>
-  headers['anthropic-version'] === '2023-06-01' ? { 'x-api-key': key } : { authorization: `Bearer ${key}` };
+export function keyHeader({ format = 'unknown', headers }: HttpCall, key: string): HttpHeaders {
+  return formatOf(format)?.keyHeader?.(headers, key) ?? { authorization: `Bearer ${key}` };
+}
 
 /** Resolves when the headers of a 2xx reply have arrived, and otherwise throws the client's `APIError`. */
-export function call(
-  { url, headers, body }: HttpCall,
-  key: string | undefined,
-  signal: AbortSignal,
-): Promise<Response> {
+export function call(http: HttpCall, key: string | undefined, signal: AbortSignal): Promise<Response> {
+  const { url, headers, body } = http;
   const client = new OpenAI({ baseURL: url, apiKey: 'unused', maxRetries: 0, logLevel: 'off' });
   const options = {
     signal,
@@ -27,7 +28,7 @@ export function call(
     headers,
     // These replace the client's headers, some of which it takes from the environment, so that those sent are those
     // shown. A redirect is not followed, as it would take the prompt to an address that the user never saw.
-    fetchOptions: { headers: { ...headers, ...(key && keyHeader(headers, key)) }, redirect: 'manual' } as object,
+    fetchOptions: { headers: { ...headers, ...(key && keyHeader(http, key)) }, redirect: 'manual' } as object,
   };
   return (body === undefined ? client.get(url, options) : client.post(url, options)).asResponse();
 }

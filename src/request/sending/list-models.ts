@@ -8,7 +8,9 @@ import { callForJson } from './http';
 export async function listModels(endpoint: Omit<ModelSettings, 'model'>, key: string | undefined): Promise<string[]> {
   const headers = { accept: 'application/json', ...formats[endpoint.format].headers?.({ ...endpoint, model: '' }, []) };
   const url = endpointUrl(endpoint.baseUrl, '/models');
-  const { data } = objectOf(await callForJson({ url, headers }, key, AbortSignal.timeout(15_000)));
+  const { data } = objectOf(
+    await callForJson({ format: endpoint.format, url, headers }, key, AbortSignal.timeout(15_000)),
+  );
   return listOf(data)
     .map((model) => textOf(objectOf(model).id))
     .filter(Boolean)

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { APIError } from 'openai';
 import { Stream } from 'openai/streaming';
 import type { Output } from '../../formats/content';
-import { formats } from '../../formats/formats';
+import { formatOf } from '../../formats/formats';
 import { objectOf, textOf } from '../../formats/json';
 import type { Reply } from '../../formats/reply';
 import type { Request } from '../request';
@@ -35,6 +35,7 @@ export async function send(request: Request, sending: Sending): Promise<Reply> {
       return {
         ...reply,
         error: failure?.message,
+        needsSetUp: failure?.needsSetUp,
         tooLong: failure?.tooLong,
         retries,
         milliseconds: Math.round(performance.now() - started),
@@ -49,10 +50,11 @@ export async function send(request: Request, sending: Sending): Promise<Reply> {
   }
 }
 
-type Attempt = Pick<Reply, 'outputs' | 'stop' | 'usage' | 'dropped'> & { failure?: Failure };
+type Attempt = Pick<Reply, 'id' | 'outputs' | 'stop' | 'usage' | 'dropped'> & { failure?: Failure };
 
 async function attempt(request: Request, { key, signal, onProgress }: Sending): Promise<Attempt> {
-  const reader = formats[request.format].streamReader();
+  const reader = formatOf(request.format)?.streamReader();
+  if (!reader) return { outputs: [], stop: 'failed', failure: { message: 'The request is in no known format.' } };
   let failure: Failure | undefined;
   let events = 0;
   try {
@@ -76,7 +78,7 @@ async function attempt(request: Request, { key, signal, onProgress }: Sending): 
   }
   if (signal.aborted) return { ...arrived, stop: 'stopped' };
   // A stream that is closed cleanly before its end raises no error.
-  failure ??= { message: events ? cutShort : notAStream };
+  failure ??= { message: events ? cutShort : notAStream, needsSetUp: !events || undefined };
   return { ...arrived, stop: 'failed', failure: events ? { ...failure, transient: false } : failure };
 }
 

@@ -1,13 +1,11 @@
 /** The lines of a chat log. docs/chat-log.md describes them as a contract: change a field only with a migration. */
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import { contextSchema } from '../../chat/prompt/context/context';
-import { toolResultSchema } from '../../chat/prompt/conversation';
-import { attachmentSchema } from '../../chat/prompt/question/attachment';
-import { formatIds } from '../../formats/model-settings';
+import { formatIds } from '../../formats/formats';
 import { replySchema } from '../../formats/reply';
 import { choiceSchema } from '../../request/choices';
 import { excerpt, snapshotSchema } from '../../request/part';
+import { attachmentSchema, contextSchema, toolResultSchema } from '../turns';
 
 export const logVersion = 2;
 
@@ -30,13 +28,26 @@ const entry = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
   });
 
 const storedRequest = {
-  format: z.enum(formatIds),
+  format: z.enum([...formatIds, 'unknown']),
   url: z.string(),
   headers: z.record(z.string(), z.string()),
   digest: z.string(),
   body: piecesSchema,
   labels: piecesSchema,
 };
+
+/** What is kept with another program's request. */
+const capturedSchema = z.object({
+  client: z.string(),
+  /** Says which secrets were in the request and are not in this copy. */
+  masked: z.array(z.string()).optional(),
+  /** Set when it was sent with the user's changes. */
+  changed: z.boolean().optional(),
+  /** Set when its labels carry keys from the rounds before. Those of version 1 do not. */
+  keyed: z.boolean().optional(),
+  /** For one that was read from a file of requests, the line on which it starts. */
+  line: z.int().optional(),
+});
 
 export const entrySchema = z.discriminatedUnion('type', [
   // These form a tree through `parent`. The chat is the path to the one that was written, or returned to, last.
@@ -52,10 +63,7 @@ export const entrySchema = z.discriminatedUnion('type', [
     window: z.object({ size: z.int().optional(), reserve: z.int() }),
     binding: z.string().optional(),
     byHand: z.boolean().optional(),
-    /** For another agent's request. `masked` says which secrets were sent and are not in this copy. */
-    captured: z
-      .object({ client: z.string(), masked: z.array(z.string()).optional(), changed: z.boolean().optional() })
-      .optional(),
+    captured: capturedSchema.optional(),
     ...storedRequest,
   }),
   entry('return', { to: z.string() }),
@@ -72,13 +80,16 @@ export const entrySchema = z.discriminatedUnion('type', [
   entry('undo', { choice: z.string() }),
   entry('allow', { scope: z.string() }),
   entry('countRequest', storedRequest),
-  entry('sideRequest', { ...storedRequest, purpose: z.string(), format: z.enum([...formatIds, 'unknown']) }),
+  entry('sideRequest', { ...storedRequest, purpose: z.string() }),
   entry('sideReply', { of: z.string(), model: z.string(), url: z.string(), reply: replySchema }),
   entry('count', { of: z.string(), tokens: z.int() }),
   entry('title', { title: z.string() }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
 export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
+
+/** What is stored of a round's request beside the request itself. */
+export type RoundFacts = Pick<EntryOf<'request'>, 'model' | 'window' | 'binding' | 'byHand' | 'captured'>;
 
 export const isStep = (entry: Entry): entry is EntryOf<'message' | 'request'> =>
   entry.type === 'message' || entry.type === 'request';

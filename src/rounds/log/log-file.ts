@@ -1,21 +1,23 @@
 import { mkdir, open, readFile } from 'node:fs/promises';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { parsedOrNothing } from '../../formats/json';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { entrySchema, headerSchema, logVersion, titleOf, type Entry } from './entries';
 import { upgraded } from './version-1';
 
-interface Log {
+export interface Log {
   readonly entries: Entry[];
   /** The numbers of the lines that could not be read. */
   readonly damagedLines: number[];
+  /** What must close the last line before more is written, when the text does not end with a line end. */
+  readonly closing: string;
 }
 
 /** One chat's JSON Lines file. It is only ever appended to, and a write is on the disk when it resolves. */
 export class LogFile {
   /** The size after our last read or write. Any other size means that another window has written. */
   private size = 0;
-  /** What closes the last line, when the file does not end with a line end. */
   private closing = '';
 
   constructor(readonly file: string) {}
@@ -26,17 +28,9 @@ export class LogFile {
 
   async read(): Promise<Log> {
     const bytes = await readFile(this.file);
+    const log = await readLog(new TextDecoder().decode(bytes));
     this.size = bytes.length;
-    const lines = entryLines(bytes);
-    const log: Log = { entries: [], damagedLines: [] };
-    lines.forEach((line, index) => {
-      const entry = entryIn(line);
-      // A crash can tear the last line. What it held was never acknowledged, so it is dropped and is not damage.
-      const isLast = index === lines.length - 1;
-      if (isLast) this.closing = line && `${entry ? '' : tornMark}\n`;
-      if (entry) log.entries.push(entry);
-      else if (line.trim() && !isLast && !line.endsWith(tornMark)) log.damagedLines.push(index + 2);
-    });
+    this.closing = log.closing;
     return log;
   }
 
@@ -47,16 +41,16 @@ export class LogFile {
       try {
         if ((await handle.stat()).size !== this.size)
           throw new InputError('another window has changed it; open it again from Past Chats');
-        const header = { type: 'context-inspector-chat', version: logVersion };
-        const opening = this.exists ? this.closing : `${JSON.stringify(header)}\n`;
+        const text = this.exists ? this.closing + linesOf(entries) : logText(entries);
         try {
-          await handle.appendFile(opening + entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
+          await handle.appendFile(text);
           await handle.datasync();
         } catch (error) {
           await handle.truncate(this.size).catch(() => undefined);
           throw error;
         }
-        [this.size, this.closing] = [(await handle.stat()).size, ''];
+        this.size = (await handle.stat()).size;
+        this.closing = '';
       } finally {
         await handle.close();
       }
@@ -66,20 +60,48 @@ export class LogFile {
   }
 }
 
+const linesOf = (values: readonly object[]) => values.map((value) => `${JSON.stringify(value)}\n`).join('');
+
+/** A whole log that holds these entries. */
+export const logText = (entries: readonly Entry[]): string =>
+  linesOf([{ type: 'context-inspector-chat', version: logVersion }, ...entries]);
+
+/** Whether a text opens as a log does. */
+export const isLog = (text: string): boolean =>
+  headerSchema.safeParse(parsedOrNothing(text.slice(0, 200).split('\n', 1)[0] ?? '')).success;
+
+const linesAtOnce = 50;
+
+export async function readLog(text: string): Promise<Log> {
+  const lines = entryLines(text);
+  const entries: Entry[] = [];
+  const damagedLines: number[] = [];
+  let closing = '';
+  for (const [index, line] of lines.entries()) {
+    // A long log must not keep the editor waiting.
+    if (index % linesAtOnce === linesAtOnce - 1) await setImmediate();
+    const entry = entryIn(line);
+    // A crash can tear the last line. What it held was never acknowledged, so it is dropped and is not damage.
+    const isLast = index === lines.length - 1;
+    if (isLast) closing = line && `${entry ? '' : tornMark}\n`;
+    if (entry) entries.push(entry);
+    else if (line.trim() && !isLast && !line.trimEnd().endsWith(tornMark)) damagedLines.push(index + 2);
+  }
+  return { entries, damagedLines, closing };
+}
+
 /** Parses only the lines that can hold a title, so that listing many long chats stays quick. */
 export async function readTitle(file: string): Promise<string> {
-  const lines = entryLines(await readFile(file));
-  const [renamed, question] = [
-    lines.findLast((line) => line.startsWith('{"type":"title"')),
-    lines.find((line) => line.startsWith('{"type":"message"')),
-  ];
+  const lines = entryLines(new TextDecoder().decode(await readFile(file)));
+  const renamed = lines.findLast((line) => line.startsWith('{"type":"title"'));
+  const question = lines.find((line) => line.startsWith('{"type":"message"'));
   return titleOf([renamed, question].flatMap((line) => entryIn(line ?? '') ?? []));
 }
 
 const entryIn = (line: string) => entrySchema.safeParse(upgraded(parsedOrNothing(line))).data;
 
-function entryLines(bytes: Uint8Array): string[] {
-  const [first = '', ...lines] = new TextDecoder().decode(bytes).split('\n');
+function entryLines(text: string): string[] {
+  const [first = '', ...lines] = text.split('\n');
   const header = headerSchema.safeParse(parsedOrNothing(first)).data;
   if (!header || !lines.length) throw new InputError('it is not a chat log');
   if (header.version > logVersion) throw new InputError('a newer Context Inspector wrote it; update the extension');

@@ -5,21 +5,23 @@
  */
 import * as z from 'zod';
 import { eachMark, parsedOrNothing } from '../../formats/json';
-import { digestOf, labelSchema, type AnyRequest, type Request } from '../../request/request';
+import { digestOf, labelSchema, type Label, type Request } from '../../request/request';
 import { InputError } from '../../workspace/errors';
 import type { EntryOf, Pieces } from './entries';
 import { upgradedPart } from './version-1';
 
-const labelsSchema = z.object({ labels: z.array(z.preprocess(upgradedPart, labelSchema)) });
+const storedLabelSchema = z.preprocess(upgradedPart, labelSchema);
 
 export class RequestStore {
   private readonly bodies = new ChunkStore();
   private readonly labels = new ChunkStore();
+  /** Nearly every label comes again in the next round, so each is parsed once. One that is damaged has no value. */
+  private readonly labelOfChunk = new Map<string, Label | undefined>();
 
   /** The stored form of a request. It can be copied from only after `add`, when it is safely in the log. */
-  pack<Packed extends AnyRequest>({ format, url, headers, digest, body, labels }: Packed) {
+  pack({ format, url, headers, digest, body, labels }: Request) {
     return {
-      format: format as Packed['format'],
+      format,
       url,
       headers,
       digest,
@@ -34,13 +36,32 @@ export class RequestStore {
   }
 
   rebuild({ id, format, url, headers, digest }: EntryOf<'request'>): Request {
-    const body = this.bodies.text(id);
-    const { labels } = labelsSchema.safeParse(parsedOrNothing(this.labels.text(id))).data ?? {};
+    const body = this.bodies.chunks(id).join('');
+    const labels = this.labelsIn(this.labels.chunks(id));
     if (digestOf(body) !== digest || !labels)
       throw new InputError(
         `The log’s copy of this request is damaged: ${labels ? 'it does not match its digest' : 'its labels cannot be read'}.`,
       );
     return { format, url, headers, digest, body, labels };
+  }
+
+  /** `cut` makes of `{"labels":[…]}` two opening chunks, one for each label, and two closing ones. */
+  private labelsIn(chunks: readonly string[]): Label[] | undefined {
+    if (chunks.length < 4) return undefined;
+    const labels: Label[] = [];
+    let unfinished = '';
+    for (const chunk of chunks.slice(2, -2)) {
+      // A label that quotes the end of a code fence is cut once more.
+      const text = unfinished + chunk;
+      unfinished = text.endsWith('}') ? '' : text;
+      if (unfinished) continue;
+      if (!this.labelOfChunk.has(text))
+        this.labelOfChunk.set(text, storedLabelSchema.safeParse(parsedOrNothing(text.replace(/^,/, ''))).data);
+      const label = this.labelOfChunk.get(text);
+      if (!label) return undefined;
+      labels.push(label);
+    }
+    return labels;
   }
 }
 
@@ -67,28 +88,31 @@ class ChunkStore {
   }
 
   add(id: string, pieces: Pieces): void {
-    let length = 0;
-    const runs = pieces.map((piece) => {
-      if (typeof piece === 'string') this.firstSeen.set(piece, [id, length]);
-      const run =
-        typeof piece === 'string' ? [piece] : (this.chunksOf.get(piece[0])?.slice(piece[1], piece[1] + piece[2]) ?? []);
-      length += run.length;
-      return run;
-    });
-    this.chunksOf.set(id, runs.flat());
+    const chunks: string[] = [];
+    for (const piece of pieces) {
+      if (typeof piece === 'string') {
+        this.firstSeen.set(piece, [id, chunks.length]);
+        chunks.push(piece);
+      } else {
+        const [source, first, count] = piece;
+        for (const chunk of this.chunks(source).slice(first, first + count)) chunks.push(chunk);
+      }
+    }
+    this.chunksOf.set(id, chunks);
     // A request that is no round, with its few labels, is a poor one to copy from.
-    if (length > 4) this.last = id;
+    if (chunks.length > 4) this.last = id;
   }
 
-  text(id: string): string {
-    return this.chunksOf.get(id)?.join('') ?? '';
+  chunks(id: string): readonly string[] {
+    return this.chunksOf.get(id) ?? [];
   }
 }
 
 /** Cuts around the members of the top object and of its lists. A comma goes with the member that follows it. */
 export function cut(json: string): string[] {
   const chunks: string[] = [];
-  let [from, depth] = [0, 0];
+  let from = 0;
+  let depth = 0;
   const cutAt = (offset: number) => {
     if (depth > 2 || offset === from) return;
     chunks.push(json.slice(from, offset));

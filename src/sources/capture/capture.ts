@@ -1,73 +1,68 @@
-/** Decides what becomes of other agents' calls: forwarded at once and logged afterwards, or held. */
+/** Decides what becomes of other programs' requests: forwarded at once and logged afterwards, or held. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from '../../formats/reply';
-import type { Choice } from '../../request/choices';
+import type { Request } from '../../request/request';
 import type { Chat } from '../../rounds/chat';
+import { Holds, type Hold, type HoldOutcome } from '../../rounds/hold';
+import {
+  captureHoldPolicies,
+  chatHoldPolicies,
+  type CaptureHoldSetting,
+  type Concern,
+  type HoldCase,
+} from '../../rounds/hold-policy';
+import type { OpenChat } from '../../rounds/open-chat';
 import { reasonOf } from '../../workspace/errors';
-import { continuity, sidePath, type Conversation } from '../conversation';
-import { CapturedChat, type Examined, type Surroundings } from './captured-chat';
+import type { SourceEnvironment } from '../analyst';
+import { isSideUrl, type Conversation } from '../conversation';
+import type { ChosenRequest } from '../recorded-chat';
+import { whichChat } from '../which-chat';
+import { CapturedChat } from './captured-chat';
 import { replyIn, requestIn } from './decode';
-import type { Call, Relayed } from './incoming';
+import type { Incoming, Relayed } from './incoming';
 import { Refusals } from './refusals';
-import { Waiting, type Decision } from './waiting';
-
-export const captureHolds = ['never', 'finding', 'every'] as const;
-export type CaptureHold = (typeof captureHolds)[number];
 
 export interface CaptureOptions {
-  readonly environment: Surroundings;
-  readonly hold: () => CaptureHold;
+  readonly environment: SourceEnvironment;
+  readonly hold: () => CaptureHoldSetting;
   readonly logFor: (conversation: Conversation) => Chat;
   readonly onChange: () => void;
   readonly onEvent: (message: string, isProblem: boolean) => void;
-  readonly onRound?: (chat: CapturedChat, examined: Examined, reply: Reply) => void;
+  readonly onRound?: (sent: CapturedRequest, reply: Reply) => void;
+}
+
+/** Another program's request as it would go, or went. */
+export interface CapturedRequest extends ChosenRequest {
+  readonly incoming: Incoming;
+  readonly chat: CapturedChat;
+  readonly conversation: Conversation;
+  /** As it came, with its labels. */
+  readonly original: Request;
 }
 
 const mostOpenChats = 50;
 const mostQueuedBytes = 256 * 1024 * 1024;
+/** How long a reply that is just ending is given to do so, before a request is read without it. */
+const replyMilliseconds = 250;
 const refusal = 'You refused this request in Context Inspector. It was not sent.';
 
 export class Capture {
   /** The one that was used last comes last. */
   chats: CapturedChat[] = [];
-  waiting: Waiting[] = [];
-  private readonly refusals = new Refusals();
-  private queue: Promise<unknown> = Promise.resolve();
-  private queuedBytes = 0;
   /** How many requests are yet to be read. */
   backlog = 0;
+  private readonly holds: Holds<CapturedRequest>;
+  private readonly refusals = new Refusals();
+  private readonly repliesUnderWay = new Set<Promise<unknown>>();
+  private queue: Promise<unknown> = Promise.resolve();
+  private queuedBytes = 0;
 
-  constructor(private readonly options: CaptureOptions) {}
-
-  /** Never throws, and resolves when the round is in the log. */
-  async take(call: Call): Promise<void> {
-    if (call.watched && sidePath.test(call.url)) {
-      await call.forward();
-      return this.options.onEvent(`POST ${call.url} passed through.`, false);
-    }
-    await (call.watched ? this.watch(call, call.forward()) : this.decide(call)).catch((error: unknown) => {
-      const reason = error instanceof SyntaxError ? 'its body is not JSON' : reasonOf(error).replace(/\.$/, '');
-      this.options.onEvent(`A request to ${call.url} was passed on, and is not in the log: ${reason}.`, true);
-    });
+  constructor(private readonly options: CaptureOptions) {
+    this.holds = new Holds(options.onChange);
   }
 
-  async choose(waiting: Waiting, choice: Choice): Promise<void> {
-    waiting.chat.choices.push(waiting.lasting(choice));
-    await this.reexamine();
-  }
-
-  async undo({ chat }: Waiting): Promise<void> {
-    chat.choices.pop();
-    await this.reexamine();
-  }
-
-  async reexamine(): Promise<void> {
-    await Promise.all(this.waiting.map((each) => each.rebuild(this.shared)));
-    this.options.onChange();
-  }
-
-  forget(file: string): void {
-    this.chats = this.chats.filter(({ chat }) => chat.file !== file);
+  get waiting(): readonly Hold<CapturedRequest>[] {
+    return this.holds.waiting;
   }
 
   get onlyWatches(): boolean {
@@ -76,141 +71,190 @@ export class Capture {
 
   /** Whether the user has done anything that a request forwarded unread could undo. */
   get isTouched(): boolean {
-    return this.refusals.any || this.chats.some(({ choices }) => choices.length);
+    return this.refusals.any || this.chats.some(({ choices }) => choices.some(({ kind }) => kind !== 'dismiss'));
   }
 
-  private get shared(): Choice[] {
-    return this.chats.flatMap(({ choicesForAll }) => choicesForAll);
+  holdIn(chat: OpenChat | undefined): Hold<CapturedRequest> | undefined {
+    return this.waiting.find(({ offered }) => offered.chat === chat);
   }
 
-  /** Requests are read one at a time, in the order in which they came. */
-  private inTurn<T>({ bytes }: Call, work: () => Promise<T>): Promise<T> {
-    if (this.queuedBytes > mostQueuedBytes)
-      return Promise.reject(new Error('requests come faster than they can be inspected'));
-    const count = (by: number) =>
-      ([this.backlog, this.queuedBytes] = [this.backlog + by, this.queuedBytes + by * bytes.length]);
-    count(1);
-    const done = this.queue.then(work).finally(() => count(-1));
-    this.queue = done.catch(() => undefined);
-    return done;
+  isInUse(chat: CapturedChat): boolean {
+    return chat.choices.length > 0 || chat.replying.size > 0 || this.holdIn(chat) !== undefined;
   }
 
-  private async watch(call: Call, answer: Promise<Relayed | Reply>): Promise<void> {
-    // Reading takes this thread's time, so a quick reply is passed on first.
-    const passed = Promise.race([answer, sleep(250)]);
-    const { chat, examined, round } = await this.inTurn(call, async () => {
-      await passed;
-      const { chat, request, conversation } = await this.recognised(call);
-      const examined = await chat.examine(request, conversation);
-      return { chat, examined, round: await chat.record(examined, call.credentials) };
-    });
-    await this.finish(call, chat, examined, round, answer);
-  }
-
-  private async decide(call: Call): Promise<void> {
-    const read = await this.inTurn(call, async () => {
-      const found = await this.recognised(call);
-      return { ...found, examined: await found.chat.examine(found.request, found.conversation, this.shared) };
-    }).catch((error: unknown) => {
-      if (error instanceof SyntaxError || (!this.isTouched && !call.hold)) {
-        void call.forward();
-        throw error;
-      }
-      const message = `Context Inspector could not check this request, so it was not sent: ${reasonOf(error)}`;
-      call.refuse(400, message);
-      this.options.onEvent(message, true);
-    });
-    if (!read) return;
-    const { chat, conversation, request, examined } = read;
-    const { refusals, options } = this;
-    const { name, refusal: status } = conversation.client;
-    const [isRetry, hasRefusedText] = [refusals.isRetry(conversation), refusals.touches(conversation)];
-    const waits = hasRefusedText || this.mustWait(call, chat, conversation, examined);
-    const decision = isRetry
-      ? 'refused'
-      : waits
-        ? await this.held(new Waiting(call, chat, conversation, request, examined, hasRefusedText))
-        : examined;
-    if (decision === 'refused') {
-      if (!isRetry) refusals.add(conversation, chat.sent.marks);
-      for (const other of this.waiting) if (refusals.isRetry(other.conversation)) other.refuse();
-      call.refuse(status, refusal);
-      return options.onEvent(`${isRetry ? 'A retry' : 'A request'} of ${name} was refused. Nothing was sent.`, true);
+  /** Never throws, and resolves when the round is in the log. */
+  async take(incoming: Incoming): Promise<void> {
+    const { onEvent } = this.options;
+    if (incoming.watched && isSideUrl(incoming.url)) {
+      await incoming.forward();
+      return onEvent(`POST ${incoming.url} passed through.`, false);
     }
-    if (decision === 'stopped')
-      return call.refuse(status, 'Capture was stopped while this request was held. It was not sent.');
-    if (decision === 'left' || call.left.aborted)
+    await (incoming.watched ? this.watch(incoming) : this.decide(incoming)).catch((error: unknown) => {
+      const reason = error instanceof SyntaxError ? 'its body is not JSON' : reasonOf(error).replace(/\.$/, '');
+      onEvent(`A request to ${incoming.url} was passed on, and is not in the log: ${reason}.`, true);
+    });
+  }
+
+  /** Works the choices in force into every request that is held. */
+  async reexamine(): Promise<void> {
+    const revised = async (offered: CapturedRequest) => ({
+      ...offered,
+      notice: undefined,
+      ...(await offered.chat.examine(offered.original, offered.conversation, this.chats)),
+    });
+    const { waiting } = this;
+    const applied = waiting.map(async ({ offered }) => {
+      const request = await revised(offered);
+      request.chat.rememberChosenTexts(request);
+      return request;
+    });
+    // A choice holds for the other chats too, but only once its own chat has found the text that it changes.
+    const revisions = waiting.map((hold) =>
+      hold.revise(Promise.all(applied).then(([only, another]) => (only && !another ? only : revised(hold.offered)))),
+    );
+    this.options.onChange();
+    await Promise.all(revisions);
+  }
+
+  forget(file: string): void {
+    this.chats = this.chats.filter(({ chat }) => chat.file !== file);
+  }
+
+  /** The request is upstream already, so it never waits. */
+  private async watch(incoming: Incoming): Promise<void> {
+    const answer = incoming.forward();
+    // Reading takes this thread's time, so a quick reply is passed on first.
+    const passed = Promise.race([answer, sleep(replyMilliseconds)]);
+    const { finished } = await this.inTurn(incoming, async (arrivedAt) => {
+      await passed;
+      const sent = await this.read(incoming, arrivedAt);
+      const round = await sent.chat.record(sent, sent.conversation, incoming.credentials);
+      return { finished: this.finish(sent, round, answer) };
+    });
+    await finished;
+  }
+
+  private async decide(incoming: Incoming): Promise<void> {
+    const { refusals, options } = this;
+    const request = await this.inTurn(incoming, (arrivedAt) => this.read(incoming, arrivedAt)).catch(
+      (error: unknown) => {
+        if (error instanceof SyntaxError || (!this.isTouched && !incoming.hold)) {
+          void incoming.forward();
+          throw error;
+        }
+        const message = `Context Inspector could not check this request, so it was not sent: ${reasonOf(error)}`;
+        incoming.refuse(400, message);
+        options.onEvent(message, true);
+      },
+    );
+    if (!request) return;
+    const { chat, conversation } = request;
+    const { name, refusalStatus } = conversation.client;
+    const isRetry = refusals.isRetry(conversation);
+    incoming.keepWaiting?.(conversation);
+    const decision: HoldOutcome<CapturedRequest> = isRetry
+      ? { kind: 'refused' }
+      : await this.holds.pass(request, this.holdCaseOf(request), incoming.left);
+    if (decision.kind === 'approved') return this.forward(decision.offer);
+
+    chat.settle(conversation);
+    if (decision.kind === 'abandoned')
       return options.onEvent(`${name} stopped waiting, so its request was not sent.`, true);
-    if (hasRefusedText) refusals.lift(conversation);
-    chat.sent = {
-      findings: new Set(decision.inspection.findings.map(({ key }) => key)),
-      marks: conversation.marks,
-      lapsed: decision.lapsed,
+    if (decision.kind === 'stopped')
+      return incoming.refuse(refusalStatus, 'Capture was stopped while this request was held. It was not sent.');
+    if (!isRetry) refusals.add(conversation, chat.sent.marks);
+    for (const other of this.waiting) if (refusals.isRetry(other.offered.conversation)) other.decline('refused');
+    incoming.refuse(refusalStatus, refusal);
+    options.onEvent(`${isRetry ? 'A retry' : 'A request'} of ${name} was refused. Nothing was sent.`, true);
+  }
+
+  private holdCaseOf(request: CapturedRequest): HoldCase {
+    const { incoming, chat, conversation, inspection } = request;
+    const concerns: Concern[] = [];
+    const texts = chat.changedUnderChoice(request, conversation);
+    if (texts) concerns.push({ kind: 'changedUnderChoice', texts });
+    if (this.refusals.touches(conversation)) concerns.push({ kind: 'refusedText' });
+    return {
+      policy: incoming.hold ? chatHoldPolicies[incoming.hold] : captureHoldPolicies[this.options.hold()],
+      bringsQuestion: !conversation.answersCalls,
+      findings: inspection.findings,
+      earlierFindings: chat.sent.findings,
+      concerns,
     };
-    const round = chat.record(decision, call.credentials);
+  }
+
+  private async forward(approved: CapturedRequest): Promise<void> {
+    const { incoming, chat, conversation, inspection, request, changed } = approved;
+    if (this.refusals.touches(conversation)) this.refusals.lift(conversation);
+    chat.sent = { findings: inspection.findings, marks: conversation.marks };
+    chat.rememberChosenTexts(approved);
+    const round = chat.record(approved, conversation, incoming.credentials);
+    // The user has approved it, so it goes even if the log cannot be written.
     await round.catch(() => undefined);
-    const answer = call.forward(decision.changed ? decision.request : undefined);
-    await this.finish(call, chat, decision, await round, answer);
+    const answer = incoming.forward(changed ? request : undefined);
+    await this.finish(approved, await round, answer);
   }
 
-  private mustWait(
-    { hold: own }: Call,
-    { sent }: CapturedChat,
-    { answersCalls }: Conversation,
-    { inspection: { findings }, lapsed }: Examined,
-  ): boolean {
-    const hold = own ?? this.options.hold();
-    // A text that the client has changed would go without the user's edit.
-    if (lapsed > sent.lapsed || hold === 'every') return true;
-    if (own && (findings.some(({ severity }) => severity === 'error') || (own !== 'never' && !answersCalls)))
-      return true;
-    return hold === 'finding' && findings.some(({ key, severity }) => severity !== 'hint' && !sent.findings.has(key));
-  }
-
-  private async held(waiting: Waiting): Promise<Decision> {
-    waiting.call.keepWaiting?.(waiting.conversation);
-    this.waiting.push(waiting);
-    this.options.onChange();
-    const decision = await waiting.decision;
-    this.waiting = this.waiting.filter((each) => each !== waiting);
-    this.options.onChange();
-    return decision;
-  }
-
-  private async finish(
-    call: Call,
-    chat: CapturedChat,
-    examined: Examined,
-    round: string,
-    answer: Promise<Relayed | Reply>,
-  ): Promise<void> {
-    chat.open.add(round);
+  private async finish(sent: CapturedRequest, round: string, answer: Promise<Relayed | Reply>): Promise<void> {
+    const { incoming, chat, conversation } = sent;
+    const read = answer.then(async (relayed) => {
+      const reply = await replyIn(incoming.format, relayed);
+      chat.settle(conversation, reply);
+      return reply;
+    });
+    this.repliesUnderWay.add(read);
+    chat.replying.add(round);
     this.options.onChange();
     try {
-      const reply = await chat.recordReply(round, await replyIn(call.format, await answer), call.credentials);
-      chat.answered = reply.stop !== 'failed';
-      this.options.onRound?.(chat, examined, reply);
+      const reply = await chat.recordReply(round, await read, incoming.credentials);
+      this.options.onRound?.(sent, reply);
     } finally {
-      chat.open.delete(round);
+      this.repliesUnderWay.delete(read);
+      chat.replying.delete(round);
       this.options.onChange();
     }
   }
 
-  private async recognised(call: Call) {
-    const { environment, logFor } = this.options;
-    const request = await requestIn(call);
-    const conversation = await environment.analyst.recognise(request);
-    const scores = this.chats.map(({ last, answered }) => continuity(last, conversation, answered));
-    const best = Math.max(0, ...scores);
-    const chat =
-      (best && this.chats[scores.lastIndexOf(best)]) ||
-      new CapturedChat(logFor(conversation), environment, conversation);
-    if (!chat.title) await chat.name(call.credentials);
-    [chat.last, chat.answered, chat.usedAt] = [conversation, false, Date.now()];
+  /** Requests are read one at a time, in the order in which they came. */
+  private async inTurn<T>({ bytes }: Incoming, work: (arrivedAt: number) => Promise<T>): Promise<T> {
+    if (this.queuedBytes > mostQueuedBytes) throw new Error('requests come faster than they can be inspected');
+    const arrivedAt = Date.now();
+    const done = this.queue.then(() => work(arrivedAt));
+    this.queue = done.catch(() => undefined);
+    this.backlog++;
+    this.queuedBytes += bytes.length;
+    try {
+      return await done;
+    } finally {
+      this.backlog--;
+      this.queuedBytes -= bytes.length;
+    }
+  }
+
+  private async read(incoming: Incoming, arrivedAt: number): Promise<CapturedRequest> {
+    const request = await requestIn(incoming);
+    const conversation = await this.options.environment.analyst.conversationOf({
+      ...request,
+      headers: incoming.headers,
+    });
+    const chat = await this.chatFor(conversation, arrivedAt);
+    const original = await chat.receive(request, conversation, incoming.credentials);
     const others = this.chats.filter((each) => each !== chat);
-    const inUse = (each: CapturedChat) =>
-      each.choices.length || each.open.size || this.waiting.some((one) => one.chat === each);
-    this.chats = [...others.filter((each, index) => others.length - index < mostOpenChats || inUse(each)), chat];
-    return { chat, request, conversation };
+    this.chats = [...others.filter((each, index) => others.length - index < mostOpenChats || this.isInUse(each)), chat];
+    const chosen = await chat.examine(original, conversation, incoming.watched ? undefined : this.chats);
+    return { ...chosen, incoming, chat, conversation, original };
+  }
+
+  private async chatFor(conversation: Conversation, arrivedAt: number): Promise<CapturedChat> {
+    const { environment, logFor } = this.options;
+    // A client may go on as soon as it has a reply's last event, which is before that reply has been read here.
+    if (this.repliesUnderWay.size && whichChat(this.chats, conversation)?.ground !== 'proof') {
+      const timeLeft = Math.max(10, arrivedAt + replyMilliseconds - Date.now());
+      await Promise.race([Promise.allSettled(this.repliesUnderWay), sleep(timeLeft)]);
+    }
+    return (
+      whichChat(this.chats, conversation)?.chat ??
+      new CapturedChat(logFor(conversation), environment, conversation, () => this.reexamine())
+    );
   }
 }

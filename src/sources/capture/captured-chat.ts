@@ -1,150 +1,156 @@
-import type { Environment } from '../../chat/environment';
-import { outlookOf, type Outlook } from '../../chat/outlook';
 import type { Reply } from '../../formats/reply';
-import { windowOf, type Listed, type Window } from '../../models/catalogue';
+import type { Finding } from '../../inspection/inspection';
+import { windowOf } from '../../models/catalogue';
 import type { Choice } from '../../request/choices';
+import { edit } from '../../request/edit';
+import { plainText, type Part } from '../../request/part';
 import { maskedMark, redactedText } from '../../request/redact';
 import type { Request } from '../../request/request';
-import type { Rewritten } from '../../request/rewrite';
 import { modelAt } from '../../request/seal';
 import type { Chat } from '../../rounds/chat';
 import { newId } from '../../rounds/log/entries';
-import { roundInspections, type RequestInspections } from '../../rounds/round-inspections';
 import type { Round } from '../../rounds/transcript';
-import { knownSecrets, secretsIn, withoutSecretsIn, type SecretScanner } from '../../rounds/withhold';
-import { titleFor, type Conversation } from '../conversation';
+import { secretsInData, withoutSecretsIn } from '../../rounds/withhold';
+import type { SourceEnvironment } from '../analyst';
+import { gistOf, titleFor, type Conversation } from '../conversation';
+import { RecordedChat, type ChosenRequest } from '../recorded-chat';
+import type { ChatEnd } from '../which-chat';
 
-export type Surroundings = SecretScanner & {
-  readonly preferences: () => Pick<ReturnType<Environment['preferences']>, 'models'>;
-};
-
-/** A request as it would go, or went. */
-export interface Examined extends Outlook, Partial<Omit<Rewritten, 'request'>> {
-  readonly request: Request;
-  readonly model: Listed;
-  readonly window: Window;
-  readonly changed: boolean;
-  readonly dropsThinking?: boolean;
-  /** How many edits and switches of texts found their text no more. */
-  readonly lapsed: number;
-}
-
-/** The headers that say how a body is meant. No other is kept. */
-const keptHeaders = [
-  'content-type',
-  'content-encoding',
-  'accept',
-  'user-agent',
-  'anthropic-version',
-  'anthropic-beta',
-  'openai-beta',
-];
-
-/** One conversation of another agent. The user's choices last as long as the capture, and the log has their effect. */
-export class CapturedChat {
-  readonly inspections: RequestInspections<Round>;
+/** One conversation of another program, while it goes on. The user's choices are applied to each of its later requests. */
+export class CapturedChat extends RecordedChat {
   /** The rounds whose replies are on their way. */
-  readonly open = new Set<string>();
-  title = '';
-  choices: Choice[] = [];
-  /** Whether the latest request got an answer. */
-  answered = false;
-  /** Of the request that was sent last: the keys of its findings, its marks, and how many choices had lapsed. */
-  sent = { findings: new Set<string>(), marks: [] as readonly string[], lapsed: 0 };
+  readonly replying = new Set<string>();
+  end: ChatEnd;
   usedAt = Date.now();
+  /** Of the request that was sent last. */
+  sent: { findings: readonly Finding[]; marks: readonly string[] } = { findings: [], marks: [] };
+  private ownTitle = '';
+  private readonly replyIds = new Set<string>();
+  /** Its latest request as it came, from which the next one takes its keys. */
+  private latest: Request | undefined;
+  /** Each text that a choice has changed, by the mark of the original. */
+  private readonly chosenTexts = new Map<string, Part>();
+  /** The keys of those that the next request is expected to have. */
+  private expectedKeys = new Set<string>();
 
-  constructor(
-    readonly chat: Chat,
-    readonly environment: Surroundings,
-    public last: Conversation,
-  ) {
-    this.inspections = roundInspections(chat, environment, true);
+  constructor(chat: Chat, environment: SourceEnvironment, first: Conversation, onChange: () => Promise<void>) {
+    super(chat, environment, onChange);
+    this.end = { conversation: first, state: 'waiting', replyIds: this.replyIds };
   }
 
-  async name(credentials: readonly string[]): Promise<void> {
-    const { question } = this.last;
-    this.title = titleFor({
-      ...this.last,
-      question: redactedText(question, [...credentials, ...(await secretsIn(this.environment, question))], maskedMark),
-    });
-    if (!this.chat.saved && !this.chat.heldEntries.length)
-      this.chat.hold({ type: 'title', id: newId(), title: this.title });
+  /** The command line writes several chats to one log, so the log's title may be another's. */
+  override get title(): string {
+    return this.ownTitle;
   }
 
-  /** A text that is redacted, edited or left out here must not leave in a sub-agent's request, or one for a summary. */
-  get choicesForAll(): Choice[] {
-    const isText = (target: string) => target.startsWith('text/');
-    return this.choices.flatMap((choice): Choice[] => {
-      if (choice.kind === 'switch') return [{ ...choice, parts: choice.parts?.filter(isText) }];
-      return choice.kind === 'redact' || (choice.kind === 'edit' && isText(choice.target)) ? [choice] : [];
-    });
+  /** Makes a request the chat's latest, and gives it with its labels. */
+  async receive(request: Request, conversation: Conversation, credentials: readonly string[]): Promise<Request> {
+    if (!this.ownTitle) await this.takeTitleFrom(conversation, credentials);
+    this.latest = { ...request, labels: await this.environment.analyst.labelsOf(request, this.latest) };
+    this.end = { conversation, state: 'waiting', replyIds: this.replyIds };
+    this.usedAt = Date.now();
+    this.copiedRound = undefined;
+    return this.latest;
   }
 
-  /** Without `shared`, the choices that hold for all chats, the request is examined as it came. */
-  async examine(arrived: Request, conversation: Conversation, shared?: readonly Choice[]): Promise<Examined> {
-    const { analyst, preferences } = this.environment;
-    const original = {
-      ...arrived,
-      headers: Object.fromEntries(Object.entries(arrived.headers).filter(([name]) => keptHeaders.includes(name))),
-    };
-    const [checks, choices] = [await this.inspections.checks(), [...(shared ?? []), ...this.choices]];
-    const rewritten = shared && (await analyst.withChoices(original, choices, checks.secrets));
-    for (const secret of rewritten?.secrets ?? []) this.environment.redacted.add(secret);
-    const request = rewritten?.request ?? original;
-    const model = {
-      ...modelAt({ model: conversation.model, url: request.url }, preferences().models),
-      maxOutputTokens: conversation.maxOutputTokens,
-    };
-    const window = windowOf(model);
-    const inspection = await analyst.inspect(request, window, checks);
-    const transcript = {
-      ...this.chat.transcript,
-      choices: new Map(choices.map((choice, index) => [String(index), choice])),
-    };
-    const outlook = await outlookOf({ request, inspection }, transcript, {
-      of: (round) => this.inspections.of(round),
-      checks: () => Promise.resolve(checks),
-    });
-    const present = new Set(rewritten?.targets.values());
-    const named = this.choices.flatMap((choice) =>
-      choice.kind === 'edit' ? choice.target : choice.kind === 'switch' ? (choice.parts ?? []) : [],
-    );
-    // Only a choice can mend what someone else assembles.
-    const findings = outlook.inspection.findings.map((each) => ({
-      ...each,
-      fixes: each.fixes.filter(({ kind }) => kind === 'choice'),
-    }));
-    return {
-      ...rewritten,
-      ...outlook,
-      inspection: { ...outlook.inspection, findings },
-      request,
-      model,
-      window,
-      changed: request.body !== original.body,
-      lapsed: rewritten
-        ? new Set(named.filter((target) => target.startsWith('text/') && !present.has(target))).size
-        : 0,
+  /** Takes note of what became of a request. With no reply, it was not sent. */
+  settle(conversation: Conversation, reply?: Reply): void {
+    if (reply?.id) this.replyIds.add(reply.id);
+    if (this.end.conversation !== conversation) return;
+    const isAnswered = reply !== undefined && reply.stop !== 'failed';
+    this.end = {
+      ...this.end,
+      state: isAnswered ? 'answered' : 'unanswered',
+      replyGist: reply && gistOf(reply.outputs),
     };
   }
 
-  /** Secrets are masked in the log, whether or not they were sent. Gives the round's id. */
-  async record({ request, inspection, window, changed }: Examined, credentials: readonly string[]): Promise<string> {
-    const secrets = await knownSecrets(this.environment);
-    const copy = await this.environment.analyst.maskedCopy(request, [...secrets, ...credentials]);
-    const masked =
-      copy &&
-      [...inspection.findings, ...(inspection.dismissed ?? [])].flatMap(({ rule, message }) =>
-        rule === 'secret' ? redactedText(message, credentials) : [],
-      );
-    const captured = { client: this.last.client.name, masked, changed: changed || undefined };
-    return this.chat.recordRequest(copy ?? request, { model: inspection.model, window, captured });
+  /** With `chats`, all that are captured, the user's choices are applied. Without, the request is taken as it came. */
+  async examine(
+    original: Request,
+    conversation: Conversation,
+    chats?: readonly CapturedChat[],
+  ): Promise<ChosenRequest> {
+    const listed = modelAt({ model: conversation.model, url: original.url }, this.environment.preferences().models);
+    const model = { ...listed, maxOutputTokens: conversation.maxOutputTokens };
+    const choices = chats && [...(await this.choicesOfOthers(original, chats)), ...this.choices];
+    return this.chosen(original, choices, model, windowOf(model));
+  }
+
+  override async editedCopy(round: Round): Promise<ChosenRequest> {
+    const copy = await super.editedCopy(round);
+    this.rememberChosenTexts(copy);
+    return copy;
+  }
+
+  /** How many texts that the user edited or left out the program has changed or dropped since they were last seen. */
+  changedUnderChoice({ marks }: ChosenRequest, { afterReply }: Conversation): number {
+    const stillChosen = new Set(this.textChanges().map(({ part }) => part.key));
+    return [...this.expectedKeys].filter((key) => {
+      const mark = marks.get(key);
+      // Where the server holds the earlier turns, they are not expected again.
+      const isChanged = mark === undefined ? afterReply === undefined : !this.chosenTexts.has(mark);
+      return isChanged && stillChosen.has(key);
+    }).length;
+  }
+
+  rememberChosenTexts({ prompt, marks }: ChosenRequest): void {
+    this.expectedKeys = new Set();
+    for (const part of prompt) {
+      const mark = marks.get(part.key);
+      if (mark === undefined || !(part.leftOut ?? part.edited)) continue;
+      const { key, layer, label, author } = part;
+      this.chosenTexts.set(mark, { key, layer, label, author, content: { kind: 'user', text: '' } });
+      this.expectedKeys.add(key);
+    }
+  }
+
+  /** Gives the round's id. */
+  async record(sent: ChosenRequest, { client }: Conversation, credentials: readonly string[]): Promise<string> {
+    for (const entry of this.chat.heldEntries)
+      this.chat.storeAs(withoutSecretsIn(entry, await secretsInData(this.environment, entry)));
+    const { request, masked } = await this.storable(sent, credentials);
+    const captured = { client: client.name, masked, changed: sent.changed || undefined, keyed: true };
+    return this.chat.recordRequest(request, { model: sent.inspection.model, window: sent.window, captured });
   }
 
   async recordReply(round: string, reply: Reply, credentials: readonly string[]): Promise<Reply> {
-    const secrets = [...credentials, ...(await secretsIn(this.environment, reply))];
+    const secrets = [...credentials, ...(await secretsInData(this.environment, reply))];
     const entry = withoutSecretsIn({ type: 'reply', id: newId(), round, reply } as const, secrets);
     await this.chat.record(entry);
     return entry.reply;
+  }
+
+  private async takeTitleFrom(conversation: Conversation, credentials: readonly string[]): Promise<void> {
+    const secrets = [...credentials, ...(await secretsInData(this.environment, conversation.question))];
+    this.ownTitle = titleFor({ ...conversation, question: redactedText(conversation.question, secrets, maskedMark) });
+    if (!this.chat.saved && !this.chat.heldEntries.length)
+      this.chat.hold({ type: 'title', id: newId(), title: this.ownTitle });
+  }
+
+  /** What the choices in force make of each text that they have changed. */
+  private textChanges(): { mark: string; part: Part }[] {
+    const parts = edit([...this.chosenTexts.values()], this.choices);
+    return [...this.chosenTexts.keys()].flatMap((mark, index) => {
+      const part = parts[index];
+      return part && (part.leftOut ?? part.edited) ? { mark, part } : [];
+    });
+  }
+
+  /** A text that is redacted, edited or left out in one chat must not leave in a sub-agent's request, or one for a summary. */
+  private async choicesOfOthers(original: Request, chats: readonly CapturedChat[]): Promise<Choice[]> {
+    const others = chats.filter((other) => other !== this);
+    const redactions = others.flatMap(({ choices }) => choices.filter(({ kind }) => kind === 'redact'));
+    const changes = new Map(others.flatMap((other) => other.textChanges()).map(({ mark, part }) => [mark, part]));
+    if (!changes.size) return redactions;
+    const { marks } = await this.environment.analyst.withChoices(original, [], []);
+    const onTexts = [...marks].flatMap(([target, mark]): Choice | [] => {
+      const part = changes.get(mark);
+      if (!part) return [];
+      return part.leftOut
+        ? { kind: 'switch', target, on: false }
+        : { kind: 'edit', target, text: plainText(part.content) };
+    });
+    return [...redactions, ...onTexts];
   }
 }

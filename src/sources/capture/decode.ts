@@ -2,14 +2,14 @@
 import { Decompress } from 'fzstd';
 import { promisify } from 'node:util';
 import { brotliDecompress, constants, unzip } from 'node:zlib';
-import type { FormatId } from '../../formats/model-settings';
+import { formats, type FormatId } from '../../formats/formats';
+import { checkDepth, largestBodyBytes } from '../../formats/json';
 import type { Reply } from '../../formats/reply';
 import { excerpt } from '../../request/part';
-import { digestOf, type Request } from '../../request/request';
+import { withBody, type Request } from '../../request/request';
 import { recordedReply } from '../../request/sending/recorded-reply';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { checkSize } from '../../workspace/text-file';
-import { checkDepth, largestBodyBytes } from '../files/bodies';
 import type { Arrived, Relayed } from './incoming';
 
 const limit = { maxOutputLength: largestBodyBytes };
@@ -18,7 +18,8 @@ function unzstd(bytes: Uint8Array): Buffer {
   const chunks: Uint8Array[] = [];
   let length = 0;
   new Decompress((chunk) => {
-    checkSize((length += chunk.length), largestBodyBytes);
+    length += chunk.length;
+    checkSize(length, largestBodyBytes);
     chunks.push(chunk);
   }).push(bytes, true);
   return Buffer.concat(chunks);
@@ -40,7 +41,10 @@ async function decoded(bytes: Uint8Array, encoding = 'identity'): Promise<string
 export async function requestIn({ format, url, headers, bytes }: Arrived): Promise<Request> {
   const body = await decoded(bytes, headers['content-encoding']);
   checkDepth(body);
-  return { format, url, headers, body, digest: digestOf(body), labels: [] };
+  // Only the headers that say how a body is meant are kept.
+  const wanted = ['content-type', 'content-encoding', 'accept', 'user-agent', ...formats[format].ownHeaders];
+  const kept = Object.fromEntries(Object.entries(headers).filter(([name]) => wanted.includes(name)));
+  return withBody({ format, url, headers: kept, labels: [] }, body);
 }
 
 export async function replyIn(format: FormatId, answer: Relayed | Reply): Promise<Reply> {

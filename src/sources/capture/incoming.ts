@@ -1,7 +1,7 @@
-import type { HoldPolicy } from '../../chat/environment';
-import type { FormatId } from '../../formats/model-settings';
+import type { FormatId } from '../../formats/formats';
 import type { Reply } from '../../formats/reply';
 import type { Request } from '../../request/request';
+import type { ChatHoldSetting } from '../../rounds/hold-policy';
 import type { Conversation } from '../conversation';
 
 /** A request to a model, as another program made it. */
@@ -25,12 +25,12 @@ export interface Relayed {
 }
 
 /** An arrived request whose maker is waiting. Only the first of `forward` and `refuse` counts. */
-export interface Call extends Arrived {
+export interface Incoming extends Arrived {
   readonly left: AbortSignal;
   /** Set when it was passed on as it came in, so that `forward` only awaits the reply. */
   readonly watched?: boolean;
   /** Set when it goes to one of the user's own models, and is held as their chat's rounds are. */
-  readonly hold?: HoldPolicy;
+  readonly hold?: ChatHoldSetting;
   /** With no request given, the bytes go as they came. */
   forward(changed?: Request): Promise<Relayed | Reply>;
   refuse(status: number, message: string): void;

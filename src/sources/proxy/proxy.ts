@@ -3,12 +3,10 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Agent, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { formats } from '../../formats/formats';
-import { formatIds } from '../../formats/model-settings';
+import { formatAt } from '../../formats/formats';
+import { largestBodyBytes } from '../../formats/json';
 import { codeOf, InputError, reasonOf } from '../../workspace/errors';
-import type { Call, Relayed } from '../capture/incoming';
-import { sidePath } from '../conversation';
-import { largestBodyBytes } from '../files/bodies';
+import type { Incoming, Relayed } from '../capture/incoming';
 import { Relay } from './relay';
 
 export interface ProxyOptions {
@@ -18,7 +16,7 @@ export interface ProxyOptions {
   readonly agentFor?: (upstream: URL) => Agent | undefined;
   /** While this holds, a body goes upstream as it comes in, and its call can be neither changed nor refused. */
   readonly onlyWatches: () => boolean;
-  readonly onCall: (call: Call) => void;
+  readonly onCall: (call: Incoming) => void;
   /** Told of all that is no round. */
   readonly onEvent: (message: string, isProblem: boolean) => void;
 }
@@ -57,14 +55,12 @@ export async function startProxy({
     const target = targetOf(request);
     if (!target) {
       onEvent('A request with a wrong token, Host or Origin was refused. Copy the address again.', true);
-      return void response.writeHead(403).end('Context Inspector does not know this address.');
+      response.writeHead(403).end('Context Inspector does not know this address.');
+      return;
     }
     const relay = new Relay(request, response, target);
     const [path = '', query] = target.path.split('?');
-    const format =
-      request.method === 'POST'
-        ? formatIds.find((id) => path.replace(sidePath, '').endsWith(formats[id].path))
-        : undefined;
+    const format = request.method === 'POST' ? formatAt(path)?.id : undefined;
     const passThrough = async (relayed: Promise<Relayed>, note: string) => {
       const { status, problem } = await relayed;
       onEvent(
@@ -73,14 +69,18 @@ export async function startProxy({
       );
     };
     const stream = (start = Buffer.alloc(0)) => relay.forward(start, { rest: request });
-    if (!format) return void passThrough(stream(), '');
+    if (!format) {
+      void passThrough(stream(), '');
+      return;
+    }
 
     const streamed = onlyWatches() ? stream() : undefined;
     const chunks: Buffer[] = [];
     let length = 0;
     const onData = (chunk: Buffer) => {
       chunks.push(chunk);
-      if ((length += chunk.length) <= largestBodyBytes) return;
+      length += chunk.length;
+      if (length <= largestBodyBytes) return;
       request.off('data', onData).off('end', onEnd);
       void passThrough(streamed ?? stream(Buffer.concat(chunks)), ' uninspected, as it is over 64 MB');
     };

@@ -2,11 +2,11 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import https from 'node:https';
 import { finished, type Readable } from 'node:stream';
+import { largestBodyBytes } from '../../formats/json';
 import type { Request } from '../../request/request';
 import { codeOf, reasonOf } from '../../workspace/errors';
 import type { Relayed } from '../capture/incoming';
 import type { Conversation } from '../conversation';
-import { largestBodyBytes } from '../files/bodies';
 
 export interface Target {
   readonly upstream: URL;
@@ -69,9 +69,8 @@ export class Relay {
     const started = performance.now();
     const isOpen = response.headersSent;
     const body = changed ? Buffer.from(changed.body) : start;
-    const headers = passing(request);
+    const headers = { ...passing(request), ...changed?.headers };
     if (changed) delete headers['content-encoding'];
-    if (changed?.headers['anthropic-beta']) headers['anthropic-beta'] = changed.headers['anthropic-beta'];
     if (isOpen) headers['accept-encoding'] = 'identity';
     if (!rest) headers['content-length'] = body.length;
     else if (request.headers['transfer-encoding']) headers['transfer-encoding'] = 'chunked';
@@ -115,11 +114,19 @@ export class Relay {
         if (isOpen && status >= 300) reply.on('end', () => this.fail(status, Buffer.concat(chunks).toString()));
         else reply.pipe(response);
         // Headers that come alone must not wait for the first event.
-        setImmediate(() => length || response.writableEnded || response.flushHeaders());
-        reply.on('data', (chunk: Buffer) => (length += chunk.length) <= largestBodyBytes && chunks.push(chunk));
+        setImmediate(() => {
+          if (!length && !response.writableEnded) response.flushHeaders();
+        });
+        reply.on('data', (chunk: Buffer) => {
+          length += chunk.length;
+          if (length <= largestBodyBytes) chunks.push(chunk);
+        });
         reply.on('error', broken).on('end', finish);
       });
-      if (!rest) return void outgoing.end(body);
+      if (!rest) {
+        outgoing.end(body);
+        return;
+      }
       if (body.length) outgoing.write(body);
       // A pipe that ends pauses its source, which must still be read to its end.
       rest.pipe(outgoing).on('close', () => rest.resume());
@@ -128,7 +135,9 @@ export class Relay {
 
   private decide(): boolean {
     clearTimeout(this.timer);
-    return !this.decided && (this.decided = true);
+    const isFirst = !this.decided;
+    this.decided = true;
+    return isFirst;
   }
 
   /** One shape that the clients of all three formats read. Codex retries any other code in a stream. */

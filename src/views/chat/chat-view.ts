@@ -1,33 +1,32 @@
 import type { CallQuestion } from '../../chat/calls/call-gate';
-import type { HoldPolicy, ToolMode } from '../../chat/environment';
+import type { ToolMode } from '../../chat/environment';
 import { messageKey } from '../../chat/prompt/conversation';
-import {
-  attachmentIdOf,
-  attachmentLabel,
-  type Attachable,
-  type Attachment,
-} from '../../chat/prompt/question/attachment';
+import { attachmentIdOf, attachmentLabel } from '../../chat/prompt/question/attachment';
 import { exchangeOf } from '../../chat/save-example';
 import type { Session } from '../../chat/session';
-import { modelName } from '../../formats/model-settings';
 import type { Reply } from '../../formats/reply';
-import { partsOf, sumOfTokens, type InspectedPart } from '../../inspection/inspection';
+import { moneyOf } from '../../inspection/cost';
+import { partsOf, sizeOf, sumOfTokens } from '../../inspection/inspection';
+import { modelName } from '../../models/options';
 import { redactedPrints } from '../../request/choices';
 import { isCompactionNote } from '../../request/part';
 import { redacted } from '../../request/redact';
-import { sizeOf } from '../../rounds/round-inspections';
+import type { ChatHoldSetting } from '../../rounds/hold-policy';
 import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } from '../../rounds/transcript';
+import type { Attachable, Attachment } from '../../rounds/turns';
+import { groupBy } from '../../shared/lists';
 import { findingRows } from '../finding-rows';
-import { moneyOf } from '../inspector/money';
+import { damageNotices } from '../inspector/inspector-view';
+import { billNotices } from '../inspector/sent-rounds';
 import { roundOutputs, visible } from '../outputs';
 import type { ChatTurn, ChatView, Chip } from '../screens/chat';
 import type { Notice } from '../screens/common';
 import { unsentCitations } from './citations';
-import { billNotices, chatNotices, decisionOf, liveNotices, sideWords } from './notices';
+import { decisionOf, faultNotices, liveNotices, sideWords } from './notices';
 import { marksIn } from './review-view';
 import { foundByQuestion, sourcesTitle } from './sources-view';
 
-export const holdTitles: Record<HoldPolicy, string> = {
+export const holdTitles: Record<ChatHoldSetting, string> = {
   finding: 'Run until a finding',
   every: 'Hold every round',
   first: 'Hold the first round',
@@ -48,16 +47,14 @@ export const turnsAtOnce = 40;
 
 /** `active` is the file or selection in the active editor. Only the last `shownTurns` are drawn. */
 export function chatView(session: Session, active: Attachable | undefined, shownTurns = turnsAtOnce): ChatView {
-  const { chat, draft, live, phase, side, environment } = session;
+  const { chat, live, side, environment } = session;
+  const { draft } = session.composer;
+  const { phase } = session.runner;
   const { model, hold, toolMode } = environment.preferences();
   const sources = environment.sources();
   const parts = new Map((live ? partsOf(live.inspection) : []).map((part) => [part.key, part]));
-  const documents = new Map<string | undefined, InspectedPart[]>();
-  for (const part of parts.values()) {
-    const attachment = attachmentIdOf(part.key);
-    if (part.layer === 'documents' && !documents.get(attachment)?.push(part)) documents.set(attachment, [part]);
-  }
-
+  const documentParts = live?.inspection.layers.find(({ layer }) => layer === 'documents')?.parts ?? [];
+  const documents = groupBy(documentParts, ({ key }) => attachmentIdOf(key));
   const found = foundByQuestion(live?.prompt ?? [], parts.values());
 
   const chipsOf = (attachments: readonly Attachment[]) =>
@@ -118,10 +115,10 @@ export function chatView(session: Session, active: Attachable | undefined, shown
     earlier: chat.transcript.turns.length - turns.length,
     phase: phase.kind,
     decision: decisionOf(session),
-    notices: [...chatNotices(session), ...liveNotices(session)],
+    notices: [...faultNotices(session), ...damageNotices(chat), ...liveNotices(session)],
     findings:
-      live && !side.held && (phase.kind === 'held' || phase.kind === 'idle')
-        ? findingRows(live.inspection, true).filter(
+      live && !side.hold && (phase.kind === 'held' || phase.kind === 'idle')
+        ? findingRows(live.inspection, 'assembly').filter(
             ({ severity, dismissed }) =>
               !dismissed && (severity === 'error' || (severity === 'warning' && phase.kind === 'held')),
           )
@@ -136,13 +133,13 @@ export function chatView(session: Session, active: Attachable | undefined, shown
     toolMode: toolModeTitles[toolMode],
     sources: sourcesTitle(session),
     found: found.get(draft.id),
-    working: side.state?.waiting === false ? sideWords[side.state.request.purpose].working : undefined,
+    working: side.working && sideWords[side.working.purpose].working,
     question: session.gate.question && questionView(session.gate.question),
     meter: live && {
       ...sizeOf(live.inspection),
       accuracy: live.inspection.accuracy,
       window: live.inspection.window,
-      cost: moneyOf(live, live.settings, Date.now()).cost,
+      cost: moneyOf(live.inspection, live.settings, Date.now()).cost,
     },
   };
 }
@@ -186,9 +183,7 @@ function roundNotices({ reply, round, byHand }: Round, isLast: boolean): Notice[
   const tries = reply.retries.length + 1;
   if (reply.error) {
     if (!isLast) return [{ severity: 'hint', message: `Round ${round} failed, and the model does not read it.` }];
-    const fix = reply.error.includes('Set Up Model')
-      ? ({ label: 'Set Up Model', action: 'setUpModel' } as const)
-      : undefined;
+    const fix = reply.needsSetUp ? ({ label: 'Set Up Model', action: 'setUpModel' } as const) : undefined;
     return [{ severity: 'error', message: reply.error + (tries > 1 ? ` (Tried ${tries} times.)` : ''), fix }];
   }
   const ending = endings[reply.stop];

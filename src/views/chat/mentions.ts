@@ -1,6 +1,7 @@
 import fuzzysort from 'fuzzysort';
 import path from 'node:path';
-import { attachmentLabel, type Attachable } from '../../chat/prompt/question/attachment';
+import { attachmentLabel } from '../../chat/prompt/question/attachment';
+import type { Attachable } from '../../rounds/turns';
 import { walk } from '../../workspace/walk';
 import { folderOf, type Workspace } from '../../workspace/workspace';
 import type { Mention } from '../screens/chat';

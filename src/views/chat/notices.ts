@@ -3,11 +3,9 @@ import type { Obstacle } from '../../chat/prepare';
 import { unboundCount } from '../../chat/prompt/binding';
 import type { Session } from '../../chat/session';
 import type { SideRequest } from '../../chat/side/side-requests';
-import { cutWarning, looksCut } from '../../inspection/fit';
 import { approvalOf } from '../../request/request';
-import type { Chat } from '../../rounds/chat';
-import type { Size } from '../../rounds/round-inspections';
-import { roundsOf, type Round } from '../../rounds/transcript';
+import { roundsOf } from '../../rounds/transcript';
+import { holdNotices, warningsOf } from '../hold-notices';
 import type { Decision, Notice } from '../screens/common';
 import { budgetNotices } from './review-view';
 import { brokenFileNotices, indexNotices } from './sources-view';
@@ -25,8 +23,9 @@ export const unboundWarning = (blocks: number): string =>
 
 /** What the user should know before deciding on the next request. */
 export function liveNotices(session: Session): Notice[] {
-  const { live, phase, side, environment } = session;
-  if (side.held) return [{ severity: 'warning', message: side.held.notice }];
+  const { live, side, next, environment } = session;
+  const { phase } = session.runner;
+  if (side.hold) return warningsOf([side.hold.offered.notice]);
   if (!live || (phase.kind !== 'idle' && phase.kind !== 'held')) return [];
   const held = phase.kind === 'held';
   const notices: Notice[] = live.obstacles
@@ -41,8 +40,8 @@ export function liveNotices(session: Session): Notice[] {
     ...toolNotices(live),
     ...brokenFileNotices(live.prompt),
     ...indexNotices(environment.retriever),
+    ...holdNotices(next.hold),
   );
-  if (held && phase.hold.reason) notices.push({ severity: 'warning', message: phase.hold.reason });
   const unbound = unboundCount(live.prompt);
   if (unbound) notices.push({ severity: 'warning', message: unboundWarning(unbound) });
   // The user's own text stands in for an edited part, whatever its file says.
@@ -60,16 +59,6 @@ export function liveNotices(session: Session): Notice[] {
   return notices;
 }
 
-export function damageNotices({ damagedLines }: Chat): Notice[] {
-  const message = `This chat’s log is damaged at line ${damagedLines.slice(0, 5).join(', ')}. The rest is shown.`;
-  return damagedLines.length ? [{ severity: 'error', message }] : [];
-}
-
-export const chatNotices = ({ fault, chat }: Session): Notice[] => [
-  ...(fault ? [{ severity: 'error', message: fault } as const] : []),
-  ...damageNotices(chat),
-];
-
 export const sideWords: Record<SideRequest['purpose'], NonNullable<Decision['side']> & { working: string }> = {
   count: { title: 'A count', send: 'Upload and count', cancel: 'Cancel', working: 'Counting…' },
   embedding: {
@@ -83,15 +72,16 @@ export const sideWords: Record<SideRequest['purpose'], NonNullable<Decision['sid
   summary: { title: 'A request for a summary', send: 'Send', cancel: 'Cancel', working: 'Summarising…' },
 };
 
-export function decisionOf({ live, phase, chat, side, environment }: Session): Decision | undefined {
+export function decisionOf({ live, chat, side, next, runner, environment }: Session): Decision | undefined {
+  const { phase } = runner;
   const round = roundsOf(chat.transcript).length + 1;
-  if (side.held) {
-    const { approval, purpose } = side.held;
-    return { approval, round, held: true, canSend: true, canAnswerByHand: false, side: sideWords[purpose] };
+  if (side.hold) {
+    const { approval, offered } = side.hold;
+    return { approval, round, held: true, canSend: true, canAnswerByHand: false, side: sideWords[offered.purpose] };
   }
   if (!live || (phase.kind !== 'idle' && phase.kind !== 'held')) return undefined;
   return {
-    approval: approvalOf(live.request),
+    approval: next.hold?.approval ?? approvalOf(live.request),
     round,
     held: phase.kind === 'held',
     canSend: !live.obstacles.length,
@@ -101,11 +91,4 @@ export function decisionOf({ live, phase, chat, side, environment }: Session): D
   };
 }
 
-/** What a round's bill says about how its request was read. */
-export function billNotices({ reply }: Round, size: Size | undefined): Notice[] {
-  const messages = [
-    size && reply?.usage && looksCut(size, reply.usage.input) && cutWarning(size, reply.usage.input),
-    reply?.dropped && `The provider dropped earlier thinking from this request (${reply.dropped} in all).`,
-  ];
-  return messages.flatMap((message) => (message ? [{ severity: 'warning', message }] : []));
-}
+export const faultNotices = ({ fault }: Session): Notice[] => (fault ? [{ severity: 'error', message: fault }] : []);

@@ -2,16 +2,15 @@
 import { summaryOf, textsOf, type Review } from '../../chat/compaction/compactor';
 import { pinnedBeyond, sizeFor } from '../../chat/compaction/plan';
 import { isRetrieved } from '../../chat/compaction/steps';
-import type { Live } from '../../chat/next-request';
+import type { Live } from '../../chat/prepare';
 import { compactionsIn } from '../../chat/prompt/compacted';
 import type { Session } from '../../chat/session';
-import { costOf } from '../../inspection/cost';
+import { costOf, moneyOf } from '../../inspection/cost';
 import { partsOf, sumOfTokens } from '../../inspection/inspection';
 import type { Compaction } from '../../request/choices';
 import { compactionMethods, isCompactionNote, type CompactionMethod, type Part } from '../../request/part';
 import type { Transcript } from '../../rounds/transcript';
 import { figure } from '../../shared/numbers';
-import { moneyOf } from '../inspector/money';
 import type { Notice } from '../screens/common';
 import type { MethodView, ReviewView } from '../screens/inspector';
 
@@ -56,7 +55,7 @@ export async function reviewView(session: Session): Promise<ReviewView | undefin
   const last = drawn.get(review);
   const view = last?.live === live ? last.view : draw(session, live, review);
   drawn.set(review, { live, view });
-  return { ...(await view), summarising: side.state?.request.purpose === 'summary' };
+  return { ...(await view), summarising: side.purpose === 'summary' };
 }
 
 async function draw(session: Session, live: Live, review: Review): Promise<Omit<ReviewView, 'summarising'>> {
@@ -69,7 +68,7 @@ async function draw(session: Session, live: Live, review: Review): Promise<Omit<
     problem,
     now: {
       tokens: sizeFor(live.inspection),
-      cached: moneyOf(live, live.settings, Date.now()).cache?.tokens,
+      cached: moneyOf(live.inspection, live.settings, Date.now()).cache?.tokens,
       limit: compactor.limitOf(live),
     },
     ways: await Promise.all(compactionMethods.map((way) => methodView(session, way, live, review))),
@@ -87,7 +86,7 @@ async function methodView(
   review: Review,
 ): Promise<MethodView> {
   const { result, tokens, gone, summaryRoom, obstacle, compaction } = await compactor.plan(way, live, review);
-  const { cost, cache, prices } = moneyOf(result, live.settings, Date.now());
+  const { cost, cache, prices } = moneyOf(result.inspection, live.settings, Date.now());
   const going = new Set(gone.map(({ key }) => key));
   const rows = partsOf(live.inspection)
     .filter(({ key }) => going.has(key))

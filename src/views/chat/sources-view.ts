@@ -6,7 +6,8 @@ import type { Retriever } from '../../chat/retrieval/retriever';
 import type { Session } from '../../chat/session';
 import { sumOfTokens, type InspectedPart } from '../../inspection/inspection';
 import { switchOf } from '../../request/choices';
-import type { Prompt } from '../../request/part';
+import type { PartInfo, Prompt } from '../../request/part';
+import { groupBy } from '../../shared/lists';
 import { figure } from '../../shared/numbers';
 import type { Found } from '../screens/chat';
 import type { Notice } from '../screens/common';
@@ -29,13 +30,9 @@ export function sourcesTitle(session: Session): string {
 
 /** By the id of the question. */
 export function foundByQuestion(prompt: Prompt, parts: Iterable<InspectedPart>): Map<string, Found> {
-  const questions = new Map(prompt.map(({ key, from }) => [key, from?.step]));
-  const chosen = new Map<string, InspectedPart[]>();
-  for (const part of parts) {
-    const question = questions.get(part.key) ?? '';
-    if (!part.leftOut && (part.match ?? part.layer === 'memory') && !chosen.get(question)?.push(part))
-      chosen.set(question, [part]);
-  }
+  const isFound = ({ leftOut, match, layer }: PartInfo) => !leftOut && (match !== undefined || layer === 'memory');
+  const questions = new Map(prompt.filter(isFound).map(({ key, from }) => [key, from?.step]));
+  const chosen = groupBy([...parts].filter(isFound), ({ key }) => questions.get(key) ?? '');
   return new Map(
     [...chosen].map(([question, own]) => {
       const counted = (layer: string, noun: string) => {
@@ -52,7 +49,7 @@ export function foundByQuestion(prompt: Prompt, parts: Iterable<InspectedPart>):
         {
           summary,
           tokens: sumOfTokens(own),
-          part: (own.find(({ layer }) => layer === 'documents') ?? own[0])?.key ?? '',
+          part: (own.find(({ layer }) => layer === 'documents') ?? own[0]).key,
         },
       ];
     }),

@@ -1,10 +1,10 @@
 /** What the Tools tab shows beside the tools: servers, calls made, and what rules and locks save. */
-import type { Live } from '../../chat/next-request';
+import type { Live } from '../../chat/prepare';
 import { resultKey } from '../../chat/prompt/conversation';
-import { toolKey } from '../../chat/prompt/tools';
 import { exampleFor } from '../../chat/tools/arguments';
 import { statement } from '../../chat/tools/rules';
 import type { Analyst } from '../../inspection/analyst';
+import { toolKey } from '../../request/part';
 import type { Round } from '../../rounds/transcript';
 import type { Notice } from '../screens/common';
 import type { ToolsView } from '../screens/inspector';

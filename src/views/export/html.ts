@@ -5,22 +5,28 @@ import path from 'node:path';
 import { contributes } from '../../../package.json';
 import { partsOf } from '../../inspection/inspection';
 import { cut } from '../../rounds/log/request-store';
+import type { OpenChat } from '../../rounds/open-chat';
 import { roundsOf } from '../../rounds/transcript';
-import { spentOn } from '../inspector/money';
-import { cardOf, sentRound, type History } from '../inspector/sent-rounds';
+import { cardOf, roundView, shownRound } from '../inspector/sent-rounds';
+import { spentOn } from '../inspector/spending';
 import { imageUrl, wholeText } from '../inspector/texts';
 import { cardCounts, requestCounts } from './counts-only';
 import { exportTitle } from './markdown';
 import type { PageData, PageRound } from './page-data';
 
-async function dataOf(history: History, countsOnly: boolean): Promise<PageData> {
-  const { transcript } = history.chat;
+async function dataOf(open: OpenChat, countsOnly: boolean): Promise<PageData> {
+  const { transcript } = open.chat;
   const rounds = roundsOf(transcript);
   const strings = new Map<string, number>();
-  const stored = (text: string) => strings.get(text) ?? strings.set(text, strings.size).size - 1;
+  const stored = (text: string) => {
+    const index = strings.get(text) ?? strings.size;
+    strings.set(text, index);
+    return index;
+  };
   const pages: PageRound[] = [];
-  for (const [index, round] of rounds.entries()) {
-    const { shown, notices, request: whole } = await sentRound(history, round, rounds[index - 1]);
+  for (const round of rounds) {
+    const shown = await shownRound(open, round);
+    const { notices, request: whole } = roundView(open, round, shown);
     const { layers, ...request } = countsOnly ? requestCounts(whole) : whole;
     const parts = new Map(countsOnly ? [] : partsOf(shown.inspection).map((part) => [part.key, part]));
     pages.push({
@@ -47,8 +53,8 @@ async function dataOf(history: History, countsOnly: boolean): Promise<PageData> 
       toolText: stored(countsOnly ? '' : shown.inspection.toolText),
     });
   }
-  const cards = rounds.map((round) => cardOf(history, round));
-  const spent = spentOn(transcript, history.environment.preferences().models);
+  const cards = rounds.map((round) => cardOf(open, round));
+  const spent = spentOn(transcript, open.environment.preferences().models);
   return {
     strings: [...strings.keys()],
     common: { rounds: countsOnly ? cards.map(cardCounts) : cards, spent },
@@ -60,7 +66,7 @@ const layerColours = (theme: 'light' | 'dark') =>
   contributes.colors.map(({ id, defaults }) => `--vscode-${id.replace('.', '-')}:${defaults[theme]};`).join('');
 
 /** `assets` is the folder of the built webviews. */
-export async function htmlOf(history: History, assets: string, countsOnly: boolean): Promise<string> {
+export async function htmlOf(open: OpenChat, assets: string, countsOnly: boolean): Promise<string> {
   const read = (name: string) => readFile(path.join(assets, name), 'utf8');
   const [host, inspector, theme, css] = await Promise.all([
     read('page-host.js'),
@@ -74,10 +80,10 @@ export async function htmlOf(history: History, assets: string, countsOnly: boole
     `url(data:font/ttf;base64,${await readFile(path.join(assets, font), 'base64')})`,
   );
   const script = `${host}\n${inspector}`.replace(/<(?=!--|\/?script)/gi, '\\x3c');
-  const data = JSON.stringify(await dataOf(history, countsOnly)).replaceAll('<', '\\u003c');
+  const data = JSON.stringify(await dataOf(open, countsOnly)).replaceAll('<', '\\u003c');
   const title = countsOnly
     ? 'Token counts'
-    : exportTitle(history.chat).replace(/[&<]/g, (character) => `&#${character.charCodeAt(0)};`);
+    : exportTitle(open.chat).replace(/[&<]/g, (character) => `&#${character.charCodeAt(0)};`);
   const allowed = createHash('sha256').update(script).digest('base64');
   return `<!doctype html>
 <html lang="en">

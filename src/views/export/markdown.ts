@@ -1,9 +1,11 @@
 import { conversationParts, messageKey, outputKey, resultKey } from '../../chat/prompt/conversation';
 import { fenceFor } from '../../chat/prompt/question/documents';
+import { partsInOrder } from '../../inspection/inspection';
 import { edit } from '../../request/edit';
 import { excerpt, isSwitchedOff, plainText } from '../../request/part';
 import type { Chat } from '../../rounds/chat';
-import type { Round, Transcript } from '../../rounds/transcript';
+import type { OpenChat } from '../../rounds/open-chat';
+import { isForeign, roundsOf, roundTitle, type Round, type Transcript } from '../../rounds/transcript';
 import { figure } from '../../shared/numbers';
 import { marksIn } from '../chat/review-view';
 
@@ -30,10 +32,36 @@ export function exportTitle({ title, transcript }: Chat): string {
     : title;
 }
 
-export function markdownOf(chat: Chat): string {
+export async function markdownOf(open: OpenChat): Promise<string> {
+  const sections = isForeign(open.chat.transcript) ? await sectionsOfRequests(open) : sectionsOfTurns(open.chat);
+  return `${[`# ${inline(exportTitle(open.chat))}`, ...sections].join('\n\n')}\n`;
+}
+
+/** Another program's chat has only its requests, so what each adds to the one before stands for the turns. */
+async function sectionsOfRequests({ chat, inspections }: OpenChat): Promise<string[]> {
+  const sections: string[] = [];
+  let known = new Set<string>();
+  let hasReply = false;
+  for (const round of roundsOf(chat.transcript)) {
+    const parts = partsInOrder((await inspections.bodyOf(round)).inspection);
+    for (const { key, layer, role, label, text } of parts) {
+      // The reply of the round before is written with that round.
+      if (known.has(key) || (role === 'assistant' && hasReply)) continue;
+      if (layer === 'toolResults') sections.push(`Result of ${inline(label)}:`, block(text));
+      else if (layer === 'message' || layer === 'conversation')
+        sections.push(role === 'assistant' ? '## Model' : '## User', block(text));
+    }
+    sections.push(...roundOf(round, (_, original) => original));
+    known = new Set(parts.map(({ key }) => key));
+    hasReply = round.outputs.length > 0;
+  }
+  return sections;
+}
+
+function sectionsOfTurns(chat: Chat): string[] {
   const textOf = chosenTexts(chat.transcript);
   const compactions = marksIn(chat.transcript);
-  const sections = chat.transcript.turns.flatMap((turn) => {
+  return chat.transcript.turns.flatMap((turn) => {
     const marks = compactions
       .filter(({ at }) => at === turn.id)
       .flatMap(({ text, summary }) => [`_${inline(text)}_`, ...(summary ? [block(summary)] : [])]);
@@ -48,13 +76,13 @@ export function markdownOf(chat: Chat): string {
       ...marks,
     ];
   });
-  return `${[`# ${inline(exportTitle(chat))}`, ...sections].join('\n\n')}\n`;
 }
 
-function roundOf({ id, round, request, reply, outputs, results, annotation, byHand }: Round, textOf: TextOf): string[] {
+function roundOf(round: Round, textOf: TextOf): string[] {
+  const { id, request, reply, outputs, results, annotation, byHand } = round;
   const billed = reply?.usage ? `, billed ${figure(reply.usage.input)} input tokens` : '';
   return [
-    `## Round ${round}`,
+    `## ${roundTitle(round)}`,
     byHand ? 'Written by hand' : inline(request.model) + billed,
     ...(annotation ? [`> **Note:** ${inline(annotation)}`] : []),
     ...outputs.flatMap((output, index) => {

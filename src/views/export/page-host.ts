@@ -1,7 +1,8 @@
 /** Runs in an exported page, and answers the inspector as the extension's host would. It can only show. */
-import { searchedPage } from '../inspector/pages';
+import { textDiff } from '../../inspection/text-diff';
+import { searchedPage, type TextRequest } from '../inspector/pages';
 import type { HostMessage, TextTarget, WebviewMessage } from '../protocol';
-import type { PartRow } from '../screens/inspector';
+import type { InspectorView, PartRow, TextPage } from '../screens/inspector';
 import type { PageData } from './page-data';
 
 /** The little of a browser that is used here. The rest of src is checked without the DOM's types. */
@@ -18,9 +19,12 @@ const rowOf = ([row]: readonly number[]) => JSON.parse(stringAt(row)) as PartRow
 const post = (message: HostMessage) => window.postMessage(JSON.stringify(message), '*');
 let chosen = rounds.length - 1;
 
+/** A part of the chosen round, or for `removed` of the round before. */
 const partFor = (target: TextTarget) =>
   'key' in target
-    ? rounds[chosen]?.layers.flatMap(({ parts }) => parts).find((part) => rowOf(part).key === target.key)
+    ? rounds[target.kind === 'removed' ? chosen - 1 : chosen]?.layers
+        .flatMap(({ parts }) => parts)
+        .find((part) => rowOf(part).key === target.key)
     : undefined;
 
 function textOf(target: TextTarget): string {
@@ -38,17 +42,9 @@ function show(): void {
     ...round.request,
     layers: round.layers.map((layer) => ({ ...layer, parts: layer.parts.map(rowOf) })),
   };
-  post({
-    type: 'inspector',
-    view: {
-      ...common,
-      request,
-      notices: round.notices,
-      selected: common.rounds[chosen]?.id,
-      running: false,
-      canUndo: false,
-    },
-  });
+  const selected = common.rounds[chosen]?.id;
+  const view: InspectorView = { ...common, request, selected, notices: round.notices, running: false, canUndo: false };
+  post({ type: 'view', delta: { kind: 'replace', value: view } });
 }
 
 function receive(message: WebviewMessage): void {
@@ -56,14 +52,13 @@ function receive(message: WebviewMessage): void {
   if (message.type === 'ready' || message.type === 'selectRound') show();
   else if (message.type === 'copy' && message.target !== 'curl')
     window.navigator.clipboard.writeText(textOf(message.target));
-  else if (message.type === 'readText') {
-    const page = searchedPage(textOf(message.target), message.page, message.find);
-    post({
-      type: 'text',
-      ticket: message.ticket,
-      page: { ...page, image: stringAt(partFor(message.target)?.[2]) || undefined },
-    });
-  }
+  else if (message.type === 'readText') post({ type: 'text', ticket: message.ticket, page: pageFor(message) });
+}
+
+function pageFor({ target, page, find }: TextRequest): TextPage {
+  if (target.kind === 'diff')
+    return { pieces: [], page: 0, pages: 1, diff: textDiff(textOf({ ...target, kind: 'removed' }), textOf(target)) };
+  return { ...searchedPage(textOf(target), page, find), image: stringAt(partFor(target)?.[2]) || undefined };
 }
 
 window.acquireVsCodeApi = () => ({ postMessage: receive });

@@ -1,83 +1,72 @@
-import { messageKey } from '../../chat/prompt/conversation';
-import type { Session } from '../../chat/session';
-import { countRequestFor } from '../../chat/side/provider-count';
-import { approvalOf } from '../../request/request';
-import { sizeOf } from '../../rounds/round-inspections';
-import { roundsOf, type Round } from '../../rounds/transcript';
+/** The one inspector view, for a chat from any source. */
+import { sizeOf } from '../../inspection/inspection';
+import type { Chat } from '../../rounds/chat';
+import type { OpenChat } from '../../rounds/open-chat';
+import { isForeign, isFromFile, roundsOf, type Round } from '../../rounds/transcript';
 import { reasonOf } from '../../workspace/errors';
-import { chatNotices, decisionOf, liveNotices, sideWords } from '../chat/notices';
-import { reviewView } from '../chat/review-view';
-import { toolsView } from '../chat/tools-view';
 import type { Notice } from '../screens/common';
-import type { InspectorView, RequestView } from '../screens/inspector';
-import { moneyOf, spentOn } from './money';
-import { requestView, type Shown } from './request-view';
-import { cardOf, named, sentRound } from './sent-rounds';
+import type { InspectorView, RoundVerb } from '../screens/inspector';
+import { requestView } from './request-view';
+import { cardOf, roundView, shownRound } from './sent-rounds';
+import { spentOn } from './spending';
+import type { Shown, Subject, Unsent } from './subject';
 
-type Drawn = Pick<InspectorView, 'request' | 'files' | 'notices' | 'decision'> & { shown?: Shown };
+export interface Drawn {
+  readonly view: InspectorView;
+  readonly shown?: Shown;
+}
 
-const callWaiting: Notice = {
-  severity: 'warning',
-  message: 'A tool call is waiting for you.',
-  fix: { label: 'Open the chat', action: 'openChat' },
-};
-
-/** With no round chosen, it follows the chat: the next request, or the one that is being answered. */
-export async function inspectorView(
-  session: Session,
-  chosen: string | undefined,
-): Promise<{ view: InspectorView; shown?: Shown }> {
-  const { live, phase, environment } = session;
-  const { transcript } = session.chat;
+/** With no round chosen, it follows the chat: the request that is not sent yet, or else the latest round. */
+export async function inspectorView(subject: Subject, chosen: string | undefined): Promise<Drawn> {
+  const { open, heading, running, replying } = subject;
+  if (!open) return { view: { heading, running, notices: subject.notices, rounds: [], canUndo: false } };
+  const { transcript } = open.chat;
   const rounds = roundsOf(transcript);
-  const busy = phase.kind === 'replying' || phase.kind === 'tools';
-  const replying = phase.kind === 'replying' ? rounds.at(-1) : undefined;
-  const round = rounds.find(({ id }) => id === chosen) ?? (busy && !session.side.held ? rounds.at(-1) : undefined);
-  const failed = (error: unknown): Drawn => ({ notices: [{ severity: 'error', message: reasonOf(error) }] });
-  const { shown, notices, ...drawn } = await (round
-    ? sentRound(session, round, rounds[round.round - 2], round === replying).catch(failed)
-    : nextRequest(session, rounds));
+  const unsent = await subject.unsent();
+  const round = rounds.find(({ id }) => id === chosen) ?? (unsent ? undefined : openingRound(rounds));
+  const { shown, notices, ...drawn } = round ? await drawRound(subject, open, round) : drawUnsent(unsent);
 
-  const cards = rounds.map((each) => cardOf(session, each, each === replying));
-  const next = session.side.held
-    ? { title: sideWords[session.side.held.purpose].title, detail: 'held, not sent' }
-    : phase.kind === 'idle'
-      ? { title: 'Draft', detail: 'not sent' }
-      : { title: `Round ${rounds.length + 1}`, detail: phase.kind === 'held' ? 'held, not sent' : 'preparing…' };
-  const nextShown = session.side.held ? session.side.held.shown : live;
+  const cards = rounds.map((each) => cardOf(open, each, replying.has(each.id)));
+  if (unsent)
+    cards.push({ title: unsent.title, detail: unsent.detail, size: unsent.shown && sizeOf(unsent.shown.inspection) });
   const view: InspectorView = {
     ...drawn,
-    // Rules and servers matter most while the calls of the last round are being decided.
-    tools:
-      live && (!round || (busy && round === rounds.at(-1)))
-        ? await toolsView(live, rounds, environment.analyst)
-        : undefined,
-    rounds:
-      busy && !session.side.held ? cards : [...cards, { ...next, size: nextShown && sizeOf(nextShown.inspection) }],
+    ...(await subject.extras?.(round)),
+    heading,
+    running,
+    rounds: cards,
     selected: round?.id,
-    isChat: true,
-    review: round || session.side.held ? undefined : await reviewView(session),
-    spent: spentOn(transcript, environment.preferences().models),
-    notices: [...chatNotices(session), ...(session.gate.question ? [callWaiting] : []), ...notices],
-    running: phase.kind !== 'idle',
+    verbs: round && roundVerbs.filter((verb) => verb !== 'fork' || !isForeign(transcript)),
+    spent: spentOn(transcript, open.environment.preferences().models),
+    notices: [...damageNotices(open.chat), ...subject.notices, ...notices],
     canUndo: !round && transcript.choices.size > 0,
   };
   return { view, shown };
 }
 
-async function nextRequest(session: Session, rounds: readonly Round[]): Promise<Drawn> {
-  const { live, side, draft, chat } = session;
-  const [decision, notices] = [decisionOf(session), liveNotices(session)];
-  const shown = side.held ? side.held.shown : live;
-  if (!live || !shown) return { decision, notices, files: side.held?.files };
-  const money = moneyOf(shown, live.settings, Date.now());
-  // Of the side requests, only a count is the next round in another form.
-  if (!shown.prompt) return { shown, request: requestView(shown, money, undefined), decision, notices };
-  const progress =
-    side.state?.request.purpose === 'count' ? 'counting' : !side.state && countRequestFor(live) ? 'offered' : undefined;
-  const request: RequestView = {
-    ...requestView(shown, money, await named(session, rounds.at(-1)), messageKey(draft.id)),
-    providerCount: chat.transcript.counts.get(approvalOf(live.request)) ?? progress,
-  };
-  return { shown, request, decision, notices };
+const roundVerbs: readonly RoundVerb[] = ['fork', 'compare', 'annotate', 'export'];
+
+/** A file is read from its start, and a chat is followed at its end. */
+const openingRound = (rounds: readonly Round[]) => (rounds[0] && isFromFile(rounds[0]) ? rounds[0] : rounds.at(-1));
+
+type Selection = Pick<InspectorView, 'request' | 'files' | 'notices' | 'decision'> & { readonly shown?: Shown };
+
+async function drawRound(subject: Subject, open: OpenChat, round: Round): Promise<Selection> {
+  try {
+    const sent = await shownRound(open, round);
+    const shown = { ...sent, prompt: await subject.changeableParts?.(sent.request) };
+    return { shown, ...roundView(open, round, shown, subject.replying.has(round.id)) };
+  } catch (error) {
+    return { notices: [{ severity: 'error', message: reasonOf(error) }] };
+  }
+}
+
+function drawUnsent(unsent: Unsent | undefined): Selection {
+  const { shown, notices = [], decision, files, providerCount, typedPart } = unsent ?? {};
+  return { shown, notices, decision, files, request: shown && { ...requestView(shown, typedPart), providerCount } };
+}
+
+export function damageNotices({ damagedLines }: Chat): Notice[] {
+  const message = `This chat’s log is damaged at line ${damagedLines.slice(0, 5).join(', ')}. The rest is shown.`;
+  return damagedLines.length ? [{ severity: 'error', message }] : [];
 }

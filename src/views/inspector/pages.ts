@@ -20,7 +20,8 @@ export function searchedPage(text: string, wanted: number, find: TextRequest['fi
   // A page never ends between the halves of a surrogate pair.
   const edge = (page: number) =>
     page * pageCharacters - Number((text.codePointAt(page * pageCharacters - 1) ?? 0) > 0xffff);
-  const [from, to] = [edge(place.page), edge(place.page + 1)];
+  const from = edge(place.page);
+  const to = edge(place.page + 1);
   const onPage = starts.filter((start) => start >= from && start < to);
   const cuts = [from, ...onPage.flatMap((start) => [start, start + (find?.query.length ?? 0)]), to];
   const pieces = cuts.slice(1).map((end, index) => text.slice(cuts[index], end));

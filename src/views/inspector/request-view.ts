@@ -1,72 +1,84 @@
-import type { Live } from '../../chat/next-request';
-import type { Outlook } from '../../chat/outlook';
-import { changesBetween } from '../../inspection/changes';
+import { changesBetween, type Change } from '../../inspection/changes';
+import type { Inspected, InspectedPart, Inspection } from '../../inspection/inspection';
 import { editableText } from '../../request/edit';
-import { withNote } from '../../request/part';
-import type { Inspected } from '../../rounds/round-inspections';
-import { findingRows } from '../finding-rows';
-import type { InspectorView, LayerRow, Money, RequestView } from '../screens/inspector';
+import { withNote, type Prompt } from '../../request/part';
+import { bodyBytes } from '../../request/segments';
+import { findingRows, type Reach } from '../finding-rows';
+import type { LayerRow, PartRow, RequestView } from '../screens/inspector';
+import type { Shown } from './subject';
 
-/** The request that the inspector has on the screen. Texts are read from this, and never from a later one. */
-export type Shown = Inspected & Outlook & Partial<Omit<Live, 'request'>>;
-
-/** What an inspector shows: a chat, or a file of requests. */
-export interface Subject {
-  view(chosen: string | undefined): Promise<{ view: InspectorView; shown?: Shown }>;
-  /** Works out some of the sizes that the strip still lacks. False when it has them all. */
-  measure(): Promise<boolean>;
-}
-
-/** `composerPart` is the message that is being typed, which is edited where it is typed. */
-export function requestView(
-  shown: Shown,
-  money: Money,
-  earlier: (Inspected & { name: string }) | undefined,
-  composerPart?: string,
-): RequestView {
-  const { request, inspection, prompt = [], spared, staleness, forecast } = shown;
-  const { findings: _findings, dismissed: _dismissed, toolText: _toolText, ...summary } = inspection;
-  const changes = earlier ? changesBetween(earlier.inspection, inspection) : [];
-  const changeOf = new Map(changes.map((change) => [change.key, change]));
-  const stale = new Set(staleness?.parts.map(({ key }) => key));
-  const switchable = new Set(prompt.map(({ key }) => key));
-  const editable = new Set(prompt.flatMap(({ key, content }) => (editableText(content) === undefined ? [] : [key])));
-  // What stands before the conversation is never compacted, and a note is pinned in its file.
-  const pinnable = new Set(
-    prompt.flatMap(({ key, from, layer, leftOut, compacted }) =>
-      from && layer !== 'memory' && (!leftOut || compacted) ? [key] : [],
-    ),
-  );
-  const layers = inspection.layers.map(({ parts, ...layer }): LayerRow => {
-    const was = earlier?.inspection.layers.find((each) => each.layer === layer.layer)?.tokens ?? 0;
+/** `typedPart` is the message that is being typed, which is edited where it is typed. */
+export function requestView(shown: Shown, typedPart?: string): RequestView {
+  const { request, inspection, money, earlier, prompt, live } = shown;
+  const { findings: _findings, dismissed: _dismissed, toolText: _toolText, forecast, ...summary } = inspection;
+  const { changes, rowsByLayer } = rowsOf(shown, typedPart);
+  const layers = inspection.layers.map(({ layer, title, tokens }, index): LayerRow => {
+    const was = earlier?.inspection.layers.find((each) => each.layer === layer)?.tokens ?? 0;
     return {
-      ...layer,
-      cached: money.cache?.tokens ? (forecast?.layers[layer.layer] ?? 0) : 0,
-      delta: earlier ? layer.tokens - was : 0,
-      parts: parts.map(({ text: _text, image, ...part }) => ({
-        editable: editable.has(part.key) && !part.leftOut && !part.placeholder && part.key !== composerPart,
-        pinnable: pinnable.has(part.key),
-        fixed: shown.prompt && !switchable.has(part.key),
-        isImage: image !== undefined,
-        spared: spared?.get(part.key),
-        change: changeOf.get(part.key),
-        ...(stale.has(part.key) ? withNote(part, 'stale') : part),
-      })),
+      layer,
+      title,
+      tokens,
+      cached: money.cache?.tokens ? (forecast?.layers[layer] ?? 0) : 0,
+      delta: earlier ? tokens - was : 0,
+      parts: rowsByLayer[index] ?? [],
     };
   });
-  const { url, headers, digest, body } = request;
+  const { url, headers, digest } = request;
   return {
     ...summary,
     ...money,
     layers,
-    findings: findingRows(inspection, shown.prompt !== undefined),
+    findings: findingRows(inspection, reachOf(shown)),
     url,
     headers,
     digest,
-    bytes: Buffer.byteLength(body),
-    live: shown.prompt !== undefined,
-    ownModel: shown.settings && true,
+    bytes: bodyBytes(request),
+    live: prompt !== undefined,
+    ownModel: live && true,
     changes: earlier && { since: earlier.name, parts: changes, settings: changedSettings(earlier, shown) },
+  };
+}
+
+export const reachOf = ({ prompt, live }: Shown): Reach => (live ? 'assembly' : prompt ? 'choices' : 'nothing');
+
+interface Rows {
+  readonly changes: readonly Change[];
+  readonly rowsByLayer: readonly (readonly PartRow[])[];
+}
+
+/** A view is drawn again whenever anything around the request changes, and its rows are most of the work. */
+const lastRows = new WeakMap<Inspection, { earlier?: Inspection; prompt?: Prompt; typedPart?: string; rows: Rows }>();
+
+function rowsOf(shown: Shown, typedPart: string | undefined): Rows {
+  const { inspection, prompt } = shown;
+  const earlier = shown.earlier?.inspection;
+  const last = lastRows.get(inspection);
+  if (last && last.earlier === earlier && last.prompt === prompt && last.typedPart === typedPart) return last.rows;
+  const changes = earlier ? changesBetween(earlier, inspection) : [];
+  const rowOf = rowMaker(shown, changes, typedPart);
+  const rows = { changes, rowsByLayer: inspection.layers.map(({ parts }) => parts.map(rowOf)) };
+  lastRows.set(inspection, { earlier, prompt, typedPart, rows });
+  return rows;
+}
+
+function rowMaker({ prompt, live }: Shown, changes: readonly Change[], typedPart: string | undefined) {
+  const changeOf = new Map(changes.map((change) => [change.key, change]));
+  const changeable = new Map(prompt?.map((part) => [part.key, part]));
+  const stale = new Set(live?.staleness.parts.map(({ key }) => key));
+  return ({ text: _text, position: _position, image, ...part }: InspectedPart): PartRow => {
+    const { key, leftOut, placeholder } = part;
+    const own = changeable.get(key);
+    const hasText = own !== undefined && editableText(own.content) !== undefined;
+    return {
+      editable: hasText && !leftOut && !placeholder && key !== typedPart,
+      // What stands before the conversation is never compacted, and a note is pinned in its file.
+      pinnable: own?.from !== undefined && own.layer !== 'memory' && (!own.leftOut || own.compacted !== undefined),
+      fixed: prompt && !own,
+      isImage: image !== undefined,
+      spared: live?.spared.get(key),
+      change: changeOf.get(key),
+      ...(stale.has(key) ? withNote(part, 'stale') : part),
+    };
   };
 }
 

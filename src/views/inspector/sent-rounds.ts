@@ -1,76 +1,80 @@
 /** What the inspector, a comparison and an export all show of the rounds that were sent. */
-import { outlookOf } from '../../chat/outlook';
+import { moneyOf } from '../../inspection/cost';
+import { cutWarning, looksCut } from '../../inspection/fit';
+import type { Size } from '../../inspection/inspection';
 import { approvalOf } from '../../request/request';
 import { modelAt } from '../../request/seal';
-import type { Chat } from '../../rounds/chat';
-import type { RequestInspections } from '../../rounds/round-inspections';
-import type { Round } from '../../rounds/transcript';
-import { figure } from '../../shared/numbers';
-import type { Surroundings } from '../../sources/capture/captured-chat';
-import { billNotices } from '../chat/notices';
+import type { OpenChat } from '../../rounds/open-chat';
+import { timeOf } from '../../rounds/round-inspections';
+import { isFromFile, roundsOf, roundTitle, type Round } from '../../rounds/transcript';
+import { figure, signed } from '../../shared/numbers';
+import { warningsOf } from '../hold-notices';
 import { roundOutputs } from '../outputs';
 import type { Notice } from '../screens/common';
 import type { RequestView, RoundCard } from '../screens/inspector';
-import { billedCost, moneyOf } from './money';
-import { requestView, type Shown } from './request-view';
+import { requestView } from './request-view';
+import { billedCost } from './spending';
+import type { Shown } from './subject';
 
-export interface History {
-  readonly chat: Chat;
-  readonly inspections: RequestInspections<Round>;
-  readonly environment: Pick<Surroundings, 'preferences'>;
+/** A round as the one that Changes compares with. One that cannot be loaded gives nothing. */
+export async function earlierRound({ inspections }: OpenChat, round: Round | undefined): Promise<Shown['earlier']> {
+  const inspected = round && (await inspections.bodyOf(round).catch(() => undefined));
+  return inspected && { ...inspected, name: roundTitle(round).toLowerCase() };
 }
 
-export async function named({ inspections }: History, round: Round | undefined) {
-  const inspected = round && (await inspections.of(round).catch(() => undefined));
-  return inspected && { ...inspected, name: `round ${round.round}` };
+export async function shownRound(open: OpenChat, round: Round): Promise<Shown> {
+  const inspected = await open.inspections.ofRound(round);
+  const model = modelAt(round.request, open.environment.preferences().models);
+  const earlier = await earlierRound(open, roundsOf(open.chat.transcript)[round.round - 2]);
+  return { ...inspected, round, earlier, money: moneyOf(inspected.inspection, model, timeOf(round)) };
 }
 
-export async function sentRound(
-  history: History,
+export function roundView(
+  { chat, inspections, environment }: OpenChat,
   round: Round,
-  before: Round | undefined,
+  shown: Shown,
   replying = false,
-): Promise<{ shown: Shown; request: RequestView; notices: Notice[] }> {
-  const { inspections, chat } = history;
-  const { models } = history.environment.preferences();
-  const inspected = await inspections.of(round);
-  const shown = { ...inspected, ...(await outlookOf(inspected, chat.transcript, inspections, round)) };
-  const { reply } = round;
+): { request: RequestView; notices: Notice[] } {
+  const { reply, byHand, annotation } = round;
+  const noReply = replying ? 'The reply is on its way.' : 'This round was interrupted before its reply was saved.';
   const request: RequestView = {
-    ...requestView(shown, moneyOf(shown, modelAt(round.request, models), round.sentAt), await named(history, before)),
-    providerCount: chat.transcript.counts.get(approvalOf(inspected.request)),
-    byHand: round.byHand,
+    ...requestView(shown),
+    providerCount: chat.transcript.counts.get(approvalOf(shown.request)),
+    byHand,
     reply: reply && {
       ...reply,
       outputs: roundOutputs(round, () => undefined),
-      cost: billedCost(round.request, reply, models),
+      cost: billedCost(round.request, reply, environment.preferences().models),
     },
-    ...(!reply && {
-      noReply: replying ? 'The reply is on its way.' : 'This round was interrupted before its reply was saved.',
-    }),
+    noReply: reply || isFromFile(round) ? undefined : noReply,
   };
-  const annotation: Notice[] = round.annotation ? [{ severity: 'hint', message: `Note: ${round.annotation}` }] : [];
-  return {
-    shown,
-    request,
-    notices: [...annotation, ...capturedNotices(round), ...billNotices(round, inspections.sizeOf(round))],
-  };
+  const note: Notice[] = annotation ? [{ severity: 'hint', message: `Note: ${annotation}` }] : [];
+  return { request, notices: [...note, ...capturedNotices(round), ...billNotices(round, inspections.sizeOf(round))] };
 }
 
-function capturedNotices({ request: { captured }, reply }: Round): Notice[] {
-  const { masked, changed } = captured ?? {};
-  const notices: (Notice | false | '' | undefined)[] = [
-    masked && {
-      severity: 'error',
-      message: `A secret was sent in this round, and is masked in this copy. ${masked.join(' ')}`,
-    },
-    captured && reply?.error && { severity: 'warning', message: reply.error },
-    changed && { severity: 'hint', message: 'This is the request as it was sent, with your changes.' },
+function capturedNotices(round: Round): Notice[] {
+  const { captured } = round.request;
+  if (!captured) return [];
+  const notices = warningsOf([round.reply?.error]);
+  if (captured.masked) {
+    const what = isFromFile(round) ? 'This request held a secret, which' : 'A secret was sent in this round, and';
+    notices.unshift({ severity: 'error', message: `${what} is masked in this copy. ${captured.masked.join(' ')}` });
+  }
+  if (captured.changed)
+    notices.push({ severity: 'hint', message: 'This is the request as it was sent, with your changes.' });
+  return notices;
+}
+
+/** What a round's bill says about how its request was read. */
+export function billNotices({ reply }: Round, size: Size | undefined): Notice[] {
+  const messages = [
+    size && reply?.usage && looksCut(size, reply.usage.input) && cutWarning(size, reply.usage.input),
+    reply?.dropped && `The provider dropped earlier thinking from this request (${reply.dropped} in all).`,
   ];
-  return notices.filter((notice) => typeof notice === 'object');
+  return messages.flatMap((message) => (message ? [{ severity: 'warning', message }] : []));
 }
 
-export function cardOf({ inspections, environment }: History, round: Round, replying = false): RoundCard {
+export function cardOf({ inspections, environment }: OpenChat, round: Round, replying = false): RoundCard {
   const { id, request, reply, compactions, annotation } = round;
   const size = inspections.sizeOf(round);
   const free = round.byHand === true || (reply?.stop === 'failed' && !reply.outputs.length && !reply.usage);
@@ -79,7 +83,7 @@ export function cardOf({ inspections, environment }: History, round: Round, repl
     : [reply?.usage?.input, billedCost(request, reply, environment.preferences().models)];
   return {
     id,
-    title: `Round ${round.round}`,
+    title: roundTitle(round),
     detail: roundDetail(round, size?.tokens, replying),
     size,
     billed,
@@ -89,7 +93,9 @@ export function cardOf({ inspections, environment }: History, round: Round, repl
   };
 }
 
-function roundDetail({ reply, byHand }: Round, predicted: number | undefined, replying: boolean): string {
+function roundDetail(round: Round, predicted: number | undefined, replying: boolean): string {
+  const { reply, byHand, request } = round;
+  if (isFromFile(round)) return request.model || 'no model named';
   if (!reply) return replying ? 'replying…' : 'interrupted';
   const calls = new Set(reply.outputs.flatMap((output) => (output.kind === 'call' ? [output.name] : [])));
   const words = {
@@ -101,8 +107,6 @@ function roundDetail({ reply, byHand }: Round, predicted: number | undefined, re
     failed: 'failed',
   };
   if (!reply.usage) return (byHand ? 'by hand · ' : '') + words[reply.stop];
-  const difference = reply.usage.input - (predicted ?? 0);
-  const beside =
-    predicted === undefined ? '' : ` (${difference < 0 ? '−' : difference ? '+' : '±'}${figure(Math.abs(difference))})`;
+  const beside = predicted === undefined ? '' : ` (${signed(reply.usage.input - predicted)})`;
   return `billed ${figure(reply.usage.input)}${beside} · ${words[reply.stop]}`;
 }

@@ -8,20 +8,27 @@ import { describeImage } from '../../workspace/image';
 import type { TextTarget } from '../protocol';
 import type { TextPage } from '../screens/inspector';
 import { pageAt, searchedPage, type TextRequest } from './pages';
-import type { Shown } from './request-view';
+import type { Shown } from './subject';
 
 const pageTokens = 5000;
 
-export function wholeText({ request, inspection, prompt }: Shown, target: TextTarget): string {
+const partIn = (inspection: Inspection | undefined, key: string) =>
+  inspection && partsOf(inspection).find((part) => part.key === key);
+
+export const textOfPart = (inspection: Inspection | undefined, key: string): string =>
+  partIn(inspection, key)?.text ?? '';
+
+export function wholeText({ request, inspection, earlier, prompt }: Shown, target: TextTarget): string {
   if (target.kind === 'toolText') return inspection.toolText;
   if ('pretty' in target) {
     const exact = target.kind === 'body' ? request.body : toolsPayload(request.body, inspection);
     return target.pretty && exact ? JSON.stringify(JSON.parse(exact), null, 2) : exact;
   }
+  if (target.kind === 'removed') return textOfPart(earlier?.inspection, target.key);
   const unsent = prompt?.find(({ key }) => key === target.key);
   if (target.kind === 'editable') return (unsent && editableText(unsent.content)) ?? '';
   if (unsent?.leftOut) return plainText(unsent.content);
-  return partsOf(inspection).find(({ key }) => key === target.key)?.text ?? '';
+  return textOfPart(inspection, target.key);
 }
 
 /** The `tools` field as it stands in the body. Where tools lie elsewhere too, all of them as one list. */
@@ -38,7 +45,13 @@ export async function textPage(shown: Shown, { target, page, find }: TextRequest
     const place = pageAt(page, tokens.length, pageTokens);
     return { ...place, pieces: tokens.slice(place.page * pageTokens, (place.page + 1) * pageTokens) };
   }
-  const image = target.kind === 'part' && imageUrl(partsOf(shown.inspection).find(({ key }) => key === target.key));
+  const before = shown.earlier?.inspection;
+  if (target.kind === 'diff') {
+    const diff = await analyst.textDiff(textOfPart(before, target.key), textOfPart(shown.inspection, target.key));
+    return { pieces: [], page: 0, pages: 1, diff };
+  }
+  const isPart = target.kind === 'part' || target.kind === 'removed';
+  const image = isPart && imageUrl(partIn(target.kind === 'part' ? shown.inspection : before, target.key));
   if (image) return { pieces: [], page: 0, pages: 1, image };
   const text = wholeText(shown, target);
   return target.kind === 'editable' ? { pieces: [text], page: 0, pages: 1 } : searchedPage(text, page, find);

@@ -1,8 +1,7 @@
 /** What the chat draws. */
 import type { CallQuestion } from '../../chat/calls/call-gate';
-import type { Attachable } from '../../chat/prompt/question/attachment';
-import type { Inspection } from '../../inspection/inspection';
-import type { Size } from '../../rounds/round-inspections';
+import type { Inspection, Size } from '../../inspection/inspection';
+import type { Attachable } from '../../rounds/turns';
 import type { Decision, FindingRow, Notice, ShownOutput } from './common';
 
 export interface Mention {

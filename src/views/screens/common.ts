@@ -1,7 +1,7 @@
 /** What both webviews draw. */
 import * as z from 'zod';
 import type { Output } from '../../formats/content';
-import type { Finding } from '../../inspection/findings/rule';
+import type { Finding } from '../../inspection/inspection';
 
 export const actionSchema = z.enum([
   'inspect',
@@ -30,7 +30,6 @@ export const actionSchema = z.enum([
   'compact',
   'closeReview',
   'pickAutoCompact',
-  'exportChat',
   'pickToolMode',
   'showChange',
   'newTool',

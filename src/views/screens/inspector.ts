@@ -1,13 +1,12 @@
 /** What the inspector draws. */
 import type { ServerState } from '../../chat/tools/mcp/servers';
-import type { Prices } from '../../formats/model-settings';
 import type { Reply } from '../../formats/reply';
-import type { Forecast } from '../../inspection/cache';
 import type { Change } from '../../inspection/changes';
+import type { Money } from '../../inspection/cost';
 import type { Fact } from '../../inspection/facts';
-import type { InspectedLayer, InspectedPart, Inspection } from '../../inspection/inspection';
+import type { InspectedLayer, InspectedPart, Inspection, Size } from '../../inspection/inspection';
+import type { DiffPiece } from '../../inspection/text-diff';
 import type { CompactionMethod } from '../../request/part';
-import type { Size } from '../../rounds/round-inspections';
 import type { Decision, FindingRow, Notice, ShownOutput } from './common';
 
 export interface RoundCard {
@@ -23,7 +22,7 @@ export interface RoundCard {
   readonly annotation?: string;
 }
 
-export interface PartRow extends Omit<InspectedPart, 'text' | 'image'> {
+export interface PartRow extends Omit<InspectedPart, 'text' | 'image' | 'position'> {
   readonly editable: boolean;
   readonly pinnable?: boolean;
   /** Set when it has no switch, as with a call in another agent's request. */
@@ -41,21 +40,8 @@ export interface LayerRow extends Omit<InspectedLayer, 'parts'> {
   readonly delta: number;
 }
 
-/** Amounts are in US dollars, and absent when the model has no known prices. */
-export interface Money {
-  readonly prices?: Prices;
-  /** Of the input, as forecast. */
-  readonly cost?: number;
-  /** Absent for a model whose cache is not known. */
-  readonly cache?: {
-    readonly tokens: number;
-    /** Set when the cache's lifetime has passed, to what it would have served. */
-    readonly expired?: number;
-    readonly difference?: Forecast['difference'] & { readonly cost?: number };
-  };
-}
-
-export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 'dismissed' | 'toolText'>, Money {
+export interface RequestView
+  extends Omit<Inspection, 'layers' | 'findings' | 'dismissed' | 'toolText' | 'forecast'>, Money {
   readonly findings: readonly FindingRow[];
   /** The provider's own count, or how far the user is from getting one. */
   readonly providerCount?: number | 'offered' | 'counting';
@@ -64,7 +50,7 @@ export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 'd
   readonly headers: Readonly<Record<string, string>>;
   readonly digest: string;
   readonly bytes: number;
-  /** Whether it can still be changed. */
+  /** Whether its parts can be switched and edited. */
   readonly live: boolean;
   /** Set when its model is the chat's, and has options to set. */
   readonly ownModel?: boolean;
@@ -82,7 +68,7 @@ export interface RequestView extends Omit<Inspection, 'layers' | 'findings' | 'd
 }
 
 export interface ToolsView {
-  /** How often each tool was called in this chat, by its part's id. */
+  /** How often each tool was called in this chat, by its part's key. */
   readonly calls: Readonly<Record<string, number>>;
   readonly servers: readonly (Pick<ServerState, 'name' | 'status' | 'reason' | 'output'> & {
     readonly parts: readonly string[];
@@ -135,14 +121,16 @@ export interface Comparison {
   readonly changes: readonly Change[];
 }
 
+export type RoundVerb = 'fork' | 'compare' | 'annotate' | 'export';
+
 export interface InspectorView {
-  /** For captured chats, a line above all else. */
-  readonly capture?: { readonly title: string; readonly hold?: string };
+  /** A line above all else, for any chat but our own. `hold` is set while capture is on. */
+  readonly heading?: { readonly title: string; readonly icon: string; readonly hold?: string };
   readonly review?: ReviewView;
   /** In place of all else. */
   readonly comparison?: Comparison;
-  /** Set when its rounds are a chat's, and can be forked, compared and annotated. */
-  readonly isChat?: boolean;
+  /** What can be done with the selected round. An exported page can do nothing. */
+  readonly verbs?: readonly RoundVerb[];
   /** For the next request, or the one that is being answered. */
   readonly tools?: ToolsView;
   readonly rounds: readonly RoundCard[];
@@ -163,6 +151,8 @@ export interface TextPage {
   readonly pieces: readonly string[];
   readonly page: number;
   readonly pages: number;
+  /** For `diff`, in place of the pieces. */
+  readonly diff?: readonly DiffPiece[];
   /** A data URL, when the part is an image. */
   readonly image?: string;
   /** How many matches the whole text has, which is the current one, and which piece that is. */

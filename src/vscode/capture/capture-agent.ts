@@ -1,9 +1,9 @@
 /** "Capture an Agent": a terminal that is pointed at the proxy, or an address to paste. */
 import * as vscode from 'vscode';
 import { quoted } from '../../request/sending/curl';
+import { captureHoldSettings } from '../../rounds/hold-policy';
 import { argumentsFor, environmentFor } from '../../sources/agents/launch';
-import { captureHolds } from '../../sources/capture/capture';
-import { captureHoldTitles } from '../../views/inspector/captured-view';
+import { captureHoldTitles } from '../../views/inspector/recorded-subject';
 import { InputError } from '../../workspace/errors';
 import { chooseCaptureHold, readCaptureSettings, readUpstreams, section } from '../settings/settings';
 import type { Capturing } from './capturing';
@@ -73,7 +73,7 @@ export async function pickCaptureHold(): Promise<void> {
     finding: 'A request waits for a new warning or error',
     every: 'Each request waits for you',
   };
-  const items = captureHolds.map((hold) => ({
+  const items = captureHoldSettings.map((hold) => ({
     label: `$(${hold === readCaptureSettings().hold ? 'check' : 'blank'}) ${captureHoldTitles[hold]}`,
     description: details[hold],
     hold,

@@ -2,7 +2,7 @@
 import { rm } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { listChats } from '../../rounds/log/chat-list';
-import { captureHoldTitles } from '../../views/inspector/captured-view';
+import { captureHoldTitles } from '../../views/inspector/recorded-subject';
 import { readCaptureSettings } from '../settings/settings';
 import { throttled } from '../throttled';
 import type { Capturing } from './capturing';
@@ -24,16 +24,16 @@ export function capturedList(capturing: Capturing): vscode.Disposable {
       onDidChangeTreeData: changed.event,
       async getChildren() {
         const live = capture.chats
-          .filter((each) => each.chat.saved || capture.waiting.some(({ chat }) => chat === each))
+          .filter((each) => each.chat.saved || capture.holdIn(each))
           .reverse()
           .map((each): Row => {
-            const held = capture.waiting.some(({ chat }) => chat === each);
+            const held = capture.holdIn(each);
             const { length } = each.chat.transcript.allRounds;
             return {
               file: each.chat.file,
               title: each.title,
               detail: held ? 'held' : `${length} ${length === 1 ? 'round' : 'rounds'}`,
-              icon: held ? 'debug-pause' : each.last.aside ? 'type-hierarchy-sub' : 'radio-tower',
+              icon: held ? 'debug-pause' : each.end.conversation.aside ? 'type-hierarchy-sub' : 'radio-tower',
             };
           });
         const saved = (await listChats(capturing.directory, mostListed)).filter(
@@ -61,19 +61,20 @@ export function capturedList(capturing: Capturing): vscode.Disposable {
   });
   const status = vscode.window.createStatusBarItem('contextInspector.capture', vscode.StatusBarAlignment.Right, 99);
   Object.assign(status, { name: 'Context Inspector: Capture', command: 'contextInspector.showCaptured' });
-  let keys = '';
+  let lastContext = '';
   const update = () => {
-    const [{ length: held }, { isOn, storedBytes }, { hold, megabytes }] = [
-      capture.waiting,
-      capturing,
-      readCaptureSettings(),
-    ];
+    const { length: held } = capture.waiting;
+    const { isOn, storedBytes } = capturing;
+    const { hold, megabytes } = readCaptureSettings();
     status.text = held ? `$(debug-pause) ${held} captured, held` : '$(radio-tower) Capturing';
     status.tooltip = `${captureHoldTitles[hold]}. Click to inspect.`;
     status.backgroundColor = held ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
-    status[isOn || held ? 'show' : 'hide']();
+    if (isOn || held) status.show();
+    else status.hide();
     view.description = `${(storedBytes / 1e6).toFixed(1)} of ${megabytes} MB`;
-    if (keys === (keys = `${isOn} ${held > 0}`)) return;
+    const context = `${isOn} ${held > 0}`;
+    if (context === lastContext) return;
+    lastContext = context;
     void vscode.commands.executeCommand('setContext', 'contextInspector.capturing', isOn);
     void vscode.commands.executeCommand('setContext', 'contextInspector.captureHeld', held > 0);
   };
@@ -91,7 +92,7 @@ export function capturedList(capturing: Capturing): vscode.Disposable {
 export async function deleteCaptured(capturing: Capturing, { file, title }: Row): Promise<void> {
   const detail = 'Its log is removed from the disk, and your changes to its requests no longer apply.';
   if (!(await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail }, 'Delete'))) return;
-  for (const waiting of capturing.capture.waiting) if (waiting.chat.chat.file === file) waiting.refuse();
+  for (const hold of capturing.capture.waiting) if (hold.offered.chat.chat.file === file) hold.decline('refused');
   capturing.capture.forget(file);
   await rm(file, { force: true });
   capturing.tidy();

@@ -2,15 +2,14 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Environment } from '../../chat/environment';
-import type { Finding } from '../../inspection/findings/rule';
+import type { Finding } from '../../inspection/inspection';
 import { Chat } from '../../rounds/chat';
 import { newChatFile } from '../../rounds/log/chat-list';
 import { prune } from '../../rounds/log/pruning';
-import { Capture } from '../../sources/capture/capture';
-import type { CapturedChat } from '../../sources/capture/captured-chat';
-import type { Call } from '../../sources/capture/incoming';
+import { Capture, type CapturedRequest } from '../../sources/capture/capture';
+import type { Incoming } from '../../sources/capture/incoming';
 import { startProxy, type Proxy } from '../../sources/proxy/proxy';
+import type { EditorEnvironment } from '../environment';
 import { withoutLinks } from '../report-errors';
 import { readCaptureSettings } from '../settings/settings';
 import { throttled } from '../throttled';
@@ -35,7 +34,7 @@ export class Capturing {
 
   constructor(
     private readonly context: vscode.ExtensionContext,
-    readonly environment: Environment,
+    readonly environment: EditorEnvironment,
     private readonly ownChats: string,
   ) {
     this.directory = path.join(ownChats, '..', 'captured');
@@ -45,9 +44,11 @@ export class Capturing {
       logFor: () => new Chat(newChatFile(this.directory)),
       onChange: () => this.changed.fire(),
       onEvent: this.onEvent,
-      onRound: (chat, { inspection }) => {
-        this.warnOfSecrets(chat, inspection.findings);
-        [this.lastFindings, this.lastProblem] = [inspection.findings, undefined];
+      onRound: (sent) => {
+        const { inspection } = sent;
+        this.warnOfSecrets(sent);
+        this.lastFindings = inspection.findings;
+        this.lastProblem = undefined;
         this.tidy();
       },
     });
@@ -70,7 +71,7 @@ export class Capturing {
 
   /** What is held is not sent, and its client is told so. */
   async stop(): Promise<void> {
-    for (const waiting of this.capture.waiting) if (!waiting.call.hold) waiting.refuse('stopped');
+    for (const hold of this.capture.waiting) if (!hold.offered.incoming.hold) hold.decline('stopped');
     await setImmediate();
     const { proxy } = this;
     this.proxy = undefined;
@@ -90,13 +91,13 @@ export class Capturing {
   };
 
   /** Once for each secret, since the agent sends it again in every round. */
-  private warnOfSecrets({ chat, last }: CapturedChat, findings: readonly Finding[]): void {
-    const news = findings.filter(
-      ({ rule, key }) => rule === 'secret' && !this.warnedOf.has(key) && this.warnedOf.add(key),
-    );
-    if (!news[0]) return;
+  private warnOfSecrets({ chat: { chat }, conversation, inspection }: CapturedRequest): void {
+    const secrets = inspection.findings.filter(({ rule }) => rule === 'secret');
+    const first = secrets.find(({ key }) => !this.warnedOf.has(key));
+    for (const { key } of secrets) this.warnedOf.add(key);
+    if (!first) return;
     void vscode.window
-      .showWarningMessage(withoutLinks(`${last.client.name} sent a secret. ${news[0].message}`), 'Inspect')
+      .showWarningMessage(withoutLinks(`${conversation.client.name} sent a secret. ${first.message}`), 'Inspect')
       .then((chosen) => chosen && vscode.commands.executeCommand('contextInspector.showCaptured', chat.file));
   }
 
@@ -109,7 +110,7 @@ export class Capturing {
       secret,
       onEvent: this.onEvent,
       onlyWatches: () => this.capture.onlyWatches,
-      onCall: (call: Call) => void this.capture.take(call),
+      onCall: (incoming: Incoming) => void this.capture.take(incoming),
     };
     const port = workspaceState.get<number>('capturePort');
     const proxy = await startProxy({ ...options, port }).catch(() => {
@@ -125,13 +126,8 @@ export class Capturing {
 
   private async prune(): Promise<void> {
     const { megabytes } = readCaptureSettings();
-    const { chats, waiting } = this.capture;
-    const busy = chats.filter(
-      (each) =>
-        each.open.size ||
-        each.choices.length ||
-        Date.now() - each.usedAt < activeMilliseconds ||
-        waiting.some(({ chat }) => chat === each),
+    const busy = this.capture.chats.filter(
+      (each) => this.capture.isInUse(each) || Date.now() - each.usedAt < activeMilliseconds,
     );
     const { removed, bytes } = await prune(
       { own: this.ownChats, captured: this.directory },

@@ -1,13 +1,13 @@
 /** Offers the user's models to Copilot Chat and other extensions. Their requests are captured, and held as the chat's are. */
 import * as vscode from 'vscode';
-import { argumentsOf } from '../../formats/content';
-import { objectOf } from '../../formats/json';
-import { modelName, type ModelSettings } from '../../formats/model-settings';
+import { argumentsOf, type Content } from '../../formats/content';
+import type { ModelSettings } from '../../formats/model-settings';
 import type { Reply } from '../../formats/reply';
 import { windowOf } from '../../models/catalogue';
-import { plainText, type Content, type Part } from '../../request/part';
-import { seal } from '../../request/seal';
+import { modelName } from '../../models/options';
+import { plainText } from '../../request/part';
 import { send, type Progress } from '../../request/sending/send';
+import { editorRequest } from '../../sources/editor-models/request';
 import { InputError } from '../../workspace/errors';
 import { usableModels } from '../settings/settings';
 import type { Capturing } from './capturing';
@@ -47,33 +47,6 @@ function contentsOf({ role, content }: vscode.LanguageModelChatRequestMessage): 
   });
 }
 
-function requestFor(
-  settings: ModelSettings,
-  messages: readonly vscode.LanguageModelChatRequestMessage[],
-  { tools = [], toolMode }: vscode.ProvideLanguageModelChatResponseOptions,
-) {
-  const definitions = tools.map(({ name, description, inputSchema }): Content => ({
-    kind: 'tool',
-    name,
-    description,
-    parameters: { type: 'object', properties: {}, ...objectOf(inputSchema) },
-  }));
-  const parts = [definitions, ...messages.map(contentsOf)].flatMap((contents, turn) =>
-    contents.map((content, index): Part => ({
-      key: `${turn}/${index}`,
-      layer: 'conversation',
-      label: '',
-      author: '',
-      content,
-    })),
-  );
-  const required = tools.length > 0 && toolMode === vscode.LanguageModelChatToolMode.Required;
-  const choice = required
-    ? { tool_choice: settings.format === 'anthropic-messages' ? { type: 'any' } : 'required' }
-    : undefined;
-  return seal(parts, { ...settings, extraBody: { ...settings.extraBody, ...choice } }, windowOf(settings).reserve);
-}
-
 export function modelProvider({
   capture,
   environment,
@@ -87,7 +60,8 @@ export function modelProvider({
     provideLanguageModelChatInformation: () =>
       usableModels().map((settings) => {
         const { size, reserve } = windowOf({ ...settings, window: windowOf(settings).size ?? assumedWindow });
-        const [id, capabilities] = [modelName(settings), { toolCalling: true, imageInput: true }];
+        const id = modelName(settings);
+        const capabilities = { toolCalling: true, imageInput: true };
         return {
           id,
           name: `${id} (inspected)`,
@@ -112,12 +86,16 @@ export function modelProvider({
       if (!vscode.workspace.isTrusted)
         throw new InputError('This workspace is not trusted, so nothing is sent from it.');
       const settings = settingsOf(model);
-      const sealed = requestFor(settings, messages, options);
-      const request = { ...sealed, headers: { ...sealed.headers, 'user-agent': 'VS Code' } };
+      const mustCallTool = options.toolMode === vscode.LanguageModelChatToolMode.Required;
+      const request = editorRequest(
+        { messages: messages.map(contentsOf), tools: options.tools ?? [], mustCallTool },
+        settings,
+      );
       const key = await environment.keyFor(settings.baseUrl);
       const leaving = new AbortController();
       const listener = cancellation.onCancellationRequested(() => leaving.abort());
-      let [reported, refusal] = [0, ''];
+      let reported = 0;
+      let refusal = '';
       let sending: Promise<Reply> | undefined;
       const onProgress = ({ outputs }: Progress) => {
         const text = outputs.map((output) => (output.kind === 'text' ? output.text : '')).join('');
@@ -125,7 +103,9 @@ export function modelProvider({
         reported = Math.max(reported, text.length);
       };
       await capture.take({
-        ...request,
+        format: settings.format,
+        url: request.url,
+        headers: request.headers,
         bytes: Buffer.from(request.body),
         credentials: key && key.length >= 12 ? [key] : [],
         hold: environment.preferences().hold,

@@ -1,34 +1,35 @@
 import * as vscode from 'vscode';
 import { undoWrite } from '../../chat/calls/undo-write';
 import { withAttachments } from '../../chat/draft';
-import type { Attachable } from '../../chat/prompt/question/attachment';
 import { savedPrompts } from '../../chat/prompt/question/saved-prompts';
+import type { Attachable } from '../../rounds/turns';
 import { chatView, turnsAtOnce } from '../../views/chat/chat-view';
 import { findMentions, findPrompts } from '../../views/chat/mentions';
 import { shownOutput } from '../../views/outputs';
 import type { HostMessage, WebviewMessage } from '../../views/protocol';
+import type { ChatView } from '../../views/screens/chat';
 import type { Action } from '../../views/screens/common';
 import type { Editors } from '../editors';
-import type { ChatInspector } from '../inspector/chat-inspector';
 import { throttled } from '../throttled';
-import { loadPage } from '../webview-page';
+import { loadPage, postTo, viewPoster } from '../webview-page';
 import type { Chats } from './chats';
 import { choose, onFinding } from './dialogs';
 import { saveAsExample } from './memory-and-examples';
+import type { OwnInspector } from './own-inspector';
 import { mentionable, openReference } from './references';
 
 interface Neighbours {
   readonly chats: Chats;
   readonly editors: Editors;
-  readonly inspector: ChatInspector;
+  readonly inspector: OwnInspector;
   readonly act: (action: Action) => unknown;
 }
 
 /** The sidebar chat: sends it the state, and passes on what the user does in it. */
 export class ChatPane {
   private view: vscode.WebviewView | undefined;
-  /** What the page has once it is ready, so that only news is posted and typing is not overwritten by its echo. */
-  private known: { view?: string; text?: string } | undefined;
+  /** Set once the page is ready. `text` is what its message box has, so that typing is not overwritten by its echo. */
+  private page: { postView: (view: ChatView) => void; text?: string } | undefined;
   private pasted = 0;
   private drawn = { file: '', turns: turnsAtOnce };
   private readonly listeners: vscode.Disposable;
@@ -43,13 +44,16 @@ export class ChatPane {
       chats.onDidChange(this.update),
       // A saved prompt may hold the selection.
       editors.onDidChange(() =>
-        chats.session.draft.text.startsWith('/') ? chats.session.setDraft(chats.session.draft) : this.update(),
+        chats.session.composer.draft.text.startsWith('/')
+          ? chats.session.composer.setDraft(chats.session.composer.draft)
+          : this.update(),
       ),
     );
   }
 
   adopt(view: vscode.WebviewView): void {
-    [this.view, this.known] = [view, undefined];
+    this.view = view;
+    this.page = undefined;
     view.onDidDispose(() => (this.view = undefined));
     loadPage(view.webview, this.extensionUri, 'chat', (message) => this.receive(message));
   }
@@ -60,7 +64,7 @@ export class ChatPane {
 
   async attach(attachments: readonly Attachable[]): Promise<void> {
     const { session } = this.neighbours.chats;
-    session.setDraft(withAttachments(session.draft, attachments));
+    session.composer.setDraft(withAttachments(session.composer.draft, attachments));
     await this.reveal();
   }
 
@@ -69,19 +73,21 @@ export class ChatPane {
   }
 
   private post(message: HostMessage): void {
-    void this.view?.webview.postMessage(JSON.stringify(message));
+    if (this.view) postTo(this.view.webview, message);
   }
 
   private postState(): void {
-    if (!this.view || !this.known) return;
+    if (!this.view || !this.page) return;
     const { session } = this.neighbours.chats;
-    const { phase, draft, chat } = session;
+    const { chat } = session;
+    const { phase } = session.runner;
+    const { draft } = session.composer;
     if (this.drawn.file !== chat.file) this.drawn = { file: chat.file, turns: turnsAtOnce };
     const view = chatView(session, this.neighbours.editors.active, this.drawn.turns);
-    const json = JSON.stringify(view);
     // The text goes first, as the view brings the box that the user can type in.
-    if (draft.text !== this.known.text) this.post({ type: 'setText', text: draft.text });
-    if (json !== this.known.view) this.post({ type: 'chat', view });
+    if (draft.text !== this.page.text) this.post({ type: 'setText', text: draft.text });
+    this.page.text = draft.text;
+    this.page.postView(view);
     if (phase.kind === 'replying') {
       this.post({
         type: 'progress',
@@ -89,7 +95,6 @@ export class ChatPane {
         retrying: phase.progress.retrying,
       });
     }
-    this.known = { view: json, text: draft.text };
     this.view.description = chat.saved ? chat.title : undefined;
     // A webview's badge is not cleared by `undefined`. A zero is not drawn.
     this.view.badge = {
@@ -101,20 +106,20 @@ export class ChatPane {
   private async receive(message: WebviewMessage): Promise<unknown> {
     const { chats, editors, inspector, act } = this.neighbours;
     const { session } = chats;
-    const { draft } = session;
+    const { draft } = session.composer;
     switch (message.type) {
       case 'ready':
-        this.known = {};
+        this.page = this.view && { postView: viewPoster(this.view.webview) };
         return this.update();
       case 'action':
         return act(message.action);
       case 'send':
-        return session.send(message.approval, message.toTheEnd);
+        return session.runner.send(message.approval, message);
       case 'typed':
-        this.known = { ...this.known, text: message.text };
-        return session.setDraft({ ...draft, text: message.text });
+        if (this.page) this.page.text = message.text;
+        return session.composer.setDraft({ ...draft, text: message.text });
       case 'submit':
-        return session.phase.kind === 'held' ? session.addNote(draft) : session.submit();
+        return session.runner.phase.kind === 'held' ? session.runner.addNote(draft) : session.runner.submit();
       case 'showEarlier':
         this.drawn.turns += turnsAtOnce;
         return this.update();
@@ -132,15 +137,15 @@ export class ChatPane {
         return saveAsExample(session, message.question);
       case 'attach': {
         const attachment = (await mentionable()).get(message.mention);
-        return attachment && session.setDraft(withAttachments(session.draft, [attachment]));
+        return attachment && session.composer.setDraft(withAttachments(session.composer.draft, [attachment]));
       }
       case 'pasteImage': {
         const name = `Pasted image ${++this.pasted}`;
-        return session.setDraft(withAttachments(draft, [{ kind: 'image', name, base64: message.base64 }]));
+        return session.composer.setDraft(withAttachments(draft, [{ kind: 'image', name, base64: message.base64 }]));
       }
       case 'detach': {
         const attachments = draft.attachments.filter((each) => each.id !== message.chip);
-        return session.setDraft({ ...draft, attachments });
+        return session.composer.setDraft({ ...draft, attachments });
       }
       case 'answerCall':
         return session.gate.answer(message.question, message.answer);
@@ -153,7 +158,7 @@ export class ChatPane {
       case 'undoChoice':
         return session.undo(message.choice);
       case 'rewrite':
-        return session.rewrite(message.question);
+        return session.composer.rewrite(message.question);
       case 'reveal':
         return inspector.reveal(message);
       case 'openReference':

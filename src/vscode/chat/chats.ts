@@ -2,20 +2,19 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { unsavedChoices } from '../../chat/choosing';
 import { draftSchema, emptyDraft, type Draft } from '../../chat/draft';
-import type { Environment } from '../../chat/environment';
 import { Session } from '../../chat/session';
 import { choiceSchema, toolSwitches } from '../../request/choices';
 import { Chat } from '../../rounds/chat';
-import { forkAt, importedFrom } from '../../rounds/copies';
+import { forkAt, importedEntries, importedFrom } from '../../rounds/copies';
 import { newChatFile } from '../../rounds/log/chat-list';
 import { newId } from '../../rounds/log/entries';
 import { upgraded } from '../../rounds/log/version-1';
-import { roundInspections } from '../../rounds/round-inspections';
+import type { OpenChat } from '../../rounds/open-chat';
 import { holdsSecret } from '../../rounds/withhold';
-import type { History } from '../../views/inspector/sent-rounds';
+import { RecordedChat, withKeys } from '../../sources/recorded-chat';
 import { InputError, reasonOf } from '../../workspace/errors';
+import type { EditorEnvironment } from '../environment';
 import { reportingErrors } from '../report-errors';
 import { throttled } from '../throttled';
 
@@ -43,7 +42,7 @@ export class Chats {
 
   private constructor(
     private readonly context: vscode.ExtensionContext,
-    private readonly environment: Environment,
+    private readonly environment: EditorEnvironment,
     chat?: Chat,
     draft?: Draft,
   ) {
@@ -53,7 +52,7 @@ export class Chats {
     this.current = this.begin(chat, draft);
   }
 
-  static async restore(context: vscode.ExtensionContext, environment: Environment): Promise<Chats> {
+  static async restore(context: vscode.ExtensionContext, environment: EditorEnvironment): Promise<Chats> {
     const {
       file,
       draft,
@@ -81,10 +80,12 @@ export class Chats {
   }
 
   /** Opens the fork with that round held. */
-  async fork(round: string): Promise<void> {
-    const { chat } = this.session;
-    await this.replace(() => forkAt(chat, round, newChatFile(this.directory)));
-    void this.session.resume({ toTheEnd: false, held: true });
+  async fork({ chat }: OpenChat, round: string): Promise<void> {
+    // Any chat but the open one may be someone else's, and is only data.
+    const isOpen = chat === this.session.chat;
+    const entries = () => (isOpen ? chat.written : importedEntries(chat, this.environment.sources()));
+    await this.replace(() => forkAt(chat, round, newChatFile(this.directory), entries()));
+    void this.session.runner.resume({ forked: true });
   }
 
   /** Opens a copy, and leaves the file as it is. */
@@ -93,9 +94,9 @@ export class Chats {
   }
 
   /** A saved chat as it is on the disk, which is without any secret that is still held. */
-  async history(file: string): Promise<History> {
-    const chat = await openChat(file);
-    return { chat, inspections: roundInspections(chat, this.environment), environment: this.environment };
+  async stored(file: string, onChange?: () => void): Promise<RecordedChat> {
+    const chat = await withKeys(await openChat(file), this.environment.analyst);
+    return new RecordedChat(chat, this.environment, onChange);
   }
 
   async rename(file: string, title: string): Promise<void> {
@@ -110,15 +111,15 @@ export class Chats {
   }
 
   dispose(): void {
-    void this.session.stop();
+    void this.session.runner.stop();
     clearTimeout(this.expiry);
     this.changed.dispose();
   }
 
   /** Text in the message box comes along. Attachments do not, as the choices made on them stay with their chat. */
   private async replace(load: () => Promise<Chat> | undefined): Promise<void> {
-    const { text } = this.session.draft;
-    await this.session.stop();
+    const { text } = this.session.composer.draft;
+    await this.session.runner.stop();
     await this.remember();
     const chat = await load();
     this.current = this.begin(chat, { ...emptyDraft(), text });
@@ -134,7 +135,7 @@ export class Chats {
   /** The cache forecast, and with it the cost, changes when nothing else does. */
   private wakeWhenCacheExpires(): void {
     clearTimeout(this.expiry);
-    const left = (this.session.live?.forecast?.expiresAt ?? 0) - Date.now();
+    const left = (this.session.live?.inspection.forecast?.expiresAt ?? 0) - Date.now();
     if (left > 0) this.expiry = setTimeout(() => this.changed.fire(), left);
   }
 
@@ -147,7 +148,8 @@ export class Chats {
   }
 
   private async remember(): Promise<void> {
-    const { chat, unsent, environment } = this.session;
+    const { chat, composer, environment } = this.session;
+    const { unsent } = composer;
     await this.rememberSwitches();
     const storable = async <T extends Draft>(draft: T): Promise<T> => ({
       ...draft,
@@ -156,7 +158,7 @@ export class Chats {
     });
     const rewriting = unsent.rewriting && { ...unsent.rewriting, setAside: await storable(unsent.rewriting.setAside) };
     const draft = { ...(await storable(unsent)), rewriting };
-    const choices = await unsavedChoices(chat, environment);
+    const choices = await this.session.unsavedChoices();
     const state = { file: chat.saved ? chat.file : undefined, draft, choices };
     if (JSON.stringify(state) === this.remembered) return;
     this.remembered = JSON.stringify(state);

@@ -1,10 +1,12 @@
 /** What the chat has to ask the user in VS Code's own dialogs. */
 import * as vscode from 'vscode';
-import { choiceEntry, refreshEntries, thinkingLostBy } from '../../chat/choosing';
 import { emptyDraft } from '../../chat/draft';
+import { thinkingLostBy } from '../../chat/lost-thinking';
+import { refreshEntries } from '../../chat/prompt/staleness';
 import type { Session } from '../../chat/session';
 import type { Choice } from '../../request/choices';
 import type { Entry } from '../../rounds/log/entries';
+import { choiceEntry } from '../../rounds/open-chat';
 import { unboundWarning } from '../../views/chat/notices';
 import type { WebviewMessage } from '../../views/protocol';
 import { actOnFinding } from '../inspector/findings';
@@ -12,26 +14,26 @@ import { actOnFinding } from '../inspector/findings';
 export async function addNoteFromPrompt(session: Session): Promise<void> {
   const prompt = 'The note goes at the end of the held request, which stays held.';
   const text = await vscode.window.showInputBox({ title: 'Add a Note', prompt, ignoreFocusOut: true });
-  if (text) await session.addNote({ ...emptyDraft(), text });
+  if (text) await session.runner.addNote({ ...emptyDraft(), text });
 }
 
 async function acceptsLostThinking(session: Session, entries: readonly Entry[]): Promise<boolean> {
   const lost = session.live && thinkingLostBy(entries, session.chat, session.live);
   if (!lost) return true;
-  session.confirming = true;
+  session.runner.confirming = true;
   const options = { modal: true, detail: unboundWarning(lost) };
   const answer = await vscode.window.showWarningMessage(
     'This change invalidates signed thinking.',
     options,
     'Change Anyway',
   );
-  session.confirming = false;
+  session.runner.confirming = false;
   return answer !== undefined;
 }
 
 export async function refreshStale(session: Session): Promise<void> {
   if (session.live && (await acceptsLostThinking(session, refreshEntries(session.live.staleness))))
-    session.refreshStale();
+    session.next.refreshStale();
 }
 
 export async function choose(session: Session, choice: Choice): Promise<void> {
@@ -40,7 +42,7 @@ export async function choose(session: Session, choice: Choice): Promise<void> {
 }
 
 export const onFinding = (session: Session, message: Extract<WebviewMessage, { type: 'finding' }>): Promise<unknown> =>
-  actOnFinding(session.live?.inspection, message, {
+  actOnFinding(session.live?.inspection, 'assembly', message, {
     environment: session.environment,
     choose: (choice) => choose(session, choice),
   });

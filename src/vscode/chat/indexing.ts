@@ -45,7 +45,8 @@ export class Indexing {
   }
 
   update(): void {
-    [this.asked, this.halted] = [true, false];
+    this.asked = true;
+    this.halted = false;
     this.retriever.follow();
     this.catchUp();
   }
@@ -73,7 +74,7 @@ export class Indexing {
         `The search index is up to date, with ${figure(files - skipped)} files. ${figure(skipped)} more are binary, generated, empty or over 1 MB.`,
       );
     }
-    if (asked || wasBehind || files.length) await this.chats.session.workspaceChanged();
+    if (asked || wasBehind || files.length) await this.chats.session.next.workspaceChanged();
   }
 
   private async followWords(): Promise<boolean> {

@@ -36,7 +36,10 @@ export async function rememberChat(session: Session): Promise<void> {
   const title = 'Remember This Chat';
   const notes = await proposeNotes(session);
   if (!notes) return;
-  if (!notes.length) return void vscode.window.showInformationMessage('The model found nothing worth remembering.');
+  if (!notes.length) {
+    vscode.window.showInformationMessage('The model found nothing worth remembering.');
+    return;
+  }
   const items = notes.map((note) => ({ label: withoutIcons(visible(note)), note }));
   const options = { title, canPickMany: true, ignoreFocusOut: true, placeHolder: 'Tick each note to keep' } as const;
   const picked = await vscode.window.showQuickPick(items, options);

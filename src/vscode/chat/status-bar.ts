@@ -10,7 +10,7 @@ export function statusBar(chats: Chats): vscode.Disposable {
   let lastPhase = '';
   const update = throttled(20, () => {
     const { live, gate, side } = chats.session;
-    const phase = side.held ? ({ kind: 'held' } as const) : chats.session.phase;
+    const phase = side.hold ? ({ kind: 'held' } as const) : chats.session.runner.phase;
     if (phase.kind !== lastPhase)
       void vscode.commands.executeCommand('setContext', 'contextInspector.phase', phase.kind);
     lastPhase = phase.kind;
@@ -22,7 +22,10 @@ export function statusBar(chats: Chats): vscode.Disposable {
       : `$(${phase.kind === 'idle' ? 'layers' : 'loading~spin'}) ${tokens}`;
     item.tooltip = `${held ? 'A request is waiting for you' : 'The prompt'} (${live.inspection.accuracy}). Click to inspect it.`;
     item.command = gate.question ? 'contextInspector.openChat' : 'contextInspector.inspectPrompt';
-    if (gate.question) [item.text, item.tooltip] = ['$(debug-pause) A tool call is waiting', 'Click to open the chat.'];
+    if (gate.question) {
+      item.text = '$(debug-pause) A tool call is waiting';
+      item.tooltip = 'Click to open the chat.';
+    }
     item.backgroundColor = held || gate.question ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();
   });

@@ -2,9 +2,9 @@
 import * as vscode from 'vscode';
 import { editConfig } from '../../chat/edit-config';
 import type { Environment } from '../../chat/environment';
-import type { Finding } from '../../inspection/findings/rule';
-import type { Inspection } from '../../inspection/inspection';
+import type { Finding, Inspection } from '../../inspection/inspection';
 import type { Choice } from '../../request/choices';
+import { fixesWithin, type Reach } from '../../views/finding-rows';
 import type { WebviewMessage } from '../../views/protocol';
 import { configPath } from '../../workspace/config';
 import { showLine } from '../editors';
@@ -16,11 +16,12 @@ export interface FindingActions {
   readonly choose: (choice: Choice) => Promise<void>;
 }
 
-export const findingIn = (inspection: Inspection | undefined, key: string): Finding | undefined =>
+const findingIn = (inspection: Inspection | undefined, key: string): Finding | undefined =>
   [...(inspection?.findings ?? []), ...(inspection?.dismissed ?? [])].find((each) => each.key === key);
 
 export async function actOnFinding(
   inspection: Inspection | undefined,
+  reach: Reach,
   { key, verb }: Message,
   actions: FindingActions,
 ): Promise<unknown> {
@@ -30,7 +31,7 @@ export async function actOnFinding(
   if (verb === 'open') return finding.place && showLine(finding.place.file, finding.place.line);
   if (verb === 'restore') return choose({ kind: 'dismiss', finding: key, on: false });
   if (verb === 'dismiss') return dismiss(finding, actions);
-  const fix = finding.fixes[verb];
+  const fix = fixesWithin(finding, reach)[verb];
   switch (fix?.kind) {
     case 'choice':
       return choose(fix.choice);

@@ -1,44 +1,74 @@
 import * as vscode from 'vscode';
-import type { Analyst } from '../../inspection/analyst';
+import type { Environment } from '../../chat/environment';
+import type { Choice } from '../../request/choices';
 import { curlCommand } from '../../request/sending/curl';
-import type { Shown, Subject } from '../../views/inspector/request-view';
+import type { OpenChat } from '../../rounds/open-chat';
+import { roundsOf } from '../../rounds/transcript';
+import { RecordedChat } from '../../sources/recorded-chat';
+import { inspectorView, type Drawn } from '../../views/inspector/inspector-view';
+import { reachOf } from '../../views/inspector/request-view';
+import type { Shown, Subject } from '../../views/inspector/subject';
 import { textPage, wholeText } from '../../views/inspector/texts';
-import type { HostMessage, WebviewMessage } from '../../views/protocol';
+import type { HostMessage, TextTarget, WebviewMessage } from '../../views/protocol';
+import type { Action } from '../../views/screens/common';
+import type { InspectorView, RoundVerb } from '../../views/screens/inspector';
 import { showLine } from '../editors';
 import { throttled } from '../throttled';
-import { loadPage } from '../webview-page';
-import { findingIn } from './findings';
+import { loadPage, postTo, viewPoster } from '../webview-page';
+import { actOnFinding } from './findings';
 
-export interface PanelSurroundings {
+/** What an inspector tab needs from its owner. All else is the same for every chat. */
+export interface Owner {
+  subject(): Subject;
+  /** Gets the messages that mean something only for this kind of chat, such as a decision on a held request. */
+  receive?(message: WebviewMessage): unknown;
+  /** In place of simply making the choice in the chat. */
+  choose?(choice: Choice): Promise<void>;
+}
+
+export interface PanelServices {
   readonly extensionUri: vscode.Uri;
-  readonly analyst: Analyst;
-  /** Gets the messages that would change something. The panel itself only shows. */
-  readonly onMessage: (message: WebviewMessage) => unknown;
+  readonly environment: Environment;
+  readonly act: (action: Action) => unknown;
+  readonly onRoundVerb: (verb: RoundVerb, open: OpenChat, round: string) => unknown;
+  readonly onDrawn: () => void;
 }
 
 /** What to bring into view: a round, a part of it, the form for answering by hand, or the review. */
 export type Focus = Omit<Extract<WebviewMessage, { type: 'reveal' }>, 'type'>;
 
-export const createPanel = (viewType: string, title: string): vscode.WebviewPanel =>
-  vscode.window.createWebviewPanel(viewType, title, vscode.ViewColumn.Active, { retainContextWhenHidden: true });
+export function createPanel(viewType: string, title: string, preserveFocus = false): vscode.WebviewPanel {
+  const place = { viewColumn: vscode.ViewColumn.Active, preserveFocus };
+  return vscode.window.createWebviewPanel(viewType, title, place, { retainContextWhenHidden: true });
+}
+
+export function loadInspector(
+  panel: vscode.WebviewPanel,
+  extensionUri: vscode.Uri,
+  onMessage: (message: WebviewMessage) => unknown,
+): void {
+  panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
+  loadPage(panel.webview, extensionUri, 'inspector', onMessage);
+}
 
 /** One inspector tab, for as long as it is open. Closing it decides nothing. */
 export class InspectorPanel {
-  readonly update = throttled(10, () => this.postState());
-  private listening = false;
-  private drawn = '';
+  readonly update = throttled(0, () => this.draw());
+  /** What is on the screen. The user's verbs act on this, and never on what has come since. */
+  drawn: (Drawn & { readonly open?: OpenChat }) | undefined;
+  private postView: ((view: InspectorView) => void) | undefined;
   private chosen: Focus = {};
-  private shown: Shown | undefined;
-  private readonly measure = throttled(0, async () => (await this.subject.measure()) && this.update());
+  /** The indexes of the rounds whose sizes the page has room to show. */
+  private wanted = { from: 0, to: 0 };
+  private readonly measure = throttled(0, () => this.measureSome());
 
   constructor(
     readonly panel: vscode.WebviewPanel,
-    private readonly subject: Subject,
-    private readonly surroundings: PanelSurroundings,
+    readonly owner: Owner,
+    private readonly services: PanelServices,
   ) {
-    panel.iconPath = vscode.Uri.joinPath(surroundings.extensionUri, 'media', 'icon.png');
-    panel.onDidDispose(() => (this.listening = false));
-    loadPage(panel.webview, surroundings.extensionUri, 'inspector', (message) => this.receive(message));
+    panel.onDidDispose(() => (this.postView = undefined));
+    loadInspector(panel, services.extensionUri, (message) => this.receive(message));
   }
 
   /** With no round named, the subject chooses. */
@@ -48,63 +78,93 @@ export class InspectorPanel {
   }
 
   private post(message: HostMessage): void {
-    const json = JSON.stringify(message);
-    if (!this.listening || json === this.drawn) return;
-    if (message.type === 'inspector') this.drawn = json;
-    void this.panel.webview.postMessage(json);
+    if (this.postView) postTo(this.panel.webview, message);
   }
 
-  private async postState(): Promise<void> {
-    if (!this.listening) return;
+  private async draw(): Promise<void> {
+    if (!this.postView) return;
     const { round, part, answer, review } = this.chosen;
     this.chosen = { round };
-    const { view, shown } = await this.subject.view(round);
-    this.shown = shown;
-    this.post({ type: 'inspector', view });
+    const subject = this.owner.subject();
+    const drawn = await inspectorView(subject, round);
+    this.drawn = { ...drawn, open: subject.open };
+    // The tab may have been closed meanwhile.
+    this.postView?.(drawn.view);
     if (part) this.post({ type: 'selectPart', part });
     if (review) this.post({ type: 'showReview' });
     if (answer) this.post({ type: 'answerByHand' });
+    this.services.onDrawn();
     this.measure();
   }
 
+  /** Measures for a moment, the newest round first. Drawing what it found calls it again. */
+  private async measureSome(): Promise<void> {
+    const { open } = this.drawn ?? {};
+    if (!open || !this.postView) return;
+    const inView = roundsOf(open.chat.transcript).slice(this.wanted.from, this.wanted.to);
+    const missing = inView.filter((round) => !open.inspections.isMeasured(round)).reverse();
+    const until = performance.now() + 300;
+    for (const round of missing) {
+      await open.inspections.measure(round);
+      if (performance.now() > until) break;
+    }
+    if (missing.length) this.update();
+  }
+
+  private async choose(choice: Choice): Promise<void> {
+    const { open, shown } = this.drawn ?? {};
+    if (!shown?.prompt) return;
+    if (this.owner.choose) return this.owner.choose(choice);
+    if (open instanceof RecordedChat && shown.round && choice.kind !== 'dismiss') {
+      open.copiedRound = shown.round.id;
+      this.chosen = {};
+    }
+    await open?.choose(choice, shown.prompt);
+  }
+
   private async receive(message: WebviewMessage): Promise<unknown> {
-    const { shown } = this;
+    const { open, shown } = this.drawn ?? {};
+    const { environment, act, onRoundVerb } = this.services;
     switch (message.type) {
       case 'ready':
-        [this.listening, this.drawn] = [true, ''];
+        this.postView = viewPoster(this.panel.webview);
         return this.update();
       case 'selectRound':
         return this.show(message);
+      case 'measure':
+        this.wanted = message;
+        return this.measure();
+      case 'choose':
+        return this.choose(message.choice);
+      case 'action':
+        return message.action === 'undo' ? open?.undo() : act(message.action);
+      case 'round':
+        return open && onRoundVerb(message.verb, open, message.round);
+      case 'finding': {
+        const choose = (choice: Choice) => this.choose(choice);
+        return shown && actOnFinding(shown.inspection, reachOf(shown), message, { environment, choose });
+      }
       case 'openSource': {
         const source = shown?.request.labels.find(({ key }) => key === message.part)?.source;
         return source && showLine(source.file, source.lines?.[0]);
       }
-      case 'finding': {
-        const { place } = findingIn(shown?.inspection, message.key) ?? {};
-        return message.verb === 'open'
-          ? place && showLine(place.file, place.line)
-          : this.surroundings.onMessage(message);
-      }
       case 'copy':
-        if (!shown) return undefined;
-        await vscode.env.clipboard.writeText(
-          message.target === 'curl' ? curlCommand(shown.request) : wholeText(shown, message.target),
-        );
-        return vscode.window.setStatusBarMessage(
-          message.target === 'curl' ? 'Copied. The command reads the key from $API_KEY.' : 'Copied.',
-          4000,
-        );
+        return shown && copyText(shown, message.target);
       case 'readText':
-        return (
-          shown &&
-          this.post({
-            type: 'text',
-            ticket: message.ticket,
-            page: await textPage(shown, message, this.surroundings.analyst),
-          })
-        );
+        if (!shown) return undefined;
+        return this.post({
+          type: 'text',
+          ticket: message.ticket,
+          page: await textPage(shown, message, environment.analyst),
+        });
       default:
-        return this.surroundings.onMessage(message);
+        return this.owner.receive?.(message);
     }
   }
+}
+
+async function copyText(shown: Shown, target: TextTarget | 'curl'): Promise<void> {
+  await vscode.env.clipboard.writeText(target === 'curl' ? curlCommand(shown.request) : wholeText(shown, target));
+  const message = target === 'curl' ? 'Copied. The command reads the key from $API_KEY.' : 'Copied.';
+  vscode.window.setStatusBarMessage(message, 4000);
 }

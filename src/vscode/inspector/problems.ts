@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import type { Finding } from '../../inspection/findings/rule';
+import type { Finding } from '../../inspection/inspection';
 import { problemSource, uriOf } from '../sources';
+import { throttled } from '../throttled';
 
 const levels = {
   error: vscode.DiagnosticSeverity.Error,
@@ -9,13 +10,18 @@ const levels = {
 };
 
 /** Keeps the findings that point into a file in the Problems panel. */
-export function problemsPanel(findings: () => readonly Finding[], onDidChange: vscode.Event<void>): vscode.Disposable {
+export function problemsPanel(
+  findings: () => readonly Finding[],
+  changes: readonly vscode.Event<void>[],
+): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('contextInspector');
   let shown = '';
   const update = () => {
-    const placed = findings().flatMap(({ place, rule, severity, message }) =>
+    const all = findings().flatMap(({ place, rule, severity, message }) =>
       place ? { ...place, rule, severity, message } : [],
     );
+    // A chat's own tab shows the same findings as the chat.
+    const placed = [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
     if (JSON.stringify(placed) === shown) return;
     shown = JSON.stringify(placed);
     collection.clear();
@@ -39,5 +45,6 @@ export function problemsPanel(findings: () => readonly Finding[], onDidChange: v
       }),
     );
   };
-  return vscode.Disposable.from(collection, onDidChange(update));
+  const updateSoon = throttled(100, update);
+  return vscode.Disposable.from(collection, ...changes.map((onDidChange) => onDidChange(updateSoon)));
 }

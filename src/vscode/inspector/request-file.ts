@@ -1,41 +1,74 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { largestBodyBytes, readRequests } from '../../sources/files/bodies';
-import { fileSubject } from '../../views/inspector/file-view';
+import { largestBodyBytes } from '../../formats/json';
+import type { Finding } from '../../inspection/inspection';
+import type { Chat } from '../../rounds/chat';
+import type { OpenChat } from '../../rounds/open-chat';
+import { isFromFile } from '../../rounds/transcript';
+import type { SourceEnvironment } from '../../sources/analyst';
+import { chatInText, lineFinder } from '../../sources/files/read-chat';
+import { RecordedChat } from '../../sources/recorded-chat';
+import { recordedSubject } from '../../views/inspector/recorded-subject';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { decodeText, readBytes } from '../../workspace/text-file';
-import { usableModels } from '../settings/settings';
-import { editorSources } from '../sources';
-import { createPanel, InspectorPanel, type PanelSurroundings } from './inspector-panel';
+import { fileOf } from '../sources';
+import { createPanel, type InspectorPanel } from './inspector-panel';
+import type { Inspectors } from './inspectors';
 
 interface Origin {
   readonly name: string;
+  readonly uri?: vscode.Uri;
   readonly read: () => Thenable<string> | string;
 }
 
-/** Opens an inspector of its own on requests from a file, a selection or the clipboard. Menus pass the file. */
-export async function inspectRequestFile(clicked: unknown, surroundings: PanelSurroundings): Promise<void> {
-  const origin = clicked instanceof vscode.Uri ? fromFile(clicked) : await askOrigin();
-  if (origin) await inspectFrom(origin, surroundings);
+/** Opens an inspector of its own on the requests, or the chat, in a file, a selection or the clipboard. */
+export class RequestFiles {
+  /** The file that each open chat was read from. */
+  private readonly files = new WeakMap<OpenChat, vscode.Uri>();
+
+  constructor(
+    private readonly inspectors: Inspectors,
+    private readonly environment: SourceEnvironment,
+  ) {}
+
+  /** Menus pass the file. */
+  async inspectFile(clicked: unknown): Promise<void> {
+    const origin = clicked instanceof vscode.Uri ? fromFile(clicked) : await askOrigin();
+    if (origin) await this.inspect(origin);
+  }
+
+  async inspectSelection(): Promise<void> {
+    const origin = fromSelection();
+    if (!origin) throw new InputError('Select a request body in an editor first.');
+    await this.inspect(origin);
+  }
+
+  /** The findings of the request that an inspector shows. Those that point into no workspace file point into its own. */
+  findingsIn({ drawn }: InspectorPanel): readonly Finding[] {
+    const { open, shown } = drawn ?? {};
+    const uri = open && this.files.get(open);
+    const file = uri && fileOf(uri);
+    const findings = shown?.inspection.findings ?? [];
+    if (!file || !findings.length || !shown?.round || !isFromFile(shown.round)) return findings;
+    const lineOf = lineFinder(shown.round, shown);
+    return findings.map((each) => ({ ...each, place: each.place ?? { file, path: file, line: lineOf(each.part) } }));
+  }
+
+  private async inspect(origin: Origin): Promise<void> {
+    const chat = await chatFrom(origin, this.environment);
+    const recorded: RecordedChat = new RecordedChat(chat, this.environment, () => inspector.update());
+    if (origin.uri) this.files.set(recorded, origin.uri);
+    const panel = createPanel('contextInspector.requestFile', `Request: ${origin.name}`);
+    const inspector = this.inspectors.open(panel, { subject: () => recordedSubject(recorded) });
+  }
 }
 
-export async function inspectSelectedRequest(surroundings: PanelSurroundings): Promise<void> {
-  const origin = fromSelection();
-  if (!origin) throw new InputError('Select a request body in an editor first.');
-  await inspectFrom(origin, surroundings);
-}
-
-async function inspectFrom({ name, read }: Origin, surroundings: PanelSurroundings): Promise<void> {
+export async function chatFrom({ name, read }: Origin, environment: SourceEnvironment): Promise<Chat> {
   try {
-    const subject = fileSubject(readRequests(await read()), usableModels, {
-      analyst: surroundings.analyst,
-      sources: editorSources,
-      redacted: new Set(),
-    });
-    new InspectorPanel(createPanel('contextInspector.requestFile', `Request: ${name}`), subject, surroundings);
+    return await chatInText(name, await read(), environment);
   } catch (error) {
     throw new InputError(
-      `${name} cannot be inspected: ${reasonOf(error)}. It must hold one JSON request body, or one on each line.`,
+      `${name} cannot be opened: ${reasonOf(error)}. It must hold one JSON request body, one on each line, or an exported chat.`,
     );
   }
 }
@@ -44,6 +77,7 @@ function fromFile(uri: vscode.Uri): Origin {
   const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
   return {
     name: path.basename(uri.fsPath),
+    uri,
     read: async () => open?.getText() ?? decodeText(await readBytes(uri.fsPath, largestBodyBytes)),
   };
 }

@@ -1,5 +1,7 @@
 import * as vscode from 'vscode';
-import { apiVersions, modelName, modelSettingsSchema, type ModelSettings } from '../../formats/model-settings';
+import { formats } from '../../formats/formats';
+import { modelSettingsSchema, type ModelSettings } from '../../formats/model-settings';
+import { apiVersions, modelName } from '../../models/options';
 import type { Keys } from './keys';
 import { askFormat, setUpModel } from './set-up-model';
 import { readPreferences, removeModel, saveModel, usableModels } from './settings';
@@ -58,7 +60,7 @@ export async function pickOption(keys: Keys): Promise<void> {
   const format = { label: 'Format', description: model.format };
   const remove = { label: '$(trash) Remove this model' };
   const items = options
-    .filter(({ key }) => key !== 'apiVersion' || model.format === 'anthropic-messages')
+    .filter(({ key }) => key !== 'apiVersion' || formats[model.format].hasVersions)
     .map((option) => ({ label: option.title, description: written(model, option) ?? 'not set', option }));
   const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { option?: Option }>(
     [...items, format, remove],

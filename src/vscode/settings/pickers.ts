@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { holdPolicies, toolModes } from '../../chat/environment';
+import { toolModes } from '../../chat/environment';
 import { groundingKey } from '../../chat/prompt/grounding';
 import { memoryId, retrievalId } from '../../chat/prompt/question/found';
 import type { Session } from '../../chat/session';
-import { modelName } from '../../formats/model-settings';
+import { modelName } from '../../models/options';
 import { compactionMethods } from '../../request/part';
+import { chatHoldSettings } from '../../rounds/hold-policy';
 import { holdTitles, toolModeTitles } from '../../views/chat/chat-view';
 import { methodTitles } from '../../views/chat/review-view';
 import { sourceSwitches } from '../../views/chat/sources-view';
@@ -40,7 +41,7 @@ export function pickHold(): Promise<void> {
     never: 'Only a request with an error waits',
   };
   const { hold } = readPreferences();
-  const items = holdPolicies.map((policy) => ({
+  const items = chatHoldSettings.map((policy) => ({
     label: `${mark(policy === hold)} ${holdTitles[policy]}`,
     description: details[policy],
     run: () => chooseHold(policy),

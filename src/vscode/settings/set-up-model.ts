@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
-import { baseUrlSchema, modelName, type FormatId, type ModelSettings } from '../../formats/model-settings';
+import { formatIds, formats, type FormatId } from '../../formats/formats';
+import type { ModelSettings } from '../../formats/model-settings';
 import { providers, type Provider } from '../../formats/presets';
+import { baseUrlSchema, modelName } from '../../models/options';
 import { listModels } from '../../request/sending/list-models';
 import { reasonOf } from '../../workspace/errors';
 import { withoutLinks } from '../report-errors';
@@ -8,12 +10,6 @@ import type { Keys } from './keys';
 import { chooseModel, saveModel, usableModels } from './settings';
 
 const step = { title: 'Set Up Model', ignoreFocusOut: true };
-
-const formatTitles: Record<FormatId, string> = {
-  'openai-chat': 'Chat Completions',
-  'openai-responses': 'Responses',
-  'anthropic-messages': 'Anthropic Messages',
-};
 
 /** Nothing is stored until the last step, so Escape leaves everything as it was. */
 export async function setUpModel(keys: Keys): Promise<void> {
@@ -56,7 +52,7 @@ export async function askUrl(value: string, title = step.title): Promise<string 
 }
 
 export async function askFormat(): Promise<FormatId | undefined> {
-  const items = Object.entries(formatTitles).map(([id, label]) => ({ label, description: id, id: id as FormatId }));
+  const items = formatIds.map((id) => ({ label: formats[id].title, description: id, id }));
   return (await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Which API does it speak?' }))?.id;
 }
 

@@ -2,19 +2,19 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { holdPolicies, toolModes, type HoldPolicy, type Preferences, type ToolMode } from '../../chat/environment';
+import { toolModes, type Preferences, type ToolMode } from '../../chat/environment';
 import type { Meaning } from '../../chat/retrieval/retriever';
 import { objectOf, textOf } from '../../formats/json';
-import {
-  assumedModel,
-  baseUrlSchema,
-  modelName,
-  modelSettingsSchema,
-  type ModelSettings,
-} from '../../formats/model-settings';
-import { anthropicUrl } from '../../formats/presets';
+import { modelSettingsSchema, type ModelSettings } from '../../formats/model-settings';
+import { anthropicUrl, assumedModel } from '../../formats/presets';
+import { baseUrlSchema, modelName } from '../../models/options';
 import { compactionMethods, type CompactionMethod } from '../../request/part';
-import { captureHolds, type CaptureHold } from '../../sources/capture/capture';
+import {
+  captureHoldSettings,
+  chatHoldSettings,
+  type CaptureHoldSetting,
+  type ChatHoldSetting,
+} from '../../rounds/hold-policy';
 import { describeIssues, InputError } from '../../workspace/errors';
 
 export const section = 'contextInspector';
@@ -36,7 +36,7 @@ vscode.workspace.onDidChangeConfiguration(() => (preferences = undefined));
 
 export function readPreferences(): Preferences {
   return (preferences ??= {
-    hold: z.enum(holdPolicies).catch('finding').parse(read('hold')),
+    hold: z.enum(chatHoldSettings).catch('finding').parse(read('hold')),
     roundLimit: z.int().positive().catch(20).parse(read('roundLimit')),
     workingLimit: z.int().positive().optional().catch(undefined).parse(read('workingLimit')),
     autoCompact: z.enum(compactionMethods).optional().catch(undefined).parse(read('autoCompact')),
@@ -84,7 +84,7 @@ export const chooseModel = (model: ModelSettings): Promise<void> => write('model
 export const chooseToolMode = (mode: ToolMode): Promise<void> => write('tools', mode);
 export const chooseAutoCompact = (way: CompactionMethod | undefined): Promise<void> => write('autoCompact', way);
 export const chooseWorkingLimit = (tokens: number | undefined): Promise<void> => write('workingLimit', tokens);
-export const chooseHold = (hold: HoldPolicy): Promise<void> => write('hold', hold);
+export const chooseHold = (hold: ChatHoldSetting): Promise<void> => write('hold', hold);
 
 export async function openModelSettings(): Promise<void> {
   await vscode.commands.executeCommand('workbench.action.openSettings', `${section}.model`);
@@ -108,11 +108,11 @@ export function readMeaning(context: vscode.ExtensionContext): Meaning | undefin
 
 export const chooseMeaning = (chosen: z.infer<typeof meaningSchema>): Promise<void> => write('searchByMeaning', chosen);
 
-export const readCaptureSettings = (): { hold: CaptureHold; megabytes: number } => ({
-  hold: z.enum(captureHolds).catch('never').parse(read('capture.hold')),
+export const readCaptureSettings = (): { hold: CaptureHoldSetting; megabytes: number } => ({
+  hold: z.enum(captureHoldSettings).catch('never').parse(read('capture.hold')),
   megabytes: z.number().positive().catch(500).parse(read('storageLimit')),
 });
-export const chooseCaptureHold = (hold: CaptureHold): Promise<void> => write('capture.hold', hold);
+export const chooseCaptureHold = (hold: CaptureHoldSetting): Promise<void> => write('capture.hold', hold);
 
 /** An address in the user's environment is where their agent sends already, with a key that is meant for it. */
 export function readUpstreams(): { openai: string; anthropic: string } {

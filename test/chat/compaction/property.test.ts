@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readBody } from '../../../src/formats/formats';
-import { formatIds } from '../../../src/formats/model-settings';
+import { formatIds } from '../../../src/formats/formats';
 import { compactionMethods, plainText } from '../../../src/request/part';
+import { readBody } from '../../../src/request/read';
 import { chatWith } from '../../support/session';
 
 const size = fc.integer({ min: 1, max: 120 });
@@ -55,7 +55,7 @@ test.each(formatIds)(
           server.script.push(stops ? { status: 400 } : { text: words(says), billed: 0 });
           await chat.ask(words(asks), ...(attaches ? ['b.txt'] : []));
         }
-        if (!midway) session.setDraft({ ...session.draft, text: 'w0 and the table?' });
+        if (!midway) session.composer.setDraft({ ...session.composer.draft, text: 'w0 and the table?' });
         const parts = (await chat.settled()).prompt.filter(({ from, leftOut }) => from && !leftOut);
         const pinned = pins.map((pin) => parts[pin % parts.length]);
         for (const [index, part] of pinned.entries())

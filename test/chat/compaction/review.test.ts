@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { factsMissing } from '../../../src/inspection/facts';
 import { chatView } from '../../../src/views/chat/chat-view';
 import { liveNotices } from '../../../src/views/chat/notices';
+import { ownSubject } from '../../../src/views/chat/own-subject';
 import { reviewView } from '../../../src/views/chat/review-view';
 import { inspectorView } from '../../../src/views/inspector/inspector-view';
 import { rhymesChat } from '../../support/rhymes';
@@ -15,9 +16,9 @@ const accepted = (chat, way) =>
 async function summarised(chat, step, steer = '') {
   chat.server.script.push(step);
   const written = chat.session.compactor.summarise(steer);
-  await expect.poll(() => chat.session.side.held).toBeDefined();
-  const { shown } = await inspectorView(chat.session);
-  await chat.session.sendHeld();
+  await expect.poll(() => chat.session.side.hold).toBeDefined();
+  const { shown } = await inspectorView(ownSubject(chat.session));
+  await chat.session.runner.sendHeld();
   await written;
   expect(chat.server.received.at(-1).body).toBe(shown.request.body);
   return reviewView(chat.session);
@@ -68,9 +69,9 @@ test('a summary is steered, edited, used, and still there after reopening', asyn
   const { request } = await accepted(chat, 'summarise');
   expect(request.body).toContain('A summary of earlier turns:\\nLily: the cat.');
   chat.server.script.push({ text: 'Lily.' });
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   await chat.ended;
-  expect((await (await chat.reopen()).workspaceChanged()).request.body).toBe((await chat.settled()).request.body);
+  expect((await (await chat.reopen()).next.workspaceChanged()).request.body).toBe((await chat.settled()).request.body);
 });
 
 test.each(['drop', 'retrieve', 'summarise'])(
@@ -81,7 +82,7 @@ test.each(['drop', 'retrieve', 'summarise'])(
     await chat.ended;
     expect(marks(chat)).toMatchObject([{ text: expect.stringMatching(/automatically: \d+ → [1-4]\d\d tokens/) }]);
     expect(chat.server.received.at(-1).body.includes('Lily')).toBe(autoCompact !== 'drop');
-    expect((await inspectorView(chat.session)).view.rounds[6].compactions).toEqual([autoCompact]);
+    expect((await inspectorView(ownSubject(chat.session))).view.rounds[6].compactions).toEqual([autoCompact]);
   },
 );
 
@@ -90,9 +91,9 @@ test('a later question brings back its own exchange, and shows the score of each
   chat.server.script.push({ text: 'Lily.' });
   await chat.ended;
   const { prompt } = await chat.settled(() =>
-    chat.session.setDraft({ ...chat.session.draft, text: 'Who wants the egg on a wall?' }),
+    chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'Who wants the egg on a wall?' }),
   );
-  const own = prompt.filter(({ key, recalls }) => recalls && key.startsWith(chat.session.draft.id));
+  const own = prompt.filter(({ key, recalls }) => recalls && key.startsWith(chat.session.composer.draft.id));
   expect(own.filter(({ leftOut }) => !leftOut).map(({ content }) => content.text)).toEqual([
     expect.stringContaining('User: Oscar'),
   ]);
@@ -117,7 +118,9 @@ test('passages give way before an attachment, and old results can be cleared', a
     script,
   });
   await chat.ask('Go', 'a.md');
-  const live = await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'Zebra?' }));
+  const live = await chat.settled(() =>
+    chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'Zebra?' }),
+  );
   chat.session.compactor.open();
   chat.session.compactor.change({ budget: (live.inspection.expected ?? live.inspection.tokens) - 50 });
   expect((await wayOf(chat, 'drop')).gone.map(({ label }) => label)).toEqual(['b.md:1']);
@@ -179,10 +182,10 @@ test.each([
   chat.session.compactor.change({ budget: 150 });
   if (way === 'summarise') await summarised(chat, { text: 'Rhymes.' });
   await accepted(chat, way);
-  await chat.session.stop();
+  await chat.session.runner.stop();
   Object.assign(chat.preferences, { workingLimit: undefined });
   chat.server.script.push({ text: 'Again.' });
-  await chat.session.regenerate();
+  await chat.session.runner.regenerate();
   const { body } = chat.server.received.at(-1);
   expect([body.includes('Lily'), body.includes('Finn'), marks(chat)[0].text]).toEqual([
     whole,

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { examplesIn } from '../../../src/chat/prompt/context/example-file';
 import { exchangeOf, saveExample } from '../../../src/chat/save-example';
-import { formatIds } from '../../../src/formats/model-settings';
+import { formatIds } from '../../../src/formats/formats';
 import { chatWith } from '../../support/session';
 
 const line = (...texts) =>
@@ -23,11 +23,9 @@ test.each(formatIds)(
   async (format) => {
     const chat = await chatWith({ files, format });
     const throwing = (target, on) => chat.settled(() => chat.session.choose({ kind: 'switch', target, on }));
-    expect(said(await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'Go' })))).toEqual([
-      'user: Hello',
-      'assistant: Ahoy',
-      'user: Go',
-    ]);
+    expect(
+      said(await chat.settled(() => chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'Go' }))),
+    ).toEqual(['user: Hello', 'assistant: Ahoy', 'user: Go']);
     await throwing(chat.part('1+1').group.id, true);
     expect(said(await throwing(chat.part('Ahoy').key, false))).toEqual(['user: 1+1', 'assistant: 2', 'user: Go']);
   },
@@ -60,7 +58,7 @@ test.each(['tone', 'sums', 'new set'])('an exchange saved in “%s” comes back
     name,
     exchangeOf(transcript, transcript.turns[0].id),
   );
-  const { prompt } = await chat.newChat().workspaceChanged();
+  const { prompt } = await chat.newChat().next.workspaceChanged();
   const own = prompt.filter(({ group }) => group?.label === name).slice(-2);
   expect(own.map(({ content, leftOut }) => [content.text, !leftOut])).toEqual(
     pair.map((text) => [text, name !== 'sums']),

@@ -8,8 +8,8 @@ import { chatWith } from '../../support/session';
 const done = { text: 'Done.' };
 const memory = '.context-inspector/memory.md';
 const sentFor = async (session, text) => {
-  session.setDraft({ ...session.draft, text });
-  return JSON.parse((await session.workspaceChanged()).request.body).messages.at(-1).content;
+  session.composer.setDraft({ ...session.composer.draft, text });
+  return JSON.parse((await session.next.workspaceChanged()).request.body).messages.at(-1).content;
 };
 
 test('a question gets the pinned notes and those that fit, each once in a chat, and a stray line is named', async () => {
@@ -27,7 +27,7 @@ test('a question gets the pinned notes and those that fit, each once in a chat, 
   ]);
   expect(chat.part('Deploys').match.matched).toEqual(['deploy']);
   expect(liveNotices(chat.session)[0].message).toContain(`${memory}:9 is left out: it is not a list item`);
-  await chat.session.submit();
+  await chat.session.runner.submit();
   expect(await sentFor(chat.session, 'Deploy now?')).toBe('Deploy now?');
 });
 
@@ -62,10 +62,10 @@ test('notes from a whole chat are asked for in a held request that is no round',
   await chat.ask('We chose Postgres');
   const before = (await chat.settled()).request.body;
   const proposed = proposeNotes(chat.session);
-  await expect.poll(() => chat.session.side.held).toBeDefined();
-  const { body } = chat.session.side.held.shown.request;
+  await expect.poll(() => chat.session.side.hold).toBeDefined();
+  const { body } = chat.session.side.hold.offered.request;
   expect([chat.server.received.length, body]).toEqual([1, expect.stringContaining('User: We chose Postgres')]);
-  await chat.session.sendHeld();
+  await chat.session.runner.sendHeld();
   expect([await proposed, chat.server.received[1].body, (await chat.settled()).request.body]).toEqual([
     ['One.', 'Two.'],
     body,

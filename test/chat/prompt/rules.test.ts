@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { formatIds } from '../../../src/formats/model-settings';
+import { formatIds } from '../../../src/formats/formats';
 import { sumOfTokens } from '../../../src/inspection/inspection';
 import { liveNotices } from '../../../src/views/chat/notices';
 import { chatWith } from '../../support/session';
@@ -45,7 +45,9 @@ test.each([
 
 test('a retrieved passage brings its rule, and takes it along when it is switched off', async () => {
   const chat = await chatWith({ files: { 'src/AGENTS.md': 'Mind the zebra.', 'src/a.ts': 'feedZebra();' } });
-  const live = await chat.settled(() => chat.session.setDraft({ ...chat.session.draft, text: 'zebra' }));
+  const live = await chat.settled(() =>
+    chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'zebra' }),
+  );
   expect(live.request.body.match(/Mind the zebra/g)).toHaveLength(1);
   const off = await chat.settled(() =>
     chat.session.choose({ kind: 'switch', target: chat.part('src/a.ts').key, on: false }),

@@ -76,7 +76,7 @@ export function ReviewTab({ review, onPart }: { review: ReviewView; onPart: (key
           <Button
             primary
             disabled={!way.gone.length || way.needsSummary}
-            onClick={() => post({ type: 'acceptWay', way: way.way })}
+            onClick={() => post({ type: 'acceptMethod', method: way.way })}
           >
             Accept
           </Button>

@@ -153,6 +153,7 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
           part.match?.matched.join(', '),
           ...notes,
           part.edited && 'edited',
+          part.placeholder && 'left out, with a placeholder',
         ]
   )
     .filter(Boolean)

@@ -28,6 +28,7 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
     part.pinned && 'pinned',
     ...notes,
     part.edited && 'edited',
+    part.placeholder && 'left out, but the request needs a placeholder here',
     leftOut ? `left out: ${leftOut.text}` : size,
     role && `role ${role}`,
     path,

@@ -14,7 +14,8 @@ interface Props {
 
 /** Each round's tokens by layer, under a line for the running total. */
 export function BillTab({ rounds, spent, titles }: Props) {
-  let [sent, cost] = [0, 0];
+  let sent = 0;
+  let cost = 0;
   const points = rounds.map((round) => ({
     ...round,
     sent: (sent += round.billed ?? round.size?.tokens ?? 0),

@@ -53,7 +53,7 @@ export function Tabs({ request, view, tab, onTab, part, onPart }: Props) {
           {
             id: 'changes',
             title: `Changes since ${changes.since}`,
-            panel: <ChangesTab changes={changes} onSelect={onPart} />,
+            panel: <ChangesTab changes={changes} digest={request.digest} onPart={onPart} />,
           } as const,
         ]
       : []),

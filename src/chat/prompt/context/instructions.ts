@@ -20,7 +20,10 @@ export async function gatherInstructions(workspace: Workspace, nested: readonly 
   /** `importers` are the files through which this one was reached. */
   async function add(rule: RuleFile, importers: readonly string[]): Promise<void> {
     const part = await snapshotFile(workspace, { ...identity, key: rule.key, file: rule.file, confined: true });
-    if (part.leftOut) return void parts.push(asBroken(part));
+    if (part.leftOut) {
+      parts.push(asBroken(part));
+      return;
+    }
     const { fields, body, bodyOffset } = rule.when
       ? splitFrontMatter(part.text)
       : { fields: {}, body: part.text, bodyOffset: 0 };
@@ -28,7 +31,10 @@ export async function gatherInstructions(workspace: Workspace, nested: readonly 
     const scope = scopeOf(rule, when);
     const fingerprintOf = (within: typeof scope) => JSON.stringify([within, body.trim()]);
     const twin = labelOfText.get(fingerprintOf(undefined)) ?? labelOfText.get(fingerprintOf(scope));
-    if (!body.trim()) return void parts.push({ ...part, leftOut: because('it is empty') });
+    if (!body.trim()) {
+      parts.push({ ...part, leftOut: because('it is empty') });
+      return;
+    }
     const files = scope && (scope.globs.join() === '**' ? 'its folder' : scope.globs.join(', '));
     const heading = `Instructions from ${part.label}${files ? `, for ${files}` : ''}:\n\n`;
     const made = { ...framed(part, heading, body.trimEnd(), '', bodyOffset), scope };

@@ -1,12 +1,11 @@
 /** A skill costs its name and description until the model asks for the rest. */
 import path from 'node:path';
-import { asBroken, because, type Part, type Snapshot } from '../../../request/part';
+import { asBroken, because, toolKey, type Part, type Snapshot } from '../../../request/part';
 import { reasonOf } from '../../../workspace/errors';
 import { filesIn } from '../../../workspace/files-in';
 import { splitFrontMatter } from '../../../workspace/front-matter';
 import { shownPath, type Workspace } from '../../../workspace/workspace';
 import { snapshotFile } from '../file-snapshot';
-import { toolKey } from '../tools';
 
 export const skillTool = 'read_skill';
 const skillName = /(^|[\\/])SKILL\.md$/i;

@@ -16,7 +16,10 @@ export async function gatherSystem(workspace: Workspace, date: string): Promise<
     const part = await snapshotFile(workspace, { key, layer: 'system', author: 'your team', file, confined: true });
     if (part.leftOut) parts.push(part);
     else if (chosen) parts.push({ ...part, leftOut: because(`${chosen.label} is used instead`) });
-    else parts.push((chosen = part.text.trim() ? part : { ...part, leftOut: because('it is empty') }));
+    else {
+      chosen = part.text.trim() ? part : { ...part, leftOut: because('it is empty') };
+      parts.push(chosen);
+    }
   }
   if (chosen) return parts;
   const text = defaultSystemPrompt(workspace, date);

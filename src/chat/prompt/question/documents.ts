@@ -1,4 +1,5 @@
 import { because, type Lines, type Snapshot } from '../../../request/part';
+import type { Attachment } from '../../../rounds/turns';
 import { InputError, reasonOf } from '../../../workspace/errors';
 import { uncommittedDiff } from '../../../workspace/git';
 import { describeImage, hasImageName } from '../../../workspace/image';
@@ -6,7 +7,7 @@ import { checkSize, largestFileBytes, readBytes } from '../../../workspace/text-
 import { walk } from '../../../workspace/walk';
 import { shownPath, type Workspace } from '../../../workspace/workspace';
 import { framed, snapshotFile } from '../file-snapshot';
-import { attachmentLabel, documentKey, type Attachment } from './attachment';
+import { attachmentLabel, documentKey } from './attachment';
 
 export interface Sources extends Workspace {
   /** The editor's Problems list, one a line. */

@@ -1,12 +1,12 @@
 /** What is chosen for one question. It is frozen with the question and travels with it, which keeps the prefix stable. */
 import { switchOf, type Choice } from '../../../request/choices';
 import type { Snapshot } from '../../../request/part';
+import type { Context, Turn, UserTurn } from '../../../rounds/turns';
 import { configured } from '../../../workspace/config';
 import type { Workspace } from '../../../workspace/workspace';
 import type { Embed, Retriever } from '../../retrieval/retriever';
 import { chosenConversation, compactionsIn } from '../compacted';
-import type { Context } from '../context/context';
-import { messageKey, type Turn, type UserTurn } from '../conversation';
+import { messageKey } from '../conversation';
 import { memoryFiles, memoryFor } from './memory';
 import { passagesFor } from './passages';
 import { recallsFor } from './recall';

@@ -17,8 +17,11 @@ const bullet = /^\s*(?:[-*+]|\d+[.)])\s+/;
 export function notesIn(text: string): { notes: Note[]; strays: number[] } {
   const notes: Note[] = [];
   const strays: number[] = [];
-  /** The level of the heading that pins, the note that a line may continue, and whether a paragraph is open. */
-  let [pinnedAt, open, inParagraph]: [number, Note | undefined, boolean] = [0, undefined, false];
+  /** The level of the heading that pins. */
+  let pinnedAt = 0;
+  /** The note that a line may continue. */
+  let open: Note | undefined;
+  let inParagraph = false;
   const visible = text.replace(/^[ \t]*<!--[^]{0,10000}?-->/gm, (comment) => comment.replace(/[^\n]/g, ''));
   linesOf(visible).forEach((line, index) => {
     const level = /^(#{1,6})\s/.exec(line)?.[1]?.length;
@@ -32,15 +35,15 @@ export function notesIn(text: string): { notes: Note[]; strays: number[] } {
       open &&
       (indent > open.indent + 1 || line.startsWith('\t') || (inParagraph && !bullet.test(line)))
     ) {
-      notes[notes.length - 1] = open = {
+      open = {
         ...open,
         text: `${open.text}\n${line.trim()}`,
         lines: [open.lines[0], index + 1],
       };
+      notes[notes.length - 1] = open;
     } else if (isText && bullet.test(line)) {
-      notes.push(
-        (open = { text: line.trim().replace(bullet, ''), lines: [index + 1, index + 1], pinned: pinnedAt > 0, indent }),
-      );
+      open = { text: line.trim().replace(bullet, ''), lines: [index + 1, index + 1], pinned: pinnedAt > 0, indent };
+      notes.push(open);
     } else if (isText && !inParagraph) {
       strays.push(index + 1);
       open = undefined;

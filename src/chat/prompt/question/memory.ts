@@ -25,7 +25,9 @@ export interface MemoryFile {
 }
 
 const memoryPath = '.context-inspector/memory.md';
-const [mostNotes, mostChosen, mostMissed] = [2000, 3, 3];
+const mostNotes = 2000;
+const mostChosen = 3;
+const mostMissed = 3;
 
 /** One for each folder, and then the user's own. They need not exist. */
 export async function memoryFiles({ folders }: Workspace, personal: string | undefined): Promise<MemoryFile[]> {

@@ -85,7 +85,8 @@ function holds(part: Part, { source, text }: Snapshot): boolean {
   if (!source?.lines) return false;
   if (part.files?.includes(source.file)) return isWithheld;
   if (part.source?.file !== source.file) return false;
-  const [[first, last], [from, to]] = [part.source.lines ?? [1, Infinity], source.lines];
+  const [first, last] = part.source.lines ?? [1, Infinity];
+  const [from, to] = source.lines;
   if (isWithheld) return first <= to && last >= from;
   return part.match ? plainText(part.content) === text : first <= from && last >= to;
 }

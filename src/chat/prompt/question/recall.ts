@@ -1,9 +1,9 @@
 /** Exchanges that a compaction keeps outside the prompt come back with the questions that are close to them. */
 import type { Compaction } from '../../../request/choices';
 import { asSpare, because, excerpt, type Part, type Snapshot } from '../../../request/part';
+import type { Turn } from '../../../rounds/turns';
 import type { Hit } from '../../retrieval/rank';
 import { hashOf } from '../../retrieval/words';
-import type { Turn } from '../conversation';
 import { matchOf, whyTooWeak } from './passages';
 
 /** What was said in each exchange that is kept outside, by the id of its question. Tool results do not come back. */

@@ -24,7 +24,9 @@ export const searchText = defineTool({
     if (!query) throw new InputError('the query is empty');
     const pattern = new RegExp(regex ? query : literalPattern(query), 'i');
     const page = new Page(100);
-    let [seen, searched, unreadable] = [0, 0, 0];
+    let seen = 0;
+    let searched = 0;
+    let unreadable = 0;
     for await (const { file, skipped } of filesAt(workspace, path)) {
       signal.throwIfAborted();
       if (skipped) continue;
@@ -49,6 +51,7 @@ export const searchText = defineTool({
 });
 
 function around(line: string, column: number): string {
-  const [from, to] = [Math.max(0, column - shownAround), column + shownAround];
+  const from = Math.max(0, column - shownAround);
+  const to = column + shownAround;
   return `${from ? '…' : ''}${line.slice(from, to).trim()}${to < line.length ? '…' : ''}`;
 }

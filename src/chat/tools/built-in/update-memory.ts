@@ -25,7 +25,8 @@ export const updateMemory = defineTool({
     personal: z.boolean().optional().describe('The new note is about the user, for all projects'),
   }),
   async run({ add = '', remove = '', personal }, context) {
-    const [added, removed] = [oneLine(add), oneLine(remove)];
+    const added = oneLine(add);
+    const removed = oneLine(remove);
     if (!added && !removed) throw new InputError('it needs a note to add or to remove');
     if (added.length > longestNote) throw new InputError(`a note has at most ${longestNote} characters`);
     const memory = await memoryToChange(context, removed, personal);

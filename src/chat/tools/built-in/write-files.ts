@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../../../request/request';
+import type { FileChange } from '../../../rounds/turns';
 import { InputError } from '../../../workspace/errors';
 import { plainLines, readTextFile } from '../../../workspace/text-file';
 import { shownPath, type Workspace } from '../../../workspace/workspace';
-import type { FileChange } from '../../prompt/conversation';
 import { newToolPath, withToolPath } from '../paths';
 import { defineTool, Refusal, type FileEditor, type Permission, type ToolContext } from '../tool';
 
@@ -36,9 +36,11 @@ async function written(file: string, before: string | undefined, expected: strin
 
 /** The one replacement that turns one text into the other. It starts and ends at whole lines. */
 function span(before: string, after: string): Omit<FileChange, 'file' | 'digest'> {
-  const [old, now] = [before.split(/(?<=\n)/), after.split(/(?<=\n)/)];
+  const old = before.split(/(?<=\n)/);
+  const now = after.split(/(?<=\n)/);
   const common = Math.min(old.length, now.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < common && old[head] === now[head]) head++;
   while (head + tail < common && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
   const middle = (lines: string[]) => lines.slice(head, lines.length - tail).join('');
@@ -56,7 +58,8 @@ export const editFile = defineTool({
   }),
   async run({ path: given, old_text, new_text }, context) {
     const { workspace, editor, permit, lastSeen } = context;
-    const [removed, inserted] = [plainLines(old_text), plainLines(new_text)];
+    const removed = plainLines(old_text);
+    const inserted = plainLines(new_text);
     const file = await withToolPath(workspace, given, (target) => target);
     const current = async () => {
       const { text } = await withToolPath(workspace, given, () => readTextFile(workspace, file));
@@ -79,7 +82,8 @@ export const editFile = defineTool({
     }
     const again = before.indexOf(removed, offset + 1);
     if (again > offset) {
-      const [first, second] = [lineAt(before, offset), lineAt(before, again)];
+      const first = lineAt(before, offset);
+      const second = lineAt(before, again);
       const rule = `old_text must occur once, and it is on lines ${first} and ${second} of ${given}`;
       throw new Refusal(rule, 'Add neighbouring lines to it, from', 'read_file', {
         path: given,

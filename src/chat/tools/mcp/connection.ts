@@ -141,7 +141,9 @@ export class Connection {
     else if (signalCode ?? typeof exitCode === 'number')
       this.problem = `it ended with ${signalCode ?? `exit code ${exitCode}`}`;
     else this.problem = timedOut ? `it did not answer in ${this.startMilliseconds / 1000} s` : reasonOf(cause);
-    [this.status, this.tools, this.instructions] = ['failed', [], undefined];
+    this.status = 'failed';
+    this.tools = [];
+    this.instructions = undefined;
     void this.close();
     this.onChange();
   }

@@ -47,7 +47,9 @@ export class Servers {
     );
     const wanted = new Set<string>();
     const servers = configs.map((config, index): ServerState => {
-      const [{ name, source }, id, given] = [config, launchId(config), answers[index]];
+      const { name, source } = config;
+      const id = launchId(config);
+      const given = answers[index];
       if (!given || this.disposed) {
         return {
           name,

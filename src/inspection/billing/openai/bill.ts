@@ -93,7 +93,11 @@ function callsOf({ messages }: Reading, { count }: Counting, framing: OpenAiFram
       if (!run.calls.length) runs.push(run);
       run.calls.push(block);
       runOfCall.set(block.callId, run);
-    } else if (block.kind === 'result' && !runOfCall.get(block.callId)?.results.push(block)) strays++;
+    } else if (block.kind === 'result') {
+      const run = runOfCall.get(block.callId);
+      if (run) run.results.push(block);
+      else strays++;
+    }
     previous = block;
   }
 

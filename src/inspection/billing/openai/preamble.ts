@@ -88,7 +88,7 @@ export function preambleOf(
     charges.push({ item: responseFormat, text });
     formatPreamble = joined(text, framing.noSystem[1]) - count(text);
     // In Chat Completions without tools, the reply and each earlier one are headed by the format's name.
-    if (format === 'openai-chat' && !toolText) {
+    if (format !== 'openai-responses' && !toolText) {
       formatPreamble +=
         (count(responseFormat.name) + 2) * (1 + messages.filter(({ role }) => role === 'assistant').length);
     }

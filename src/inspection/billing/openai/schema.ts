@@ -37,7 +37,8 @@ const plainKeywords = new Set([
 ]);
 
 /** References can multiply a schema without end. Past these limits the rest reads as `any`, and is not counted. */
-const [mostGrowth, deepest] = [20, 64];
+const mostGrowth = 20;
+const deepest = 64;
 
 export function renderTool({
   name,
@@ -47,7 +48,9 @@ export function renderTool({
   const root = objectOf(schema);
   const open = new Set<string>();
   const sizes = new Map<unknown, number>();
-  let [unsettled, depth, cut] = [0, 0, false];
+  let unsettled = 0;
+  let depth = 0;
+  let cut = false;
   let budget = 10_000 + mostGrowth * JSON.stringify(root).length;
 
   function resolved(json: unknown): JsonObject {

@@ -21,7 +21,8 @@ const clockAt = remembered((text) => {
 
 function fromChange({ inspection, forecast }: Figures): Found[] {
   const { part: key, label, line, lost = 0, unchanged = 0 } = forecast?.difference ?? {};
-  const [parts, tokens] = [partsOf(inspection), Math.min(lost, unchanged)];
+  const parts = partsOf(inspection);
+  const tokens = Math.min(lost, unchanged);
   const part = parts.find((each) => each.key === key);
   // A compaction has said what it does to the cache.
   if (tokens < leastWorthCaching || part?.compacted || (key && isCompactionNote({ key }))) return [];

@@ -5,7 +5,7 @@ import { digestOf } from '../../../request/request';
 import { figure } from '../../../shared/numbers';
 import { remembered } from '../../../tokens/remembered';
 import { leaveOut, rewrite } from '../fixes';
-import type { Body, Found, Piece, Rule } from '../rule';
+import type { Body, ExaminedPart, Found, Rule } from '../rule';
 import { nameOf, opening } from '../words';
 
 const leastTokens = 100;
@@ -28,23 +28,25 @@ function fileReadBy({ name, text }: { name: string; text: string }): string | un
   return file ? file + JSON.stringify(others) : undefined;
 }
 
-const withdraw = (part: Piece, note: string) =>
+const withdraw = (part: ExaminedPart, note: string) =>
   part.layer === 'toolResults' ? rewrite(part, 'Replace with a note', note) : leaveOut(part);
 
 export const duplicate: Rule<Body> = {
   id: 'duplicate',
   severity: 'warning',
-  find({ pieces }) {
+  find({ parts }) {
     const reads = new Map<string, string | undefined>();
-    const [byText, byFile] = [new Map<string, Piece>(), new Map<string | undefined, Piece>()];
+    const byText = new Map<string, ExaminedPart>();
+    const byFile = new Map<string | undefined, ExaminedPart>();
     const found: Found[] = [];
-    for (const part of pieces) {
+    for (const part of parts) {
       const { item, layer, source, tokens } = part;
       if (item.kind === 'call') reads.set(item.callId, fileReadBy(item));
       if (tokens < leastTokens || (item.kind !== 'text' && item.kind !== 'result')) continue;
       const attached = layer === 'documents' && source && !source.lines ? `${source.path}{}` : undefined;
       const file = item.kind === 'result' && layer === 'toolResults' ? reads.get(item.callId) : attached;
-      const [twin, older] = [byText.get(essenceOf(part.text)), file && byFile.get(file)];
+      const twin = byText.get(essenceOf(part.text));
+      const older = file && byFile.get(file);
       if (twin) {
         const message = `${opening(part)} repeats ${twin.label === part.label ? 'an earlier copy' : nameOf(twin)}, for ${figure(tokens)} tokens a round.`;
         found.push({ message, part, tokens, fixes: [withdraw(part, '[This is the same text as above.]')] });

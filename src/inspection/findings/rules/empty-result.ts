@@ -7,11 +7,11 @@ const nothing = /^[\s([<"']*(no (output|content|results?)|empty|none|null|undefi
 export const emptyResult: Rule<Body> = {
   id: 'empty-result',
   severity: 'hint',
-  find: ({ pieces }) =>
-    pieces.flatMap((part, index): Found[] => {
+  find: ({ parts }) =>
+    parts.flatMap((part, index): Found[] => {
       const { item, text } = part;
       // An image or a file that a tool returns follows its text. An empty list is an answer.
-      const hasMore = pieces[index + 1]?.path?.startsWith(`${item.path}[`) ?? false;
+      const hasMore = parts[index + 1]?.path?.startsWith(`${item.path}[`) ?? false;
       if (item.kind !== 'result' || hasMore || text.length > 40 || text.trim() === '[]' || !nothing.test(text))
         return [];
       return [

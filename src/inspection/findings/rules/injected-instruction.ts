@@ -27,8 +27,8 @@ const scan = remembered((text) => ({
 export const injectedInstruction: Rule<Body> = {
   id: 'injected-instruction',
   severity: 'warning',
-  find: ({ pieces, orders: own }) =>
-    pieces.flatMap((part): Found[] => {
+  find: ({ parts, orders: own }) =>
+    parts.flatMap((part): Found[] => {
       if (part.layer !== 'documents' && part.layer !== 'toolResults') return [];
       const { text } = part;
       const { said, hiddenAt } = scan(text);

@@ -4,13 +4,14 @@ import { leaveOut, switchOff, trim } from '../fixes';
 import type { Body, Rule } from '../rule';
 import { opening } from '../words';
 
-const [leastTokens, leastShare] = [4000, 0.25];
+const leastTokens = 4000;
+const leastShare = 0.25;
 
 export const largePart: Rule<Body> = {
   id: 'large-part',
   severity: 'warning',
-  find: ({ pieces, tokens }) =>
-    pieces
+  find: ({ parts, tokens }) =>
+    parts
       .filter((part) => part.tokens >= Math.max(leastTokens, tokens * leastShare) && !part.pinned)
       .filter(
         ({ layer, item }) =>

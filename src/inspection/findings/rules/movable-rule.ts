@@ -40,15 +40,16 @@ function callIn(clause: string, tools: readonly string[]): Pick<ToolRule, 'tool'
 export const movableRule: Rule<Body> = {
   id: 'movable-rule',
   severity: 'hint',
-  find({ pieces, replies, count }) {
-    const tools = pieces.flatMap(({ item }) => (item.kind === 'tool' ? item.name : []));
-    const written = pieces.filter(({ layer }) => tools.length && (layer === 'system' || layer === 'instructions'));
+  find({ parts, replies, count }) {
+    const tools = parts.flatMap(({ item }) => (item.kind === 'tool' ? item.name : []));
+    const written = parts.filter(({ layer }) => tools.length && (layer === 'system' || layer === 'instructions'));
     return written.flatMap((part) =>
       candidates(part.text).flatMap(({ line, index, trigger, rest, comesFirst }): Found[] => {
         const call = callIn(trigger, tools);
         if (!call) return [];
         const after = comesFirst ? callIn(rest, tools) : undefined;
-        const [tokens, rounds] = [count(line), replies + 1];
+        const tokens = count(line);
+        const rounds = replies + 1;
         const rule = { ...call, after, level: after ? 'requirement' : 'suggestion', text: line } as const;
         return [
           {

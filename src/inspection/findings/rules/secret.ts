@@ -11,16 +11,20 @@ const masked = (value: string) => `${value.length >= 24 ? value.slice(0, 4) : ''
 export const secret: Rule<Body> = {
   id: 'secret',
   severity: 'error',
-  find({ pieces, straySecrets }) {
+  find({ parts, straySecrets }) {
     const found = new Map<string, Found>();
     const all = [
-      ...pieces.flatMap((part) => part.secrets.map((each) => ({ ...each, part }))),
+      ...parts.flatMap((part) => part.secrets.map((each) => ({ ...each, part }))),
       ...straySecrets.map((each) => ({ ...each, part: undefined })),
     ];
     const again = new Map<string, string[]>();
     for (const { value, kind, part } of all) {
       const about = fingerprint(value);
-      if (again.get(about)?.push(part ? nameOf(part) : 'another field')) continue;
+      const otherPlaces = again.get(about);
+      if (otherPlaces) {
+        otherPlaces.push(part ? nameOf(part) : 'another field');
+        continue;
+      }
       again.set(about, []);
       if (found.size >= mostListed) {
         const message = `${part ? opening(part) : 'A field beside the prompt'} holds more secrets than can be listed.`;

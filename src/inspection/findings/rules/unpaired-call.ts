@@ -1,18 +1,18 @@
 /** Providers refuse a call that has no result, and a result that has no call. */
-import type { Body, Found, Piece, Rule } from '../rule';
+import type { Body, ExaminedPart, Found, Rule } from '../rule';
 
 export const unpairedCall: Rule<Body> = {
   id: 'unpaired-call',
   severity: 'error',
-  find({ pieces, reading }) {
+  find({ parts, reading }) {
     const onServer =
-      reading.unseen.some(({ path }) => path === 'previous_response_id' || path === 'conversation') ||
-      pieces.some(({ item }) => item.kind === 'opaque' && item.type === 'item_reference');
+      reading.storedTurns !== undefined ||
+      parts.some(({ item }) => item.kind === 'opaque' && item.type === 'item_reference');
     if (onServer) return [];
     const calls = new Set<string>();
-    const open = new Map<string, Piece>();
+    const open = new Map<string, ExaminedPart>();
     const found: Found[] = [];
-    for (const part of pieces) {
+    for (const part of parts) {
       const { item } = part;
       if (item.kind === 'call') {
         calls.add(item.callId);

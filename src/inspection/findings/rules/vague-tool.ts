@@ -10,7 +10,7 @@ const wordsOf = (text: string): string[] =>
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** Whether it says next to nothing beyond the name. A script with no spaces is judged by its length. */
+/** Whether it says next to nothing beyond the name. A script with no spaces is withFindings by its length. */
 function saysLittle(name: string, description: string): boolean {
   if (description.length > (/^\p{ASCII}*$/u.test(description) ? 80 : 8)) return false;
   const named = new Set(wordsOf(name));
@@ -21,8 +21,8 @@ function saysLittle(name: string, description: string): boolean {
 export const vagueTool: Rule<Body> = {
   id: 'vague-tool',
   severity: 'hint',
-  find: ({ pieces }) =>
-    pieces.flatMap((part): Found[] => {
+  find: ({ parts }) =>
+    parts.flatMap((part): Found[] => {
       const { item } = part;
       if (item.kind !== 'tool' || item.type === 'hosted') return [];
       const description = item.description.trim();

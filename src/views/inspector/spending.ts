@@ -1,31 +1,10 @@
-import type { Outlook } from '../../chat/outlook';
 import type { ModelSettings } from '../../formats/model-settings';
 import type { Reply } from '../../formats/reply';
-import { isCold } from '../../inspection/cache';
-import { costOf, costOfMiss, predictedUsage } from '../../inspection/cost';
-import { pricesOf, type Listed } from '../../models/catalogue';
+import { costOf } from '../../inspection/cost';
+import { pricesOf } from '../../models/catalogue';
 import { modelAt } from '../../request/seal';
 import type { Round, Transcript } from '../../rounds/transcript';
-import type { InspectorView, Money } from '../screens/inspector';
-
-/** `at` is when the request is, or was, sent. */
-export function moneyOf({ inspection, forecast }: Outlook, model: Listed, at: number): Money {
-  const usage = predictedUsage(inspection, forecast, at);
-  const prices = inspection.format === 'unknown' ? undefined : pricesOf(model, usage.input);
-  const { difference } = forecast ?? {};
-  const cold = forecast !== undefined && isCold(forecast, at);
-  return {
-    prices,
-    cost: prices && costOf(usage, prices),
-    cache: forecast && {
-      tokens: usage.cached ?? 0,
-      expired: (cold && forecast.tokens) || undefined,
-      difference:
-        difference &&
-        (cold ? { ...difference, lost: 0 } : { ...difference, cost: prices && costOfMiss(difference.lost, prices) }),
-    },
-  };
-}
+import type { InspectorView } from '../screens/inspector';
 
 type Destination = Pick<Round['request'], 'model' | 'url'>;
 

@@ -1,0 +1,73 @@
+/** The request that our chat would send first for a question, as a chat of one round. */
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+import { assemble } from '../chat/prompt/assemble';
+import { gatherContext } from '../chat/prompt/context/context';
+import { nestedPattern } from '../chat/prompt/context/rule-files';
+import { gatherDocuments, type Sources } from '../chat/prompt/question/documents';
+import { foundFor } from '../chat/prompt/question/found';
+import { Servers } from '../chat/tools/mcp/servers';
+import { loadToolbox, type Toolbox } from '../chat/tools/toolbox';
+import { assumedModel, presetFor } from '../formats/presets';
+import { countTexts } from '../inspection/measure';
+import { windowOf } from '../models/catalogue';
+import { requestUrl, seal } from '../request/seal';
+import { Chat } from '../rounds/chat';
+import type { Attachment } from '../rounds/turns';
+import type { InputOptions } from './options';
+import { printable } from './table';
+import { naming, reportIndex, retrieverFor } from './workspace';
+
+export async function assembledChat(
+  question: string,
+  options: InputOptions,
+  sources: Sources,
+  reserve: number | undefined,
+): Promise<Chat> {
+  const attachments = await Promise.all(
+    (options.file ?? []).map(async (given, index): Promise<Attachment> => {
+      const file = path.resolve(options.root, given);
+      return {
+        id: String(index),
+        kind: (await naming(`--file ${given}`, stat(file))).isDirectory() ? 'folder' : 'file',
+        file,
+      };
+    }),
+  );
+  const settings = presetFor(options.model ?? assumedModel.model, options.format);
+  const { model: name } = settings;
+  const window = windowOf({ model: name, window: options.window }, reserve);
+  const retriever = await retrieverFor(sources, options.meaning);
+  const context = await gatherContext(sources, await retriever.filesMatching(nestedPattern));
+  const message = {
+    kind: 'user',
+    id: 'question',
+    text: question,
+    documents: await gatherDocuments(sources, attachments),
+  } as const;
+  const count = (texts: readonly string[]) => countTexts(name, texts);
+  const found = await foundFor(message, { context, turns: [], choices: [] }, { workspace: sources, retriever, count });
+  reportIndex(retriever);
+  const tools = await toolsOf(sources, options.mcp);
+  const prompt = assemble({ context, tools, turns: [{ ...message, found }], choices: [] }, requestUrl(settings), name);
+  // It goes nowhere, so it is priced by its model's name alone.
+  const request = { ...seal(prompt, settings, window.reserve), url: '' };
+  return Chat.ofRequests(question, [{ request, facts: { model: name, window } }]);
+}
+
+/** `--mcp` is the consent. The servers run only until they have listed their tools. */
+async function toolsOf(sources: Sources, mcp = false): Promise<Toolbox> {
+  const consents = { answersFor: () => Promise.resolve(mcp ? {} : undefined), whenOff: 'it starts only with --mcp' };
+  const servers = new Servers(consents, () => undefined);
+  try {
+    await servers.settled(sources);
+    const toolbox = await loadToolbox(sources, servers, false);
+    for (const { name, status, output } of toolbox.servers) {
+      if (status === 'failed' && output.trim())
+        console.error(printable(`MCP server ${name} printed: ${output.trim()}`));
+    }
+    return toolbox;
+  } finally {
+    await servers.dispose();
+  }
+}

@@ -1,0 +1,47 @@
+import { familyOf } from '../../models/billing';
+import type { Amendment, EditingRules, HttpHeaders } from '../format';
+import { objectOf, textOf, type JsonObject } from '../json';
+import type { Message, ToolEntry } from '../reading';
+import { endsOnReasoning, hasBlocks } from '../refusals';
+import { bindingBeta } from './encode';
+import { readMessages } from './read';
+
+/** A conversation opens with the user, and one that ends with the model asks it to go on, which recent models refuse. */
+function needsPlaceholder(messages: readonly Message[], index: number): boolean {
+  const message = messages[index];
+  if (!message || hasBlocks(message)) return endsOnReasoning(message);
+  if (message.role !== 'user') return false;
+  const isTurn = (each: Message) => each.role !== 'system' && hasBlocks(each);
+  const before = messages.findLast((each, at) => at < index && isTurn(each));
+  const after = messages.find((each, at) => at > index && isTurn(each));
+  if (before && after) return false;
+  return (before ?? after)?.role !== 'user';
+}
+
+function fieldsToDropWith(stayingTools: readonly ToolEntry[]): string[] {
+  const [first] = stayingTools;
+  if (!first) return ['tool_choice'];
+  // A request must have one tool that is not deferred.
+  return stayingTools.every(({ type }) => type === 'deferred') ? [`${first.path}.defer_loading`] : [];
+}
+
+/** Claude would refuse thinking that was signed before the change, unless it is asked to drop it. */
+function afterChange(body: JsonObject, headers: HttpHeaders): Amendment | undefined {
+  const hasSigned = readMessages(body).messages.some(({ blocks }) => blocks.some(({ kind }) => kind === 'reasoning'));
+  if (!hasSigned || !familyOf(textOf(body.model)).bindsThinking) return undefined;
+  const betas = new Set([...(headers['anthropic-beta']?.split(',') ?? []), bindingBeta]);
+  return {
+    fields: {
+      thinking: {
+        type: 'adaptive',
+        ...objectOf(body.thinking),
+        block_binding: { prefix_mismatch_behavior: 'drop_block' },
+      },
+    },
+    headers: { 'anthropic-beta': [...betas].join(',') },
+    notice:
+      'Your changes may invalidate Claude’s signed thinking, so the request now asks the provider to drop the blocks that no longer match.',
+  };
+}
+
+export const messagesEditing: EditingRules = { needsPlaceholder, fieldsToDropWith, afterChange };

@@ -1,0 +1,58 @@
+import type { Format, Likelihood } from '../format';
+import { listOf, objectOf, textOf, type JsonObject } from '../json';
+import type { ToolEntry } from '../reading';
+import { refusedToolName, refusedToolSchema } from '../refusals';
+import { messagesEditing } from './editing';
+import { encodeMessages, messagesHeaders } from './encode';
+import { refusedOptions } from './options';
+import { readMessages } from './read';
+import { messagesStreamReader } from './stream';
+
+function detect(body: JsonObject): Likelihood {
+  if (!Array.isArray(body.messages)) return 'impossible';
+  const blocks = body.messages.flatMap((message) => listOf(objectOf(message).content).map(objectOf));
+  const hasOwnField =
+    ['system', 'anthropic_version', 'stop_sequences'].some((field) => field in body) ||
+    listOf(body.tools).some((tool) => 'input_schema' in objectOf(tool)) ||
+    blocks.some((block) => 'source' in block || /^(tool_use|tool_result|thinking)$/.test(textOf(block.type)));
+  return hasOwnField || textOf(body.model).startsWith('claude') ? 'likely' : 'possible';
+}
+
+function refusedTool({ name, schema }: ToolEntry, earlierNames: ReadonlySet<string>): string | undefined {
+  if (earlierNames.has(name)) return 'another tool has the same name';
+  const hasSchema = schema !== undefined && schema !== null;
+  return refusedToolName(name, 128) ?? (hasSchema ? refusedToolSchema(schema) : 'it has no input_schema');
+}
+
+export const anthropicMessages: Format = {
+  title: 'Anthropic Messages',
+  maker: 'anthropic',
+  path: '/messages',
+  sidePaths: ['/count_tokens'],
+  ownHeaders: ['anthropic-version', 'anthropic-beta'],
+  headers: messagesHeaders,
+  // Only the older API version has a header of its own for the key.
+  keyHeader: (headers, key) => (headers['anthropic-version'] === '2023-06-01' ? { 'x-api-key': key } : undefined),
+  detect,
+  read: readMessages,
+  promptFields: ['system', 'messages', 'tools'],
+  encode: encodeMessages,
+  requireCall: { tool_choice: { type: 'any' } },
+  editing: messagesEditing,
+  bindsThinking: true,
+  hasVersions: true,
+  streamReader: messagesStreamReader,
+  eventsOf: (message) => [
+    ...listOf(message.content).map((block, index) => ({ type: 'content_block_start', index, content_block: block })),
+    { ...message, type: 'message_delta', delta: message },
+    { type: 'message_stop' },
+  ],
+  counting: {
+    kind: 'provider',
+    path: '/count_tokens',
+    fields: ['model', 'system', 'messages', 'tools', 'tool_choice', 'thinking', 'output_config'],
+    onLlamaCpp: true,
+  },
+  refusedOptions,
+  refusedTool,
+};

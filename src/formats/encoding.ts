@@ -1,0 +1,95 @@
+/** What the formats' encoders share. */
+import type { Content, ToolSchema } from './content';
+
+/** What an encoder needs to know of a part. */
+export interface Encodable {
+  readonly key: string;
+  readonly content: Content;
+  /** For what a model wrote, the id of its turn. */
+  readonly turn?: string;
+  /** Set on signed thinking when what came before it has changed. */
+  readonly unbound?: boolean;
+}
+
+/** Where a part lies: a place in the body such as `input[3].content`, and a range if it shares that text. */
+export interface Place {
+  readonly path: string;
+  readonly range?: [from: number, to: number];
+}
+
+/** Takes note of a body while it is encoded. */
+export interface BodyWriter {
+  place(key: string, place: Place): void;
+  /** Gives a stand-in for the string that the pieces make. Pieces that were serialised before are not serialised again. */
+  text(pieces: readonly string[]): string;
+}
+
+/** Splits the messages into runs that share one message on the wire. Tool definitions are not messages. */
+export function messageRuns(
+  parts: readonly Encodable[],
+  together: (a: Encodable, b: Encodable) => boolean,
+): [Encodable, ...Encodable[]][] {
+  const runs: [Encodable, ...Encodable[]][] = [];
+  for (const part of parts) {
+    if (part.content.kind === 'tool') continue;
+    const run = runs.at(-1);
+    if (run && together(run[0], part)) run.push(part);
+    else runs.push([part]);
+  }
+  return runs;
+}
+
+/** A rule that arrives with a tool's result is a part of its own in the same text. */
+export const shareResult = ({ content: a }: Encodable, { content: b }: Encodable): boolean =>
+  a.kind === 'result' && b.kind === 'result' && a.callId === b.callId && b.continues === true;
+
+const separator = '\n\n';
+
+/** Joins the parts' texts into one field, with a blank line between them, and records the range of each. */
+export function joinTexts(parts: readonly Encodable[], path: string, writer: BodyWriter): string {
+  const pieces: string[] = [];
+  let length = 0;
+  for (const { key, content } of parts) {
+    if (pieces.length) {
+      pieces.push(separator);
+      length += separator.length;
+    }
+    const text = 'text' in content ? content.text : '';
+    writer.place(key, parts.length > 1 ? { path, range: [length, length + text.length] } : { path });
+    pieces.push(text);
+    length += text.length;
+  }
+  return writer.text(pieces);
+}
+
+/** A user message's content: one string, or with images a list of blocks in the format's shapes. */
+export function userContent<Text, Image>(
+  parts: readonly Encodable[],
+  path: string,
+  writer: BodyWriter,
+  shapes: { text: (text: string) => Text; image: (dataUrl: string) => Image },
+): string | (Text | Image)[] {
+  const isText = ({ content }: Encodable) => content.kind !== 'image';
+  if (parts.every(isText)) return joinTexts(parts, path, writer);
+  return messageRuns(parts, (a, b) => isText(a) && isText(b)).map((run, index) => {
+    const { key, content } = run[0];
+    if (content.kind !== 'image') return shapes.text(joinTexts(run, `${path}[${index}].text`, writer));
+    writer.place(key, { path: `${path}[${index}]` });
+    return shapes.image(writer.text([`data:${content.mediaType};base64,`, content.base64]));
+  });
+}
+
+/** The `tools` field, which is absent when there are none: some servers refuse an empty list. */
+export function encodeTools<T>(
+  parts: readonly Encodable[],
+  writer: BodyWriter,
+  shape: (tool: ToolSchema) => T,
+): T[] | undefined {
+  const tools: T[] = [];
+  for (const { key, content } of parts) {
+    if (content.kind !== 'tool') continue;
+    writer.place(key, { path: `tools[${tools.length}]` });
+    tools.push(shape({ name: content.name, description: content.description, parameters: content.parameters }));
+  }
+  return tools.length ? tools : undefined;
+}

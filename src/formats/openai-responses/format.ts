@@ -1,0 +1,49 @@
+import type { Format, Likelihood } from '../format';
+import { isObject, listOf, textOf, type JsonObject } from '../json';
+import { refusedOpenAiTool, toolChoiceFields } from '../openai-shared';
+import type { Message } from '../reading';
+import { endsOnReasoning, hasBlocks } from '../refusals';
+import { encodeResponses } from './encode';
+import { readResponses } from './read';
+import { responsesStreamReader } from './stream';
+
+function detect(body: JsonObject): Likelihood {
+  if (Array.isArray(body.messages) || textOf(body.model).includes('embedding')) return 'impossible';
+  const hasInput = typeof body.input === 'string' || Array.isArray(body.input) || isObject(body.prompt);
+  return hasInput || body.instructions || body.previous_response_id ? 'certain' : 'impossible';
+}
+
+/** The input may not be empty, and a reasoning item needs the item that followed it. */
+function needsPlaceholder(messages: readonly Message[], index: number): boolean {
+  const message = messages[index];
+  const isInput = ({ path }: Message) => path.startsWith('input');
+  if (!message || hasBlocks(message) || !isInput(message)) return false;
+  if (message.role === 'assistant' && endsOnReasoning(messages[index - 1])) return true;
+  return !messages.some((each) => isInput(each) && hasBlocks(each));
+}
+
+export const openAiResponses: Format = {
+  title: 'Responses',
+  maker: 'openai',
+  path: '/responses',
+  sidePaths: ['/input_tokens', '/compact'],
+  ownHeaders: ['openai-beta'],
+  detect,
+  read: readResponses,
+  promptFields: ['instructions', 'input', 'tools'],
+  encode: encodeResponses,
+  requireCall: { tool_choice: 'required' },
+  editing: { needsPlaceholder, fieldsToDropWith: toolChoiceFields },
+  streamReader: responsesStreamReader,
+  eventsOf: (response) => [
+    ...listOf(response.output).map((item) => ({ type: 'response.output_item.done', item })),
+    { type: `response.${textOf(response.status) || 'completed'}`, response },
+  ],
+  counting: {
+    kind: 'provider',
+    path: '/input_tokens',
+    fields: ['model', 'instructions', 'input', 'tools', 'tool_choice', 'text', 'reasoning'],
+    onLlamaCpp: false,
+  },
+  refusedTool: refusedOpenAiTool,
+};

@@ -1,0 +1,17 @@
+import type { Marker } from '../../request/sections';
+
+/** What is known of another agent, from running the version that docs/capture.md lists. */
+export interface Agent {
+  readonly name: string;
+  /** Tested on its User-Agent, and on the start of its system prompt. */
+  readonly signature: RegExp;
+  /** The header that names a session, and one that only a sub-agent sends. */
+  readonly sessionHeader?: string;
+  readonly subAgentHeader?: string;
+  /** The status that makes it give up soonest. */
+  readonly refusalStatus: 400 | 403;
+  /** How many seconds it waits for a stream that is kept alive, and whether it waits best in silence. */
+  readonly patience?: number;
+  readonly likesSilence?: boolean;
+  readonly markers: readonly Marker[];
+}

@@ -1,0 +1,12 @@
+import type { Agent } from '../agent';
+
+export const cline: Agent = {
+  name: 'Cline',
+  signature: /^You are Cline\b/,
+  refusalStatus: 400,
+  patience: Infinity,
+  markers: [
+    { within: 'system', start: /^# Rules\n## (?:Workspace )?(.{1,100}\.md)$/gm, layer: 'instructions' },
+    { within: 'user', start: /^\[SYSTEM\]/g, layer: 'system', label: 'Reminder' },
+  ],
+};

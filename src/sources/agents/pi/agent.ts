@@ -1,0 +1,17 @@
+import type { Agent } from '../agent';
+
+export const pi: Agent = {
+  name: 'pi',
+  signature: /^pi\//,
+  sessionHeader: 'session-id',
+  refusalStatus: 400,
+  patience: Infinity,
+  markers: [
+    {
+      within: 'system',
+      start: /^<project_instructions path="(.{1,300}?)">/gm,
+      end: '</project_instructions>',
+      layer: 'instructions',
+    },
+  ],
+};

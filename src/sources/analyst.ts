@@ -1,0 +1,67 @@
+/** The slow work on another program's request, beside that on any request. It all runs in one worker. */
+import { listOf, objectOf } from '../formats/json';
+import { bodyAnalyst } from '../inspection/analyst';
+import { secretsIn } from '../inspection/secrets/scan';
+import { chosenForRedaction, redactedPrints, type Choice } from '../request/choices';
+import { labelled } from '../request/labels';
+import { readBody } from '../request/read';
+import { redactedRequest, stringsIn } from '../request/redact';
+import type { Request } from '../request/request';
+import { amended, rewrite, type Rewritten } from '../request/rewrite';
+import { parsedBody } from '../request/segments';
+import type { ChatEnvironment } from '../rounds/environment';
+import { agentSections } from './agents/agents';
+import { conversationOf } from './conversation';
+
+export interface Chosen extends Rewritten {
+  /** The secrets that were redacted from it. */
+  readonly secrets: readonly string[];
+  /** Tells of a further change that the format called for. */
+  readonly notice?: string;
+}
+
+const secretsOf = (request: Request, known: readonly string[]) => secretsIn(stringsIn(parsedBody(request)), known);
+
+async function withChoices(original: Request, choices: readonly Choice[], known: readonly string[]): Promise<Chosen> {
+  const rewritten = rewrite(original, choices);
+  const secrets = redactedPrints(choices).size
+    ? chosenForRedaction(await secretsOf(rewritten.request, known), choices)
+    : [];
+  const request = redactedRequest(rewritten.request, secrets, 'send');
+  return { ...rewritten, secrets, ...(request.body === original.body ? { request } : amended(request)) };
+}
+
+/** Gives nothing if it holds no secret. */
+async function maskedCopy(request: Request, known: readonly string[]): Promise<Request | undefined> {
+  const { mcp_servers: servers, tools } = objectOf(parsedBody(request));
+  // A provider that calls an MCP server for the client is given that server's credentials.
+  const lent = [...listOf(servers), ...listOf(tools)]
+    .map(objectOf)
+    .flatMap((each) => stringsIn([each.authorization_token, each.authorization, each.headers]));
+  const secrets = await secretsOf(request, [...known, ...lent.filter(({ length }) => length >= 12)]);
+  return secrets.length ? redactedRequest(request, secrets, 'log') : undefined;
+}
+
+/** A body that is not JSON must reject the promise, and not throw in the caller. */
+const promised =
+  <Args extends unknown[], Result>(work: (...args: Args) => Result) =>
+  (...args: Args): Promise<Result> =>
+    Promise.resolve().then(() => work(...args));
+
+export const analyst = {
+  ...bodyAnalyst,
+  withChoices,
+  maskedCopy,
+  conversationOf: promised(conversationOf),
+  /** The labels of a request, with the keys that its parts have in the one before. */
+  labelsOf: promised((request: Request, previous?: Request) => labelled(request, previous, agentSections).labels),
+  modelNamedBy: promised((request: Request) => {
+    const { model, reading } = readBody(request);
+    return { model, maxOutputTokens: reading.outputLimit };
+  }),
+};
+export type SourceAnalyst = typeof analyst;
+
+export interface SourceEnvironment extends ChatEnvironment {
+  readonly analyst: SourceAnalyst;
+}

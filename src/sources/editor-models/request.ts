@@ -1,0 +1,31 @@
+import type { Content } from '../../formats/content';
+import { formats } from '../../formats/formats';
+import type { ModelSettings } from '../../formats/model-settings';
+import { windowOf } from '../../models/catalogue';
+import type { Part } from '../../request/part';
+import type { Request } from '../../request/request';
+import { seal } from '../../request/seal';
+
+/** What another extension asks of one of the user's models through `vscode.lm`, without VS Code's own types. */
+export interface EditorQuestion {
+  readonly messages: readonly (readonly Content[])[];
+  readonly tools: readonly { readonly name: string; readonly description: string; readonly inputSchema?: object }[];
+  readonly mustCallTool: boolean;
+}
+
+export function editorRequest({ messages, tools, mustCallTool }: EditorQuestion, settings: ModelSettings): Request {
+  const definitions = tools.map(({ name, description, inputSchema }): Content => ({
+    kind: 'tool',
+    name,
+    description,
+    parameters: { type: 'object', properties: {}, ...inputSchema },
+  }));
+  // Capture labels the body as it does any other program's, so these parts only carry the content.
+  const parts = [definitions, ...messages]
+    .flat()
+    .map((content, index): Part => ({ key: String(index), layer: 'conversation', label: '', author: '', content }));
+  const choice = mustCallTool && tools.length ? formats[settings.format].requireCall : {};
+  const extraBody = { ...settings.extraBody, ...choice } as ModelSettings['extraBody'];
+  const sealed = seal(parts, { ...settings, extraBody }, windowOf(settings).reserve);
+  return { ...sealed, headers: { ...sealed.headers, 'user-agent': 'VS Code' } };
+}

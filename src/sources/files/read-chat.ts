@@ -1,0 +1,77 @@
+/** Whatever a file holds, as a chat in memory. The file is never written to. */
+import { nodeFinder } from '../../formats/json';
+import { partsOf, type Inspected } from '../../inspection/inspection';
+import { windowOf } from '../../models/catalogue';
+import type { Request } from '../../request/request';
+import { modelAt } from '../../request/seal';
+import { Chat } from '../../rounds/chat';
+import type { Entry, RoundFacts } from '../../rounds/log/entries';
+import { isLog, readLog } from '../../rounds/log/log-file';
+import type { Round } from '../../rounds/transcript';
+import { firstIndexWhere } from '../../shared/lists';
+import { InputError } from '../../workspace/errors';
+import type { SourceEnvironment } from '../analyst';
+import { withKeys } from '../recorded-chat';
+import { readRequests, type Stated } from './bodies';
+
+export interface FileReading extends Stated {
+  /** In place of each model's own. */
+  readonly window?: number;
+  /** For the reply, where a request sets no limit. */
+  readonly reserve?: number;
+}
+
+export function chatInText(
+  name: string,
+  text: string,
+  environment: SourceEnvironment,
+  options: FileReading = {},
+): Promise<Chat> {
+  return isLog(text) ? chatOfLog(text, environment, options) : chatOfBodies(name, text, environment, options);
+}
+
+async function chatOfLog(text: string, { analyst }: SourceEnvironment, options: FileReading): Promise<Chat> {
+  const { entries, damagedLines } = await readLog(text);
+  const asStated = entries.map((entry): Entry => {
+    if (entry.type !== 'request') return entry;
+    const { model = entry.model, format = entry.format, window: size = entry.window.size } = options;
+    if (format !== entry.format) throw new InputError(`it is a chat in ${entry.format}, not ${format}`);
+    return { ...entry, model, window: { ...entry.window, size } };
+  });
+  return withKeys(Chat.inMemory({ entries: asStated, damagedLines }), analyst);
+}
+
+/** Bare bodies say nothing of their chats, so each is taken to follow the one before it. */
+async function chatOfBodies(
+  name: string,
+  text: string,
+  { analyst, preferences }: SourceEnvironment,
+  options: FileReading,
+): Promise<Chat> {
+  const rounds: { request: Request; facts: RoundFacts }[] = [];
+  for (const { line, ...unlabelled } of readRequests(text, options)) {
+    const { model, maxOutputTokens } = await analyst.modelNamedBy(unlabelled);
+    const labels = await analyst.labelsOf(unlabelled, rounds.at(-1)?.request);
+    const listed = modelAt({ model, url: '' }, preferences().models);
+    const window = windowOf({ ...listed, maxOutputTokens, window: options.window ?? listed.window }, options.reserve);
+    rounds.push({
+      request: { ...unlabelled, labels },
+      facts: { model, window, captured: { client: name, keyed: true, line } },
+    });
+  }
+  return Chat.ofRequests(name, rounds);
+}
+
+/** For a round of a file of requests, finds the line of that file on which a part stands. */
+export function lineFinder({ request: stored }: Round, { request, inspection }: Inspected): (part?: string) => number {
+  const { body } = request;
+  const firstLine = stored.captured?.line ?? 1;
+  if (!body.includes('\n')) return () => firstLine;
+  const nodeAt = nodeFinder(body);
+  const paths = new Map(partsOf(inspection).map(({ key, path }) => [key, path]));
+  const lineEnds = Array.from(body.matchAll(/\n/g), ({ index }) => index);
+  return (part = '') => {
+    const offset = nodeAt(paths.get(part) ?? '')?.offset ?? 0;
+    return firstLine + firstIndexWhere(lineEnds, (end) => end >= offset);
+  };
+}

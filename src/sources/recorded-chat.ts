@@ -1,0 +1,145 @@
+import { instructionFiles } from '../chat/prompt/context/instruction-files';
+import type { Inspected } from '../inspection/inspection';
+import type { Listed, Window } from '../models/catalogue';
+import type { Choice } from '../request/choices';
+import { isSwitchedOff, type Prompt } from '../request/part';
+import { redactedText } from '../request/redact';
+import type { Request } from '../request/request';
+import { modelAt } from '../request/seal';
+import type { Chat } from '../rounds/chat';
+import type { Entry } from '../rounds/log/entries';
+import { RequestStore } from '../rounds/log/request-store';
+import { OpenChat } from '../rounds/open-chat';
+import { checksFor } from '../rounds/round-inspections';
+import { isForeign, isFromFile, type Round, type Transcript } from '../rounds/transcript';
+import { knownSecrets } from '../rounds/withhold';
+import type { Chosen, SourceAnalyst, SourceEnvironment } from './analyst';
+
+/** A request as the user's choices have made it. */
+export interface ChosenRequest extends Inspected, Omit<Chosen, 'secrets'> {
+  readonly model: Listed;
+  readonly window: Window;
+  /** Whether it differs from the request as it came. */
+  readonly changed: boolean;
+}
+
+/**
+ * A chat whose requests are known only as they were written out: captured, stored, or read from a file. What was sent
+ * never changes, so a choice that is made on a round gives an edited copy of it.
+ */
+export class RecordedChat extends OpenChat<SourceEnvironment> {
+  /** The id of the round whose edited copy is shown. */
+  copiedRound: string | undefined;
+  private copy: { transcript: Transcript; round: string; request: Promise<ChosenRequest> } | undefined;
+
+  constructor(
+    chat: Chat,
+    environment: SourceEnvironment,
+    private readonly onChange: () => Promise<void> | void = () => undefined,
+    checks = () => checksFor(environment),
+  ) {
+    super(chat, environment, async () => {
+      const { allRounds } = chat.transcript;
+      // Our own chat lists each instruction file itself, with the reason if it is left out.
+      const isOwn = allRounds.length > 0 && !isForeign(chat.transcript);
+      return { ...(await checks()), instructions: isOwn ? undefined : await instructionFiles(environment.sources()) };
+    });
+  }
+
+  get title(): string {
+    return this.chat.title;
+  }
+
+  get choices(): Choice[] {
+    return [...this.chat.transcript.choices.values()];
+  }
+
+  /** The parts of a request that can be switched or edited, as they stand in it. */
+  async changeableParts(request: Request): Promise<Prompt> {
+    return (await this.environment.analyst.withChoices(request, [], [])).prompt;
+  }
+
+  editedCopy(round: Round): Promise<ChosenRequest> {
+    const { transcript } = this.chat;
+    if (this.copy?.transcript !== transcript || this.copy.round !== round.id) {
+      const { request: stored } = round;
+      const model = modelAt(stored, this.environment.preferences().models);
+      const request = this.chosen(this.chat.requestOf(stored), this.choices, model, stored.window, round);
+      this.copy = { transcript, round: round.id, request };
+    }
+    return this.copy.request;
+  }
+
+  protected changed(): Promise<void> | void {
+    return this.onChange();
+  }
+
+  /** With no choices given, the request is analysed as it came, and none of its parts can be changed. */
+  protected async chosen(
+    original: Request,
+    choices: readonly Choice[] | undefined,
+    model: Listed,
+    window: Window,
+    inPlaceOf?: Round,
+  ): Promise<ChosenRequest> {
+    const { analyst, redacted } = this.environment;
+    const checks = await this.inspections.checks();
+    const { secrets, ...chosen }: Chosen = choices
+      ? await analyst.withChoices(original, choices, checks.secrets)
+      : { request: original, prompt: [], marks: new Map(), secrets: [] };
+    for (const secret of secrets) redacted.add(secret);
+    const { inspection } = await this.inspections.ofUnsent(chosen.request, window, { checks, inPlaceOf });
+    return { ...chosen, inspection, model, window, changed: chosen.request.body !== original.body };
+  }
+
+  /** The form in which a request may be stored. Its secrets are masked, whether or not they were sent. */
+  protected async storable(
+    { request, inspection }: Inspected,
+    credentials: readonly string[] = [],
+  ): Promise<{ request: Request; masked?: string[] }> {
+    const known = [...(await knownSecrets(this.environment)), ...credentials];
+    // The label of a text that was not sent quotes its start.
+    const labels = request.labels.map((label) =>
+      isSwitchedOff(label) && label.layer !== 'tools' ? { ...label, label: 'Left out' } : label,
+    );
+    const copy = await this.environment.analyst.maskedCopy({ ...request, labels }, known);
+    if (!copy) return { request: { ...request, labels } };
+    const findings = [...inspection.findings, ...(inspection.dismissed ?? [])].filter(({ rule }) => rule === 'secret');
+    return { request: copy, masked: findings.map(({ message }) => redactedText(message, credentials)) };
+  }
+
+  /** The entries of a copy that may be saved or shared. The requests of a file are masked in it. */
+  async entriesToSave(): Promise<Entry[]> {
+    const store = new RequestStore();
+    const fromFile = new Map(this.chat.transcript.allRounds.filter(isFromFile).map((round) => [round.id, round]));
+    const entries: Entry[] = [];
+    for (const entry of this.chat.written) {
+      const round = fromFile.get(entry.id);
+      if (entry.type !== 'request' || !round || !entry.captured || entry.body.length) {
+        entries.push(entry);
+        continue;
+      }
+      const { request, masked } = await this.storable(await this.inspections.bodyOf(round));
+      const packed = { ...entry, ...store.pack(request), captured: { ...entry.captured, masked } };
+      store.add(packed);
+      entries.push(packed);
+    }
+    return entries;
+  }
+}
+
+/** Gives keys to the parts of the captured rounds that were stored without them. */
+export async function withKeys(chat: Chat, analyst: SourceAnalyst): Promise<Chat> {
+  let previous: Request | undefined;
+  for (const { id, request: stored } of chat.transcript.allRounds) {
+    if (!stored.captured || stored.captured.keyed) continue;
+    try {
+      const request = chat.requestOf(stored);
+      previous = { ...request, labels: await analyst.labelsOf(request, previous) };
+      chat.relabel(id, previous.labels);
+    } catch {
+      // A damaged round is reported when it is shown.
+    }
+  }
+  return chat;
+}

@@ -1,0 +1,133 @@
+/** The inspector's subject for a chat that is captured, stored, or read from a file. */
+import { moneyOf } from '../../inspection/cost';
+import type { Hold } from '../../rounds/hold';
+import type { CaptureHoldSetting } from '../../rounds/hold-policy';
+import type { OpenChat } from '../../rounds/open-chat';
+import { timeOf } from '../../rounds/round-inspections';
+import { roundsOf, roundTitle, type Round } from '../../rounds/transcript';
+import type { Capture, CapturedRequest } from '../../sources/capture/capture';
+import { CapturedChat } from '../../sources/capture/captured-chat';
+import type { ChosenRequest, RecordedChat } from '../../sources/recorded-chat';
+import { holdNotices, warningsOf } from '../hold-notices';
+import type { Notice } from '../screens/common';
+import { earlierRound } from './sent-rounds';
+import type { Shown, Subject, Unsent } from './subject';
+
+export const captureHoldTitles: Record<CaptureHoldSetting, string> = {
+  never: 'Only watch',
+  finding: 'Hold on a finding',
+  every: 'Hold every round',
+};
+
+export interface CaptureStatus {
+  readonly capture: Capture;
+  /** Absent while the proxy is off. */
+  readonly hold?: CaptureHoldSetting;
+  readonly lastProblem?: string;
+}
+
+/** `status` is given for the inspector of captured chats, which may have no chat yet. */
+export function recordedSubject(open: RecordedChat | undefined, status?: CaptureStatus): Subject {
+  const hold = status?.capture.holdIn(open);
+  const isLive = open instanceof CapturedChat;
+  return {
+    open,
+    heading: {
+      title: open?.title ?? 'Captured requests',
+      icon: status ? 'radio-tower' : 'file',
+      hold: status && modeOf(status),
+    },
+    notices: status ? captureNotices(status, open === undefined) : [],
+    running: false,
+    replying: isLive ? open.replying : new Set(),
+    unsent: async () => {
+      if (hold) return heldRequest(hold, status?.capture.waiting.length ?? 1);
+      return open && editedCopy(open, isLive && status?.hold !== undefined);
+    },
+    // While a request is held, that is where choices are made.
+    changeableParts: open && !hold ? (request) => open.changeableParts(request) : undefined,
+  };
+}
+
+function modeOf({ hold, capture }: CaptureStatus): string | undefined {
+  if (!hold) return undefined;
+  const changes = hold === 'never' && capture.isTouched ? ', and apply your changes' : '';
+  return `Mode: ${captureHoldTitles[hold].toLowerCase()}${changes}`;
+}
+
+function captureNotices({ capture: { backlog }, hold, lastProblem }: CaptureStatus, isEmpty: boolean): Notice[] {
+  const notices: Notice[] = [];
+  if (lastProblem)
+    notices.push({
+      severity: 'warning',
+      message: lastProblem,
+      fix: { label: 'Show the log', action: 'showCaptureLog' },
+    });
+  if (backlog > 5) notices.push({ severity: 'hint', message: `${backlog} newer requests are still being read.` });
+  if (isEmpty && hold) {
+    const message = backlog ? 'Reading a request…' : 'Ask your agent something. Its requests will appear here.';
+    notices.push({ severity: 'hint', message });
+  } else if (isEmpty) {
+    const fix = { label: 'Capture an agent', action: 'captureAgent' } as const;
+    notices.push({ severity: 'hint', message: 'Nothing is being captured.', fix });
+  }
+  return notices;
+}
+
+async function heldRequest(hold: Hold<CapturedRequest>, allHeld: number): Promise<Unsent> {
+  const { offered, approval } = hold;
+  const rounds = roundsOf(offered.chat.chat.transcript);
+  const round = rounds.length + 1;
+  const others = allHeld - 1;
+  const queue = `${others} more ${others === 1 ? 'request is' : 'requests are'} waiting, and will be shown next.`;
+  return {
+    title: `Round ${round}`,
+    detail: 'held, not sent',
+    shown: await shownAfter(offered.chat, offered, rounds.at(-1), Date.now()),
+    decision: { approval, round, held: true, canSend: true, canAnswerByHand: false, patience: patienceOf(hold) },
+    notices: [...holdNotices(hold), ...warningsOf([offered.notice, others ? queue : undefined])],
+  };
+}
+
+async function editedCopy(open: RecordedChat, actsOnLaterRequests: boolean): Promise<Unsent | undefined> {
+  const round = roundsOf(open.chat.transcript).find(({ id }) => id === open.copiedRound);
+  if (!round) return undefined;
+  const copy = await open.editedCopy(round);
+  const original = roundTitle(round).toLowerCase();
+  const message = actsOnLaterRequests
+    ? `This is ${original} with your changes. It is not sent again, but the changes apply to this program’s next requests.`
+    : `This is ${original} with your changes. The original stays as it is. To use the result, copy it from Request body.`;
+  return {
+    title: 'Edited copy',
+    detail: `of ${original}, not sent`,
+    shown: await shownAfter(open, copy, round, timeOf(round)),
+    notices: [{ severity: 'hint', message }, ...warningsOf([copy.notice])],
+  };
+}
+
+async function shownAfter(
+  open: OpenChat,
+  chosen: ChosenRequest,
+  before: Round | undefined,
+  at: number,
+): Promise<Shown> {
+  const { request, inspection, prompt, model } = chosen;
+  return {
+    request,
+    inspection,
+    prompt,
+    money: moneyOf(inspection, model, at),
+    earlier: await earlierRound(open, before),
+  };
+}
+
+function patienceOf({ offered: { conversation, incoming }, since }: Hold<CapturedRequest>): string {
+  const { client, streams } = conversation;
+  // A request through `vscode.lm` has no connection that could time out.
+  if (incoming.hold) return `${client.name} will wait.`;
+  const seconds = streams || client.likesSilence ? client.patience : undefined;
+  if (seconds === undefined) return `${client.name} may give up after five minutes.`;
+  if (seconds === Infinity) return `${client.name} will wait at least ten minutes.`;
+  const until = new Date(since + seconds * 1000).toLocaleTimeString(undefined, { timeStyle: 'short' });
+  return `${client.name} will wait until ${until}.`;
+}

@@ -1,0 +1,44 @@
+/** What an inspector shows. Sent rounds look the same in any chat, so a subject says only what lies beyond them. */
+import type { Live } from '../../chat/prepare';
+import type { Money } from '../../inspection/cost';
+import type { Inspected } from '../../inspection/inspection';
+import type { Prompt } from '../../request/part';
+import type { Request } from '../../request/request';
+import type { OpenChat } from '../../rounds/open-chat';
+import type { Round } from '../../rounds/transcript';
+import type { InspectorView, RequestView } from '../screens/inspector';
+
+/** The request that an inspector has on the screen. Texts are read from this, and never from a later one. */
+export interface Shown extends Inspected {
+  readonly money: Money;
+  /** Set for one that was sent. */
+  readonly round?: Round;
+  /** The request that Changes compares it with. */
+  readonly earlier?: Inspected & { readonly name: string };
+  /** The parts that can be switched or edited. Absent when none can. */
+  readonly prompt?: Prompt;
+  /** Set for our own chat's next request. */
+  readonly live?: Live;
+}
+
+/** The request after the last round: a draft, one that is held, or an edited copy of a round. */
+export interface Unsent extends Pick<InspectorView, 'notices' | 'decision' | 'files'> {
+  readonly title: string;
+  readonly detail: string;
+  readonly shown?: Shown;
+  readonly providerCount?: RequestView['providerCount'];
+  /** The message that is being typed, which is edited where it is typed. */
+  readonly typedPart?: string;
+}
+
+export interface Subject extends Pick<InspectorView, 'heading' | 'notices' | 'running'> {
+  /** Absent while nothing has been captured. */
+  readonly open?: OpenChat;
+  /** The ids of the rounds whose replies are on their way. */
+  readonly replying: ReadonlySet<string>;
+  unsent(): Promise<Unsent | undefined>;
+  /** For a chat in which a choice can be made on a round that was sent, the parts that it can be made on. */
+  changeableParts?(request: Request): Promise<Prompt>;
+  /** What only our own chat has beside the request, which is the unsent one unless a round is given. */
+  extras?(round: Round | undefined): Promise<Pick<InspectorView, 'tools' | 'review'>>;
+}

@@ -1,0 +1,104 @@
+import type * as vscode from 'vscode';
+import type { Hold } from '../../rounds/hold';
+import type { CapturedRequest } from '../../sources/capture/capture';
+import type { RecordedChat } from '../../sources/recorded-chat';
+import { recordedSubject } from '../../views/inspector/recorded-subject';
+import type { Subject } from '../../views/inspector/subject';
+import type { Chats } from '../chat/chats';
+import { createPanel, type InspectorPanel } from '../inspector/inspector-panel';
+import type { Inspectors } from '../inspector/inspectors';
+import { readCaptureSettings } from '../settings/settings';
+import type { Capturing } from './capturing';
+
+/** Opens the inspector on captured chats. It follows the newest until the user picks one, and turns to any that is held. */
+export class CapturedTab {
+  private open: InspectorPanel | undefined;
+  private picked: RecordedChat | undefined;
+  private held: Hold<CapturedRequest> | undefined;
+  private readonly listener: vscode.Disposable;
+
+  constructor(
+    private readonly inspectors: Inspectors,
+    private readonly capturing: Capturing,
+    private readonly chats: Chats,
+  ) {
+    this.listener = capturing.onDidChange(() => this.follow());
+  }
+
+  get isActive(): boolean {
+    return this.open?.panel.active ?? false;
+  }
+
+  /** The chat in a file of the Captured list. One that is open is not opened twice, as both would write to the file. */
+  async chatIn(file: string): Promise<RecordedChat> {
+    const open = [...this.capturing.capture.chats, this.picked].find((each) => each?.chat.file === file);
+    return open ?? this.chats.stored(file, () => this.open?.update());
+  }
+
+  async pick(file: string | undefined): Promise<void> {
+    this.picked = file === undefined ? undefined : await this.chatIn(file);
+    this.held = this.capturing.capture.holdIn(this.picked) ?? this.held;
+    this.capturing.tidy();
+    this.reveal();
+  }
+
+  reveal(preserveFocus = false): void {
+    this.open?.panel.reveal(undefined, preserveFocus);
+    this.open ??= this.create(preserveFocus);
+    this.open.show({});
+  }
+
+  /** For the command, which has no approval of its own. */
+  async sendShown(): Promise<void> {
+    await this.approve(this.shownApproval);
+  }
+
+  refuseShown(): void {
+    this.capturing.capture.waiting.find(({ approval }) => approval === this.shownApproval)?.decline('refused');
+  }
+
+  dispose(): void {
+    this.listener.dispose();
+  }
+
+  private get shownApproval(): string {
+    return this.open?.drawn?.view.decision?.approval ?? '';
+  }
+
+  private async approve(approval: string): Promise<void> {
+    await this.capturing.capture.waiting.find((hold) => hold.isNamedBy(approval))?.approve(approval);
+  }
+
+  private follow(): void {
+    const { waiting } = this.capturing.capture;
+    if (this.held && waiting.includes(this.held)) return this.open?.update();
+    this.held = waiting.find(({ offered }) => !offered.conversation.aside) ?? waiting[0];
+    if (!this.held) return this.open?.update();
+    this.picked = undefined;
+    // The user may be typing in the agent's terminal.
+    this.reveal(true);
+  }
+
+  private subject(): Subject {
+    const { isOn, capture, lastProblem } = this.capturing;
+    const saved = capture.chats.filter(({ chat }) => chat.saved);
+    const newest = saved.findLast(({ end }) => !end.conversation.aside) ?? saved.at(-1);
+    return recordedSubject(this.picked ?? this.held?.offered.chat ?? newest, {
+      capture,
+      hold: isOn ? readCaptureSettings().hold : undefined,
+      lastProblem: this.picked ? undefined : lastProblem,
+    });
+  }
+
+  private create(preserveFocus: boolean): InspectorPanel {
+    const panel = createPanel('contextInspector.captured', 'Captured Requests', preserveFocus);
+    panel.onDidDispose(() => {
+      this.open = undefined;
+      this.picked = undefined;
+    });
+    return this.inspectors.open(panel, {
+      subject: () => this.subject(),
+      receive: (message) => message.type === 'send' && this.approve(message.approval),
+    });
+  }
+}

@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import type { OpenChat } from '../../rounds/open-chat';
+import type { Compared } from '../../views/inspector/comparison';
+import { viewPoster } from '../webview-page';
+import type { Diffs } from './diffs';
+import { createPanel, InspectorPanel, loadInspector, type Owner, type PanelServices } from './inspector-panel';
+
+/** This window's inspector tabs. It knows which chat is on the screen, which is the one that a command acts on. */
+export class Inspectors {
+  private readonly drawn = new vscode.EventEmitter<void>();
+  readonly onDidDraw = this.drawn.event;
+  /** The tab that had the focus last comes last. */
+  private tabs: { panel: vscode.WebviewPanel; chat: () => OpenChat | undefined; inspector?: InspectorPanel }[] = [];
+
+  constructor(readonly services: Omit<PanelServices, 'onDrawn'>) {}
+
+  /** Absent when no inspector is in view. */
+  get chatOnScreen(): OpenChat | undefined {
+    const tab = this.tabs.find(({ panel }) => panel.active) ?? this.tabs.findLast(({ panel }) => panel.visible);
+    return tab?.chat();
+  }
+
+  get all(): InspectorPanel[] {
+    return this.tabs.flatMap(({ inspector }) => inspector ?? []);
+  }
+
+  open(panel: vscode.WebviewPanel, owner: Owner): InspectorPanel {
+    const inspector = new InspectorPanel(panel, owner, { ...this.services, onDrawn: () => this.drawn.fire() });
+    this.track({ panel, inspector, chat: () => inspector.drawn?.open ?? owner.subject().open });
+    return inspector;
+  }
+
+  /** While a comparison is on the screen, commands act on the chat from which it was opened. */
+  openComparison({ view, titles, texts }: Compared, origin: OpenChat, diffs: Diffs): void {
+    const panel = createPanel('contextInspector.comparison', 'Comparison');
+    loadInspector(panel, this.services.extensionUri, async (message) => {
+      if (message.type === 'ready') viewPoster(panel.webview)(view);
+      if (message.type === 'openDiff') await diffs.show(titles.join(' ↔ '), texts(message.part));
+    });
+    this.track({ panel, chat: () => origin });
+  }
+
+  dispose(): void {
+    this.drawn.dispose();
+  }
+
+  private track(tab: Inspectors['tabs'][number]): void {
+    const others = () => this.tabs.filter((each) => each !== tab);
+    this.tabs.push(tab);
+    tab.panel.onDidChangeViewState(() => {
+      if (tab.panel.active) this.tabs = [...others(), tab];
+    });
+    tab.panel.onDidDispose(() => {
+      this.tabs = others();
+      this.drawn.fire();
+    });
+  }
+}

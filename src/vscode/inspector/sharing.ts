@@ -1,0 +1,126 @@
+import { readFile, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { Chat } from '../../rounds/chat';
+import { listChats, newChatFile, type SavedChat } from '../../rounds/log/chat-list';
+import { logText } from '../../rounds/log/log-file';
+import type { OpenChat } from '../../rounds/open-chat';
+import { isForeign } from '../../rounds/transcript';
+import { RecordedChat, withKeys } from '../../sources/recorded-chat';
+import { htmlOf } from '../../views/export/html';
+import { markdownOf } from '../../views/export/markdown';
+import { InputError } from '../../workspace/errors';
+import { decodeText } from '../../workspace/text-file';
+import type { Capturing } from '../capture/capturing';
+import type { Chats } from '../chat/chats';
+import { withoutIcons, withoutLinks } from '../report-errors';
+import { chatFrom } from './request-file';
+
+interface ExportKind extends vscode.QuickPickItem {
+  readonly name: string;
+  readonly make: (chat: RecordedChat, assets: string) => Promise<string> | string;
+}
+
+const exportKinds: readonly ExportKind[] = [
+  {
+    label: 'Markdown transcript',
+    description: 'messages, calls, results and your notes',
+    name: 'chat.md',
+    make: markdownOf,
+  },
+  {
+    label: 'Web page',
+    description: 'the inspector, read-only, with every prompt',
+    name: 'chat.html',
+    make: (chat, assets) => htmlOf(chat, assets, false),
+  },
+  {
+    label: 'Counts only',
+    description: 'the same page, with none of the text',
+    name: 'counts.html',
+    make: (chat, assets) => htmlOf(chat, assets, true),
+  },
+  {
+    label: 'Chat file',
+    description: 'the whole log, for Import Chat',
+    name: 'chat.jsonl',
+    make: ({ chat }) => (chat.file ? readFile(chat.file, 'utf8') : logText(chat.written)),
+  },
+];
+
+/** Takes any chat out of the editor, and into it. */
+export class Sharing {
+  /** Where the copy of a chat that was read from a file is kept. */
+  private readonly copies = new WeakMap<RecordedChat, string>();
+
+  constructor(
+    private readonly chats: Chats,
+    private readonly capturing: Capturing,
+    private readonly extensionUri: vscode.Uri,
+  ) {}
+
+  /** Ours and then those of the Captured list, each with the newest first. */
+  async savedChats(): Promise<SavedChat[]> {
+    return [...(await listChats(this.chats.directory)), ...(await listChats(this.capturing.directory, 200))];
+  }
+
+  async export(open: OpenChat): Promise<void> {
+    const { environment } = this.capturing;
+    if (!open.chat.transcript.allRounds.length) throw new InputError('This chat has sent no round yet.');
+    const placeHolder = withoutIcons(open.chat.title);
+    const picked = await vscode.window.showQuickPick(exportKinds, { title: 'Export Chat', placeHolder });
+    if (!picked) return;
+    const defaultUri = vscode.Uri.file(path.join(environment.sources().folders[0]?.path ?? homedir(), picked.name));
+    const target = await vscode.window.showSaveDialog({ title: 'Export Chat', defaultUri });
+    if (!target) return;
+    const assets = path.join(this.extensionUri.fsPath, 'dist', 'webview');
+    await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: 'Exporting the chat' },
+      async () => {
+        const text = await picked.make(await this.asStored(open), assets);
+        await vscode.workspace.fs.writeFile(target, Buffer.from(text));
+      },
+    );
+    void vscode.window.showInformationMessage(withoutLinks(`The chat is exported to ${target.fsPath}.`));
+  }
+
+  /** Opens a copy of a chat file, or of a file of requests. A chat of our own kind can then be continued. */
+  async import(clicked: unknown): Promise<void> {
+    const { environment, directory } = this.capturing;
+    const [file] =
+      clicked instanceof vscode.Uri
+        ? [clicked]
+        : ((await vscode.window.showOpenDialog({ title: 'Import Chat' })) ?? []);
+    if (!file) return;
+    // A stored chat may be larger than any file of requests.
+    const read = async () => decodeText(await readFile(file.fsPath));
+    const chat = await chatFrom({ name: path.basename(file.fsPath), read }, environment);
+    if (isForeign(chat.transcript)) {
+      const copy = await Chat.create(newChatFile(directory), await new RecordedChat(chat, environment).entriesToSave());
+      await vscode.commands.executeCommand('contextInspector.showCaptured', copy.file);
+    } else {
+      await this.chats.import(chat);
+      await vscode.commands.executeCommand('contextInspector.openChat');
+    }
+  }
+
+  /** Saves a chat that was read from a file in the Captured list, with its secrets masked, or brings that copy up to date. */
+  async keepCopy(recorded: RecordedChat): Promise<void> {
+    const earlier = this.copies.get(recorded);
+    const copy = await Chat.create(newChatFile(this.capturing.directory), await recorded.entriesToSave());
+    this.copies.set(recorded, copy.file);
+    this.capturing.tidy();
+    if (earlier) return rm(earlier, { force: true });
+    const message = `Your note is kept with a copy of “${recorded.title}” in the Captured list. The file is not changed.`;
+    void vscode.window.showInformationMessage(withoutLinks(message));
+  }
+
+  /** An export has only what a log would have, and so no secret that is still held or only in someone's file. */
+  private async asStored(open: OpenChat): Promise<RecordedChat> {
+    if (open.chat.file || !(open instanceof RecordedChat)) return this.chats.stored(open.chat.file);
+    const { environment } = this.capturing;
+    const chat = Chat.inMemory({ entries: await open.entriesToSave(), damagedLines: [] });
+    return new RecordedChat(await withKeys(chat, environment.analyst), environment);
+  }
+}
