@@ -20,8 +20,8 @@ export interface Place {
 /** Takes note of a body while it is encoded. */
 export interface BodyWriter {
   place(key: string, place: Place): void;
-  /** Gives a stand-in for the string that the pieces make. Pieces that were serialised before are not serialised again. */
-  text(pieces: readonly string[]): string;
+  /** Gives a stand-in for the texts, joined by `textGap`. A text that was serialised before is not serialised again. */
+  text(texts: readonly string[]): string;
 }
 
 /** Splits the messages into runs that share one message on the wire. Tool definitions are not messages. */
@@ -43,23 +43,18 @@ export function messageRuns(
 export const shareResult = ({ content: a }: Encodable, { content: b }: Encodable): boolean =>
   a.kind === 'result' && b.kind === 'result' && a.callId === b.callId && b.continues === true;
 
-const separator = '\n\n';
+export const textGap = '\n\n';
 
 /** Joins the parts' texts into one field, with a blank line between them, and records the range of each. */
 export function joinTexts(parts: readonly Encodable[], path: string, writer: BodyWriter): string {
-  const pieces: string[] = [];
-  let length = 0;
-  for (const { key, content } of parts) {
-    if (pieces.length) {
-      pieces.push(separator);
-      length += separator.length;
-    }
+  let start = 0;
+  const texts = parts.map(({ key, content }) => {
     const text = 'text' in content ? content.text : '';
-    writer.place(key, parts.length > 1 ? { path, range: [length, length + text.length] } : { path });
-    pieces.push(text);
-    length += text.length;
-  }
-  return writer.text(pieces);
+    writer.place(key, parts.length > 1 ? { path, range: [start, start + text.length] } : { path });
+    start += text.length + textGap.length;
+    return text;
+  });
+  return writer.text(texts);
 }
 
 /** A user message's content: one string, or with images a list of blocks in the format's shapes. */
@@ -75,7 +70,7 @@ export function userContent<Text, Image>(
     const { key, content } = run[0];
     if (content.kind !== 'image') return shapes.text(joinTexts(run, `${path}[${index}].text`, writer));
     writer.place(key, { path: `${path}[${index}]` });
-    return shapes.image(writer.text([`data:${content.mediaType};base64,`, content.base64]));
+    return shapes.image(writer.text([`data:${content.mediaType};base64,${content.base64}`]));
   });
 }
 

@@ -4,7 +4,7 @@ import { forecastCache, isCold } from './cache';
 import { withFindings } from './findings/check';
 import type { Checks } from './findings/rule';
 import { fitted, withExpectedBill } from './fit';
-import { inspect } from './inspect';
+import type { inspect } from './inspect';
 import type { Inspected, Inspection } from './inspection';
 
 /** The request that was answered last, and so is in the provider's cache. */
@@ -24,15 +24,15 @@ export interface Circumstances {
   readonly dismissed?: ReadonlySet<string>;
   /** The provider's own count of the request. */
   readonly counted?: number;
-  /** Stands in for the slow step, to run it in a worker or to take its result from a cache. */
-  readonly inspect?: typeof inspect;
+  /** The slow step is passed in, so that it can run in a worker or come from a cache. */
+  readonly inspect: typeof inspect;
 }
 
 /** The one analysis, for a request from anywhere: its counts, the bill to expect, the cache forecast and the findings. */
 export async function analyse(
   request: Request,
   previous: PreviousRound | undefined,
-  { window, checks, at, dismissed, counted, inspect: inspectBody = inspect }: Circumstances,
+  { window, checks, at, dismissed, counted, inspect: inspectBody }: Circumstances,
 ): Promise<Inspection> {
   const own = await inspectBody(request, window, checks);
   const sameModel = previous?.request.url === request.url && previous.inspection.model === own.model;

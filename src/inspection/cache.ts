@@ -98,10 +98,11 @@ function prefixes(inspection: Inspection, rule: CacheRule) {
   const tokensBefore = (count: number) =>
     count && Math.round(scale * ((running[count - 1] ?? 0) + preamble + (between * count) / parts.length));
   const endMinutes = inspection.cacheMinutes ?? (rule.kind !== 'breakpoints' && rule.minutes);
-  const breakpoints = parts.flatMap((part, index): Breakpoint[] => {
+  const breakpoints: Breakpoint[] = [];
+  parts.forEach((part, index) => {
     const minutes = (rule.kind === 'breakpoints' && part.cacheMinutes) || (index === parts.length - 1 && endMinutes);
     const tokens = minutes ? usable(tokensBefore(index + 1), rule) : 0;
-    return minutes && tokens ? [{ parts: index + 1, tokens, minutes }] : [];
+    if (minutes && tokens) breakpoints.push({ parts: index + 1, tokens, minutes });
   });
   // Providers take no more than four.
   return { parts, breakpoints: breakpoints.slice(-4), tokensBefore };

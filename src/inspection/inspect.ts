@@ -1,9 +1,11 @@
 import { formatOf } from '../formats/formats';
 import { otherFamily, type Family } from '../models/billing';
 import type { Window } from '../models/catalogue';
+import { infoOf } from '../request/part';
 import { maskedMark, redacted, redactedText } from '../request/redact';
 import type { Request } from '../request/request';
 import { layerIds, layerTitles } from '../shared/layers';
+import { groupBy } from '../shared/lists';
 import { doubt, sum, type Doubt } from './billing/bill';
 import { examine } from './findings/body';
 import { findInBody, noChecks } from './findings/check';
@@ -16,37 +18,30 @@ import { measure } from './measure';
 export async function inspect(request: Request, window: Window, ours: Known = noChecks): Promise<Inspection> {
   const { model, family, reading, json, bill, attributed, count } = await measure(request);
   const examined = await examine(attributed, json, formatOf(request.format)?.promptFields ?? [], ours);
-  const secrets = [...new Set(examined.parts.flatMap((part) => part.secrets.map(({ value }) => value)))];
+  const secrets = [
+    ...new Set(
+      examined.parts.filter((part) => part.secrets.length).flatMap((part) => part.secrets.map(({ value }) => value)),
+    ),
+  ];
   // A label may quote a secret, and labels are printed where text is not.
   const masked = (text: string) => (secrets.length ? redactedText(text, secrets, maskedMark) : text);
-  const counted = new Map(
-    attributed.map(({ part }, position) => [
-      part.key,
-      { position, ...part, label: masked(part.label), match: part.match && redacted(part.match, secrets) },
-    ]),
-  );
+  const withoutSecrets = (part: InspectedPart): InspectedPart =>
+    secrets.length ? { ...part, label: masked(part.label), match: part.match && redacted(part.match, secrets) } : part;
+  const counted = new Map(attributed.map(({ part }) => [part.key, part]));
   const known = request.format !== 'unknown';
-  const labelled = new Set(request.labels.map(({ key }) => key));
+  const labelled = request.labels.map((label) => counted.get(label.key) ?? { tokens: 0, text: '', ...infoOf(label) });
+  for (const { key } of labelled) counted.delete(key);
   const parts: InspectedPart[] = [
-    ...request.labels.map(
-      (label) =>
-        counted.get(label.key) ?? {
-          tokens: 0,
-          text: '',
-          ...label,
-          label: masked(label.label),
-          match: label.match && redacted(label.match, secrets),
-        },
-    ),
-    ...[...counted.values()].filter(({ key }) => !labelled.has(key)),
+    ...[...labelled, ...counted.values()].map(withoutSecrets),
     ...(known ? bill.framing : []).map(({ key, label, explanation: text, tokens }) => {
       return { key, layer: 'framing', label, author: 'provider', tokens, text } as const;
     }),
   ];
-  const layers = layerIds
-    .map((layer) => ({ layer, title: layerTitles[layer], parts: parts.filter((part) => part.layer === layer) }))
-    .filter((layer) => layer.parts.length)
-    .map((layer) => ({ ...layer, tokens: sumOfTokens(layer.parts) }));
+  const byLayer = groupBy(parts, ({ layer }) => layer);
+  const layers = layerIds.flatMap((layer) => {
+    const own = byLayer.get(layer);
+    return own ? { layer, title: layerTitles[layer], tokens: sumOfTokens(own), parts: own } : [];
+  });
   const tokens = sumOfTokens(layers);
 
   const uncounted = [...new Set(parts.filter((part) => part.uncounted).map(({ label }) => label))];

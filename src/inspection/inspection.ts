@@ -131,7 +131,9 @@ export const partsInOrder = (inspection: Inspection): InspectedPart[] =>
     .filter(({ position }) => position !== undefined)
     .sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
 
-export const partsOf = (inspection: Inspection): InspectedPart[] => inspection.layers.flatMap(({ parts }) => parts);
+/** `concat` is many times faster than `flatMap`, and this runs several times after every choice. */
+export const partsOf = (inspection: Inspection): InspectedPart[] =>
+  ([] as InspectedPart[]).concat(...inspection.layers.map(({ parts }) => parts));
 
 export const sumOfTokens = (rows: readonly { readonly tokens: number }[]): number =>
   rows.reduce((sum, { tokens }) => sum + tokens, 0);

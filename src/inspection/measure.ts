@@ -6,9 +6,9 @@ import { readBody } from '../request/read';
 import type { Request } from '../request/request';
 import { groupBy } from '../shared/lists';
 import { loadTokenizer } from '../tokens/tokenizer';
-import { attribute } from './attribute';
+import { attribute, type Attributed } from './attribute';
 import { billAnthropic } from './billing/anthropic/bill';
-import type { Counting } from './billing/bill';
+import type { Charge, Counting } from './billing/bill';
 import { billOpenAi } from './billing/openai/bill';
 
 export async function tokensOfPart(request: Request, partKey: string): Promise<string[]> {
@@ -21,7 +21,7 @@ export async function countTexts(model: string, texts: readonly string[]): Promi
 }
 
 export async function measure(request: Request) {
-  const { reading, model, json } = readBody(request);
+  const { reading, model, json, piecesOf } = readBody(request);
   const family = familyOf(model || (formatOf(request.format)?.maker === 'anthropic' ? 'claude' : ''));
   const tokenizer = await loadTokenizer(family.encoding);
   const labelsAt = groupBy(request.labels, ({ place }) => place?.path);
@@ -35,11 +35,12 @@ export async function measure(request: Request) {
   const bill =
     rules.maker === 'openai' ? billOpenAi(reading, counting, rules) : billAnthropic(reading, counting, rules);
   const infer = labeller(reading);
-  const attributed = [
-    ...reading.unseen.map((item) => ({ item, role: undefined, uncounted: true })),
-    ...bill.charges,
-  ].flatMap((charge) =>
-    attribute(charge, labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role), tokenizer, bill.weigh),
-  );
+  const counter = { tokenizer, weigh: bill.weigh, piecesOf };
+  const unseen = reading.unseen.map((item): Charge => ({ item, uncounted: true }));
+  const attributed: Attributed[] = [];
+  for (const charge of [...unseen, ...bill.charges]) {
+    const owners = labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role);
+    for (const each of attribute(charge, owners, attributed.length, counter)) attributed.push(each);
+  }
   return { model, family, reading, json, bill, attributed, count: counting.count };
 }

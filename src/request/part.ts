@@ -74,6 +74,30 @@ export const partInfoSchema = z.object({
 });
 export type PartInfo = z.infer<typeof partInfoSchema>;
 
+/** Only what is said about a part. It runs for every part after every choice, where a spread is many times slower. */
+export function infoOf(part: PartInfo): PartInfo {
+  const { key, layer, label, author, source, billedTokens, notes, leftOut, edited, placeholder, server } = part;
+  const { pinned, compacted, recalls, group, match } = part;
+  return {
+    key,
+    layer,
+    label,
+    author,
+    source,
+    billedTokens,
+    notes,
+    leftOut,
+    edited,
+    placeholder,
+    server,
+    pinned,
+    compacted,
+    recalls,
+    group,
+    match,
+  } satisfies Record<keyof PartInfo, unknown>;
+}
+
 /** A part taken from the workspace, in the form in which a chat freezes it. */
 export const snapshotSchema = partInfoSchema.extend({
   text: z.string(),
@@ -106,10 +130,12 @@ export interface Part extends PartInfo, Omit<Encodable, 'key'> {
 export type Prompt = readonly Part[];
 
 export function partOf(snapshot: Snapshot, kind: 'system' | 'user'): Part {
-  const { text, image, example, scope: _scope, skill: _skill, ...info } = snapshot;
+  const { text, image, example } = snapshot;
+  const info = infoOf(snapshot);
   if (example)
     return { ...info, needs: example.other, turn: info.key, content: { kind: example.answer ? 'text' : 'user', text } };
-  return { content: image ? { kind: 'image', ...image } : { kind, text }, ...info };
+  const content: Content = image ? { kind: 'image', ...image } : { kind, text };
+  return Object.assign(info, { content });
 }
 
 /** A part's text before any format has shaped it. */

@@ -2,9 +2,9 @@ import { formatOf, formats } from '../formats/formats';
 import { objectOf, textOf, type JsonObject } from '../formats/json';
 import type { Item, Message, Reading } from '../formats/reading';
 import type { Request } from './request';
-import { parsedBody } from './segments';
+import { parsedBody, type Parsed } from './segments';
 
-export interface ReadBody {
+export interface ReadBody extends Parsed {
   readonly json: JsonObject;
   readonly model: string;
   readonly reading: Reading;
@@ -12,9 +12,10 @@ export interface ReadBody {
 
 /** A body in no known format is one item, shown raw. */
 export function readBody(request: Pick<Request, 'format' | 'body' | 'model'>): ReadBody {
-  const json = objectOf(parsedBody(request));
+  const parsed = parsedBody(request);
+  const json = objectOf(parsed.json);
   const reading = formatOf(request.format)?.read(json) ?? rawReading(request.body);
-  return { json, model: request.model ?? textOf(json.model), reading };
+  return { ...parsed, json, model: request.model ?? textOf(json.model), reading };
 }
 
 function rawReading(body: string): Reading {

@@ -193,7 +193,10 @@ function labelsFor(items: readonly ChosenItem[], rewritten: Request): Label[] {
 
 /** Makes the further changes that the format calls for after any change. `notice` tells the user of them. */
 export function amended(changed: Request): { request: Request; notice?: string } {
-  const amendment = formatOf(changed.format)?.editing.afterChange?.(objectOf(parsedBody(changed)), changed.headers);
+  const amendment = formatOf(changed.format)?.editing.afterChange?.(
+    objectOf(parsedBody(changed).json),
+    changed.headers,
+  );
   if (!amendment) return { request: changed };
   const body = Object.entries(amendment.fields).reduce(
     (json, [field, value]) => applyEdits(json, modify(json, [field], value, {})),

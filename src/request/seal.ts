@@ -3,8 +3,8 @@ import { formats } from '../formats/formats';
 import { isObject, type JsonObject } from '../formats/json';
 import type { ModelSettings } from '../formats/model-settings';
 import type { Listed } from '../models/catalogue';
-import type { Part, Prompt } from './part';
-import type { Label, Request } from './request';
+import { infoOf, type Prompt } from './part';
+import type { Request } from './request';
 import { joined, serialised } from './segments';
 
 export function endpointUrl(baseUrl: string, path: string): string {
@@ -38,21 +38,8 @@ export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): 
     headers: { 'content-type': 'application/json', accept: 'text/event-stream', ...format.headers?.(settings, sent) },
     segments,
     digest,
-    labels: prompt.map((part) => labelOf(part, places.get(part.key))),
+    labels: prompt.map((part) => Object.assign(infoOf(part), { place: places.get(part.key) })),
   });
-}
-
-function labelOf(part: Part, place: Place | undefined): Label {
-  const {
-    content: _content,
-    needs: _needs,
-    turn: _turn,
-    unbound: _unbound,
-    files: _files,
-    from: _from,
-    ...info
-  } = part;
-  return { place, ...info };
 }
 
 /** Objects merge and `null` removes a field, as in a JSON merge patch. */

@@ -3,11 +3,11 @@
  * as before, so only the others are serialised, sent to the worker and parsed there.
  */
 import { createHash, randomUUID } from 'node:crypto';
-import type { BodyWriter } from '../formats/encoding';
-import { remembered } from '../tokens/remembered';
+import { textGap, type BodyWriter } from '../formats/encoding';
+import { kept, remembered } from '../tokens/remembered';
 import type { Request } from './request';
 
-/** JSON text, or the inside of one string literal in pieces, each of them escaped. */
+/** JSON text, or the inside of one string literal in pieces: each text, escaped, with the gap that follows it. */
 type Segment = string | readonly string[];
 
 /** A request on its way to the worker. */
@@ -22,13 +22,22 @@ const segmentsOf = new WeakMap<object, readonly Segment[]>();
 const standIn = randomUUID();
 
 // A lone surrogate has no UTF-8 form, and providers refuse its JSON escape.
-const escaped = remembered((text) => JSON.stringify(text.toWellFormed()).slice(1, -1));
-const unescaped = remembered((piece) => JSON.parse(`"${piece}"`) as string);
+const escape = (text: string) => kept(JSON.stringify(text.toWellFormed()).slice(1, -1)).text;
+const escaped = remembered(escape);
+const escapedWithGap = remembered((text) => escape(text + textGap));
+const unescaped = remembered((piece) => kept(JSON.parse(`"${piece}"`) as string).text);
+
+/** Unlike `join`, adding strings copies nothing until the result is read. */
+const lazilyJoined = (pieces: readonly string[]) => pieces.reduce((whole, piece) => whole + piece, '');
 
 /** Serialises what `encode` gives. It is handed the function that makes a stand-in for each long string. */
 export function serialised(encode: (text: BodyWriter['text']) => object): { segments: Segment[]; digest: string } {
   const literals: string[][] = [];
-  const json = JSON.stringify(encode((pieces) => standIn + (literals.push(pieces.map(escaped)) - 1)));
+  const standInFor = (texts: readonly string[]) => {
+    literals.push(texts.map((text, index) => (index < texts.length - 1 ? escapedWithGap(text) : escaped(text))));
+    return standIn + (literals.length - 1);
+  };
+  const json = JSON.stringify(encode(standInFor));
   // Splitting on a pattern with a group gives the text between the matches and the groups in turn.
   const segments = json
     .split(new RegExp(`${standIn}(\\d+)`))
@@ -39,8 +48,7 @@ export function serialised(encode: (text: BodyWriter['text']) => object): { segm
 }
 
 export function joined({ segments, ...rest }: SegmentedRequest): Request {
-  // Unlike `join`, adding strings copies nothing until the body is read.
-  const request = { ...rest, body: segments.flat().reduce((body, piece) => body + piece, '') };
+  const request = { ...rest, body: lazilyJoined(segments.flat()) };
   segmentsOf.set(request, segments);
   return request;
 }
@@ -50,21 +58,36 @@ export function segmented(request: Request): SegmentedRequest {
   return { ...rest, segments: segmentsOf.get(request) ?? [body] };
 }
 
-/** The same as `JSON.parse(request.body)`. */
-export function parsedBody(request: Pick<Request, 'body'>): unknown {
-  const segments = segmentsOf.get(request) ?? [];
-  if (segments.length < 2) return JSON.parse(request.body);
-  const outline = segments.map((segment, index) => (typeof segment === 'string' ? segment : standIn + index));
-  return JSON.parse(outline.join(''), (_, value: unknown) => {
-    if (typeof value !== 'string' || !value.startsWith(standIn)) return value;
-    const pieces = segments[Number(value.slice(standIn.length))] as readonly string[];
-    return pieces.map(unescaped).join('');
-  });
-}
-
 /** It leaves the body itself unread, since reading it would copy all its pieces into one string. */
 export function bodyBytes(request: Request): number {
   const segments = segmentsOf.get(request);
   if (!segments) return Buffer.byteLength(request.body);
   return segments.flat().reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
+}
+
+export interface Parsed {
+  /** The same as `JSON.parse(request.body)`. */
+  readonly json: unknown;
+  /** For a string of that JSON, the pieces that it is the join of. Reading those spares copying them into one. */
+  readonly piecesOf: (text: string) => readonly string[] | undefined;
+}
+
+export function parsedBody(request: Pick<Request, 'body'>): Parsed {
+  const segments = segmentsOf.get(request) ?? [];
+  if (segments.length < 2) return { json: JSON.parse(request.body), piecesOf: () => undefined };
+  const outline = segments.map((segment, index) => (typeof segment === 'string' ? segment : standIn + index));
+  // A text would have to be read to be a key, so they are found by their lengths.
+  const byLength = new Map<number, { text: string; pieces: readonly string[] }>();
+  const json: unknown = JSON.parse(outline.join(''), (_, value: unknown) => {
+    if (typeof value !== 'string' || !value.startsWith(standIn)) return value;
+    const pieces = (segments[Number(value.slice(standIn.length))] as readonly string[]).map(unescaped);
+    const text = lazilyJoined(pieces);
+    if (pieces.length > 1) byLength.set(text.length, { text, pieces });
+    return text;
+  });
+  const piecesOf = (text: string) => {
+    const found = byLength.get(text.length);
+    return found?.text === text ? found.pieces : undefined;
+  };
+  return { json, piecesOf };
 }

@@ -102,7 +102,7 @@ export class RoundInspections {
 }
 
 interface Context {
-  readonly inspect: NonNullable<Circumstances['inspect']>;
+  readonly inspect: Circumstances['inspect'];
   /** In place of the chat's own, for a chat with a draft or a proposal in it. */
   readonly transcript?: Transcript;
   readonly inPlaceOf?: Round;

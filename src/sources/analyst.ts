@@ -20,7 +20,7 @@ export interface Chosen extends Rewritten {
   readonly notice?: string;
 }
 
-const secretsOf = (request: Request, known: readonly string[]) => secretsIn(stringsIn(parsedBody(request)), known);
+const secretsOf = (request: Request, known: readonly string[]) => secretsIn(stringsIn(parsedBody(request).json), known);
 
 async function withChoices(original: Request, choices: readonly Choice[], known: readonly string[]): Promise<Chosen> {
   const rewritten = rewrite(original, choices);
@@ -33,7 +33,7 @@ async function withChoices(original: Request, choices: readonly Choice[], known:
 
 /** Gives nothing if it holds no secret. */
 async function maskedCopy(request: Request, known: readonly string[]): Promise<Request | undefined> {
-  const { mcp_servers: servers, tools } = objectOf(parsedBody(request));
+  const { mcp_servers: servers, tools } = objectOf(parsedBody(request).json);
   // A provider that calls an MCP server for the client is given that server's credentials.
   const lent = [...listOf(servers), ...listOf(tools)]
     .map(objectOf)

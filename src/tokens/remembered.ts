@@ -6,6 +6,8 @@ const generationCharacters = 24_000_000;
 
 interface Kept {
   readonly text: string;
+  /** What each remembering function gave for it. A WeakMap for each function is several times slower. */
+  readonly values: unknown[];
 }
 
 let fresh = new Map<string, Kept>();
@@ -16,13 +18,13 @@ let characters = 0;
 const guesses = new Map<number, Kept>();
 
 function sampleOf(text: string): number {
-  const step = (text.length >> 4) + 1;
+  const step = (text.length >> 2) + 1;
   let sample = text.length;
   for (let at = text.length - 1; at >= 0; at -= step) sample = (sample * 31 + text.charCodeAt(at)) & 0xffffff;
   return sample;
 }
 
-/** The same object for the same text, fit to be the key of a WeakMap. */
+/** The same object for the same text. */
 export function kept(text: string): Kept {
   const sample = sampleOf(text);
   const guess = guesses.get(sample);
@@ -34,7 +36,7 @@ export function kept(text: string): Kept {
 
 function admitted(text: string): Kept {
   // A slice would keep the whole body that it was cut from.
-  const found = old.get(text) ?? { text: structuredClone(text) };
+  const found = old.get(text) ?? { text: structuredClone(text), values: [] };
   characters += text.length + 100;
   if (characters > generationCharacters) {
     old = fresh;
@@ -46,11 +48,13 @@ function admitted(text: string): Kept {
   return found;
 }
 
+let rememberingFunctions = 0;
+
 export function remembered<T>(compute: (text: string) => T): (text: string) => T {
-  const values = new WeakMap<Kept, T>();
+  const slot = rememberingFunctions++;
   return (text) => {
-    const key = kept(text);
-    if (!values.has(key)) values.set(key, compute(key.text));
-    return values.get(key) as T;
+    const { text: own, values } = kept(text);
+    values[slot] ??= compute(own);
+    return values[slot] as T;
   };
 }

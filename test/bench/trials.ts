@@ -10,6 +10,7 @@ import { createSearchService } from '../../src/chat/retrieval/search-service';
 import { analyse } from '../../src/inspection/analyse';
 import { examine } from '../../src/inspection/findings/body';
 import { findInBody, noChecks } from '../../src/inspection/findings/check';
+import { inspect } from '../../src/inspection/inspect';
 import { measure } from '../../src/inspection/measure';
 import { because } from '../../src/request/part';
 import { seal } from '../../src/request/seal';
@@ -22,7 +23,7 @@ const window = { reserve: 0 };
 const noTools = { tools: [], unusable: [], serverNotes: [] };
 const message = (text) => ({ key: 'm', layer: 'message', label: text, author: 'you', content: { kind: 'user', text } });
 const requestOf = (parts) => seal(parts, settings, 1);
-const inspected = (request) => analyse(request, undefined, { window, checks: noChecks, at: 0 });
+const inspected = (request) => analyse(request, undefined, { window, checks: noChecks, at: 0, inspect });
 
 export function scratch() {
   const folder = mkdtempSync(path.join(tmpdir(), 'bench-'));

@@ -17,7 +17,7 @@ test.each(formatIds)(
       const parts = [system(a), tool('t', b), doc(b), user(c), said(d), ...called('t', { a }, d)];
       const request = seal(parts, { model: 'm', format, baseUrl: 'http://127.0.0.1' }, 9);
       const { body } = request;
-      expect([parsedBody(request), request.digest, bodyBytes(request)]).toEqual([
+      expect([parsedBody(request).json, request.digest, bodyBytes(request)]).toEqual([
         JSON.parse(body),
         digestOf(body),
         Buffer.byteLength(body),

@@ -22,7 +22,7 @@ export function conversationParts(turns: readonly Turn[], origin: string): Part[
     const from = { step: turn.id, exchange };
     return parts
       .filter(({ key, leftOut }) => !leftOut || (lastFoundIn.get(key) ?? turn.id) === turn.id)
-      .map((part) => ({ from, ...part }));
+      .map((part) => Object.assign(part, { from }));
   });
 }
 

@@ -15,27 +15,41 @@ export async function examine(
   const stray = Object.entries(json).flatMap(([field, value]) =>
     promptFields.includes(field) ? [] : stringsIn(value),
   );
-  const secrets = await secretsByText([...attributed.map(({ part }) => part.text), ...stray], known.secrets);
-  const parts = attributed.map(({ part, item }, index): ExaminedPart => ({
-    item,
-    secrets: secrets[index] ?? [],
-    ...part,
-  }));
+  const secrets = await secretsByText(attributed.map(({ part }) => part.text).concat(stray), known.secrets);
+  const parts = attributed.map(({ part, item }, index): ExaminedPart => {
+    const { key, layer, label, author, source, server, group, pinned, text, tokens, role, path, tool } = part;
+    return {
+      key,
+      layer,
+      label,
+      author,
+      source,
+      server,
+      group,
+      pinned,
+      text,
+      tokens,
+      role,
+      path,
+      tool,
+      item,
+      secrets: secrets[index] ?? [],
+    };
+  });
   const isReply = (part: ExaminedPart | undefined) => part?.role === 'assistant' && part.layer === 'conversation';
   return {
     parts,
     straySecrets: secrets.slice(parts.length).flat(),
     replies: parts.filter((part, index) => isReply(part) && !isReply(parts[index - 1])).length,
     orders: known.orders,
-    arrivals: arrivalsIn(
-      [
-        ...new Set(
-          parts.flatMap(({ item, role, layer }) =>
-            layer === 'instructions' || (item.kind === 'text' && role !== 'assistant') ? item.text : [],
-          ),
-        ),
-      ],
-      known.instructions ?? [],
-    ),
+    arrivals: known.instructions ? arrivalsIn(writtenTexts(parts), known.instructions) : [],
   };
+}
+
+/** The whole texts in which an instruction file may have been put. */
+function writtenTexts(parts: readonly ExaminedPart[]): string[] {
+  const written = parts.filter(
+    ({ item, role, layer }) => layer === 'instructions' || (item.kind === 'text' && role !== 'assistant'),
+  );
+  return Array.from(new Set(written.map(({ item }) => item)), ({ text }) => text);
 }

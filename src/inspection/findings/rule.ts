@@ -39,7 +39,23 @@ export interface Checks extends Known {
   readonly budgets: NonNullable<Config['budgets']>;
 }
 
-export interface ExaminedPart extends InspectedPart {
+/** What the rules ask of a part. */
+export interface ExaminedPart extends Pick<
+  InspectedPart,
+  | 'key'
+  | 'layer'
+  | 'label'
+  | 'author'
+  | 'source'
+  | 'server'
+  | 'group'
+  | 'pinned'
+  | 'text'
+  | 'tokens'
+  | 'role'
+  | 'path'
+  | 'tool'
+> {
   readonly item: Item;
   readonly secrets: readonly Secret[];
 }

@@ -3,7 +3,7 @@ import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { redactedMark, stringsIn } from '../../request/redact';
-import { kept } from '../../tokens/remembered';
+import { kept, remembered } from '../../tokens/remembered';
 import { spotsIn, type Spot } from './shapes';
 
 export interface Secret {
@@ -36,7 +36,6 @@ const unescaped = (text: string) =>
   );
 
 const separator = '\n\n';
-const scanned = new WeakMap<object, Secret[]>();
 
 /** secretlint compares each of its messages with every other, so it gets a long text in pieces, cut between words. */
 async function linted(content: string) {
@@ -88,30 +87,37 @@ async function scan(texts: readonly string[]): Promise<Secret[][]> {
   });
 }
 
-let lastKnown = { values: '', found: new WeakMap<object, Secret[]>() };
+/** What has been found in a text: by its look, and together with the values that were known last time. */
+interface TextRecord {
+  readonly text: string;
+  byLook?: Secret[];
+  last?: { readonly knownValues: object; readonly secrets: Secret[] };
+}
+
+const recordOf = remembered((text): TextRecord => ({ text }));
 
 /** For each text, its secrets. `known` are values that are secret wherever they stand. */
 export async function secretsByText(texts: readonly string[], known: readonly string[]): Promise<Secret[][]> {
-  const keys = texts.map(kept);
-  const unseen = [...new Set(keys.filter((key) => !scanned.has(key)))];
+  const records = texts.map(recordOf);
+  const unseen = [...new Set(records.filter(({ byLook }) => !byLook))];
   const found = unseen.length ? await scan(unseen.map(({ text }) => text)) : [];
-  unseen.forEach((key, index) => scanned.set(key, found[index] ?? []));
+  unseen.forEach((record, index) => (record.byLook = found[index] ?? []));
 
-  if (lastKnown.values !== known.join('\0')) lastKnown = { values: known.join('\0'), found: new WeakMap() };
   const forms = [...new Set(known.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]))];
-  return keys.map((key) => {
-    const named =
-      lastKnown.found.get(key) ??
-      forms
-        .filter((value) => key.text.includes(value))
-        .map((value) => ({ value, kind: 'a value from .env or an earlier redaction' }));
-    lastKnown.found.set(key, named);
-    // An entry's look gives only the start of a value that has a space in it.
-    const byLook = (scanned.get(key) ?? []).filter(
-      ({ value }) => !named.some((each) => each.value !== value && each.value.includes(value)),
-    );
-    return [...byLook, ...named.filter(({ value }) => !byLook.some((each) => each.value === value))];
+  const knownValues = kept(forms.join('\0'));
+  return records.map((record) => {
+    if (record.last?.knownValues !== knownValues) record.last = { knownValues, secrets: withKnown(record, forms) };
+    return record.last.secrets;
   });
+}
+
+function withKnown({ text, byLook = [] }: TextRecord, known: readonly string[]): Secret[] {
+  const named = known
+    .filter((value) => text.includes(value))
+    .map((value) => ({ value, kind: 'a value from .env or an earlier redaction' }));
+  // An entry's look gives only the start of a value that has a space in it.
+  const whole = byLook.filter(({ value }) => !named.some((each) => each.value !== value && each.value.includes(value)));
+  return [...whole, ...named.filter(({ value }) => !whole.some((each) => each.value === value))];
 }
 
 export async function secretsIn(texts: readonly string[], known: readonly string[]): Promise<string[]> {

@@ -1,7 +1,7 @@
 import { changesBetween, type Change } from '../../inspection/changes';
 import type { Inspected, InspectedPart, Inspection } from '../../inspection/inspection';
 import { editableText } from '../../request/edit';
-import { withNote, type Prompt } from '../../request/part';
+import { infoOf, withNote, type Prompt } from '../../request/part';
 import { bodyBytes } from '../../request/segments';
 import { findingRows, type Reach } from '../finding-rows';
 import type { LayerRow, PartRow, RequestView } from '../screens/inspector';
@@ -65,20 +65,25 @@ function rowMaker({ prompt, live }: Shown, changes: readonly Change[], typedPart
   const changeOf = new Map(changes.map((change) => [change.key, change]));
   const changeable = new Map(prompt?.map((part) => [part.key, part]));
   const stale = new Set(live?.staleness.parts.map(({ key }) => key));
-  return ({ text: _text, position: _position, image, ...part }: InspectedPart): PartRow => {
-    const { key, leftOut, placeholder } = part;
+  return (part: InspectedPart): PartRow => {
+    const { key, leftOut, placeholder, tokens, role, path, tool, cacheMinutes, uncounted } = part;
     const own = changeable.get(key);
     const hasText = own !== undefined && editableText(own.content) !== undefined;
-    return {
+    return Object.assign(infoOf(stale.has(key) ? withNote(part, 'stale') : part), {
+      tokens,
+      role,
+      path,
+      tool,
+      cacheMinutes,
+      uncounted,
       editable: hasText && !leftOut && !placeholder && key !== typedPart,
       // What stands before the conversation is never compacted, and a note is pinned in its file.
       pinnable: own?.from !== undefined && own.layer !== 'memory' && (!own.leftOut || own.compacted !== undefined),
       fixed: prompt && !own,
-      isImage: image !== undefined,
+      isImage: part.image !== undefined,
       spared: live?.spared.get(key),
       change: changeOf.get(key),
-      ...(stale.has(key) ? withNote(part, 'stale') : part),
-    };
+    });
   };
 }
 

@@ -21,11 +21,11 @@ const clockAt = remembered((text) => {
 
 function fromChange({ inspection, forecast }: Figures): Found[] {
   const { part: key, label, line, lost = 0, unchanged = 0 } = forecast?.difference ?? {};
-  const parts = partsOf(inspection);
   const tokens = Math.min(lost, unchanged);
-  const part = parts.find((each) => each.key === key);
+  if (tokens < leastWorthCaching) return [];
+  const part = partsOf(inspection).find((each) => each.key === key);
   // A compaction has said what it does to the cache.
-  if (tokens < leastWorthCaching || part?.compacted || (key && isCompactionNote({ key }))) return [];
+  if (part?.compacted || (key && isCompactionNote({ key }))) return [];
   const cause = forecast?.difference?.reordered
     ? 'The tools have changed order'
     : `The request has changed early, at ${label}${line ? `:${line}` : ''}`;

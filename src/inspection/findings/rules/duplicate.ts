@@ -25,7 +25,9 @@ function fileReadBy({ name, text }: { name: string; text: string }): string | un
   if (!/^(read|view|open|cat)(_?(text_?)?file)?$/i.test(name.split('__').at(-1) ?? '')) return undefined;
   const { path, file_path: snake, filePath: camel, ...others } = argumentsOf({ arguments: text }) ?? {};
   const file = textOf(path ?? snake ?? camel);
-  return file ? file + JSON.stringify(others) : undefined;
+  if (!file) return undefined;
+  // With no other argument it reads the whole file, as an attachment does.
+  return Object.keys(others).length ? file + JSON.stringify(others) : file;
 }
 
 const withdraw = (part: ExaminedPart, note: string) =>
@@ -43,9 +45,10 @@ export const duplicate: Rule<Body> = {
       const { item, layer, source, tokens } = part;
       if (item.kind === 'call') reads.set(item.callId, fileReadBy(item));
       if (tokens < leastTokens || (item.kind !== 'text' && item.kind !== 'result')) continue;
-      const attached = layer === 'documents' && source && !source.lines ? `${source.path}{}` : undefined;
+      const attached = layer === 'documents' && source && !source.lines ? source.path : undefined;
       const file = item.kind === 'result' && layer === 'toolResults' ? reads.get(item.callId) : attached;
-      const twin = byText.get(essenceOf(part.text));
+      const essence = essenceOf(part.text);
+      const twin = byText.get(essence);
       const older = file && byFile.get(file);
       if (twin) {
         const message = `${opening(part)} repeats ${twin.label === part.label ? 'an earlier copy' : nameOf(twin)}, for ${figure(tokens)} tokens a round.`;
@@ -61,7 +64,7 @@ export const duplicate: Rule<Body> = {
           fixes: [withdraw(older, '[This file is read again below.]')],
         });
       }
-      byText.set(essenceOf(part.text), part);
+      byText.set(essence, part);
       byFile.set(file, part);
     }
     return found;

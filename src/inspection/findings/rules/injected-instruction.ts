@@ -1,7 +1,7 @@
 /** A model cannot tell material from orders. This knows a few common wordings, and proves nothing by its silence. */
 import { remembered } from '../../../tokens/remembered';
 import { leaveOut, rewrite } from '../fixes';
-import type { Body, Found, Rule } from '../rule';
+import type { Body, ExaminedPart, Found, Rule } from '../rule';
 import { opening } from '../words';
 
 const orders = new RegExp(
@@ -24,12 +24,17 @@ const scan = remembered((text) => ({
   hiddenAt: mayHide.test(text) ? text.search(hidden) : -1,
 }));
 
+function isSuspect({ layer, text }: ExaminedPart): boolean {
+  if (layer !== 'documents' && layer !== 'toolResults') return false;
+  const { said, hiddenAt } = scan(text);
+  return said.length > 0 || hiddenAt >= 0;
+}
+
 export const injectedInstruction: Rule<Body> = {
   id: 'injected-instruction',
   severity: 'warning',
   find: ({ parts, orders: own }) =>
-    parts.flatMap((part): Found[] => {
-      if (part.layer !== 'documents' && part.layer !== 'toolResults') return [];
+    parts.filter(isSuspect).flatMap((part): Found[] => {
       const { text } = part;
       const { said, hiddenAt } = scan(text);
       if (hiddenAt >= 0) {

@@ -41,7 +41,7 @@ export const movableRule: Rule<Body> = {
   id: 'movable-rule',
   severity: 'hint',
   find({ parts, replies, count }) {
-    const tools = parts.flatMap(({ item }) => (item.kind === 'tool' ? item.name : []));
+    const tools = parts.filter(({ tool }) => tool).map(({ label }) => label);
     const written = parts.filter(({ layer }) => tools.length && (layer === 'system' || layer === 'instructions'));
     return written.flatMap((part) =>
       candidates(part.text).flatMap(({ line, index, trigger, rest, comesFirst }): Found[] => {

@@ -14,7 +14,9 @@ export const secret: Rule<Body> = {
   find({ parts, straySecrets }) {
     const found = new Map<string, Found>();
     const all = [
-      ...parts.flatMap((part) => part.secrets.map((each) => ({ ...each, part }))),
+      ...parts
+        .filter(({ secrets }) => secrets.length)
+        .flatMap((part) => part.secrets.map((each) => ({ ...each, part }))),
       ...straySecrets.map((each) => ({ ...each, part: undefined })),
     ];
     const again = new Map<string, string[]>();

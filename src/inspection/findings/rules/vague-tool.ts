@@ -22,23 +22,25 @@ export const vagueTool: Rule<Body> = {
   id: 'vague-tool',
   severity: 'hint',
   find: ({ parts }) =>
-    parts.flatMap((part): Found[] => {
-      const { item } = part;
-      if (item.kind !== 'tool' || item.type === 'hosted') return [];
-      const description = item.description.trim();
-      const bare = Object.entries(objectOf(objectOf(item.schema).properties))
-        .filter(
-          ([name, input]) =>
-            !['description', 'enum', 'const', '$ref', 'properties'].some((field) => objectOf(input)[field]) &&
-            !wordsOf(description).includes(name.toLowerCase()) &&
-            !description.includes(name),
-        )
-        .map(([name]) => name);
-      const faults = [
-        saysLittle(item.name, description) &&
-          `${description ? `is described only as “${description}”` : 'has no description'}, so the model must guess what it does and when to use it`,
-        bare.length && `does not describe its input${bare.length > 1 ? 's' : ''} ${bare.slice(0, 5).join(', ')}`,
-      ].filter(Boolean);
-      return faults.length ? [{ message: `${opening(part)} ${faults.join(', and ')}.`, part }] : [];
-    }),
+    parts
+      .filter(({ tool }) => tool)
+      .flatMap((part): Found[] => {
+        const { item } = part;
+        if (item.kind !== 'tool' || item.type === 'hosted') return [];
+        const description = item.description.trim();
+        const bare = Object.entries(objectOf(objectOf(item.schema).properties))
+          .filter(
+            ([name, input]) =>
+              !['description', 'enum', 'const', '$ref', 'properties'].some((field) => objectOf(input)[field]) &&
+              !wordsOf(description).includes(name.toLowerCase()) &&
+              !description.includes(name),
+          )
+          .map(([name]) => name);
+        const faults = [
+          saysLittle(item.name, description) &&
+            `${description ? `is described only as “${description}”` : 'has no description'}, so the model must guess what it does and when to use it`,
+          bare.length && `does not describe its input${bare.length > 1 ? 's' : ''} ${bare.slice(0, 5).join(', ')}`,
+        ].filter(Boolean);
+        return faults.length ? [{ message: `${opening(part)} ${faults.join(', and ')}.`, part }] : [];
+      }),
 };
