@@ -38,14 +38,12 @@ export class NextRequest {
     return this.holds.waiting[0];
   }
 
-  /** Builds it again, after a change to the chat. */
+  /** Builds it again after a change to the chat, and tells of the change when that is done. */
   changed(): void {
     const { onChange, onFault } = this.dependencies;
-    if (!this.paused) {
-      const rebuilt = this.rebuild();
-      (this.hold?.revise(rebuilt) ?? rebuilt).catch(onFault);
-    }
-    onChange();
+    if (this.paused) return onChange();
+    const rebuilt = this.rebuild();
+    (this.hold?.revise(rebuilt) ?? rebuilt).catch(onFault);
   }
 
   /** Resolves with a request that holds every change made so far. */

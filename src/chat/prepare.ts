@@ -78,7 +78,15 @@ export async function prepare(
   const { model, modelProblem } = environment.preferences();
   const sources = environment.sources();
   const settings = model ?? assumedModel;
-  const toolbox = await toolboxOf(environment);
+  const [toolbox, checks, server, configured] = await Promise.all([
+    toolboxOf(environment),
+    inspections.checks(),
+    environment.localServer(settings),
+    configuredReserve(sources).then(
+      (reserve) => ({ reserve, problem: undefined }),
+      (error: unknown) => ({ reserve: undefined, problem: reasonOf(error) }),
+    ),
+  ]);
   const prompt = await redactedPrompt(transcript, toolbox, settings, environment);
   const obstacles: Obstacle[] = [];
 
@@ -93,16 +101,12 @@ export async function prepare(
       message: 'This workspace is not trusted. You can inspect, but nothing is sent or run.',
     });
   }
-  const reserve = await configuredReserve(sources).catch((error: unknown) => {
-    obstacles.push({ kind: 'config', message: reasonOf(error) });
-    return undefined;
-  });
+  if (configured.problem) obstacles.push({ kind: 'config', message: configured.problem });
 
-  const server = await environment.localServer(settings);
-  const window = windowOf({ ...settings, window: settings.window ?? server?.window }, reserve);
+  const window = windowOf({ ...settings, window: settings.window ?? server?.window }, configured.reserve);
   const request = seal(prompt, settings, window.reserve);
   const [{ inspection }, spared] = await Promise.all([
-    inspections.ofUnsent(request, window, { transcript }),
+    inspections.ofUnsent(request, window, { transcript, checks }),
     sparedBy(prompt, settings, analyst),
   ]);
 

@@ -37,7 +37,10 @@ export class Session extends OpenChat<Environment> {
     const onFault = (error: unknown) => this.setFault(error);
     const side = new SideRequests(onChange);
     const gate = new CallGate(onChange);
-    const composer: Composer = new Composer(chat, draft, () => (composer.isSetAside ? onChange() : next.changed()));
+    const composer: Composer = new Composer(chat, draft, () => {
+      if (!composer.isSetAside) next.changed();
+      onChange();
+    });
     const onBuilt = (live: Live) => {
       cancelOutdatedCount(side, live);
       onChange();

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { assumedModel } from '../formats/presets';
-import type { Prompt, Snapshot } from '../request/part';
+import type { Prompt } from '../request/part';
 import type { Chat } from '../rounds/chat';
 import type { Entry } from '../rounds/log/entries';
 import type { Transcript } from '../rounds/transcript';
@@ -10,7 +10,7 @@ import type { Environment } from './environment';
 import { gatherContext } from './prompt/context/context';
 import { instructionPaths, nestedPattern } from './prompt/context/rule-files';
 import { systemPath, today } from './prompt/context/system';
-import { foundFor } from './prompt/question/found';
+import { candidatesFor, foundFor, searchesOf, type Candidates } from './prompt/question/found';
 import { findStaleness, type Staleness } from './prompt/staleness';
 import type { Embed } from './retrieval/retriever';
 import { mcpPaths } from './tools/mcp/config';
@@ -19,7 +19,7 @@ import { mcpPaths } from './tools/mcp/config';
 export class WorkspaceCache {
   private readonly context = lastValue<Awaited<ReturnType<typeof gatherContext>>>();
   private readonly message = lastValue<Awaited<ReturnType<typeof messageOf>>>();
-  private readonly found = lastValue<Snapshot[]>();
+  private readonly candidates = lastValue<Candidates>();
   private readonly stale = lastValue<Staleness>();
   private generation = 0;
 
@@ -45,14 +45,15 @@ export class WorkspaceCache {
     };
     const selection = draft.text.trimStart().startsWith('/') ? this.environment.selection() : undefined;
     const count = (texts: readonly string[]) => analyst.countTexts((preferences().model ?? assumedModel).model, texts);
-    const key = [this.generation, message.documents, draft.text, transcript, selection?.path, selection?.text, remote];
-    const found = await this.found(key, () =>
-      foundFor(
-        { ...message, kind: 'user' },
-        { context, turns: transcript.turns, choices: [...transcript.choices.values()] },
-        { workspace: sources(), retriever, count, personalMemory, selection, remote },
-      ),
+    const choices = [...transcript.choices.values()];
+    const searches = searchesOf(choices);
+    const turn = { ...message, kind: 'user' } as const;
+    const finder = { workspace: sources(), retriever, count, personalMemory, selection, remote };
+    const asked = [draft.id, draft.text, selection?.path, selection?.text, searches.notes, searches.passages];
+    const candidates = await this.candidates([this.generation, context, remote, ...asked], () =>
+      candidatesFor(turn, context, searches, finder),
     );
+    const found = await foundFor(turn, candidates, { turns: transcript.turns, choices }, finder);
     return [...entries, { ...message, found }];
   }
 
@@ -82,20 +83,18 @@ const shapingNames = new Set(
 /** Whether changes to these files, or whole directories, could change the next request or make it stale. */
 export function bearsOn(files: readonly string[], unsent: Draft, prompt: Prompt): boolean {
   if (unsent.attachments.some(({ kind }) => kind === 'diff')) return true;
-  const attached = new Set(unsent.attachments.flatMap((each) => ('file' in each ? [each.file] : [])));
+  const attached = unsent.attachments.flatMap((each) => ('file' in each ? [each.file] : []));
   const frozen = prompt.flatMap(({ source }) => source?.file ?? []);
-  const holding = new Set([...attached, ...frozen].flatMap(withAncestors));
+  const inUse = [...attached, ...frozen];
+  const isOrHolds = (outer: string, inner: string) => inner === outer || inner.startsWith(outer + path.sep);
   return files.some(
     (file) =>
       shapingNames.has(path.basename(file).toLowerCase()) ||
       /\.(context-inspector|github|cursor|claude|agents)\b|(skill|memory)\.md$|[\\/]\.env\b/i.test(file) ||
-      holding.has(file) ||
-      withAncestors(file).some((each) => attached.has(each)),
+      inUse.some((each) => isOrHolds(file, each)) ||
+      attached.some((each) => isOrHolds(each, file)),
   );
 }
-
-const withAncestors = (file: string): string[] =>
-  path.dirname(file) === file ? [file] : [file, ...withAncestors(path.dirname(file))];
 
 function lastValue<T>(): (key: readonly unknown[], compute: () => Promise<T>) => Promise<T> {
   let last: { key: readonly unknown[]; value: Promise<T> } | undefined;

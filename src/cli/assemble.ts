@@ -5,7 +5,7 @@ import { assemble } from '../chat/prompt/assemble';
 import { gatherContext } from '../chat/prompt/context/context';
 import { nestedPattern } from '../chat/prompt/context/rule-files';
 import { gatherDocuments, type Sources } from '../chat/prompt/question/documents';
-import { foundFor } from '../chat/prompt/question/found';
+import { candidatesFor, foundFor, searchesOf } from '../chat/prompt/question/found';
 import { Servers } from '../chat/tools/mcp/servers';
 import { loadToolbox, type Toolbox } from '../chat/tools/toolbox';
 import { assumedModel, presetFor } from '../formats/presets';
@@ -46,7 +46,9 @@ export async function assembledChat(
     documents: await gatherDocuments(sources, attachments),
   } as const;
   const count = (texts: readonly string[]) => countTexts(name, texts);
-  const found = await foundFor(message, { context, turns: [], choices: [] }, { workspace: sources, retriever, count });
+  const finder = { workspace: sources, retriever, count };
+  const candidates = await candidatesFor(message, context, searchesOf([]), finder);
+  const found = await foundFor(message, candidates, { turns: [], choices: [] }, finder);
   reportIndex(retriever);
   const tools = await toolsOf(sources, options.mcp);
   const prompt = assemble({ context, tools, turns: [{ ...message, found }], choices: [] }, requestUrl(settings), name);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject, parsedOrNothing } from './json';
 
 /** Fields that a provider wants back as it gave them. They mean nothing to any other model. */
 const native = z.record(z.string(), z.unknown()).optional();
@@ -15,11 +16,8 @@ export type Call = Extract<Output, { kind: 'call' }>;
 
 /** A call's arguments, unless the model wrote something other than a JSON object. */
 export function argumentsOf(call: Pick<Call, 'arguments'>): Record<string, unknown> | undefined {
-  try {
-    return z.record(z.string(), z.unknown()).parse(JSON.parse(call.arguments.trim() || '{}'));
-  } catch {
-    return undefined;
-  }
+  const json = parsedOrNothing(call.arguments.trim() || '{}');
+  return isObject(json) ? json : undefined;
 }
 
 /** What the model reads of a tool. */

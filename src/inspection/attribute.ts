@@ -26,7 +26,6 @@ interface Counter extends Pick<Parsed, 'piecesOf'>, Pick<Bill, 'weigh'> {
 export function attribute(
   charge: Charge,
   owners: readonly Label[],
-  firstPosition: number,
   { tokenizer, weigh, piecesOf }: Counter,
 ): Attributed[] {
   const { item, role, text = '', uncounted } = charge;
@@ -79,12 +78,14 @@ export function attribute(
       recalls: label.recalls,
       group: label.group,
       match: label.match,
-      position: firstPosition + index,
       role,
       path: item.path,
       tokens: charge.tokens ?? Math.round(counted * (weigh?.scale ?? 1)),
       text: range ? shown.slice(range[0], range[1]) : item.text,
-      tool: item.kind === 'tool' ? { description: item.description, schema: item.schema } : undefined,
+      tool:
+        item.kind === 'tool'
+          ? { description: item.description, schema: JSON.stringify(item.schema ?? null) }
+          : undefined,
       image: item.kind === 'image' ? item.base64 : undefined,
       cacheMinutes: index === owners.length - 1 ? item.cacheMinutes : undefined,
       uncounted: uncounted || undefined,

@@ -19,8 +19,9 @@ export interface Change {
 export function changesBetween(before: Inspection, after: Inspection): Change[] {
   const earlier = new Map(partsInOrder(before).map((part) => [part.key, part]));
   const parts = partsInOrder(after);
+  const oldIndexes = new Map(before.order.map((key, index) => [key, index]));
   const kept = parts.filter(({ key }) => earlier.has(key));
-  const inPlace = new Set(longestRising(kept, ({ key }) => earlier.get(key)?.position ?? 0));
+  const inPlace = new Set(longestRising(kept, ({ key }) => oldIndexes.get(key) ?? 0));
   const keys = new Set(kept.map(({ key }) => key));
   const removed = [...earlier.values()].filter(({ key }) => !keys.has(key));
 
@@ -78,5 +79,5 @@ export function withKeysOf(first: Inspection, second: Inspection): Inspection {
     ...layer,
     parts: layer.parts.map((part) => ({ ...part, key: newKeys.get(part) ?? part.key })),
   }));
-  return { ...second, layers };
+  return { ...second, layers, order: keys };
 }

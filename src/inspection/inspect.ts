@@ -68,6 +68,7 @@ export async function inspect(request: Request, window: Window, ours: Known = no
       ...new Set(doubts.map(({ reason }) => reason)),
     ],
     layers,
+    order: attributed.map(({ part }) => part.key),
     toolText: bill.toolText,
     cacheMinutes: reading.cacheMinutes,
     cacheOptions: JSON.stringify([reading.toolChoice ?? { mode: 'auto' }, reading.thinking]),

@@ -62,11 +62,10 @@ export interface InspectedPart extends PartInfo {
   readonly path?: string;
   /** Cut from the body. For Framing, which is not in the body, it says what is counted. */
   readonly text: string;
-  readonly tool?: { readonly description: string; readonly schema: unknown };
+  /** The schema is JSON text, since the order of its fields matters to a cache. */
+  readonly tool?: { readonly description: string; readonly schema: string };
   /** An image's bytes, in base64. */
   readonly image?: string;
-  /** Its place in the order in which the provider reads. */
-  readonly position?: number;
   /** How long the cache breakpoint that follows it lives. */
   readonly cacheMinutes?: number;
   /** Set when the provider will bill for more than can be counted. */
@@ -94,6 +93,8 @@ export interface Inspection {
   readonly basis: readonly string[];
   /** Only those that have a part. */
   readonly layers: readonly InspectedLayer[];
+  /** The keys of the parts that are in the body, in the order in which the provider reads them. */
+  readonly order: readonly string[];
   /** What the model probably reads for its tools. */
   readonly toolText: string;
   /** How long a cache breakpoint at the very end lives, if the body asks for one. */
@@ -125,12 +126,6 @@ export const sizeOf = ({ tokens, range, layers }: Inspection): Size => ({
   layers: layers.map(({ layer, tokens }) => ({ layer, tokens })),
 });
 
-/** The parts that are in the body, in the order in which the provider reads them. */
-export const partsInOrder = (inspection: Inspection): InspectedPart[] =>
-  partsOf(inspection)
-    .filter(({ position }) => position !== undefined)
-    .sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
-
 /** `concat` is many times faster than `flatMap`, and this runs several times after every choice. */
 export const partsOf = (inspection: Inspection): InspectedPart[] =>
   ([] as InspectedPart[]).concat(...inspection.layers.map(({ parts }) => parts));
@@ -142,4 +137,16 @@ export const sumOfTokens = (rows: readonly { readonly tokens: number }[]): numbe
 export function sourceLine({ source, text, tool }: InspectedPart, index: number): number {
   const line = tool ? 1 : text.slice(0, index).split('\n').length - (source?.headingLines ?? 0);
   return Math.max(1, line) + (source?.lines?.[0] ?? 1) - 1;
+}
+
+const ordered = new WeakMap<Inspection['layers'], readonly InspectedPart[]>();
+
+export function partsInOrder(inspection: Inspection): readonly InspectedPart[] {
+  const known = ordered.get(inspection.layers);
+  if (known) return known;
+  const byKey = new Map<string, InspectedPart>();
+  for (const part of partsOf(inspection)) byKey.set(part.key, part);
+  const parts = inspection.order.map((key) => byKey.get(key)).filter((part) => part !== undefined);
+  ordered.set(inspection.layers, parts);
+  return parts;
 }

@@ -6,7 +6,7 @@ import { readBody } from '../request/read';
 import type { Request } from '../request/request';
 import { groupBy } from '../shared/lists';
 import { loadTokenizer } from '../tokens/tokenizer';
-import { attribute, type Attributed } from './attribute';
+import { attribute } from './attribute';
 import { billAnthropic } from './billing/anthropic/bill';
 import type { Charge, Counting } from './billing/bill';
 import { billOpenAi } from './billing/openai/bill';
@@ -37,10 +37,8 @@ export async function measure(request: Request) {
   const infer = labeller(reading);
   const counter = { tokenizer, weigh: bill.weigh, piecesOf };
   const unseen = reading.unseen.map((item): Charge => ({ item, uncounted: true }));
-  const attributed: Attributed[] = [];
-  for (const charge of [...unseen, ...bill.charges]) {
-    const owners = labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role);
-    for (const each of attribute(charge, owners, attributed.length, counter)) attributed.push(each);
-  }
+  const attributed = [...unseen, ...bill.charges].flatMap((charge) =>
+    attribute(charge, labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role), counter),
+  );
   return { model, family, reading, json, bill, attributed, count: counting.count };
 }

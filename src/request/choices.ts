@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { LayerId } from '../shared/layers';
-import { compactionMethods, snapshotSchema, type Prompt } from './part';
+import { compactionMethods, snapshotSchema, toolKey, type Prompt } from './part';
 import { fingerprint } from './redact';
 
 const compactionSchema = z.object({
@@ -63,7 +63,7 @@ export function toolSwitches(choices: readonly Choice[]): Choice[] {
   const onTools = choices.flatMap((choice) =>
     choice.kind === 'switch'
       ? targetsOf(choice)
-          .filter((target) => target.startsWith('tool/') || target === layerTarget('tools'))
+          .filter((target) => target.startsWith(toolKey('')) || target === layerTarget('tools'))
           .map((target) => ({ kind: choice.kind, target, on: choice.on }))
       : [],
   );

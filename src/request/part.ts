@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { argumentsOf, type Call, type Content, type ToolSchema } from '../formats/content';
 import type { Encodable } from '../formats/encoding';
 import { layerIds } from '../shared/layers';
+import { remembered } from '../tokens/remembered';
 
 export const linesSchema = z.tuple([z.int().positive(), z.int().positive()]);
 export type Lines = z.infer<typeof linesSchema>;
@@ -152,13 +153,14 @@ export const withNote = <T extends PartInfo>(part: T, note: string): T => ({
 
 /** One short line to stand for a longer text. */
 export function excerpt(text: string, length = 60): string {
-  const characters = Array.from(
-    text
-      .trimStart()
-      .slice(0, length * 4)
-      .replace(/\s+/g, ' ')
-      .trimEnd(),
-  );
+  const start = text
+    .trimStart()
+    .slice(0, length * 4)
+    .replace(/\s+/g, ' ')
+    .trimEnd();
+  if (start.length <= length) return start;
+  // A character is at most two code units long.
+  const characters = Array.from(start.slice(0, 2 * length + 2));
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
 
@@ -178,9 +180,14 @@ export const isSwitchedOff = ({ leftOut, placeholder }: PartInfo): boolean =>
 /** Whether it is the summary or the mark that a compaction leaves in place of what it removed. */
 export const isCompactionNote = ({ key }: Pick<Part, 'key'>): boolean => key.startsWith('compaction/');
 
+const subjectOf = remembered((text) => {
+  const subject = Object.values(argumentsOf({ arguments: text }) ?? {}).find((value) => typeof value === 'string');
+  return excerpt(subject ?? '', 48);
+});
+
 export function callLabel(call: Pick<Call, 'name' | 'arguments'>): string {
-  const subject = Object.values(argumentsOf(call) ?? {}).find((value) => typeof value === 'string');
-  return subject ? `${call.name} “${excerpt(subject, 48)}”` : call.name;
+  const subject = subjectOf(call.arguments);
+  return subject ? `${call.name} “${subject}”` : call.name;
 }
 
 export const toolKey = (name: string): string => `tool/${name}`;

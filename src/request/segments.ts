@@ -22,7 +22,7 @@ const segmentsOf = new WeakMap<object, readonly Segment[]>();
 const standIn = randomUUID();
 
 // A lone surrogate has no UTF-8 form, and providers refuse its JSON escape.
-const escape = (text: string) => kept(JSON.stringify(text.toWellFormed()).slice(1, -1)).text;
+const escape = (text: string) => JSON.stringify(text.toWellFormed()).slice(1, -1);
 const escaped = remembered(escape);
 const escapedWithGap = remembered((text) => escape(text + textGap));
 const unescaped = remembered((piece) => kept(JSON.parse(`"${piece}"`) as string).text);
@@ -78,9 +78,9 @@ export function parsedBody(request: Pick<Request, 'body'>): Parsed {
   const outline = segments.map((segment, index) => (typeof segment === 'string' ? segment : standIn + index));
   // A text would have to be read to be a key, so they are found by their lengths.
   const byLength = new Map<number, { text: string; pieces: readonly string[] }>();
-  const json: unknown = JSON.parse(outline.join(''), (_, value: unknown) => {
-    if (typeof value !== 'string' || !value.startsWith(standIn)) return value;
-    const pieces = (segments[Number(value.slice(standIn.length))] as readonly string[]).map(unescaped);
+  const json: unknown = JSON.parse(outline.join(''));
+  replaceStandIns(json, (index) => {
+    const pieces = (segments[index] as readonly string[]).map(unescaped);
     const text = lazilyJoined(pieces);
     if (pieces.length > 1) byLength.set(text.length, { text, pieces });
     return text;
@@ -90,4 +90,15 @@ export function parsedBody(request: Pick<Request, 'body'>): Parsed {
     return found?.text === text ? found.pieces : undefined;
   };
   return { json, piecesOf };
+}
+
+/** This is several times faster than a reviver for `JSON.parse`. */
+function replaceStandIns(json: unknown, textFor: (index: number) => string): void {
+  if (typeof json !== 'object' || json === null) return;
+  const members = json as Record<string, unknown>;
+  for (const name of Object.keys(members)) {
+    const value = members[name];
+    if (typeof value !== 'string') replaceStandIns(value, textFor);
+    else if (value.startsWith(standIn)) members[name] = textFor(Number(value.slice(standIn.length)));
+  }
 }

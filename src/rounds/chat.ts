@@ -1,4 +1,5 @@
 import type { Label, Request } from '../request/request';
+import { eachInTurns } from '../threads/in-turns';
 import { headOf, isStep, newId, titleOf, type Entry, type EntryOf, type RoundFacts } from './log/entries';
 import { LogFile, type Log } from './log/log-file';
 import { RequestStore } from './log/request-store';
@@ -36,7 +37,7 @@ export class Chat {
   }
 
   /** A chat that was read from someone's file, which is never written to. */
-  static inMemory(log: Pick<Log, 'entries' | 'damagedLines'>): Chat {
+  static inMemory(log: Pick<Log, 'entries' | 'damagedLines'>): Promise<Chat> {
     return new Chat('').filledWith(log);
   }
 
@@ -172,10 +173,12 @@ export class Chat {
     this.rewind(headOf(this.entries));
   }
 
-  private filledWith({ entries, damagedLines }: Pick<Log, 'entries' | 'damagedLines'>): this {
+  private async filledWith({ entries, damagedLines }: Pick<Log, 'entries' | 'damagedLines'>): Promise<this> {
     this.entries = entries;
     this.damagedLines = damagedLines;
-    for (const entry of entries) if ('digest' in entry) this.requests.add(entry);
+    await eachInTurns(entries, (entry) => {
+      if ('digest' in entry) this.requests.add(entry);
+    });
     this.dropHeldSteps();
     return this;
   }

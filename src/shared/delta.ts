@@ -3,13 +3,17 @@
  * webview. Neither version is ever changed, and the patched value shares all that is the same with the old one.
  */
 
+/** A text, a number or a flag stands for itself. A delta that has no field at all makes its value absent. */
 export type Delta =
-  | { readonly kind: 'replace'; readonly value?: unknown }
-  | { readonly kind: 'object'; readonly fields: readonly (readonly [name: string, delta: Delta])[] }
+  | string
+  | number
+  | boolean
+  | { readonly value?: unknown; readonly fields?: undefined; readonly items?: undefined }
+  | { readonly fields: Readonly<Record<string, Delta>>; readonly items?: undefined }
   | {
-      readonly kind: 'list';
+      readonly fields?: undefined;
       /** By their old indexes. They are patched before the splice. */
-      readonly items: readonly (readonly [index: number, delta: Delta])[];
+      readonly items: Readonly<Record<number, Delta>>;
       readonly splice?: { readonly start: number; readonly removed: number; readonly added: readonly unknown[] };
     };
 
@@ -19,27 +23,38 @@ const isList = (value: unknown): value is readonly unknown[] => Array.isArray(va
 const isPlain = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
-/** Gives nothing when the two are equal. A field that is `undefined` counts as absent. */
+/** Gives nothing when the two are equal. A field that is `undefined` counts as absent, and the order of fields is not kept. */
 export function deltaBetween(before: unknown, after: unknown): Delta | undefined {
   if (before === after) return undefined;
+  if (typeof after === 'string' || typeof after === 'number' || typeof after === 'boolean') return after;
   if (isList(before) && isList(after)) return listDelta(before, after);
   if (isPlain(before) && isPlain(after)) return objectDelta(before, after);
-  return { kind: 'replace', value: after };
+  return { value: after };
 }
 
+/** Data from anyone may name a field `constructor` or `__proto__`, which every object seems to have. */
+const isInherited = (name: string) => name in Object.prototype;
+
 function objectDelta(before: Fields, after: Fields): Delta | undefined {
-  const fields: [string, Delta][] = [];
+  let fields: Record<string, Delta> | undefined;
+  let unmatched = Object.keys(before).length;
   for (const name in after) {
-    // A schema from anyone may name a field `constructor` or `__proto__`, which every object seems to have.
-    if (name in Object.prototype) return { kind: 'replace', value: after };
-    const delta = deltaBetween(before[name], after[name]);
-    if (delta) fields.push([name, delta]);
+    const old = before[name];
+    if (old !== undefined || name in before) unmatched--;
+    if (old === after[name]) continue;
+    if (isInherited(name)) return { value: after };
+    const delta = deltaBetween(old, after[name]);
+    if (delta === undefined) continue;
+    fields ??= {};
+    fields[name] = delta;
   }
-  for (const name in before) {
-    if (name in Object.prototype) return { kind: 'replace', value: after };
-    if (before[name] !== undefined && !(name in after)) fields.push([name, { kind: 'replace' }]);
+  for (const name of unmatched ? Object.keys(before) : []) {
+    if (isInherited(name)) return { value: after };
+    if (before[name] === undefined || name in after) continue;
+    fields ??= {};
+    fields[name] = {};
   }
-  return fields.length ? { kind: 'object', fields } : undefined;
+  return fields && { fields };
 }
 
 /** Items with the same `key` are one item in two versions, so an insertion before them does not misalign them. */
@@ -56,41 +71,36 @@ function listDelta(before: readonly unknown[], after: readonly unknown[]): Delta
   while (growth !== 0 && tail < shared && isSameItem(before.at(-1 - tail), after.at(-1 - tail))) tail++;
   const start = shared - tail;
 
-  const items: [number, Delta][] = [];
-  const compare = (oldIndex: number, newIndex: number) => {
-    const delta = deltaBetween(before[oldIndex], after[newIndex]);
-    if (delta) items.push([oldIndex, delta]);
-  };
-  for (let index = 0; index < start; index++) compare(index, index);
-  for (let index = before.length - tail; index < before.length; index++) compare(index, index + growth);
-  if (growth === 0) return items.length ? { kind: 'list', items } : undefined;
+  let items: Record<number, Delta> | undefined;
+  for (let index = 0; index < shared; index++) {
+    const oldIndex = index < start ? index : index + before.length - shared;
+    const delta = deltaBetween(before[oldIndex], after[index < start ? index : oldIndex + growth]);
+    if (delta === undefined) continue;
+    items ??= {};
+    items[oldIndex] = delta;
+  }
+  if (growth === 0) return items && { items };
   const added = after.slice(start, after.length - tail);
-  return { kind: 'list', items, splice: { start, removed: before.length - tail - start, added } };
+  return { items: items ?? {}, splice: { start, removed: before.length - tail - start, added } };
 }
 
 export function patched(before: unknown, delta: Delta | undefined): unknown {
-  switch (delta?.kind) {
-    case undefined:
-      return before;
-    case 'replace':
-      return delta.value;
-    case 'object': {
-      const after = { ...(before as Fields) };
-      for (const [name, change] of delta.fields) {
-        const value = patched(after[name], change);
-        if (value === undefined) delete after[name];
-        else after[name] = value;
-      }
-      return after;
+  if (typeof delta !== 'object') return delta ?? before;
+  if (delta.fields) {
+    const after = { ...(before as Fields) };
+    for (const [name, change] of Object.entries(delta.fields)) {
+      after[name] = patched(after[name], change);
+      if (after[name] === undefined) delete after[name];
     }
-    case 'list': {
-      const after = [...(before as readonly unknown[])];
-      for (const [index, change] of delta.items) after[index] = patched(after[index], change);
-      if (!delta.splice) return after;
-      const { start, removed, added } = delta.splice;
-      return [...after.slice(0, start), ...added, ...after.slice(start + removed)];
-    }
+    return after;
   }
+  if (!delta.items) return delta.value;
+  const after = [...(before as readonly unknown[])];
+  for (const [index, change] of Object.entries(delta.items))
+    after[Number(index)] = patched(after[Number(index)], change);
+  if (!delta.splice) return after;
+  const { start, removed, added } = delta.splice;
+  return [...after.slice(0, start), ...added, ...after.slice(start + removed)];
 }
 
 /** One end of a channel that carries versions of one value. Every delta must reach the other end, in order. */

@@ -48,15 +48,18 @@ async function main() {
       .split('\n')
       .map((line) => JSON.parse(line));
   const longest = (since) => Math.max(10, ...notes().flatMap(({ at, stall }) => (at > since ? stall : []))).toFixed(0);
-  async function report(title, inspector, opened) {
+  async function report(title, inspector, opened, switches) {
     await editor.page.waitForTimeout(3000);
-    const [whileOpening, since] = [longest(opened), Date.now()];
-    const { median, stall } = await inspector
-      .getByRole('checkbox', { name: 'Send the layer Tools' })
-      .evaluate(switchTimes);
     console.log(
-      `${title}, ${await inspector.locator('h1').textContent()}: a switch shows in ${median.toFixed(0)} ms. Longest stalls: host ${longest(since)} ms (${whileOpening} ms while opening), webview ${stall.toFixed(0)} ms`,
+      `${title}, ${await inspector.locator('h1').textContent()}. Longest stall of the host while opening: ${longest(opened)} ms`,
     );
+    for (const name of switches) {
+      const since = Date.now();
+      const { median, stall } = await inspector.getByRole('checkbox', { name }).first().evaluate(switchTimes);
+      console.log(
+        `  “${name}” shows in ${median.toFixed(0)} ms. Longest stalls: host ${longest(since)} ms, webview ${stall.toFixed(0)} ms`,
+      );
+    }
   }
   try {
     await editor.page.waitForTimeout(14_000);
@@ -74,7 +77,7 @@ async function main() {
       .first()
       .click();
     await inspector.locator('h1', { hasText: /^1,\d{3},\d{3}/ }).waitFor();
-    await report('2,000 parts', inspector, opened);
+    await report('2,000 parts', inspector, opened, ['Send the layer Tools', 'Send big/f1.js']);
 
     await longChat(path.join(editor.project, 'long.jsonl'), 400);
     await editor.command('Context Inspector: Import Chat');
@@ -82,7 +85,7 @@ async function main() {
     opened = Date.now();
     await editor.row('long.jsonl').click();
     await inspector.getByText('Round 400', { exact: true }).waitFor();
-    await report('400 rounds', inspector, opened);
+    await report('400 rounds', inspector, opened, ['Send the layer Tools', 'Send read_file “f0.js”']);
   } finally {
     server.close();
     await editor.close();

@@ -116,7 +116,8 @@ function withPins(parts: readonly Part[], choices: readonly Choice[]): Part[] {
   });
 }
 
-function withoutRemoved(parts: readonly Part[], compactions: readonly Compaction[]): Part[] {
+function withoutRemoved(parts: readonly Part[], compactions: readonly Compaction[]): readonly Part[] {
+  if (!compactions.length) return parts;
   const removed = new Map(compactions.flatMap(({ way, removed }) => removed.map((key) => [key, way] as const)));
   const cleared = new Set(compactions.flatMap((each) => each.cleared));
   return parts.map((part) => {

@@ -1,7 +1,7 @@
 import { mkdir, open, readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { parsedOrNothing } from '../../formats/json';
+import { eachInTurns } from '../../threads/in-turns';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { entrySchema, headerSchema, logVersion, titleOf, type Entry } from './entries';
 import { upgraded } from './version-1';
@@ -70,23 +70,19 @@ export const logText = (entries: readonly Entry[]): string =>
 export const isLog = (text: string): boolean =>
   headerSchema.safeParse(parsedOrNothing(text.slice(0, 200).split('\n', 1)[0] ?? '')).success;
 
-const linesAtOnce = 50;
-
 export async function readLog(text: string): Promise<Log> {
   const lines = entryLines(text);
   const entries: Entry[] = [];
   const damagedLines: number[] = [];
   let closing = '';
-  for (const [index, line] of lines.entries()) {
-    // A long log must not keep the editor waiting.
-    if (index % linesAtOnce === linesAtOnce - 1) await setImmediate();
+  await eachInTurns(lines, (line, index) => {
     const entry = entryIn(line);
     // A crash can tear the last line. What it held was never acknowledged, so it is dropped and is not damage.
     const isLast = index === lines.length - 1;
     if (isLast) closing = line && `${entry ? '' : tornMark}\n`;
     if (entry) entries.push(entry);
     else if (line.trim() && !isLast && !line.trimEnd().endsWith(tornMark)) damagedLines.push(index + 2);
-  }
+  });
   return { entries, damagedLines, closing };
 }
 

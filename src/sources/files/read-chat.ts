@@ -38,7 +38,7 @@ async function chatOfLog(text: string, { analyst }: SourceEnvironment, options: 
     if (format !== entry.format) throw new InputError(`it is a chat in ${entry.format}, not ${format}`);
     return { ...entry, model, window: { ...entry.window, size } };
   });
-  return withKeys(Chat.inMemory({ entries: asStated, damagedLines }), analyst);
+  return withKeys(await Chat.inMemory({ entries: asStated, damagedLines }), analyst);
 }
 
 /** Bare bodies say nothing of their chats, so each is taken to follow the one before it. */

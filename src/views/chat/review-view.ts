@@ -6,7 +6,7 @@ import type { Live } from '../../chat/prepare';
 import { compactionsIn } from '../../chat/prompt/compacted';
 import type { Session } from '../../chat/session';
 import { costOf, moneyOf } from '../../inspection/cost';
-import { partsOf, sumOfTokens } from '../../inspection/inspection';
+import { partsInOrder, sumOfTokens } from '../../inspection/inspection';
 import type { Compaction } from '../../request/choices';
 import { compactionMethods, isCompactionNote, type CompactionMethod, type Part } from '../../request/part';
 import type { Transcript } from '../../rounds/transcript';
@@ -88,9 +88,7 @@ async function methodView(
   const { result, tokens, gone, summaryRoom, obstacle, compaction } = await compactor.plan(way, live, review);
   const { cost, cache, prices } = moneyOf(result.inspection, live.settings, Date.now());
   const going = new Set(gone.map(({ key }) => key));
-  const rows = partsOf(live.inspection)
-    .filter(({ key }) => going.has(key))
-    .sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
+  const rows = partsInOrder(live.inspection).filter(({ key }) => going.has(key));
   // What people said comes before what files and tools said. A passage can be found again, so it is no loss.
   const losing = gone
     .filter((part) => !isRetrieved(part))

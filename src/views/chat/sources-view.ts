@@ -1,6 +1,6 @@
 /** What the chat says of retrieval, memory and the files that shape the prompt. */
 import { groundingKey } from '../../chat/prompt/grounding';
-import { memoryId, retrievalId } from '../../chat/prompt/question/found';
+import { searchesOf } from '../../chat/prompt/question/found';
 import { mostFiles } from '../../chat/retrieval/listing';
 import type { Retriever } from '../../chat/retrieval/retriever';
 import type { Session } from '../../chat/session';
@@ -15,9 +15,10 @@ import type { Notice } from '../screens/common';
 export function sourceSwitches({
   chat: { transcript },
 }: Session): Record<'retrieval' | 'memory' | 'grounding', boolean> {
+  const { passages, notes } = searchesOf([...transcript.choices.values()]);
   return {
-    retrieval: switchOf(transcript.choices.values(), retrievalId) ?? true,
-    memory: switchOf(transcript.choices.values(), memoryId) ?? true,
+    retrieval: passages,
+    memory: notes,
     grounding: switchOf(transcript.choices.values(), groundingKey) ?? false,
   };
 }

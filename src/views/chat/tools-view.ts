@@ -21,7 +21,8 @@ export async function toolsView(
     ),
   );
   const statements = toolbox.rules.map(statement);
-  const counts = await analyst.countTexts(settings.model, [...statements, ...firings.map(({ text }) => text)]);
+  const texts = [...statements, ...firings.map(({ text }) => text)];
+  const counts = texts.length ? await analyst.countTexts(settings.model, texts) : [];
   const calls: Record<string, number> = {};
   for (const output of rounds.flatMap(({ outputs }) => outputs)) {
     if (output.kind === 'call') calls[toolKey(output.name)] = (calls[toolKey(output.name)] ?? 0) + 1;

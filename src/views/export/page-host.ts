@@ -44,7 +44,7 @@ function show(): void {
   };
   const selected = common.rounds[chosen]?.id;
   const view: InspectorView = { ...common, request, selected, notices: round.notices, running: false, canUndo: false };
-  post({ type: 'view', delta: { kind: 'replace', value: view } });
+  post({ type: 'view', delta: { value: view } });
 }
 
 function receive(message: WebviewMessage): void {

@@ -10,7 +10,14 @@ import type { Shown } from './subject';
 /** `typedPart` is the message that is being typed, which is edited where it is typed. */
 export function requestView(shown: Shown, typedPart?: string): RequestView {
   const { request, inspection, money, earlier, prompt, live } = shown;
-  const { findings: _findings, dismissed: _dismissed, toolText: _toolText, forecast, ...summary } = inspection;
+  const {
+    findings: _findings,
+    dismissed: _dismissed,
+    toolText: _toolText,
+    order: _order,
+    forecast,
+    ...summary
+  } = inspection;
   const { changes, rowsByLayer } = rowsOf(shown, typedPart);
   const layers = inspection.layers.map(({ layer, title, tokens }, index): LayerRow => {
     const was = earlier?.inspection.layers.find((each) => each.layer === layer)?.tokens ?? 0;

@@ -22,7 +22,7 @@ export interface RoundCard {
   readonly annotation?: string;
 }
 
-export interface PartRow extends Omit<InspectedPart, 'text' | 'image' | 'position'> {
+export interface PartRow extends Omit<InspectedPart, 'text' | 'image'> {
   readonly editable: boolean;
   readonly pinnable?: boolean;
   /** Set when it has no switch, as with a call in another agent's request. */
@@ -41,7 +41,7 @@ export interface LayerRow extends Omit<InspectedLayer, 'parts'> {
 }
 
 export interface RequestView
-  extends Omit<Inspection, 'layers' | 'findings' | 'dismissed' | 'toolText' | 'forecast'>, Money {
+  extends Omit<Inspection, 'layers' | 'findings' | 'dismissed' | 'toolText' | 'forecast' | 'order'>, Money {
   readonly findings: readonly FindingRow[];
   /** The provider's own count, or how far the user is from getting one. */
   readonly providerCount?: number | 'offered' | 'counting';

@@ -120,7 +120,7 @@ export class Sharing {
   private async asStored(open: OpenChat): Promise<RecordedChat> {
     if (open.chat.file || !(open instanceof RecordedChat)) return this.chats.stored(open.chat.file);
     const { environment } = this.capturing;
-    const chat = Chat.inMemory({ entries: await open.entriesToSave(), damagedLines: [] });
+    const chat = await Chat.inMemory({ entries: await open.entriesToSave(), damagedLines: [] });
     return new RecordedChat(await withKeys(chat, environment.analyst), environment);
   }
 }

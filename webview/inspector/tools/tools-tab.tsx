@@ -112,8 +112,8 @@ function withoutNullChoice(fields: Record<string, unknown>): Record<string, unkn
 }
 
 /** Each input's name, type and description. Whatever else its schema says follows as JSON. */
-function Inputs({ schema }: { schema: unknown }) {
-  const { properties, required } = fieldsOf(schema);
+function Inputs({ schema }: { schema: string }) {
+  const { properties, required } = fieldsOf(JSON.parse(schema));
   return (
     <dl class="inputs">
       {Object.entries(fieldsOf(properties)).map(([name, property]) => {

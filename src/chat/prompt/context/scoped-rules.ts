@@ -30,7 +30,7 @@ function applies(scope: Scope, file: string): boolean {
 const filesShownBy = ({ layer, source, files = [], leftOut }: Part) =>
   leftOut ? [] : layer === 'documents' && source ? [source.file] : files;
 
-export function withScopedRules(prompt: readonly Part[], context: readonly Snapshot[]): Part[] {
+export function withScopedRules(prompt: readonly Part[], context: readonly Snapshot[]): readonly Part[] {
   const scopes = new Map(context.flatMap(({ key, scope }) => (scope ? [[key, scope] as const] : [])));
   const waiting = new Map(
     prompt.flatMap((part) => {
@@ -38,6 +38,7 @@ export function withScopedRules(prompt: readonly Part[], context: readonly Snaps
       return scope && !part.leftOut ? [[part, scope] as const] : [];
     }),
   );
+  if (!waiting.size) return prompt;
   const rest = prompt.filter((part) => !waiting.has(part));
   const placed = rest.flatMap((part) => {
     const files = filesShownBy(part);

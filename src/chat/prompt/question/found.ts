@@ -7,8 +7,8 @@ import type { Workspace } from '../../../workspace/workspace';
 import type { Embed, Retriever } from '../../retrieval/retriever';
 import { chosenConversation, compactionsIn } from '../compacted';
 import { messageKey } from '../conversation';
-import { memoryFiles, memoryFor } from './memory';
-import { passagesFor } from './passages';
+import { memoryFiles, memoryFor, rankNotes, type RankedNotes } from './memory';
+import { passagesFor, readPassages, type ReadPassage } from './passages';
 import { recallsFor } from './recall';
 import { expanded, type Selection } from './saved-prompts';
 
@@ -27,7 +27,6 @@ export interface Finder {
 }
 
 interface ChatSoFar {
-  readonly context: Context;
   readonly turns: readonly Turn[];
   readonly choices: readonly Choice[];
 }
@@ -35,38 +34,69 @@ interface ChatSoFar {
 /** These reach the prompt in their own way, or by the user's choice alone. */
 const shapesPrompt = /[\\/](\.context-inspector|\.github[\\/]prompts)[\\/]/i;
 
+/** What the workspace offers for a question. Finding it is slow, and no switch or edit of a part bears on it. */
+export interface Candidates {
+  /** The saved prompt that the message names. */
+  readonly saved?: Snapshot;
+  readonly question: string;
+  readonly notes?: RankedNotes;
+  readonly passages: readonly ReadPassage[];
+  /** The room for passages. */
+  readonly tokens: number;
+}
+
+export interface Searches {
+  readonly notes: boolean;
+  readonly passages: boolean;
+}
+
+export const searchesOf = (choices: readonly Choice[]): Searches => ({
+  notes: switchOf(choices, memoryId) ?? true,
+  passages: switchOf(choices, retrievalId) ?? true,
+});
+
+export async function candidatesFor(
+  message: UserTurn,
+  context: Context,
+  searches: Searches,
+  { workspace, retriever, count, remote, selection, personalMemory }: Finder,
+): Promise<Candidates> {
+  const saved = await expanded(workspace, messageKey(message.id), message.text, selection);
+  const question = saved?.text ?? message.text;
+  if (!question.trim()) return { saved, question, passages: [], tokens: 0 };
+  const rank = (texts: readonly string[]) => retriever.rankTexts(question, texts, remote);
+  const notes = searches.notes
+    ? await rankNotes(workspace, await memoryFiles(workspace, personalMemory), rank)
+    : undefined;
+  const tokens = searches.passages ? ((await configured(workspace, 'retrievalTokens')) ?? defaultTokens) : 0;
+  const rules = new Set(context.parts.map(({ source }) => source?.file));
+  const top = Math.ceil(tokens / 150) + 10;
+  const hits = tokens ? await retriever.search(question, 3 * top, remote) : [];
+  const usable = hits.filter(({ file }) => !rules.has(file) && !shapesPrompt.test(file)).slice(0, top);
+  return { saved, question, notes, tokens, passages: await readPassages(workspace, usable, count) };
+}
+
+/** Chooses among the candidates, given what the chat has already. */
 export async function foundFor(
   message: UserTurn,
-  { context, turns, choices }: ChatSoFar,
-  finder: Finder,
+  { saved, question, notes, passages, tokens }: Candidates,
+  { turns, choices }: ChatSoFar,
+  { retriever, count, remote }: Finder,
 ): Promise<Snapshot[]> {
-  const { workspace, retriever, count, remote } = finder;
-  const saved = await expanded(workspace, messageKey(message.id), message.text, finder.selection);
-  const question = saved?.text ?? message.text;
-  if (!question.trim()) return saved ? [saved] : [];
+  const ownText = saved ? [saved] : [];
+  if (!question.trim()) return ownText;
   const conversation = chosenConversation([...turns, message], choices, '');
   // What the user has switched off must not come back, whole or in pieces.
   const sent = conversation.filter(
     ({ leftOut, layer }) =>
       !leftOut || (leftOut.kind === 'switchedOff' && ['documents', 'toolResults', 'memory'].includes(layer)),
   );
-  const files = await memoryFiles(workspace, finder.personalMemory);
   const rank = (texts: readonly string[]) => retriever.rankTexts(question, texts, remote);
-  const notes = switchOf(choices, memoryId) === false ? [] : await memoryFor(workspace, files, sent, rank);
   const { recall } = compactionsIn(choices, turns).findLast((each) => each.recall) ?? {};
   const recalled = recall ? await recallsFor(message.id, conversation, recall.tokens, { rank, count }) : [];
-
-  const tokens =
-    switchOf(choices, retrievalId) === false ? 0 : ((await configured(workspace, 'retrievalTokens')) ?? defaultTokens);
-  const rules = new Set(context.parts.map(({ source }) => source?.file));
-  const top = Math.ceil(tokens / 150) + 10;
-  const hits = tokens ? await retriever.search(question, 3 * top, remote) : [];
-  const usable = hits.filter(({ file }) => !rules.has(file) && !shapesPrompt.test(file)).slice(0, top);
-  const passages = usable.length ? await passagesFor(workspace, usable, { tokens, count, sent }) : [];
+  const chosen = [...(notes ? memoryFor(notes, sent) : []), ...passagesFor(passages, tokens, sent)];
   // A note or passage has the same key for any question, so choices follow it. Only a second listing needs its own.
   const taken = new Set(conversation.map(({ key }) => key));
-  const keyed = [...notes, ...passages].map((part) =>
-    taken.has(part.key) ? { ...part, key: `${message.id}/${part.key}` } : part,
-  );
-  return [...recalled, ...keyed, ...(saved ? [saved] : [])];
+  const keyed = chosen.map((part) => (taken.has(part.key) ? { ...part, key: `${message.id}/${part.key}` } : part));
+  return [...recalled, ...keyed, ...ownText];
 }

@@ -38,41 +38,48 @@ export async function memoryFiles({ folders }: Workspace, personal: string | und
   return [...(await Promise.all(ofFolders)), ...(personal ? [{ file: personal, personal: true }] : [])];
 }
 
-/** The pinned notes, the few that fit best, and the next few as spares. `sent` is the prompt so far, with what the user switched off. */
-export async function memoryFor(
+export interface RankedNotes {
+  readonly pinned: readonly Snapshot[];
+  /** Those that fit the question come first. */
+  readonly others: readonly { readonly part: Snapshot; readonly hit: Hit }[];
+  readonly problems: readonly Snapshot[];
+}
+
+export async function rankNotes(
   workspace: Workspace,
   files: readonly MemoryFile[],
-  sent: readonly Part[],
   rank: (texts: readonly string[]) => Promise<Hit[]>,
-): Promise<Snapshot[]> {
+): Promise<RankedNotes> {
   const read = await Promise.all(
     files.filter(({ file }) => existsSync(file)).map((each) => readMemory(workspace, each)),
   );
+  const notes = [...new Map(read.flatMap((each) => each.notes).map((each) => [each.part.key, each])).values()];
+  const unpinned = notes.filter(({ pinned }) => !pinned);
+  const hits = (await rank(unpinned.map(({ note }) => note))).sort((a, b) => Number(b.fits) - Number(a.fits));
+  return {
+    pinned: notes.flatMap(({ part, pinned }) => (pinned ? { ...part, pinned } : [])),
+    others: hits.flatMap((hit) => {
+      const { part } = unpinned[Number(hit.file)] ?? {};
+      return part ? { hit, part: { ...part, match: matchOf(hit) } } : [];
+    }),
+    problems: read.flatMap(({ problems }) => problems),
+  };
+}
+
+/** The pinned notes, the few that fit best, and the next few as spares. `sent` is the prompt so far, with what the user switched off. */
+export function memoryFor({ pinned, others, problems }: RankedNotes, sent: readonly Part[]): Snapshot[] {
   // A note's key ends with a hash of its text, which an edit in this chat does not change.
   const ownKey = ({ key }: PartInfo) => key.slice(key.lastIndexOf('note/'));
   const earlier = sent.filter(({ layer }) => layer === 'memory');
   const known = new Set(earlier.map(ownKey));
   const switchedOff = new Set(earlier.filter(isSwitchedOff).map(ownKey));
-  const isKnown = ({ key }: Snapshot) => known.has(key);
-  const distinct = new Map(read.flatMap((each) => each.notes).map((each) => [each.part.key, each]));
-  const notes = [...distinct.values()].filter(({ part }) => !switchedOff.has(part.key));
-  const unpinned = notes.filter(({ pinned }) => !pinned);
-  const hits = (await rank(unpinned.map(({ note }) => note))).sort((a, b) => Number(b.fits) - Number(a.fits));
-  const chosen = Math.min(mostChosen, hits.filter(({ fits }) => fits).length);
-  const ranked = hits.slice(0, chosen + mostMissed).flatMap((hit, place) => {
-    const { part } = unpinned[Number(hit.file)] ?? {};
-    if (!part) return [];
-    const scored = { ...part, match: matchOf(hit) };
-    return place < chosen || isKnown(part)
-      ? scored
-      : asSpare(scored, hit.fits ? `${mostChosen} notes fit better` : tooFewWords(hit));
+  const offered = others.filter(({ part }) => !switchedOff.has(part.key));
+  const chosen = Math.min(mostChosen, offered.filter(({ hit }) => hit.fits).length);
+  const ranked = offered.slice(0, chosen + mostMissed).map(({ part, hit }, place) => {
+    if (known.has(part.key)) return { ...part, leftOut: because('it is in the prompt already') };
+    return place < chosen ? part : asSpare(part, hit.fits ? `${mostChosen} notes fit better` : tooFewWords(hit));
   });
-  const pinned = notes.flatMap(({ part, pinned }) => (pinned && !isKnown(part) ? [{ ...part, pinned: true }] : []));
-  return [
-    ...pinned,
-    ...ranked.map((part) => (isKnown(part) ? { ...part, leftOut: because('it is in the prompt already') } : part)),
-    ...read.flatMap(({ problems }) => problems),
-  ];
+  return [...pinned.filter(({ key }) => !known.has(key)), ...ranked, ...problems];
 }
 
 async function readMemory(workspace: Workspace, { file, personal }: MemoryFile) {

@@ -41,27 +41,34 @@ export async function passageOf(workspace: Workspace, hit: Hit): Promise<Snapsho
   return { ...(await fileDocument(workspace, key, hit.file, lines)), author: 'retrieval', match: matchOf(hit) };
 }
 
-export interface Room {
-  readonly tokens: number;
-  readonly count: (texts: readonly string[]) => Promise<number[]>;
-  /** The prompt so far, with this message's attachments. */
-  readonly sent: readonly Part[];
+/** A hit with its text and its tokens. */
+export interface ReadPassage {
+  readonly hit: Hit;
+  readonly passage: Snapshot;
+  readonly size: number;
 }
 
-export async function passagesFor(workspace: Workspace, hits: readonly Hit[], room: Room): Promise<Snapshot[]> {
-  const passages = await Promise.all(hits.map((hit) => passageOf(workspace, hit)));
-  const sizes = await room.count(passages.map(({ text }) => text));
-  const best = hits.find(({ fits }) => fits)?.score ?? 0;
+export async function readPassages(
+  workspace: Workspace,
+  hits: readonly Hit[],
+  count: (texts: readonly string[]) => Promise<number[]>,
+): Promise<ReadPassage[]> {
+  const read = await Promise.all(hits.map(async (hit) => ({ hit, passage: await passageOf(workspace, hit) })));
+  const sizes = read.length ? await count(read.map(({ passage }) => passage.text)) : [];
+  return read.map((each, index) => ({ ...each, size: sizes[index] ?? 0 }));
+}
+
+/** `sent` is the prompt so far, with this message's attachments. */
+export function passagesFor(candidates: readonly ReadPassage[], tokens: number, sent: readonly Part[]): Snapshot[] {
+  const best = candidates.find(({ hit }) => hit.fits)?.hit.score ?? 0;
   const chosen: Snapshot[] = [];
   const missed: Snapshot[] = [];
   /** Only the best of the passages that the prompt has already is listed. */
   let repeated: Snapshot | undefined;
-  let left = room.tokens;
-  for (const [index, hit] of hits.entries()) {
-    const passage = passages[index];
-    if (!passage || passage.leftOut) continue;
-    const size = sizes[index] ?? 0;
-    const holder = room.sent.find((part) => holds(part, passage));
+  let left = tokens;
+  for (const { hit, passage, size } of candidates) {
+    if (passage.leftOut) continue;
+    const holder = sent.find((part) => holds(part, passage));
     if (holder) {
       if (repeated || !hit.fits) continue;
       const reason = holder.leftOut ? `you switched off ${holder.label}` : `it is in ${holder.label} already`;
@@ -70,7 +77,7 @@ export async function passagesFor(workspace: Workspace, hits: readonly Hit[], ro
       continue;
     }
     const reason =
-      whyTooWeak(hit, best) ?? (size > left ? `it would pass the budget of ${figure(room.tokens)} tokens` : undefined);
+      whyTooWeak(hit, best) ?? (size > left ? `it would pass the budget of ${figure(tokens)} tokens` : undefined);
     if (reason === undefined) {
       left -= size;
       chosen.push(passage);

@@ -26,7 +26,8 @@ function archiveOf(parts: readonly Part[]): Map<string, { said: string[]; text: 
   return archive;
 }
 
-export function withRecalledText(parts: readonly Part[]): Part[] {
+export function withRecalledText(parts: readonly Part[]): readonly Part[] {
+  if (!parts.some(({ recalls }) => recalls !== undefined)) return parts;
   const archive = archiveOf(parts);
   return parts.flatMap((part) => {
     if (part.recalls === undefined) return part;

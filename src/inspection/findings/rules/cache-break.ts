@@ -2,7 +2,7 @@
 import { isCompactionNote } from '../../../request/part';
 import { figure } from '../../../shared/numbers';
 import { remembered } from '../../../tokens/remembered';
-import { partsOf, sumOfTokens } from '../../inspection';
+import { partsInOrder, partsOf, sumOfTokens } from '../../inspection';
 import type { Figures, Found, Rule } from '../rule';
 
 /** Less than this is never cached. */
@@ -34,12 +34,12 @@ function fromChange({ inspection, forecast }: Figures): Found[] {
 }
 
 function fromClock({ inspection }: Figures): Found[] {
-  const parts = partsOf(inspection);
+  const parts = partsInOrder(inspection);
   const part = parts.find(({ layer, text }) => layer === 'system' && clockAt(text) >= 0);
   if (!part) return [];
   const at = clockAt(part.text);
   const rest = Math.round(part.tokens * (1 - at / part.text.length));
-  const tokens = rest + sumOfTokens(parts.filter(({ position = 0 }) => position > (part.position ?? 0)));
+  const tokens = rest + sumOfTokens(parts.slice(parts.indexOf(part) + 1));
   const message = `The system prompt holds the time of day. Whenever that changes, the ${figure(tokens)} tokens after it cannot come from the cache. Move it to the end.`;
   return tokens < leastWorthCaching ? [] : [{ message, part, at, tokens }];
 }
