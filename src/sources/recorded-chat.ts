@@ -12,7 +12,7 @@ import { RequestStore } from '../rounds/log/request-store';
 import { OpenChat } from '../rounds/open-chat';
 import { checksFor } from '../rounds/round-inspections';
 import { isForeign, isFromFile, type Round, type Transcript } from '../rounds/transcript';
-import { knownSecrets } from '../rounds/withhold';
+import { knownSecrets, secretsInData, withoutSecretsIn } from '../rounds/withhold';
 import type { Chosen, SourceAnalyst, SourceEnvironment } from './analyst';
 
 /** A request as the user's choices have made it. */
@@ -115,6 +115,10 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     const entries: Entry[] = [];
     for (const entry of this.chat.written) {
       const round = fromFile.get(entry.id);
+      if (entry.type === 'choice') {
+        entries.push(withoutSecretsIn(entry, await secretsInData(this.environment, entry)));
+        continue;
+      }
       if (entry.type !== 'request' || !round || !entry.captured || entry.body.length) {
         entries.push(entry);
         continue;

@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sumOfTokens } from '../../src/inspection/inspection';
 import { digestOf } from '../../src/request/request';
+import { Chat } from '../../src/rounds/chat';
+import { chatBody } from '../support/capture';
 import { cli } from '../support/cli';
 import { folderWith } from '../support/files';
 
@@ -79,4 +82,54 @@ test('--model replaces the request’s own, and a Claude model is assembled for 
     tokens: 7,
   });
   expect(reportOf(['Hi', '--model', 'claude-sonnet-4-5']).format).toBe('anthropic-messages');
+});
+
+const reportsOf = (root, file) =>
+  cli(root, ['inspect', '--request', file, '--json'])
+    .stdout.trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+const keysIn = ({ layers }) =>
+  Object.fromEntries(layers.flatMap(({ parts }) => parts.flatMap(({ path, key }) => (path ? [[path, key]] : []))));
+
+test('a part keeps its key through a file of requests, when it moves and when it is edited', () => {
+  const bodies = [chatBody('One', 'OK', 'Two', 'OK', 'Three'), chatBody('Two, edited', 'OK', 'Three')];
+  const root = folderWith({ 'r.jsonl': bodies.map((body) => JSON.stringify(body)).join('\n') });
+  const reports = reportsOf(root, 'r.jsonl');
+  const [first, second] = reports.map(keysIn);
+  expect(new Set(Object.values(first)).size).toBe(5);
+  expect([0, 1, 2].map((index) => second[`messages[${index}].content`])).toEqual(
+    [2, 3, 4].map((index) => first[`messages[${index}].content`]),
+  );
+  expect(reports.map(({ fidelity, billed }) => [fidelity, billed])).toEqual(Array(2).fill(['wire', undefined]));
+});
+
+test.each(['version-1.jsonl', 'release-0.1.jsonl', 'release-0.1-captured.jsonl'])(
+  'the chat file %s gives a report for each round, with its bill and keys that last, however it was saved',
+  async (name) => {
+    const text = readFileSync(`test/history/${name}`, 'utf8');
+    const root = folderWith({
+      'chat.jsonl': text,
+      'saved.jsonl': Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
+    });
+    const reports = reportsOf(root, 'chat.jsonl');
+    const { allRounds } = (await Chat.open(`test/history/${name}`)).transcript;
+    expect(reports.map(({ sha256, billed, fidelity }) => [sha256, billed, fidelity])).toEqual(
+      allRounds.map(({ request, reply }) => [request.digest, reply.usage.input, 'wire']),
+    );
+    const [first, second] = reports.map((report) => Object.values(keysIn(report)));
+    expect(second).toEqual(expect.arrayContaining(first));
+    expect(reportsOf(root, 'saved.jsonl')).toEqual(reports);
+  },
+);
+
+test('a damaged round of a chat file is named, the others are reported, and the status is 2', () => {
+  const text = readFileSync('test/history/release-0.1-captured.jsonl', 'utf8');
+  const root = folderWith({ 'chat.jsonl': text.replace(/(?<="digest":")\w{4}/, '0000') });
+  const { stdout, stderr, status } = cli(root, ['check', '--request', 'chat.jsonl', '--json']);
+  expect([stdout.trim().split('\n').length, stderr, status]).toEqual([
+    1,
+    expect.stringMatching(/round 1: .*damaged/),
+    2,
+  ]);
 });

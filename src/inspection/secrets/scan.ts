@@ -13,6 +13,7 @@ export interface Secret {
 }
 
 // Its profiler keeps every mark and searches them all, so each check would be slower than the last.
+// It has no switch, so its version is pinned and this is tested.
 secretLintProfiler.mark = () => undefined;
 
 /** A text must not be able to excuse itself with a comment. The other three have stricter or wider shapes of our own. */

@@ -93,7 +93,8 @@ export class Connection {
       maxBufferSize: largestMessageBytes,
     });
     transport.stderr?.on('data', (bytes: Buffer) => this.print(bytes.toString()));
-    // The client tells neither how a server ended nor what it printed between messages. Only its own field leads there.
+    // The client tells neither how a server ended nor what it printed between messages. Only its own field leads there,
+    // so its version is pinned and the field is tested.
     const start = transport.start.bind(transport);
     transport.start = () => {
       const started = start();
