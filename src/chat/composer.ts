@@ -42,7 +42,7 @@ export class Composer {
     this.current = draft;
     if (!this.isSetAside) {
       if (draft.rewriting) this.chat.rewind(draft.rewriting.follows);
-      else this.chat.dropHeldSteps();
+      else this.chat.dropPendingSteps();
     }
     this.onChange();
   }
@@ -74,7 +74,7 @@ export class Composer {
     // Under a new id, edits and switches made on the held message cannot act on what is typed next.
     const draft = { ...this.unsent, id: newId() };
     this.submitted = undefined;
-    this.chat.dropHeldSteps();
+    this.chat.dropPendingSteps();
     this.setDraft(draft);
   }
 }

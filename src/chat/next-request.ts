@@ -75,10 +75,10 @@ export class NextRequest {
     const { chat } = this.dependencies;
     const { staleness } = this.live ?? {};
     if (!staleness) return;
-    chat.amendHeld((entry) =>
+    chat.amendPending((entry) =>
       entry.type === 'message' ? { ...entry, documents: staleness.held.get(entry.id) ?? entry.documents } : entry,
     );
-    for (const entry of refreshEntries(staleness)) chat.hold(entry);
+    for (const entry of refreshEntries(staleness)) chat.addPending(entry);
     this.changed();
   }
 

@@ -50,7 +50,7 @@ export class Runner {
       composer.markSubmitted(draft);
       next.workspace.forget();
       const remote = questionEmbedder(this.dependencies, signal, sidePolicy(environment.preferences(), options));
-      for (const entry of await next.workspace.entriesFor(draft, chat.transcript, remote)) chat.hold(entry);
+      for (const entry of await next.workspace.entriesFor(draft, chat.transcript, remote)) chat.addPending(entry);
     });
   }
 
@@ -99,11 +99,11 @@ export class Runner {
     const added = messageOf(note, environment.sources()).then((message) => {
       if (!hold || next.hold !== hold) return composer.setDraft(merged(composer.draft, note));
       composer.markSubmitted(note);
-      chat.hold({ ...message, note: true });
+      chat.addPending({ ...message, note: true });
       next.changed();
     });
     // The request must not be approved while the note's attachments are being read.
-    await Promise.all([added, hold?.revise(added.then(() => hold.offered))]);
+    await Promise.all([added, hold?.suspendUntil(added)]);
   }
 
   async stop(): Promise<void> {

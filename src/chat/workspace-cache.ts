@@ -60,7 +60,9 @@ export class WorkspaceCache {
   staleness(chat: Chat): Promise<Staleness> {
     const { context, turns } = chat.transcript;
     const messages = turns.flatMap((turn) =>
-      turn.kind === 'user' ? [{ ...turn, heldAttachments: chat.isHeld(turn.id) ? turn.attachments : undefined }] : [],
+      turn.kind === 'user'
+        ? [{ ...turn, heldAttachments: chat.isPending(turn.id) ? turn.attachments : undefined }]
+        : [],
     );
     const key = [
       this.generation,

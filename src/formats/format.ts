@@ -61,6 +61,8 @@ export interface EditingRules {
   readonly needsPlaceholder: (messages: readonly Message[], index: number) => boolean;
   /** The paths of the fields that must go too, when some tools are removed and these stay. */
   readonly fieldsToDropWith: (stayingTools: readonly ToolEntry[]) => string[];
+  /** The field of a block that marks a cache breakpoint, in a format that has them. */
+  readonly breakpointField?: string;
   /** What else any change calls for, with a sentence that tells the user so. */
   readonly afterChange?: (body: JsonObject, headers: HttpHeaders) => Amendment | undefined;
 }

@@ -23,6 +23,8 @@ export interface Reading {
 interface ToolChoice {
   readonly mode: 'auto' | 'none' | 'required' | 'named';
   readonly name?: string;
+  /** Set when the model may call only these. */
+  readonly allowed?: readonly string[];
 }
 
 interface Located {
@@ -183,7 +185,13 @@ export function toolChoiceOf(json: unknown): ToolChoice | undefined {
   const name = textOf(choice.name ?? objectOf(choice.function).name);
   const mode = textOf(json) || textOf(choice.mode ?? objectOf(choice.allowed_tools).mode ?? choice.type);
   if (name) return { mode: 'named', name };
-  return { mode: mode === 'auto' || mode === 'none' ? mode : 'required' };
+  const allowed = listOf(choice.tools ?? objectOf(choice.allowed_tools).tools)
+    .map(objectOf)
+    .map((tool) => textOf(tool.name ?? objectOf(tool.function).name));
+  return {
+    mode: mode === 'auto' || mode === 'none' ? mode : 'required',
+    allowed: allowed.length ? allowed : undefined,
+  };
 }
 
 export function responseFormatOf(path: string, json: unknown): ResponseFormat | undefined {
@@ -198,3 +206,9 @@ export function responseFormatOf(path: string, json: unknown): ResponseFormat | 
     schema: format.schema,
   };
 }
+
+/** The fields in which a provider that calls an MCP server for the client is given that server's credentials. */
+export const lentCredentials = ({ mcp_servers: servers, tools }: JsonObject): unknown[] =>
+  [...listOf(servers), ...listOf(tools)]
+    .map(objectOf)
+    .flatMap((each) => [each.authorization_token, each.authorization, each.headers]);

@@ -137,8 +137,14 @@ function proposedKey(part: LabelledItem): string {
   return `${kind}/${markOf(name ?? text).slice(0, 12)}`;
 }
 
-/** The request with a label for every part. A part that `previous` had too keeps the key that it had there. */
-export function labelled(request: Request, previous: Request | undefined, splitter: Splitter): Request {
+export interface Labelling {
+  readonly labels: readonly Label[];
+  /** The mark of each text and result, by its key. */
+  readonly marks: ReadonlyMap<string, string>;
+}
+
+/** A label for every part of a request. A part that `previous` had too keeps the key that it had there. */
+export function labelling(request: Request, previous: Request | undefined, splitter: Splitter): Labelling {
   const { reading } = readBody(request);
   const parts = labelledItems(reading, request.labels, splitter);
   const earlier = previous ? labelledItems(readBody(previous).reading, previous.labels, splitter) : [];
@@ -151,5 +157,9 @@ export function labelled(request: Request, previous: Request | undefined, splitt
     [...earlier.map(({ label }) => label.key), ...leftOut.map(({ key }) => key)],
   );
   const labels = parts.map(({ label }, index) => ({ ...label, key: keys[index] ?? label.key }));
-  return { ...request, labels: [...labels, ...leftOut] };
+  const marks = new Map<string, string>();
+  parts.forEach(({ item, label, text }, index) => {
+    if (item.kind === 'text' || item.kind === 'result') marks.set(keys[index] ?? label.key, markOf(text));
+  });
+  return { labels: [...labels, ...leftOut], marks };
 }

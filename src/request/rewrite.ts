@@ -8,10 +8,11 @@ import type { Item, Message, Reading } from '../formats/reading';
 import { groupBy } from '../shared/lists';
 import type { Choice } from './choices';
 import { edit, editableText } from './edit';
+import { likeness } from './keys';
 import { labelledItems, type LabelledItem } from './labels';
-import { because, type Part, type Prompt } from './part';
+import { because, plainText, type Part, type Prompt } from './part';
 import { itemsOf, readBody, type PlacedItem } from './read';
-import { markOf, withBody, type Label, type Request } from './request';
+import { withBody, type Label, type Request } from './request';
 import { parsedBody } from './segments';
 import { Removals, replacing, spliced, withinString, type Splice } from './splice';
 
@@ -19,38 +20,47 @@ export interface Rewritten {
   readonly request: Request;
   /** The parts that can be switched or edited, as the user has chosen them. */
   readonly prompt: Prompt;
-  /** For each of those that is a text or a result, the mark of its original text, by its key. */
-  readonly marks: ReadonlyMap<string, string>;
 }
 
 const placeholder = '[The user left this out.]';
 
 /** One item of the body, with the parts that lie in it and what each of them now says. */
 interface ChosenItem extends PlacedItem {
-  readonly sections: Section[];
+  readonly sections: ChosenSection[];
 }
 
-interface Section extends LabelledItem {
+interface ChosenSection extends LabelledItem {
   /** Absent for a part that cannot be changed. */
   readonly part?: Part;
   /** Absent for a part that is removed. */
   newText?: string;
 }
 
-export function rewrite(original: Request, choices: readonly Choice[]): Rewritten {
+/** A text that has less than this in common with the one that a choice was made on is another text in its place. */
+const leastLikeness = 0.5;
+
+/** `chosenOn` has, by key, the texts that the user had in view when making the choices. */
+export function rewrite(
+  original: Request,
+  choices: readonly Choice[],
+  chosenOn?: ReadonlyMap<string, string>,
+): Rewritten {
   const rules = formatOf(original.format)?.editing;
   const { reading } = readBody(original);
   const found = labelledItems(reading, original.labels);
-  const prompt = edit(changeableParts(found, reading), choices);
+  const parts = changeableParts(found, reading);
+  const isReplaced = ({ key, content }: Part) => {
+    const seen = chosenOn?.get(key);
+    return seen !== undefined && seen !== plainText(content) && likeness(seen, plainText(content)) < leastLikeness;
+  };
+  const prompt = edit(parts, choices).map((edited, index) => {
+    const part = parts[index];
+    return part && isReplaced(part) ? part : edited;
+  });
   const chosen = new Map(prompt.map((part) => [part.key, part]));
-  const marks = new Map(
-    found.flatMap(({ item, label, text }) =>
-      item.kind !== 'tool' && chosen.has(label.key) ? [[label.key, markOf(text)] as const] : [],
-    ),
-  );
-  if (!rules || !prompt.some(({ leftOut, edited }) => leftOut ?? edited)) return { request: original, prompt, marks };
+  if (!rules || !prompt.some(({ leftOut, edited }) => leftOut ?? edited)) return { request: original, prompt };
 
-  const sections = found.map((each): Section => {
+  const sections = found.map((each): ChosenSection => {
     const part = chosen.get(each.label.key);
     if (part?.leftOut) return { ...each, part };
     return { ...each, part, newText: (part && editableText(part.content)) ?? each.text };
@@ -59,13 +69,13 @@ export function rewrite(original: Request, choices: readonly Choice[]): Rewritte
   addPlaceholders(items, reading, rules);
   const request = withBody(original, spliced(original.body, splicesFor(original.body, items, rules)));
   const leftOutBefore = original.labels.filter(({ place }) => !place);
-  return { request: { ...request, labels: [...labelsFor(items, request), ...leftOutBefore] }, prompt, marks };
+  return { request: { ...request, labels: [...labelsFor(items, request), ...leftOutBefore] }, prompt };
 }
 
 /** Texts, results, and the tools that nothing else in the request names. */
 function changeableParts(found: readonly LabelledItem[], { toolChoice }: Reading): Part[] {
   const loaded = found.flatMap(({ item }) => (item.kind === 'reference' ? item.text : []));
-  const needed = new Set([toolChoice?.name, ...loaded]);
+  const needed = new Set([toolChoice?.name, ...(toolChoice?.allowed ?? []), ...loaded]);
   return found.flatMap(({ item, text, label: { place: _place, ...info } }): Part[] => {
     if (item.kind === 'tool' && !needed.has(item.name))
       return [{ content: { kind: 'tool', name: item.name, description: item.description, parameters: {} }, ...info }];
@@ -115,13 +125,42 @@ function splicesFor(body: string, items: readonly ChosenItem[], rules: EditingRu
       else if (part?.edited) splices.push(...describing(nodeAt(item.definitionPath), newText ?? ''));
     } else if (!removed.has(item)) splices.push(...textSplices(body, item, sections, nodeAt, removals));
     else if (message?.blocks.every((block) => removed.has(block))) removals.add(nodeAt(message.path));
-    else removeText(node(), item, removals);
+    else removeText(node(), nodeAt(message?.path ?? ''), removals);
   }
   const tools = items.flatMap(({ item }) => (item.kind === 'tool' ? [item] : []));
   const stayingTools = tools.filter((tool) => !removed.has(tool));
   if (stayingTools.length < tools.length)
     for (const path of rules.fieldsToDropWith(stayingTools)) removals.add(nodeAt(path));
-  return [...removals.splices(), ...splices];
+  return [...removals.splices(), ...splices, ...movedBreakpoints(body, items, nodeAt, rules)];
+}
+
+const canHoldBreakpoint = (item: Item) =>
+  item.kind === 'tool' ? item.type !== 'deferred' : ['text', 'call', 'result', 'image'].includes(item.kind);
+
+/** Without its cache breakpoint a request would be billed in full, so that of a removed item passes to the one before. */
+function movedBreakpoints(
+  body: string,
+  items: readonly ChosenItem[],
+  nodeAt: (path: string) => Node | undefined,
+  { breakpointField }: EditingRules,
+): Splice[] {
+  const blockOf = ({ item, message }: ChosenItem) => {
+    const node = nodeAt(item.path);
+    const block = item.kind === 'text' || item.kind === 'result' ? node?.parent?.parent : node;
+    return block?.parent?.type === 'array' && block !== nodeAt(message?.path ?? '') ? block : undefined;
+  };
+  const moved = new Map<Node, Splice>();
+  let before: ChosenItem | undefined;
+  for (const each of items) {
+    if (!isRemoved(each)) before = each;
+    if (before === each || !each.item.cacheMinutes || !before || before.item.cacheMinutes) continue;
+    const field = blockOf(each)?.children?.find(({ children }) => children?.[0]?.value === breakpointField);
+    const target = canHoldBreakpoint(before.item) ? blockOf(before) : undefined;
+    if (!field || !target) continue;
+    const start = target.offset + 1;
+    moved.set(target, { from: start, to: start, text: `${body.slice(field.offset, field.offset + field.length)},` });
+  }
+  return [...moved.values()];
 }
 
 /** An empty list of tools is refused, as is a namespace or an item that has only that. */
@@ -135,8 +174,9 @@ function removeTool(node: Node | undefined, removals: Removals): void {
 }
 
 /** A text is a field of its message, or the field of a block in a list. An empty list goes too. */
-function removeText(node: Node | undefined, { path }: Item, removals: Removals): void {
-  const block = /\.content\[\d+\]\.\w+$|^\w+\[\d+\]\.text$/.test(path) ? node?.parent?.parent : undefined;
+function removeText(node: Node | undefined, message: Node | undefined, removals: Removals): void {
+  const holder = node?.parent?.parent;
+  const block = holder === message ? undefined : holder;
   removals.add(block ?? node);
   if (block?.parent && removals.empties(block.parent)) removals.add(block.parent);
 }
@@ -154,7 +194,7 @@ function describing(definition: Node | undefined, text: string): Splice[] {
 function textSplices(
   body: string,
   item: Item,
-  sections: readonly Section[],
+  sections: readonly ChosenSection[],
   nodeAt: (path: string) => Node | undefined,
   removals: Removals,
 ): Splice[] {

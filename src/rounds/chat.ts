@@ -8,12 +8,12 @@ import { transcriptOf, type Transcript } from './transcript';
 const noLog = { exists: true, append: () => Promise.resolve() };
 
 /**
- * A chat's entries, and which of them are on the disk. An entry counts from the moment it is added. A held one stays
+ * A chat's entries, and which of them are on the disk. An entry counts from the moment it is added. A pending one stays
  * in memory until a request is approved, so that the user can take a secret out before it is ever written.
  */
 export class Chat {
   private entries: Entry[] = [];
-  private readonly held = new Set<string>();
+  private readonly pending = new Set<string>();
   private readonly substitutes = new Map<string, Entry>();
   private head: string | null = null;
   private readonly requests = new RequestStore();
@@ -62,7 +62,7 @@ export class Chat {
 
   /** All that is on the disk. */
   get written(): Entry[] {
-    return this.asStored(this.entries.filter(({ id }) => !this.held.has(id)));
+    return this.asStored(this.entries.filter(({ id }) => !this.pending.has(id)));
   }
 
   get saved(): boolean {
@@ -83,34 +83,34 @@ export class Chat {
     return transcriptOf([...this.entries, ...linked], linked.findLast(isStep)?.id ?? this.head);
   }
 
-  isHeld(id: string): boolean {
-    return this.held.has(id);
+  isPending(id: string): boolean {
+    return this.pending.has(id);
   }
 
   isWritten(id: string): boolean {
-    return !this.held.has(id) && this.entries.some((entry) => entry.id === id);
+    return !this.pending.has(id) && this.entries.some((entry) => entry.id === id);
   }
 
-  get heldEntries(): Entry[] {
-    return this.entries.filter(({ id }) => this.held.has(id));
+  get pendingEntries(): Entry[] {
+    return this.entries.filter(({ id }) => this.pending.has(id));
   }
 
-  amendHeld(amend: (entry: Entry) => Entry): void {
-    this.entries = this.entries.map((entry) => (this.held.has(entry.id) ? amend(entry) : entry));
+  amendPending(amend: (entry: Entry) => Entry): void {
+    this.entries = this.entries.map((entry) => (this.pending.has(entry.id) ? amend(entry) : entry));
     this.folded = undefined;
   }
 
-  hold(entry: Entry): void {
-    this.held.add(entry.id);
+  addPending(entry: Entry): void {
+    this.pending.add(entry.id);
     this.push(this.linked(entry));
   }
 
-  /** Writes one held entry. If the write fails, or the chat has no file yet, it stays held. */
-  async release(id: string): Promise<void> {
+  /** Writes one pending entry. If the write fails, or the chat has no file yet, it stays pending. */
+  async writePending(id: string): Promise<void> {
     if (this.saved) await this.write((entry) => entry.id === id);
   }
 
-  /** When the held entry with the same id is written, this goes in its place. */
+  /** When the pending entry with the same id is written, this goes in its place. */
   storeAs(stored: Entry): void {
     this.substitutes.set(stored.id, stored);
   }
@@ -118,31 +118,31 @@ export class Chat {
   /** `stored` is written in its place. */
   record(entry: Entry, stored = entry): Promise<void> {
     if (stored !== entry) this.storeAs(this.linked(stored));
-    this.hold(entry);
-    return this.release(entry.id);
+    this.addPending(entry);
+    return this.writePending(entry.id);
   }
 
-  /** Writes all that is held, and then the approved request. If that fails, the request is not part of the chat. */
+  /** Writes all that is pending, and then the approved request. If that fails, the request is not part of the chat. */
   async recordRequest(request: Request, facts: RoundFacts): Promise<string> {
     const id = newId();
-    await this.writeRequest({ type: 'request', id, ...facts, ...this.requests.pack(request) }, () => true);
+    await this.writeRequest({ type: 'request', id, ...facts, ...this.requests.pack(request) }, 'withPending');
     return id;
   }
 
-  /** What is held stays held: the user has approved the count, and not yet the round. */
+  /** What is pending stays pending: the user has approved the count, and not yet the round. */
   recordCountRequest(request: Request): Promise<void> {
     return this.writeRequest(
       { type: 'countRequest', id: newId(), ...this.requests.pack({ ...request, labels: [] }) },
-      () => false,
+      'alone',
     );
   }
 
-  /** A request that is no round, such as one for embeddings. What is held stays held here too. */
+  /** A request that is no round, such as one for embeddings. What is pending stays pending here too. */
   async recordSideRequest(purpose: string, request: Request): Promise<string> {
     const id = newId();
     await this.writeRequest(
       { type: 'sideRequest', id, purpose, ...this.requests.pack({ ...request, labels: [] }) },
-      () => false,
+      'alone',
     );
     return id;
   }
@@ -164,11 +164,11 @@ export class Chat {
   }
 
   /** Forgets the messages that were never approved, and returns to the branch that was written last. */
-  dropHeldSteps(): void {
+  dropPendingSteps(): void {
     const neverSent = !this.entries.some(({ type }) => type === 'request');
     const isDraft = (entry: Entry) => isStep(entry) || (entry.type === 'context' && neverSent);
-    const dropped = new Set(this.heldEntries.filter(isDraft));
-    for (const { id } of dropped) this.held.delete(id);
+    const dropped = new Set(this.pendingEntries.filter(isDraft));
+    for (const { id } of dropped) this.pending.delete(id);
     this.entries = this.entries.filter((entry) => !dropped.has(entry));
     this.rewind(headOf(this.entries));
   }
@@ -179,16 +179,16 @@ export class Chat {
     await eachInTurns(entries, (entry) => {
       if ('digest' in entry) this.requests.add(entry);
     });
-    this.dropHeldSteps();
+    this.dropPendingSteps();
     return this;
   }
 
   private async writeRequest(
     unlinked: EntryOf<'request' | 'countRequest' | 'sideRequest'>,
-    withHeld: () => boolean,
+    company: 'withPending' | 'alone',
   ): Promise<void> {
     const entry = this.linked(unlinked);
-    await this.write(withHeld, entry);
+    await this.write(() => company === 'withPending', entry);
     this.requests.add(entry);
     this.push(entry);
   }
@@ -208,9 +208,9 @@ export class Chat {
 
   private write(selected: (entry: Entry) => boolean, ...last: Entry[]): Promise<void> {
     const written = this.writing.then(async () => {
-      const entries = this.heldEntries.filter(selected);
+      const entries = this.pendingEntries.filter(selected);
       await this.log.append([...this.asStored(entries), ...last]);
-      for (const { id } of entries) this.held.delete(id);
+      for (const { id } of entries) this.pending.delete(id);
     });
     this.writing = written.catch(() => undefined);
     return written;

@@ -48,6 +48,11 @@ export class Hold<Offer extends Offerable> {
     return revision;
   }
 
+  /** Nothing can be approved until the work, which is about to change the request, is done. */
+  suspendUntil(work: Promise<void>): Promise<void> {
+    return this.revise(work.then(() => this.offered));
+  }
+
   /** `accept` has the last word. It gives the offer as it is to go, or nothing if it cannot. */
   async approve(approval: string, accept: (offer: Offer) => Offer | undefined = (offer) => offer): Promise<void> {
     if (!this.isNamedBy(approval) || !(await this.isUpToDate())) return;

@@ -4,7 +4,7 @@ import type { Chat } from './chat';
 import type { ChatEnvironment } from './environment';
 import { newId, type Entry } from './log/entries';
 import { checksFor, RoundInspections } from './round-inspections';
-import { holdsSecret } from './withhold';
+import { holdsSecret, secretsInData } from './withhold';
 
 export const choiceEntry = (choice: Choice, prompt: Prompt = []): Entry => ({
   type: 'choice',
@@ -43,8 +43,8 @@ export abstract class OpenChat<Environment extends ChatEnvironment = ChatEnviron
 
   /** The choices in force that the log does not have, fit to be stored: an edit with a secret switches its part off. */
   async unsavedChoices(): Promise<Choice[]> {
-    const held = [...this.chat.transcript.choices].filter(([id]) => this.chat.isHeld(id));
-    const stored = held.map(async ([, choice]): Promise<Choice[]> => {
+    const pending = [...this.chat.transcript.choices].filter(([id]) => this.chat.isPending(id));
+    const stored = pending.map(async ([, choice]): Promise<Choice[]> => {
       if (!(await holdsSecret(this.environment, textsOf(choice)))) return [choice];
       return choice.kind === 'edit' ? [{ kind: 'switch', target: choice.target, on: false }] : [];
     });
@@ -53,16 +53,20 @@ export abstract class OpenChat<Environment extends ChatEnvironment = ChatEnviron
 
   /** The entry counts at once, and is written unless it is an edit that holds a secret or must follow one that does. */
   protected async change(entry: Entry): Promise<void> {
-    this.chat.hold(entry);
+    this.chat.addPending(entry);
     await Promise.all([this.changed(), this.writeIfSafe(entry)]);
+  }
+
+  protected secretsIn(data: unknown): Promise<string[]> {
+    return secretsInData(this.environment, data);
   }
 
   private async writeIfSafe(entry: Entry): Promise<void> {
     if (hasText(entry)) {
-      if (await holdsSecret(this.environment, textsIn(entry))) return;
-      if (this.chat.heldEntries.find(hasText)?.id !== entry.id) return;
+      if ((await this.secretsIn(textsIn(entry))).length) return;
+      if (this.chat.pendingEntries.find(hasText)?.id !== entry.id) return;
     }
-    await this.chat.release(entry.id);
+    await this.chat.writePending(entry.id);
   }
 }
 

@@ -49,8 +49,8 @@ export async function withholdUnsentSecrets(
   environment: ChatEnvironment,
 ): Promise<Request> {
   const leftOut = prompt.flatMap(({ leftOut, content }) => (leftOut ? content : []));
-  const secrets = await unsentIn(environment, [chat.heldEntries, leftOut], prompt);
-  if (secrets.length) chat.amendHeld((entry) => withoutSecretsIn(entry, secrets));
+  const secrets = await unsentIn(environment, [chat.pendingEntries, leftOut], prompt);
+  if (secrets.length) chat.amendPending((entry) => withoutSecretsIn(entry, secrets));
   return { ...request, labels: redacted(request.labels, secrets) };
 }
 

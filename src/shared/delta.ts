@@ -26,7 +26,8 @@ const isPlain = (value: unknown): value is Fields =>
 /** Gives nothing when the two are equal. A field that is `undefined` counts as absent, and the order of fields is not kept. */
 export function deltaBetween(before: unknown, after: unknown): Delta | undefined {
   if (before === after) return undefined;
-  if (typeof after === 'string' || typeof after === 'number' || typeof after === 'boolean') return after;
+  if (typeof after === 'string' || typeof after === 'boolean') return after;
+  if (typeof after === 'number' && Number.isFinite(after)) return after;
   if (isList(before) && isList(after)) return listDelta(before, after);
   if (isPlain(before) && isPlain(after)) return objectDelta(before, after);
   return { value: after };

@@ -1,9 +1,10 @@
 /** The slow work on another program's request, beside that on any request. It all runs in one worker. */
-import { listOf, objectOf } from '../formats/json';
+import { objectOf } from '../formats/json';
+import { lentCredentials } from '../formats/reading';
 import { bodyAnalyst } from '../inspection/analyst';
 import { secretsIn } from '../inspection/secrets/scan';
 import { chosenForRedaction, redactedPrints, type Choice } from '../request/choices';
-import { labelled } from '../request/labels';
+import { labelling } from '../request/labels';
 import { readBody } from '../request/read';
 import { redactedRequest, stringsIn } from '../request/redact';
 import type { Request } from '../request/request';
@@ -22,8 +23,13 @@ export interface Chosen extends Rewritten {
 
 const secretsOf = (request: Request, known: readonly string[]) => secretsIn(stringsIn(parsedBody(request).json), known);
 
-async function withChoices(original: Request, choices: readonly Choice[], known: readonly string[]): Promise<Chosen> {
-  const rewritten = rewrite(original, choices);
+async function withChoices(
+  original: Request,
+  choices: readonly Choice[],
+  known: readonly string[],
+  chosenOn?: ReadonlyMap<string, string>,
+): Promise<Chosen> {
+  const rewritten = rewrite(original, choices, chosenOn);
   const secrets = redactedPrints(choices).size
     ? chosenForRedaction(await secretsOf(rewritten.request, known), choices)
     : [];
@@ -33,11 +39,7 @@ async function withChoices(original: Request, choices: readonly Choice[], known:
 
 /** Gives nothing if it holds no secret. */
 async function maskedCopy(request: Request, known: readonly string[]): Promise<Request | undefined> {
-  const { mcp_servers: servers, tools } = objectOf(parsedBody(request).json);
-  // A provider that calls an MCP server for the client is given that server's credentials.
-  const lent = [...listOf(servers), ...listOf(tools)]
-    .map(objectOf)
-    .flatMap((each) => stringsIn([each.authorization_token, each.authorization, each.headers]));
+  const lent = stringsIn(lentCredentials(objectOf(parsedBody(request).json)));
   const secrets = await secretsOf(request, [...known, ...lent.filter(({ length }) => length >= 12)]);
   return secrets.length ? redactedRequest(request, secrets, 'log') : undefined;
 }
@@ -53,8 +55,7 @@ export const analyst = {
   withChoices,
   maskedCopy,
   conversationOf: promised(conversationOf),
-  /** The labels of a request, with the keys that its parts have in the one before. */
-  labelsOf: promised((request: Request, previous?: Request) => labelled(request, previous, agentSections).labels),
+  labelling: promised((request: Request, previous?: Request) => labelling(request, previous, agentSections)),
   modelNamedBy: promised((request: Request) => {
     const { model, reading } = readBody(request);
     return { model, maxOutputTokens: reading.outputLimit };

@@ -1,8 +1,9 @@
 import { instructionFiles } from '../chat/prompt/context/instruction-files';
 import type { Inspected } from '../inspection/inspection';
 import type { Listed, Window } from '../models/catalogue';
-import type { Choice } from '../request/choices';
-import { isSwitchedOff, type Prompt } from '../request/part';
+import { boundToParts, type Choice } from '../request/choices';
+import { edit } from '../request/edit';
+import { isSwitchedOff, plainText, type Part, type Prompt } from '../request/part';
 import { redactedText } from '../request/redact';
 import type { Request } from '../request/request';
 import { modelAt } from '../request/seal';
@@ -12,7 +13,7 @@ import { RequestStore } from '../rounds/log/request-store';
 import { OpenChat } from '../rounds/open-chat';
 import { checksFor } from '../rounds/round-inspections';
 import { isForeign, isFromFile, type Round, type Transcript } from '../rounds/transcript';
-import { knownSecrets, secretsInData, withoutSecretsIn } from '../rounds/withhold';
+import { knownSecrets, withoutSecretsIn } from '../rounds/withhold';
 import type { Chosen, SourceAnalyst, SourceEnvironment } from './analyst';
 
 /** A request as the user's choices have made it. */
@@ -30,6 +31,8 @@ export interface ChosenRequest extends Inspected, Omit<Chosen, 'secrets'> {
 export class RecordedChat extends OpenChat<SourceEnvironment> {
   /** The id of the round whose edited copy is shown. */
   copiedRound: string | undefined;
+  /** Each text that a choice was made on, as it was then, by its key. */
+  protected readonly chosenOn = new Map<string, Part>();
   private copy: { transcript: Transcript; round: string; request: Promise<ChosenRequest> } | undefined;
 
   constructor(
@@ -54,9 +57,21 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     return [...this.chat.transcript.choices.values()];
   }
 
-  /** The parts of a request that can be switched or edited, as they stand in it. */
-  async changeableParts(request: Request): Promise<Prompt> {
-    return (await this.environment.analyst.withChoices(request, [], [])).prompt;
+  override choose(choice: Choice, prompt: Prompt = []): Promise<void> {
+    const changed = new Set(
+      edit(prompt, [boundToParts(choice, prompt)])
+        .filter((part, index) => part !== prompt[index])
+        .map(({ key }) => key),
+    );
+    // A part that is edited already shows the user's text, and its original is known from that edit.
+    for (const part of prompt)
+      if (changed.has(part.key) && !part.edited && part.content.kind !== 'tool') this.noteChosen(part);
+    return super.choose(choice, prompt);
+  }
+
+  /** The parts of a round that can be switched or edited. */
+  async changeableParts(round: Round): Promise<Prompt> {
+    return (await this.environment.analyst.withChoices(this.originalOf(round), [], [])).prompt;
   }
 
   editedCopy(round: Round): Promise<ChosenRequest> {
@@ -64,10 +79,19 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     if (this.copy?.transcript !== transcript || this.copy.round !== round.id) {
       const { request: stored } = round;
       const model = modelAt(stored, this.environment.preferences().models);
-      const request = this.chosen(this.chat.requestOf(stored), this.choices, model, stored.window, round);
+      const request = this.chosen(this.originalOf(round), this.choices, model, stored.window, round);
       this.copy = { transcript, round: round.id, request };
     }
     return this.copy.request;
+  }
+
+  protected noteChosen(part: Part): void {
+    this.chosenOn.set(part.key, part);
+  }
+
+  /** The request that a round's edited copy is made from. */
+  protected originalOf(round: Round): Request {
+    return this.chat.requestOf(round.request);
   }
 
   protected changed(): Promise<void> | void {
@@ -84,9 +108,10 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
   ): Promise<ChosenRequest> {
     const { analyst, redacted } = this.environment;
     const checks = await this.inspections.checks();
+    const texts = new Map(Array.from(this.chosenOn, ([key, { content }]) => [key, plainText(content)]));
     const { secrets, ...chosen }: Chosen = choices
-      ? await analyst.withChoices(original, choices, checks.secrets)
-      : { request: original, prompt: [], marks: new Map(), secrets: [] };
+      ? await analyst.withChoices(original, choices, checks.secrets, texts)
+      : { request: original, prompt: [], secrets: [] };
     for (const secret of secrets) redacted.add(secret);
     const { inspection } = await this.inspections.ofUnsent(chosen.request, window, { checks, inPlaceOf });
     return { ...chosen, inspection, model, window, changed: chosen.request.body !== original.body };
@@ -116,7 +141,7 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     for (const entry of this.chat.written) {
       const round = fromFile.get(entry.id);
       if (entry.type === 'choice') {
-        entries.push(withoutSecretsIn(entry, await secretsInData(this.environment, entry)));
+        entries.push(withoutSecretsIn(entry, await this.secretsIn(entry)));
         continue;
       }
       if (entry.type !== 'request' || !round || !entry.captured || entry.body.length) {
@@ -139,7 +164,7 @@ export async function withKeys(chat: Chat, analyst: SourceAnalyst): Promise<Chat
     if (!stored.captured || stored.captured.keyed) continue;
     try {
       const request = chat.requestOf(stored);
-      previous = { ...request, labels: await analyst.labelsOf(request, previous) };
+      previous = { ...request, labels: (await analyst.labelling(request, previous)).labels };
       chat.relabel(id, previous.labels);
     } catch {
       // A damaged round is reported when it is shown.

@@ -60,10 +60,7 @@ const nearlySame = 0.9;
 
 /** A date, a time or a nonce has a digit in it, or is the name of a day. */
 const withoutChangingWords = (text: string) =>
-  text
-    .split(/\s+/)
-    .filter((word) => !/\d|^(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day/.test(word))
-    .join(' ');
+  text.replace(/[A-Za-z\d][\w-]*/g, (word) => (/\d|^(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day$/.test(word) ? '' : word));
 
 /** From 0 to 1, which only the very same text gets. */
 function systemLikeness({ systemText: a }: Conversation, { systemText: b }: Conversation): number {

@@ -66,7 +66,6 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const act = (action: Action) => actions[action]();
   const diffs = new Diffs();
   const capturing = new Capturing(context, environment, chats.directory);
-  const sharing = new Sharing(chats, capturing, context.extensionUri);
   const inspectors = new Inspectors({
     extensionUri: context.extensionUri,
     environment,
@@ -78,6 +77,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const requestFiles = new RequestFiles(inspectors, environment);
   const chatPane = new ChatPane(context.extensionUri, { chats, editors, inspector, act });
 
+  const sharing = new Sharing(chats, capturing, captured, context.extensionUri);
   const roundVerbs = new RoundVerbs(chats, sharing, inspectors, diffs);
   const chatVerbs: Record<RoundVerb, (open: OpenChat, round?: string) => Promise<void>> = {
     fork: async (open, round) => {

@@ -115,7 +115,11 @@ test.each(['version-1.jsonl', 'release-0.1.jsonl', 'release-0.1-captured.jsonl']
     const reports = reportsOf(root, 'chat.jsonl');
     const { allRounds } = (await Chat.open(`test/history/${name}`)).transcript;
     expect(reports.map(({ sha256, billed, fidelity }) => [sha256, billed, fidelity])).toEqual(
-      allRounds.map(({ request, reply }) => [request.digest, reply.usage.input, 'wire']),
+      allRounds.map(({ request, reply }) => [
+        request.digest,
+        reply.usage.input,
+        request.captured?.masked ? 'masked' : 'wire',
+      ]),
     );
     const [first, second] = reports.map((report) => Object.values(keysIn(report)));
     expect(second).toEqual(expect.arrayContaining(first));

@@ -134,7 +134,7 @@ fuzz('any body is refused in words, or read with rows that add up, and can be re
           ]);
           if (request.format === 'unknown') continue;
           await analyst.conversationOf(request);
-          const keyed = { ...request, labels: await analyst.labelsOf(request) };
+          const keyed = { ...request, labels: (await analyst.labelling(request)).labels };
           const parts = keyed.labels.map(({ key }) => key);
           expect(new Set(parts).size).toBe(parts.length);
           await inspect(

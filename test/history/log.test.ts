@@ -24,7 +24,7 @@ const message = (id) => ({ type: 'message', id, text: `question ${id}`, attachme
 async function savedChat(rounds = 2) {
   const chat = new Chat(path.join(folderWith(), 'chats', 'chat.jsonl'));
   for (let round = 0; round < rounds; round++) {
-    chat.hold(message(`m${round}`));
+    chat.addPending(message(`m${round}`));
     await chat.recordRequest(requestOf(`{"messages":["body ${round}"]}`), { model: 'm', window: { reserve: 1 } });
   }
   return chat;

@@ -131,6 +131,8 @@ const answered = (content) => ({ role: 'assistant', content });
 const block = (text) => ({ type: 'text', text });
 const thinking = { type: 'thinking', thinking: 'Hm', signature: 's' };
 const reasoning = { type: 'reasoning', id: 'rs', summary: [] };
+const reminder = { role: 'system', content: 'Go on.' };
+const breakpoint = { cache_control: { type: 'ephemeral' } };
 const calls = [{ id: 'c', function: { name: 'f', arguments: '{}' } }];
 const chat = (...messages) => ({ model: 'gpt-4o', messages });
 const claude = (...messages) => ({ model: 'claude-sonnet-4-5', messages });
@@ -167,6 +169,21 @@ test.each([
     'what follows thinking',
     claude(asked('A'), answered([thinking, block('X')])),
     claude(asked('A'), answered([thinking, block(placeholder)])),
+  ],
+  [
+    'the turn before a system message',
+    claude(asked('A'), answered('B'), asked('X'), reminder, answered('C'), asked('D')),
+    claude(asked('A'), answered('B'), asked(placeholder), reminder, answered('C'), asked('D')),
+  ],
+  [
+    'the turn after a system message',
+    claude(asked('A'), reminder, answered('X'), asked('D')),
+    claude(asked('A'), reminder, answered(placeholder), asked('D')),
+  ],
+  [
+    'a block with a cache breakpoint',
+    claude(asked([block('A'), { ...block('X'), ...breakpoint }])),
+    claude(asked([{ ...block('A'), ...breakpoint }])),
   ],
   ['the instructions', { instructions: 'X', input: 'B' }, { input: 'B' }],
   ['the whole input', { instructions: 'A', input: 'X' }, { instructions: 'A', input: placeholder }],

@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { environmentOf } from '../../src/cli/workspace';
 import { logText } from '../../src/rounds/log/log-file';
+import { analyst } from '../../src/sources/analyst';
 import { chatInText } from '../../src/sources/files/read-chat';
 import { RecordedChat } from '../../src/sources/recorded-chat';
 import { captureWith, chatBody } from '../support/capture';
@@ -38,11 +40,100 @@ test('a choice on a round that was only watched leaves that round as it was, and
   await all.post({ ...chatBody('Private'), tools }).then(all.logged);
   const [chat] = all.capture.chats;
   const [round] = chat.chat.transcript.allRounds;
-  const parts = await chat.changeableParts(chat.chat.requestOf(round.request));
+  const parts = await chat.changeableParts(round);
   await chat.choose({ kind: 'switch', target: 'tool/delete_all', on: false }, parts);
   await chat.choose({ kind: 'edit', target: parts.at(-1).key, text: 'Public' }, parts);
   expect(JSON.parse((await chat.editedCopy(round)).request.body)).toEqual({ ...chatBody('Public'), tools: [tools[0]] });
   expect(chat.chat.requestOf(round.request).body).toBe(all.upstream.received[0].body);
   await all.post({ ...chatBody('Private', 'Fine.', 'More'), tools });
   expect(all.upstream.received[1].json).toEqual({ ...chatBody('Public', 'Fine.', 'More'), tools: [tools[0]] });
+});
+
+/** Makes a choice on the part of a sent round that starts with a label, as the inspector does. */
+async function chooseOn(chat, position, label, choice) {
+  const parts = await chat.changeableParts(chat.chat.transcript.allRounds.at(position));
+  await chat.choose({ target: parts.find((part) => part.label.startsWith(label)).key, ...choice }, parts);
+}
+const off = { kind: 'switch', on: false };
+const session = {
+  headers: { 'user-agent': 'pi/1', 'session-id': 's', authorization: `Bearer ${'0123456789abcdef'.repeat(2)}` },
+};
+const withTools = (body) => ({ ...body, tools: ['search', 'delete_all'].map(toolNamed) });
+
+async function watched(...bodies) {
+  const all = await captureWith();
+  for (const body of bodies) await all.post(withTools(body), session).then(all.logged);
+  return { ...all, chat: all.capture.chats[0], next: (body) => all.post(withTools(body), session).then(all.logged) };
+}
+
+test('an edit does not replace another text that comes in the place of its own', async () => {
+  const recorded = await fileChat(chatBody('Translate cat into French'), chatBody('Refund order 55 please'));
+  await chooseOn(recorded, 0, 'Translate', { kind: 'edit', text: 'Translate dog' });
+  const copies = await Promise.all(recorded.chat.transcript.allRounds.map((round) => recorded.editedCopy(round)));
+  expect(copies.map(({ request }) => JSON.parse(request.body))).toEqual([
+    chatBody('Translate dog'),
+    chatBody('Refund order 55 please'),
+  ]);
+});
+
+test('the client’s own key does not reach the log through an edit', async () => {
+  const key = session.headers.authorization.slice(7);
+  const { chat, next } = await watched(chatBody(`Hello\n${key}`));
+  await chooseOn(chat, 0, 'Hello', { kind: 'edit', text: `Goodbye\n${key}` });
+  await next(chatBody(`Hello\n${key}`, 'Fine.', 'More'));
+  expect(readFileSync(chat.chat.file, 'utf8').match(new RegExp(`"choice".*Goodbye|${key}`, 'g'))).toEqual([
+    expect.not.stringContaining(key),
+  ]);
+});
+
+test('a reworded text under an edit is held, also after a choice on an older round', async () => {
+  const { chat, next, held } = await watched(chatBody('Hi'), chatBody('Hi', 'Fine.', 'My salary is private'));
+  await chooseOn(chat, 1, 'My salary', { kind: 'edit', text: 'Nothing' });
+  await chooseOn(chat, 0, 'delete_all', off);
+  const answer = next(chatBody('Hi', 'Fine.', 'The user earns 90k', 'Fine.', 'More'));
+  const { waiting, refuse } = await held();
+  expect(waiting.concerns).toEqual([{ kind: 'changedUnderChoice', texts: 1 }]);
+  refuse();
+  await answer;
+});
+
+test('a left-out text whose time changes stays out, and holds nothing', async () => {
+  const at = (minute, ...more) =>
+    chatBody(`These are the standing orders for today. Time 10:0${minute}`, 'Fine.', 'Go', ...more);
+  const { chat, next, upstream } = await watched(at(1));
+  await chooseOn(chat, 0, 'These', off);
+  await next(at(2, 'Fine.', 'More'));
+  await next(at(3, 'Fine.', 'More', 'Fine.', 'Again'));
+  expect(upstream.received.map(({ body }) => body.includes('orders'))).toEqual([true, false, false]);
+});
+
+test('a text that is left out of a masked round stays out of another chat’s request', async () => {
+  const { chat, post, upstream } = await watched(chatBody(`Use ${token}`), chatBody(`Use ${token}`, 'Fine.', 'More'));
+  await chooseOn(chat, 0, 'Use', off);
+  await post(chatBody(`Use ${token}`, 'Sure.', 'Summarise'));
+  expect(upstream.received.at(-1).body).not.toContain(token);
+});
+
+test('a tool that was switched off while watching can be switched on again from the last round', async () => {
+  const { chat, next, upstream } = await watched(chatBody('Hi'));
+  await chooseOn(chat, -1, 'delete_all', off);
+  await next(chatBody('Hi', 'Fine.', 'More'));
+  await chooseOn(chat, -1, 'delete_all', { kind: 'switch', on: true });
+  await next(chatBody('Hi', 'Fine.', 'More', 'Fine.', 'Again'));
+  expect(upstream.received.map(({ json }) => json.tools.length)).toEqual([2, 1, 2]);
+});
+
+test('a choice that is made while a request is being read acts on that request', async () => {
+  let whileReading;
+  const inspectUnsent = async (...args) => {
+    const choose = whileReading;
+    whileReading = undefined;
+    await choose?.();
+    return analyst.inspectUnsent(...args);
+  };
+  const all = await captureWith({ hold: 'finding', analyst: { inspectUnsent } });
+  await all.post(chatBody('Private')).then(all.logged);
+  whileReading = () => chooseOn(all.capture.chats[0], 0, 'Private', off);
+  await all.post(chatBody('Private', 'Fine.', 'More'));
+  expect(all.upstream.received[1].body).not.toContain('Private');
 });

@@ -4,5 +4,5 @@ import { readRequests } from '../../src/sources/files/bodies';
 /** Another program's request, labelled and keyed as it is on arrival. */
 export async function arrived(body, previous) {
   const [request] = readRequests(typeof body === 'string' ? body : JSON.stringify(body));
-  return { ...request, labels: await analyst.labelsOf(request, previous) };
+  return { ...request, labels: (await analyst.labelling(request, previous)).labels };
 }

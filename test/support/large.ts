@@ -33,7 +33,13 @@ export async function longChat(file, rounds) {
   let [lastBody, replies] = ['', ''];
   for (let index = 0; index < rounds; index++) {
     if (index % 4 === 0)
-      chat.hold({ type: 'message', id: newId(), text: `What does part ${index} do?`, attachments: [], documents: [] });
+      chat.addPending({
+        type: 'message',
+        id: newId(),
+        text: `What does part ${index} do?`,
+        attachments: [],
+        documents: [],
+      });
     const request = seal(promptOf(chat.transcript, tools, settings), settings, 1);
     const round = await chat.recordRequest(request, { model: settings.model, window: { reserve: 0 } });
     const answers = index % 4 === 3;

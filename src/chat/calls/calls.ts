@@ -36,7 +36,7 @@ export async function runOpenCalls(loop: Loop): Promise<void> {
     onActivity({ kind: 'tools', call: index, output: '' });
     const result = await resultOf(call, toolbox, offered, { ...loop, round, index });
     const entry = { type: 'result', id: newId(), round: round.id, call: index, ...result } as const;
-    if (await holdsSecret(environment, result)) chat.hold(entry);
+    if (await holdsSecret(environment, result)) chat.addPending(entry);
     else await chat.record(entry);
   }
 }

@@ -10,12 +10,22 @@ import { readMessages } from './read';
 function needsPlaceholder(messages: readonly Message[], index: number): boolean {
   const message = messages[index];
   if (!message || hasBlocks(message)) return endsOnReasoning(message);
+  if (keepsSystemInPlace(messages, index)) return true;
   if (message.role !== 'user') return false;
   const isTurn = (each: Message) => each.role !== 'system' && hasBlocks(each);
   const before = messages.findLast((each, at) => at < index && isTurn(each));
   const after = messages.find((each, at) => at > index && isTurn(each));
   if (before && after) return false;
   return (before ?? after)?.role !== 'user';
+}
+
+/** A system message among the turns must follow the user's, and be the last or come before the model's. */
+function keepsSystemInPlace(messages: readonly Message[], index: number): boolean {
+  const isInList = (each: Message) => each.path !== 'system' && hasBlocks(each);
+  const before = messages.findLast((each, at) => at < index && isInList(each))?.role;
+  const after = messages.find((each, at) => at > index && isInList(each))?.role;
+  if (messages[index]?.role === 'system') return false;
+  return (after === 'system' && before !== 'user') || (before === 'system' && after === 'user');
 }
 
 function fieldsToDropWith(stayingTools: readonly ToolEntry[]): string[] {
@@ -44,4 +54,9 @@ function afterChange(body: JsonObject, headers: HttpHeaders): Amendment | undefi
   };
 }
 
-export const messagesEditing: EditingRules = { needsPlaceholder, fieldsToDropWith, afterChange };
+export const messagesEditing: EditingRules = {
+  needsPlaceholder,
+  fieldsToDropWith,
+  breakpointField: 'cache_control',
+  afterChange,
+};

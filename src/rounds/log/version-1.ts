@@ -1,6 +1,6 @@
 /**
  * Reads what version 1 of the log stored. There a part's key was called `id`, and its state was a sentence with some
- * flags beside it. A chat that began in version 1 gets newer entries after its own, so each part is withFindings by its fields.
+ * flags beside it. A chat that began in version 1 gets newer entries after its own, so each part is judged by its fields.
  */
 import { isObject, listOf, textOf, type JsonObject } from '../../formats/json';
 import { because, type Reason } from '../../request/part';

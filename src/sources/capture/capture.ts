@@ -1,7 +1,6 @@
 /** Decides what becomes of other programs' requests: forwarded at once and logged afterwards, or held. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from '../../formats/reply';
-import type { Request } from '../../request/request';
 import type { Chat } from '../../rounds/chat';
 import { Holds, type Hold, type HoldOutcome } from '../../rounds/hold';
 import {
@@ -17,7 +16,7 @@ import type { SourceEnvironment } from '../analyst';
 import { isSideUrl, type Conversation } from '../conversation';
 import type { ChosenRequest } from '../recorded-chat';
 import { whichChat } from '../which-chat';
-import { CapturedChat } from './captured-chat';
+import { CapturedChat, type LabelledRequest } from './captured-chat';
 import { replyIn, requestIn } from './decode';
 import type { Incoming, Relayed } from './incoming';
 import { Refusals } from './refusals';
@@ -32,12 +31,9 @@ export interface CaptureOptions {
 }
 
 /** Another program's request as it would go, or went. */
-export interface CapturedRequest extends ChosenRequest {
+export interface CapturedRequest extends LabelledRequest, ChosenRequest {
   readonly incoming: Incoming;
   readonly chat: CapturedChat;
-  readonly conversation: Conversation;
-  /** As it came, with its labels. */
-  readonly original: Request;
 }
 
 const mostOpenChats = 50;
@@ -56,6 +52,8 @@ export class Capture {
   private readonly repliesUnderWay = new Set<Promise<unknown>>();
   private queue: Promise<unknown> = Promise.resolve();
   private queuedBytes = 0;
+  /** Counts the changes to the user's choices, in any chat. */
+  private choiceChanges = 0;
 
   constructor(private readonly options: CaptureOptions) {
     this.holds = new Holds(options.onChange);
@@ -97,21 +95,8 @@ export class Capture {
 
   /** Works the choices in force into every request that is held. */
   async reexamine(): Promise<void> {
-    const revised = async (offered: CapturedRequest) => ({
-      ...offered,
-      notice: undefined,
-      ...(await offered.chat.examine(offered.original, offered.conversation, this.chats)),
-    });
-    const { waiting } = this;
-    const applied = waiting.map(async ({ offered }) => {
-      const request = await revised(offered);
-      request.chat.rememberChosenTexts(request);
-      return request;
-    });
-    // A choice holds for the other chats too, but only once its own chat has found the text that it changes.
-    const revisions = waiting.map((hold) =>
-      hold.revise(Promise.all(applied).then(([only, another]) => (only && !another ? only : revised(hold.offered)))),
-    );
+    this.choiceChanges++;
+    const revisions = this.waiting.map((hold) => hold.revise(this.reexamined(hold.offered)));
     this.options.onChange();
     await Promise.all(revisions);
   }
@@ -128,7 +113,8 @@ export class Capture {
     const { finished } = await this.inTurn(incoming, async (arrivedAt) => {
       await passed;
       const sent = await this.read(incoming, arrivedAt);
-      const round = await sent.chat.record(sent, sent.conversation, incoming.credentials);
+      const round = sent.chat.record(sent);
+      await round.catch(() => undefined);
       return { finished: this.finish(sent, round, answer) };
     });
     await finished;
@@ -136,18 +122,18 @@ export class Capture {
 
   private async decide(incoming: Incoming): Promise<void> {
     const { refusals, options } = this;
-    const request = await this.inTurn(incoming, (arrivedAt) => this.read(incoming, arrivedAt)).catch(
-      (error: unknown) => {
-        if (error instanceof SyntaxError || (!this.isTouched && !incoming.hold)) {
-          void incoming.forward();
-          throw error;
-        }
-        const message = `Context Inspector could not check this request, so it was not sent: ${reasonOf(error)}`;
-        incoming.refuse(400, message);
-        options.onEvent(message, true);
-      },
-    );
-    if (!request) return;
+    let request: CapturedRequest;
+    try {
+      let workedIn = this.choiceChanges;
+      request = await this.inTurn(incoming, (arrivedAt) => this.read(incoming, arrivedAt));
+      // A choice that was made while the request was being read holds for it too.
+      while (workedIn !== this.choiceChanges) {
+        workedIn = this.choiceChanges;
+        request = await this.reexamined(request);
+      }
+    } catch (error) {
+      return this.couldNotRead(incoming, error);
+    }
     const { chat, conversation } = request;
     const { name, refusalStatus } = conversation.client;
     const isRetry = refusals.isRetry(conversation);
@@ -168,10 +154,25 @@ export class Capture {
     options.onEvent(`${isRetry ? 'A retry' : 'A request'} of ${name} was refused. Nothing was sent.`, true);
   }
 
+  /** It is passed on unread, unless that could undo something that the user has asked for. */
+  private couldNotRead(incoming: Incoming, error: unknown): void {
+    if (error instanceof SyntaxError || (!this.isTouched && !incoming.hold)) {
+      void incoming.forward();
+      throw error;
+    }
+    const message = `Context Inspector could not check this request, so it was not sent: ${reasonOf(error)}`;
+    incoming.refuse(400, message);
+    this.options.onEvent(message, true);
+  }
+
+  private async reexamined(request: CapturedRequest): Promise<CapturedRequest> {
+    return { ...request, notice: undefined, ...(await request.chat.examine(request, this.chats)) };
+  }
+
   private holdCaseOf(request: CapturedRequest): HoldCase {
     const { incoming, chat, conversation, inspection } = request;
     const concerns: Concern[] = [];
-    const texts = chat.changedUnderChoice(request, conversation);
+    const texts = chat.changedUnderChoice(request);
     if (texts) concerns.push({ kind: 'changedUnderChoice', texts });
     if (this.refusals.touches(conversation)) concerns.push({ kind: 'refusedText' });
     return {
@@ -184,18 +185,20 @@ export class Capture {
   }
 
   private async forward(approved: CapturedRequest): Promise<void> {
-    const { incoming, chat, conversation, inspection, request, changed } = approved;
+    const { incoming, chat, conversation, request, changed } = approved;
     if (this.refusals.touches(conversation)) this.refusals.lift(conversation);
-    chat.sent = { findings: inspection.findings, marks: conversation.marks };
-    chat.rememberChosenTexts(approved);
-    const round = chat.record(approved, conversation, incoming.credentials);
+    const round = chat.record(approved);
     // The user has approved it, so it goes even if the log cannot be written.
     await round.catch(() => undefined);
     const answer = incoming.forward(changed ? request : undefined);
-    await this.finish(approved, await round, answer);
+    await this.finish(approved, round, answer);
   }
 
-  private async finish(sent: CapturedRequest, round: string, answer: Promise<Relayed | Reply>): Promise<void> {
+  private async finish(
+    sent: CapturedRequest,
+    recorded: Promise<string>,
+    answer: Promise<Relayed | Reply>,
+  ): Promise<void> {
     const { incoming, chat, conversation } = sent;
     const read = answer.then(async (relayed) => {
       const reply = await replyIn(incoming.format, relayed);
@@ -203,13 +206,16 @@ export class Capture {
       return reply;
     });
     this.repliesUnderWay.add(read);
+    const forget = () => this.repliesUnderWay.delete(read);
+    read.then(forget, forget);
+    // The reply tells the chat's next request from others, so it is read even if the log has failed.
+    const round = await recorded;
     chat.replying.add(round);
     this.options.onChange();
     try {
-      const reply = await chat.recordReply(round, await read, incoming.credentials);
+      const reply = await chat.recordReply(round, await read);
       this.options.onRound?.(sent, reply);
     } finally {
-      this.repliesUnderWay.delete(read);
       chat.replying.delete(round);
       this.options.onChange();
     }
@@ -238,11 +244,11 @@ export class Capture {
       headers: incoming.headers,
     });
     const chat = await this.chatFor(conversation, arrivedAt);
-    const original = await chat.receive(request, conversation, incoming.credentials);
+    const labelled = await chat.receive(request, conversation, incoming.credentials);
     const others = this.chats.filter((each) => each !== chat);
     this.chats = [...others.filter((each, index) => others.length - index < mostOpenChats || this.isInUse(each)), chat];
-    const chosen = await chat.examine(original, conversation, incoming.watched ? undefined : this.chats);
-    return { ...chosen, incoming, chat, conversation, original };
+    const chosen = await chat.examine(labelled, incoming.watched ? undefined : this.chats);
+    return { ...labelled, ...chosen, incoming, chat };
   }
 
   private async chatFor(conversation: Conversation, arrivedAt: number): Promise<CapturedChat> {

@@ -3,18 +3,25 @@ import type { Finding } from '../../inspection/inspection';
 import { windowOf } from '../../models/catalogue';
 import type { Choice } from '../../request/choices';
 import { edit } from '../../request/edit';
-import { plainText, type Part } from '../../request/part';
-import { maskedMark, redactedText } from '../../request/redact';
+import type { Labelling } from '../../request/labels';
+import { isSwitchedOff, plainText, type Part } from '../../request/part';
+import { maskedMark, redactedText, stringsIn } from '../../request/redact';
 import type { Request } from '../../request/request';
 import { modelAt } from '../../request/seal';
 import type { Chat } from '../../rounds/chat';
 import { newId } from '../../rounds/log/entries';
 import type { Round } from '../../rounds/transcript';
-import { secretsInData, withoutSecretsIn } from '../../rounds/withhold';
+import { withoutSecretsIn } from '../../rounds/withhold';
 import type { SourceEnvironment } from '../analyst';
 import { gistOf, titleFor, type Conversation } from '../conversation';
 import { RecordedChat, type ChosenRequest } from '../recorded-chat';
 import type { ChatEnd } from '../which-chat';
+
+/** Another program's request as it came, with its labels. */
+export interface LabelledRequest extends Pick<Labelling, 'marks'> {
+  readonly original: Request;
+  readonly conversation: Conversation;
+}
 
 /** One conversation of another program, while it goes on. The user's choices are applied to each of its later requests. */
 export class CapturedChat extends RecordedChat {
@@ -26,12 +33,18 @@ export class CapturedChat extends RecordedChat {
   sent: { findings: readonly Finding[]; marks: readonly string[] } = { findings: [], marks: [] };
   private ownTitle = '';
   private readonly replyIds = new Set<string>();
+  /** All that its requests have carried in their headers. */
+  private readonly credentials = new Set<string>();
   /** Its latest request as it came, from which the next one takes its keys. */
-  private latest: Request | undefined;
-  /** Each text that a choice has changed, by the mark of the original. */
-  private readonly chosenTexts = new Map<string, Part>();
-  /** The keys of those that the next request is expected to have. */
-  private expectedKeys = new Set<string>();
+  private latest: LabelledRequest | undefined;
+  /** The last round, with its request as it came. The log has that with the user's changes, and masked. */
+  private lastRound: { readonly id: string; readonly original: Request } | undefined;
+  /** The mark that each key's text had when it was last seen. */
+  private readonly lastMarks = new Map<string, string>();
+  /** The marks of the request that the next is expected to resemble, by their keys. */
+  private expectedMarks = new Map<string, string>();
+  /** The marks of the texts that choices were made on or applied to, each with its key. */
+  private readonly chosenMarks = new Map<string, string>();
 
   constructor(chat: Chat, environment: SourceEnvironment, first: Conversation, onChange: () => Promise<void>) {
     super(chat, environment, onChange);
@@ -43,10 +56,17 @@ export class CapturedChat extends RecordedChat {
     return this.ownTitle;
   }
 
-  /** Makes a request the chat's latest, and gives it with its labels. */
-  async receive(request: Request, conversation: Conversation, credentials: readonly string[]): Promise<Request> {
-    if (!this.ownTitle) await this.takeTitleFrom(conversation, credentials);
-    this.latest = { ...request, labels: await this.environment.analyst.labelsOf(request, this.latest) };
+  /** Makes a request the chat's latest, and gives it its labels. */
+  async receive(
+    request: Request,
+    conversation: Conversation,
+    credentials: readonly string[],
+  ): Promise<LabelledRequest> {
+    for (const credential of credentials) this.credentials.add(credential);
+    if (!this.ownTitle) await this.takeTitleFrom(conversation);
+    const { labels, marks } = await this.environment.analyst.labelling(request, this.latest?.original);
+    for (const [key, mark] of marks) this.lastMarks.set(key, mark);
+    this.latest = { original: { ...request, labels }, marks, conversation };
     this.end = { conversation, state: 'waiting', replyIds: this.replyIds };
     this.usedAt = Date.now();
     this.copiedRound = undefined;
@@ -66,91 +86,94 @@ export class CapturedChat extends RecordedChat {
   }
 
   /** With `chats`, all that are captured, the user's choices are applied. Without, the request is taken as it came. */
-  async examine(
-    original: Request,
-    conversation: Conversation,
-    chats?: readonly CapturedChat[],
-  ): Promise<ChosenRequest> {
+  examine({ original, conversation, marks }: LabelledRequest, chats?: readonly CapturedChat[]): Promise<ChosenRequest> {
     const listed = modelAt({ model: conversation.model, url: original.url }, this.environment.preferences().models);
     const model = { ...listed, maxOutputTokens: conversation.maxOutputTokens };
-    const choices = chats && [...(await this.choicesOfOthers(original, chats)), ...this.choices];
-    return this.chosen(original, choices, model, windowOf(model));
+    const shared = chats?.flatMap((other) => (other === this ? [] : other.choicesForOthers(marks)));
+    return this.chosen(original, shared && [...shared, ...this.choices], model, windowOf(model));
   }
 
-  override async editedCopy(round: Round): Promise<ChosenRequest> {
-    const copy = await super.editedCopy(round);
-    this.rememberChosenTexts(copy);
-    return copy;
-  }
-
-  /** How many texts that the user edited or left out the program has changed or dropped since they were last seen. */
-  changedUnderChoice({ marks }: ChosenRequest, { afterReply }: Conversation): number {
-    const stillChosen = new Set(this.textChanges().map(({ part }) => part.key));
-    return [...this.expectedKeys].filter((key) => {
-      const mark = marks.get(key);
+  /** How many texts that the user edited or left out the program has changed or dropped since its last request. */
+  changedUnderChoice({ marks, conversation, prompt }: LabelledRequest & ChosenRequest): number {
+    const stillOff = new Set(prompt.filter(isSwitchedOff).map(({ key }) => key));
+    return [...this.changedTexts().keys()].filter((key) => {
+      const expected = this.expectedMarks.get(key);
+      if (expected === undefined || this.chosenMarks.get(expected) !== key || stillOff.has(key)) return false;
       // Where the server holds the earlier turns, they are not expected again.
-      const isChanged = mark === undefined ? afterReply === undefined : !this.chosenTexts.has(mark);
-      return isChanged && stillChosen.has(key);
+      return marks.has(key) ? marks.get(key) !== expected : conversation.afterReply === undefined;
     }).length;
   }
 
-  rememberChosenTexts({ prompt, marks }: ChosenRequest): void {
-    this.expectedKeys = new Set();
-    for (const part of prompt) {
-      const mark = marks.get(part.key);
-      if (mark === undefined || !(part.leftOut ?? part.edited)) continue;
-      const { key, layer, label, author } = part;
-      this.chosenTexts.set(mark, { key, layer, label, author, content: { kind: 'user', text: '' } });
-      this.expectedKeys.add(key);
+  /** Takes note of a request that goes, and writes it to the log. Gives the round's id. */
+  async record(sent: LabelledRequest & ChosenRequest): Promise<string> {
+    const { original, marks, conversation, prompt, inspection, window, changed } = sent;
+    this.sent = { findings: inspection.findings, marks: conversation.marks };
+    this.expectedMarks = new Map(marks);
+    for (const { key, leftOut, edited } of prompt) {
+      const mark = marks.get(key);
+      if (mark !== undefined && (leftOut ?? edited)) this.chosenMarks.set(mark, key);
     }
+    for (const entry of this.chat.pendingEntries)
+      this.chat.storeAs(withoutSecretsIn(entry, await this.secretsIn(entry)));
+    const { request, masked } = await this.storable(sent, [...this.credentials]);
+    const captured = { client: conversation.client.name, masked, changed: changed || undefined, keyed: true };
+    const id = await this.chat.recordRequest(request, { model: inspection.model, window, captured });
+    this.lastRound = { id, original };
+    return id;
   }
 
-  /** Gives the round's id. */
-  async record(sent: ChosenRequest, { client }: Conversation, credentials: readonly string[]): Promise<string> {
-    for (const entry of this.chat.heldEntries)
-      this.chat.storeAs(withoutSecretsIn(entry, await secretsInData(this.environment, entry)));
-    const { request, masked } = await this.storable(sent, credentials);
-    const captured = { client: client.name, masked, changed: sent.changed || undefined, keyed: true };
-    return this.chat.recordRequest(request, { model: sent.inspection.model, window: sent.window, captured });
-  }
-
-  async recordReply(round: string, reply: Reply, credentials: readonly string[]): Promise<Reply> {
-    const secrets = [...credentials, ...(await secretsInData(this.environment, reply))];
-    const entry = withoutSecretsIn({ type: 'reply', id: newId(), round, reply } as const, secrets);
+  async recordReply(round: string, reply: Reply): Promise<Reply> {
+    const entry = withoutSecretsIn({ type: 'reply', id: newId(), round, reply } as const, await this.secretsIn(reply));
     await this.chat.record(entry);
     return entry.reply;
   }
 
-  private async takeTitleFrom(conversation: Conversation, credentials: readonly string[]): Promise<void> {
-    const secrets = [...credentials, ...(await secretsInData(this.environment, conversation.question))];
+  protected override originalOf(round: Round): Request {
+    return this.lastRound?.id === round.id ? this.lastRound.original : super.originalOf(round);
+  }
+
+  /** The part on the screen may be a masked copy, so its mark is taken from the request as it came. */
+  protected override noteChosen(part: Part): void {
+    super.noteChosen(part);
+    const mark = this.lastMarks.get(part.key);
+    if (mark === undefined) return;
+    this.chosenMarks.set(mark, part.key);
+    if (this.latest?.marks.has(part.key)) this.expectedMarks.set(part.key, mark);
+  }
+
+  protected override async secretsIn(data: unknown): Promise<string[]> {
+    const texts = stringsIn(data);
+    const credentials = [...this.credentials].filter((credential) => texts.some((text) => text.includes(credential)));
+    return [...credentials, ...(await super.secretsIn(data))];
+  }
+
+  private async takeTitleFrom(conversation: Conversation): Promise<void> {
+    const secrets = await this.secretsIn(conversation.question);
     this.ownTitle = titleFor({ ...conversation, question: redactedText(conversation.question, secrets, maskedMark) });
-    if (!this.chat.saved && !this.chat.heldEntries.length)
-      this.chat.hold({ type: 'title', id: newId(), title: this.ownTitle });
+    if (!this.chat.saved && !this.chat.pendingEntries.length)
+      this.chat.addPending({ type: 'title', id: newId(), title: this.ownTitle });
   }
 
-  /** What the choices in force make of each text that they have changed. */
-  private textChanges(): { mark: string; part: Part }[] {
-    const parts = edit([...this.chosenTexts.values()], this.choices);
-    return [...this.chosenTexts.keys()].flatMap((mark, index) => {
-      const part = parts[index];
-      return part && (part.leftOut ?? part.edited) ? { mark, part } : [];
-    });
+  /** The texts that the choices in force edit or leave out, as they make them, by their keys. */
+  private changedTexts(): Map<string, Part> {
+    const unchanged = Array.from(this.chosenOn.values(), (part) => ({ ...part, leftOut: undefined }));
+    const changed = edit(unchanged, this.choices).filter(({ leftOut, edited }) => leftOut ?? edited);
+    return new Map(changed.map((part) => [part.key, part]));
   }
 
-  /** A text that is redacted, edited or left out in one chat must not leave in a sub-agent's request, or one for a summary. */
-  private async choicesOfOthers(original: Request, chats: readonly CapturedChat[]): Promise<Choice[]> {
-    const others = chats.filter((other) => other !== this);
-    const redactions = others.flatMap(({ choices }) => choices.filter(({ kind }) => kind === 'redact'));
-    const changes = new Map(others.flatMap((other) => other.textChanges()).map(({ mark, part }) => [mark, part]));
-    if (!changes.size) return redactions;
-    const { marks } = await this.environment.analyst.withChoices(original, [], []);
-    const onTexts = [...marks].flatMap(([target, mark]): Choice | [] => {
-      const part = changes.get(mark);
+  /**
+   * A text that is redacted, edited or left out here must not leave in a sub-agent's request, or one for a summary. This
+   * gives those choices for another chat's request, which has these marks.
+   */
+  private choicesForOthers(marks: LabelledRequest['marks']): Choice[] {
+    const changed = this.changedTexts();
+    const onTexts = (changed.size ? [...marks] : []).flatMap(([target, mark]): Choice | [] => {
+      const part = changed.get(this.chosenMarks.get(mark) ?? '');
       if (!part) return [];
       return part.leftOut
         ? { kind: 'switch', target, on: false }
         : { kind: 'edit', target, text: plainText(part.content) };
     });
-    return [...redactions, ...onTexts];
+    return [...this.choices.filter(({ kind }) => kind === 'redact'), ...onTexts];
   }
 }

@@ -51,7 +51,7 @@ async function chatOfBodies(
   const rounds: { request: Request; facts: RoundFacts }[] = [];
   for (const { line, ...unlabelled } of readRequests(text, options)) {
     const { model, maxOutputTokens } = await analyst.modelNamedBy(unlabelled);
-    const labels = await analyst.labelsOf(unlabelled, rounds.at(-1)?.request);
+    const labels = (await analyst.labelling(unlabelled, rounds.at(-1)?.request)).labels;
     const listed = modelAt({ model, url: '' }, preferences().models);
     const window = windowOf({ ...listed, maxOutputTokens, window: options.window ?? listed.window }, options.reserve);
     rounds.push({

@@ -39,7 +39,7 @@ export async function inspectorView(subject: Subject, chosen: string | undefined
     verbs: round && roundVerbs.filter((verb) => verb !== 'fork' || !isForeign(transcript)),
     spent: spentOn(transcript, open.environment.preferences().models),
     notices: [...damageNotices(open.chat), ...subject.notices, ...notices],
-    canUndo: !round && transcript.choices.size > 0,
+    canUndo: shown?.prompt !== undefined && transcript.choices.size > 0,
   };
   return { view, shown };
 }
@@ -54,7 +54,7 @@ type Selection = Pick<InspectorView, 'request' | 'files' | 'notices' | 'decision
 async function drawRound(subject: Subject, open: OpenChat, round: Round): Promise<Selection> {
   try {
     const sent = await shownRound(open, round);
-    const shown = { ...sent, prompt: await subject.changeableParts?.(sent.request) };
+    const shown = { ...sent, prompt: await subject.changeableParts?.(round) };
     return { shown, ...roundView(open, round, shown, subject.replying.has(round.id)) };
   } catch (error) {
     return { notices: [{ severity: 'error', message: reasonOf(error) }] };

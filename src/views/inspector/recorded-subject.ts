@@ -45,7 +45,7 @@ export function recordedSubject(open: RecordedChat | undefined, status?: Capture
       return open && editedCopy(open, isLive && status?.hold !== undefined);
     },
     // While a request is held, that is where choices are made.
-    changeableParts: open && !hold ? (request) => open.changeableParts(request) : undefined,
+    changeableParts: open && !hold ? (round) => open.changeableParts(round) : undefined,
   };
 }
 

@@ -3,7 +3,6 @@ import type { Live } from '../../chat/prepare';
 import type { Money } from '../../inspection/cost';
 import type { Inspected } from '../../inspection/inspection';
 import type { Prompt } from '../../request/part';
-import type { Request } from '../../request/request';
 import type { OpenChat } from '../../rounds/open-chat';
 import type { Round } from '../../rounds/transcript';
 import type { InspectorView, RequestView } from '../screens/inspector';
@@ -38,7 +37,7 @@ export interface Subject extends Pick<InspectorView, 'heading' | 'notices' | 'ru
   readonly replying: ReadonlySet<string>;
   unsent(): Promise<Unsent | undefined>;
   /** For a chat in which a choice can be made on a round that was sent, the parts that it can be made on. */
-  changeableParts?(request: Request): Promise<Prompt>;
+  changeableParts?(round: Round): Promise<Prompt>;
   /** What only our own chat has beside the request, which is the unsent one unless a round is given. */
   extras?(round: Round | undefined): Promise<Pick<InspectorView, 'tools' | 'review'>>;
 }

@@ -54,7 +54,7 @@ export class CapturedTab {
   }
 
   refuseShown(): void {
-    this.capturing.capture.waiting.find(({ approval }) => approval === this.shownApproval)?.decline('refused');
+    this.capturing.capture.waiting.find((hold) => hold.isNamedBy(this.shownApproval))?.decline('refused');
   }
 
   dispose(): void {

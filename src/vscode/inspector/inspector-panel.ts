@@ -115,11 +115,16 @@ export class InspectorPanel {
     const { open, shown } = this.drawn ?? {};
     if (!shown?.prompt) return;
     if (this.owner.choose) return this.owner.choose(choice);
-    if (open instanceof RecordedChat && shown.round && choice.kind !== 'dismiss') {
-      open.copiedRound = shown.round.id;
-      this.chosen = {};
-    }
+    if (choice.kind !== 'dismiss') this.turnToCopy();
     await open?.choose(choice, shown.prompt);
+  }
+
+  /** A round that was sent never changes, so a change that is made on one is shown in its edited copy. */
+  private turnToCopy(): void {
+    const { open, shown } = this.drawn ?? {};
+    if (!(open instanceof RecordedChat) || !shown?.round) return;
+    open.copiedRound = shown.round.id;
+    this.chosen = {};
   }
 
   private async receive(message: WebviewMessage): Promise<unknown> {
@@ -137,7 +142,9 @@ export class InspectorPanel {
       case 'choose':
         return this.choose(message.choice);
       case 'action':
-        return message.action === 'undo' ? open?.undo() : act(message.action);
+        if (message.action !== 'undo') return act(message.action);
+        this.turnToCopy();
+        return open?.undo();
       case 'round':
         return open && onRoundVerb(message.verb, open, message.round);
       case 'finding': {

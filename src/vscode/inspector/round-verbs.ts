@@ -63,7 +63,7 @@ export class RoundVerbs {
     if (text === undefined) return;
     await open.annotate(round.id, text.trim());
     // The file that a chat was read from is never written to, and the note must outlast the tab.
-    if (open instanceof RecordedChat && !open.chat.file) await this.sharing.keepCopy(open);
+    if (open instanceof RecordedChat && !open.chat.file) await this.sharing.keepNote(open, round.id, text.trim());
   }
 
   async compare(open: OpenChat, id?: string): Promise<void> {

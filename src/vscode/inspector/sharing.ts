@@ -1,4 +1,5 @@
-import { readFile, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
@@ -12,6 +13,7 @@ import { htmlOf } from '../../views/export/html';
 import { markdownOf } from '../../views/export/markdown';
 import { InputError } from '../../workspace/errors';
 import { decodeText } from '../../workspace/text-file';
+import type { CapturedTab } from '../capture/captured-tab';
 import type { Capturing } from '../capture/capturing';
 import type { Chats } from '../chat/chats';
 import { withoutIcons, withoutLinks } from '../report-errors';
@@ -57,6 +59,7 @@ export class Sharing {
   constructor(
     private readonly chats: Chats,
     private readonly capturing: Capturing,
+    private readonly captured: Pick<CapturedTab, 'chatIn'>,
     private readonly extensionUri: vscode.Uri,
   ) {}
 
@@ -105,13 +108,13 @@ export class Sharing {
     }
   }
 
-  /** Saves a chat that was read from a file in the Captured list, with its secrets masked, or brings that copy up to date. */
-  async keepCopy(recorded: RecordedChat): Promise<void> {
+  /** Keeps a note on a chat that was read from a file, with a copy of that chat in the Captured list. Secrets are masked. */
+  async keepNote(recorded: RecordedChat, round: string, text: string): Promise<void> {
     const earlier = this.copies.get(recorded);
+    if (earlier && existsSync(earlier)) return (await this.captured.chatIn(earlier)).annotate(round, text);
     const copy = await Chat.create(newChatFile(this.capturing.directory), await recorded.entriesToSave());
     this.copies.set(recorded, copy.file);
     this.capturing.tidy();
-    if (earlier) return rm(earlier, { force: true });
     const message = `Your note is kept with a copy of “${recorded.title}” in the Captured list. The file is not changed.`;
     void vscode.window.showInformationMessage(withoutLinks(message));
   }

@@ -10,7 +10,7 @@ const wordsOf = (text: string): string[] =>
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** Whether it says next to nothing beyond the name. A script with no spaces is withFindings by its length. */
+/** Whether it says next to nothing beyond the name. A script with no spaces is judged by its length. */
 function saysLittle(name: string, description: string): boolean {
   if (description.length > (/^\p{ASCII}*$/u.test(description) ? 80 : 8)) return false;
   const named = new Set(wordsOf(name));
