@@ -1,4 +1,4 @@
-/** How much of a request the provider's cache should serve, withFindings against the request before it. */
+/** How much of a request the provider's cache should serve, judged against the request before it. */
 import { familyOf, type CacheRule } from '../models/billing';
 import { framingKey } from './billing/bill';
 import {
@@ -31,7 +31,8 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   if (!earlier) return { tokens: 0, layers: {}, ...stored };
 
   const before = prefixes(earlier.inspection, rule);
-  const possible = before.breakpoints.at(-1)?.tokens ?? 0;
+  // A request that has become shorter cannot lose more than it holds.
+  const possible = Math.min(before.breakpoints.at(-1)?.tokens ?? 0, now.tokensBefore(now.parts.length));
   if (!earlier.sameModel) return { tokens: 0, layers: {}, ...stored, difference: { label: 'model', lost: possible } };
 
   const resets = rule.kind === 'breakpoints' && earlier.inspection.cacheOptions !== inspection.cacheOptions;
@@ -54,9 +55,9 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   const minutes = (hit ?? before.breakpoints.at(-1))?.minutes ?? rule.minutes;
   const forecast = { tokens, layers: spread(tokens, now.parts), expiresAt: earlier.at + minutes * 60_000, ...stored };
   if (!old) return forecast;
+  const lost = Math.max(0, possible - tokens);
 
-  if (isSame(old, changed))
-    return { ...forecast, difference: { label: 'tool choice or thinking', lost: possible - tokens } };
+  if (isSame(old, changed)) return { ...forecast, difference: { label: 'tool choice or thinking', lost } };
   // A part that has gone is the cause, rather than the one that has moved into its place.
   const cause = changed && now.parts.some(({ key }) => key === old.key) ? changed : old;
   const line = edited === undefined ? undefined : sourceLine(cause, edited.length);
@@ -70,7 +71,7 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
       part: cause.key,
       label: cause.source?.path ?? cause.label,
       line,
-      lost: possible - tokens,
+      lost,
       unchanged,
       reordered,
     },

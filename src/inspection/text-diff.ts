@@ -8,7 +8,7 @@ export interface DiffPiece {
 }
 
 /** How many characters are shown on each side of a fold, in text that is the same and in text that is not. */
-const context = 300;
+const context = 150;
 const changedContext = 10_000;
 /** Past this many differences, words are too fine to read and too slow to find. */
 const maxEditLength = 1000;
@@ -22,17 +22,26 @@ export function textDiff(before: string, after: string): DiffPiece[] {
       { value: before, added: false, removed: true },
       { value: after, added: true, removed: false },
     ];
-  return changes.flatMap(({ value, added, removed }) => {
-    if (added || removed) return folded({ kind: added ? 'added' : 'removed', text: value }, changedContext);
-    return folded({ kind: 'same', text: value }, context);
+  return changes.flatMap(({ value, added, removed }, index) => {
+    if (added || removed)
+      return folded({ kind: added ? 'added' : 'removed', text: value }, changedContext, changedContext);
+    // Text that is the same is shown only beside a change.
+    const [isFirst, isLast] = [index === 0, index === changes.length - 1];
+    return folded({ kind: 'same', text: value }, isFirst ? 0 : context, isLast ? 0 : context);
   });
 }
 
-function folded({ kind, text }: DiffPiece, shown: number): DiffPiece[] {
-  if (text.length < 3 * shown) return [{ kind, text }];
-  return [
-    { kind, text: text.slice(0, shown).toWellFormed() },
-    { kind: 'folded', text: `${figure(text.length - 2 * shown)} ${kind === 'same' ? 'unchanged' : 'more'} characters` },
-    { kind, text: text.slice(-shown).toWellFormed() },
+/** Keeps about so many characters at each end, in whole lines where it can. */
+function folded({ kind, text }: DiffPiece, atStart: number, atEnd: number): DiffPiece[] {
+  if (text.length < atStart + atEnd + 2 * context) return [{ kind, text }];
+  const [head, tail] = [text.slice(0, atStart), text.slice(text.length - atEnd)];
+  const start = head.slice(0, head.lastIndexOf('\n') + 1) || head;
+  const end = tail.slice(tail.indexOf('\n') + 1) || tail;
+  const hidden = figure(text.length - start.length - end.length);
+  const pieces: DiffPiece[] = [
+    { kind, text: start.toWellFormed() },
+    { kind: 'folded', text: `${hidden} ${kind === 'same' ? 'unchanged' : 'more'} characters` },
+    { kind, text: end.toWellFormed() },
   ];
+  return pieces.filter((piece) => piece.text);
 }

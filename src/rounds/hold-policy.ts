@@ -39,7 +39,7 @@ export type Concern =
   | { readonly kind: 'roundLimit'; readonly rounds: number }
   /** It holds text of a request that the user refused. */
   | { readonly kind: 'refusedText' }
-  /** Its program has changed or dropped some texts that the user edited or left out. */
+  /** Its program has changed or replaced some texts that the user edited or left out. */
   | { readonly kind: 'changedUnderChoice'; readonly texts: number };
 
 export interface HoldCase {

@@ -14,6 +14,7 @@ import { OpenChat } from '../rounds/open-chat';
 import { checksFor } from '../rounds/round-inspections';
 import { isForeign, isFromFile, type Round, type Transcript } from '../rounds/transcript';
 import { knownSecrets, withoutSecretsIn } from '../rounds/withhold';
+import type { LayerId } from '../shared/layers';
 import type { Chosen, SourceAnalyst, SourceEnvironment } from './analyst';
 
 /** A request as the user's choices have made it. */
@@ -23,6 +24,9 @@ export interface ChosenRequest extends Inspected, Omit<Chosen, 'secrets'> {
   /** Whether it differs from the request as it came. */
   readonly changed: boolean;
 }
+
+/** Their parts are labelled with the name of a tool or a file, and not with their text. */
+const namedLayers: readonly LayerId[] = ['tools', 'instructions'];
 
 /**
  * A chat whose requests are known only as they were written out: captured, stored, or read from a file. What was sent
@@ -47,6 +51,9 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
       const isOwn = allRounds.length > 0 && !isForeign(chat.transcript);
       return { ...(await checks()), instructions: isOwn ? undefined : await instructionFiles(environment.sources()) };
     });
+    // A saved copy of a request file has the choices that were made on it, which must not act unseen.
+    const last = chat.transcript.allRounds.at(-1);
+    if (last && isFromFile(last) && this.choices.some(({ kind }) => kind !== 'dismiss')) this.copiedRound = last.id;
   }
 
   get title(): string {
@@ -125,7 +132,7 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     const known = [...(await knownSecrets(this.environment)), ...credentials];
     // The label of a text that was not sent quotes its start.
     const labels = request.labels.map((label) =>
-      isSwitchedOff(label) && label.layer !== 'tools' ? { ...label, label: 'Left out' } : label,
+      isSwitchedOff(label) && !namedLayers.includes(label.layer) ? { ...label, label: 'Left out' } : label,
     );
     const copy = await this.environment.analyst.maskedCopy({ ...request, labels }, known);
     if (!copy) return { request: { ...request, labels } };

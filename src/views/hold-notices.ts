@@ -10,7 +10,7 @@ function messageOf(concern: Concern): string | undefined {
     case 'refusedText':
       return 'This holds text of a request that you refused.';
     case 'changedUnderChoice':
-      return `The program has changed or dropped ${concern.texts === 1 ? 'a text' : `${concern.texts} texts`} that you edited or left out. Check that your choice still does what you meant.`;
+      return `The program has changed or replaced ${concern.texts === 1 ? 'a text' : `${concern.texts} texts`} that you edited or left out. Check that your choice still does what you meant.`;
     // These have notices of their own, or need none.
     case 'obstacle':
     case 'overBudget':

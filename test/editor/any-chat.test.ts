@@ -28,6 +28,8 @@ function requestsOf(name) {
   ];
 }
 
+let sendCaptured;
+
 const sources = [
   {
     name: 'own',
@@ -65,8 +67,8 @@ const sources = [
       const inspector = await editor.webview('text=Its requests will appear here');
       const url = `${await editor.clipboard()}/chat/completions`;
       const headers = { 'user-agent': 'pi/1', 'session-id': 's' };
-      for (const body of requestsOf('captured'))
-        await (await fetch(url, { method: 'POST', headers, body: JSON.stringify(body) })).text();
+      sendCaptured = async (body) => (await fetch(url, { method: 'POST', headers, body: JSON.stringify(body) })).text();
+      for (const body of requestsOf('captured')) await sendCaptured(body);
       return inspector;
     },
   },
@@ -156,6 +158,20 @@ describe.each(sources)('the $name chat', ({ name, word, forks, open, toChangeabl
     await round(2).click();
     await expect.poll(() => totalOf(inspector)).toBe(sent);
     expect(readFileSync(path.join(editor.project, 'requests.jsonl'), 'utf8')).toBe(requestFile);
+  });
+
+  test.runIf(name === 'captured')('a tool that stayed off in a later round is switched on again from it', async () => {
+    await tab(/^Tools/);
+    const tool = inspector.getByRole('checkbox', { name: 'Send search' });
+    await tool.click();
+    await inspector.getByRole('button', { name: /^Edited copy/ }).waitFor();
+    await sendCaptured(requestsOf(name)[1]);
+    await inspector.getByRole('button', { name: /^Round 3.*answered/ }).click();
+    await button(inspector, 'Undo').waitFor();
+    await tool.click();
+    await inspector.getByRole('button', { name: /^Edited copy.*of round 3/ }).waitFor();
+    await sendCaptured(requestsOf(name)[1]);
+    expect(server.received.slice(-2).map(({ body }) => body.includes('"search"'))).toEqual([false, true]);
   });
 
   test('Compare takes its rounds', async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { environmentOf } from '../../src/cli/workspace';
+import { partsOf } from '../../src/inspection/inspection';
 import { logText } from '../../src/rounds/log/log-file';
 import { analyst } from '../../src/sources/analyst';
 import { chatInText } from '../../src/sources/files/read-chat';
@@ -136,4 +137,50 @@ test('a choice that is made while a request is being read acts on that request',
   whileReading = () => chooseOn(all.capture.chats[0], 0, 'Private', off);
   await all.post(chatBody('Private', 'Fine.', 'More'));
   expect(all.upstream.received[1].body).not.toContain('Private');
+});
+
+test('a program that only forgets a left-out text is not held, and one that sums it up is', async () => {
+  const said = ['Deploy now?', 'Are you sure?', 'My reason is private', 'Really?', 'Go ahead', 'Fine.', 'And then?'];
+  const { chat, next, held, upstream } = await watched(chatBody(...said.slice(0, 5)));
+  await chooseOn(chat, 0, 'Deploy', off);
+  await chooseOn(chat, 0, 'My reason', off);
+  await next(chatBody(...said.slice(2)));
+  expect(upstream.received).toHaveLength(2);
+  const answer = next(chatBody('Summary: it was about an unnamed motive', ...said.slice(3), 'Fine.', 'More'));
+  const { waiting, refuse } = await held();
+  expect(waiting.concerns).toEqual([{ kind: 'changedUnderChoice', texts: 1 }]);
+  refuse();
+  await answer;
+});
+
+test('a saved copy of a file’s chat opens on its edited copy, also after a blank line', async () => {
+  const recorded = await fileChat(withTools(chatBody('Hi')));
+  await chooseOn(recorded, 0, 'delete_all', off);
+  const chat = await chatInText('copy.jsonl', `\r\n${logText(await recorded.entriesToSave())}`, recorded.environment);
+  expect(new RecordedChat(chat, recorded.environment).copiedRound).toBe(chat.transcript.allRounds[0].id);
+});
+
+test('a request that has become short loses no more of the cache than it holds', async () => {
+  const recorded = await fileChat(chatBody('Follow this rule. '.repeat(1000)), chatBody('Hi'));
+  const { inspection } = await recorded.inspections.ofRound(recorded.chat.transcript.allRounds[1]);
+  expect(inspection.forecast.difference.lost).toBe(inspection.tokens);
+});
+
+test('a trimmed instruction file keeps its closing tag, and one that is left out keeps its name', async () => {
+  const rules = Array.from({ length: 600 }, (_, index) => `Rule ${index + 1} is to be followed at all times.`);
+  const content = `<project_instructions path="/w/AGENTS.md">\n${rules.join('\n')}\n</project_instructions>`;
+  const body = (...texts) => ({
+    model: 'gpt-4o',
+    messages: [{ role: 'system', content }, ...chatBody(...texts).messages],
+  });
+  const { chat, next } = await watched(body('Hi'));
+  const inspectionOf = async (index) =>
+    (await chat.inspections.ofRound(chat.chat.transcript.allRounds[index])).inspection;
+  const fixes = (await inspectionOf(0)).findings.flatMap(({ fixes }) => fixes);
+  expect(fixes.find(({ choice }) => choice?.kind === 'edit').choice.text).toMatch(
+    /cut here\.]\n<\/project_instructions>$/,
+  );
+  await chooseOn(chat, 0, 'AGENTS.md', off);
+  await next(body('Hi', 'Fine.', 'More'));
+  expect(partsOf(await inspectionOf(1)).find(({ leftOut }) => leftOut).label).toBe('AGENTS.md');
 });

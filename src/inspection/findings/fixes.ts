@@ -32,9 +32,10 @@ export function trim(part: InspectedPart): Fix {
   const staying = atEnd ? lines.slice(1).slice(-keptLines) : lines.slice(0, -1).slice(0, keptLines);
   const left = (staying.length ? staying : lines).join('\n');
   const mark = `[${figure(text.length - left.length)} characters are cut here.]`;
-  const [fence = ''] = /\n`{3,}$/.exec(text.slice(-100)) ?? [];
+  // The code fence or the tag that closes the text stays, so that what follows is not taken to be inside it.
+  const [closing = ''] = /\n(`{3,}|<\/[\w-]+>)$/.exec(text.slice(-100)) ?? [];
   const amount = staying.length > 1 ? `${staying.length} lines` : `${figure(left.length)} characters`;
   return atEnd
     ? rewrite(part, `Keep the last ${amount}`, `${mark}\n${left}`)
-    : rewrite(part, `Keep the first ${amount}`, `${left}\n${mark}${fence}`);
+    : rewrite(part, `Keep the first ${amount}`, `${left}\n${mark}${closing}`);
 }

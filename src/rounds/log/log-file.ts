@@ -68,10 +68,11 @@ export const logText = (entries: readonly Entry[]): string =>
 
 /** Whether a text opens as a log does. */
 export const isLog = (text: string): boolean =>
-  headerSchema.safeParse(parsedOrNothing(text.slice(0, 200).split('\n', 1)[0] ?? '')).success;
+  headerSchema.safeParse(parsedOrNothing(text.slice(0, 200).trimStart().split('\n', 1)[0] ?? '')).success;
 
 export async function readLog(text: string): Promise<Log> {
   const lines = entryLines(text);
+  const firstLineNumber = text.split('\n').length - lines.length + 1;
   const entries: Entry[] = [];
   const damagedLines: number[] = [];
   let closing = '';
@@ -81,7 +82,7 @@ export async function readLog(text: string): Promise<Log> {
     const isLast = index === lines.length - 1;
     if (isLast) closing = line && `${entry ? '' : tornMark}\n`;
     if (entry) entries.push(entry);
-    else if (line.trim() && !isLast && !line.trimEnd().endsWith(tornMark)) damagedLines.push(index + 2);
+    else if (line.trim() && !isLast && !line.trimEnd().endsWith(tornMark)) damagedLines.push(firstLineNumber + index);
   });
   return { entries, damagedLines, closing };
 }
@@ -97,7 +98,7 @@ export async function readTitle(file: string): Promise<string> {
 const entryIn = (line: string) => entrySchema.safeParse(upgraded(parsedOrNothing(line))).data;
 
 function entryLines(text: string): string[] {
-  const [first = '', ...lines] = text.split('\n');
+  const [first = '', ...lines] = text.trimStart().split('\n');
   const header = headerSchema.safeParse(parsedOrNothing(first)).data;
   if (!header || !lines.length) throw new InputError('it is not a chat log');
   if (header.version > logVersion) throw new InputError('a newer Context Inspector wrote it; update the extension');

@@ -93,14 +93,17 @@ export class CapturedChat extends RecordedChat {
     return this.chosen(original, shared && [...shared, ...this.choices], model, windowOf(model));
   }
 
-  /** How many texts that the user edited or left out the program has changed or dropped since its last request. */
+  /** How many texts that the user edited or left out the program has changed or replaced since its last request. */
   changedUnderChoice({ marks, conversation, prompt }: LabelledRequest & ChosenRequest): number {
     const stillOff = new Set(prompt.filter(isSwitchedOff).map(({ key }) => key));
     return [...this.changedTexts().keys()].filter((key) => {
       const expected = this.expectedMarks.get(key);
       if (expected === undefined || this.chosenMarks.get(expected) !== key || stillOff.has(key)) return false;
+      if (marks.has(key)) return marks.get(key) !== expected;
       // Where the server holds the earlier turns, they are not expected again.
-      return marks.has(key) ? marks.get(key) !== expected : conversation.afterReply === undefined;
+      return (
+        conversation.afterReply === undefined && mayBeReplaced(key, [...this.expectedMarks.keys()], [...marks.keys()])
+      );
     }).length;
   }
 
@@ -176,4 +179,15 @@ export class CapturedChat extends RecordedChat {
     });
     return [...this.choices.filter(({ kind }) => kind === 'redact'), ...onTexts];
   }
+}
+
+/**
+ * Whether a new text may stand for one that has gone, as a summary would. A program that only forgets its oldest
+ * messages has nothing new before those that it keeps.
+ */
+function mayBeReplaced(gone: string, keysBefore: readonly string[], keysNow: readonly string[]): boolean {
+  const [had, has] = [new Set(keysBefore), new Set(keysNow)];
+  const keptAfterIt = keysBefore.slice(keysBefore.indexOf(gone)).findLast((key) => has.has(key));
+  const candidates = keptAfterIt === undefined ? keysNow : keysNow.slice(0, keysNow.indexOf(keptAfterIt));
+  return candidates.some((key) => !had.has(key));
 }

@@ -95,7 +95,7 @@ async function editedCopy(open: RecordedChat, actsOnLaterRequests: boolean): Pro
   const copy = await open.editedCopy(round);
   const original = roundTitle(round).toLowerCase();
   const message = actsOnLaterRequests
-    ? `This is ${original} with your changes. It is not sent again, but the changes apply to this program’s next requests.`
+    ? `This is ${original} with your changes. It is not sent again. The changes apply to this chat’s next requests, and a change to a text also applies to the same text in any other captured chat.`
     : `This is ${original} with your changes. The original stays as it is. To use the result, copy it from Request body.`;
   return {
     title: 'Edited copy',

@@ -69,7 +69,7 @@ const shellWord = (word: string) =>
 
 export async function pickCaptureHold(): Promise<void> {
   const details = {
-    never: 'Requests go at once, and are inspected afterwards',
+    never: 'Requests go at once, unless one would undo a change or a refusal of yours',
     finding: 'A request waits for a new warning or error',
     every: 'Each request waits for you',
   };

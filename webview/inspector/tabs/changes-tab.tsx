@@ -50,7 +50,7 @@ function explanationOf({ kind, to, layer }: Change, since: string): string {
     case 'removed':
       return `This is its text in ${since}.`;
     case 'edited':
-      return `Since ${since}, the struck text went and the underlined text came.${to === undefined ? '' : ' It has moved too.'}`;
+      return `Struck text was removed since ${since}, and underlined text was added.${to === undefined ? '' : ' It has moved too.'}`;
     case 'moved':
       return `It has the same text as in ${since}, in another place.`;
     case 'recounted':
