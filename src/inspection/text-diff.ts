@@ -26,7 +26,8 @@ export function textDiff(before: string, after: string): DiffPiece[] {
     if (added || removed)
       return folded({ kind: added ? 'added' : 'removed', text: value }, changedContext, changedContext);
     // Text that is the same is shown only beside a change.
-    const [isFirst, isLast] = [index === 0, index === changes.length - 1];
+    const isFirst = index === 0;
+    const isLast = index === changes.length - 1;
     return folded({ kind: 'same', text: value }, isFirst ? 0 : context, isLast ? 0 : context);
   });
 }
@@ -34,7 +35,8 @@ export function textDiff(before: string, after: string): DiffPiece[] {
 /** Keeps about so many characters at each end, in whole lines where it can. */
 function folded({ kind, text }: DiffPiece, atStart: number, atEnd: number): DiffPiece[] {
   if (text.length < atStart + atEnd + 2 * context) return [{ kind, text }];
-  const [head, tail] = [text.slice(0, atStart), text.slice(text.length - atEnd)];
+  const head = text.slice(0, atStart);
+  const tail = text.slice(text.length - atEnd);
   const start = head.slice(0, head.lastIndexOf('\n') + 1) || head;
   const end = tail.slice(tail.indexOf('\n') + 1) || tail;
   const hidden = figure(text.length - start.length - end.length);

@@ -186,7 +186,8 @@ export class CapturedChat extends RecordedChat {
  * messages has nothing new before those that it keeps.
  */
 function mayBeReplaced(gone: string, keysBefore: readonly string[], keysNow: readonly string[]): boolean {
-  const [had, has] = [new Set(keysBefore), new Set(keysNow)];
+  const had = new Set(keysBefore);
+  const has = new Set(keysNow);
   const keptAfterIt = keysBefore.slice(keysBefore.indexOf(gone)).findLast((key) => has.has(key));
   const candidates = keptAfterIt === undefined ? keysNow : keysNow.slice(0, keysNow.indexOf(keptAfterIt));
   return candidates.some((key) => !had.has(key));
