@@ -1,7 +1,7 @@
 /** The same verbs on a chat from each source. In each, round 2 edits the first question and drops the tool `calculate`. */
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { chatBody } from '../support/capture';
 import { ask, button, openEditor, totalOf } from '../support/editor';
 import { exported } from '../support/exported';
@@ -77,7 +77,14 @@ const sources = [
     word: 'Request',
     async open(editor) {
       await editor.command('View: Show Explorer');
-      await editor.page.getByRole('treeitem', { name: 'requests.jsonl' }).click({ button: 'right' });
+      // A menu that opens before the editor has read its extensions lacks their entries.
+      const entry = editor.page.getByRole('menuitem', { name: 'Inspect Request File' });
+      const openMenu = async () => {
+        await editor.page.keyboard.press('Escape');
+        await editor.page.getByRole('treeitem', { name: 'requests.jsonl' }).click({ button: 'right' });
+        await entry.waitFor({ timeout: 3000 });
+      };
+      await vi.waitFor(openMenu, { timeout: 30_000 });
       await editor.menu('Inspect Request File');
       return editor.inspector();
     },

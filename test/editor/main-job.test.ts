@@ -44,7 +44,8 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
     chat = await editor.chat();
     await chat.getByLabel('Message', { exact: true }).pressSequentially('@lib/option');
     await chat.getByRole('option', { name: 'option.js' }).click();
-    await inspector.getByRole('checkbox', { name: 'Send lib/option.js', exact: true }).waitFor();
+    const documents = inspector.getByRole('region', { name: 'Documents' });
+    await documents.getByRole('checkbox', { name: 'Send lib/option.js', exact: true }).waitFor();
     // The name stays in the message, where it would retrieve passages while the totals are compared.
     await chat.getByLabel('Message', { exact: true }).fill('');
     await inspector.locator('.row', { hasText: 'retrieval' }).waitFor({ state: 'detached' });
