@@ -89,7 +89,7 @@ test('of six exchanges on rhymes, dropping loses Lily, retrieval brings her back
     ['Lily and Rosie love the cat rhyme.', ['Rosie']],
   ]) {
     server.script.push({ text });
-    await session.compactor.summarise('', false);
+    await session.compactor.summarise('', []);
     expect((await reviewView(session)).summary.invented.map((fact) => fact.text)).toEqual(invented);
     expect(await lostBy('summarise')).not.toContain('Lily');
   }

@@ -69,7 +69,7 @@ test.each(formatIds)(
           session.compactor.change({ budget });
           if (way === 'summarise') {
             server.script.splice(0, Infinity, { text: 'Tables.' });
-            await session.compactor.summarise('', false);
+            await session.compactor.summarise('', []);
           }
           const plan = await session.compactor.plan(way, live, session.compactor.review);
           const proposal = await session.compactor.proposal(way);
