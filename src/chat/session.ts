@@ -72,7 +72,7 @@ export class Session extends OpenChat<Environment> {
     if (answer && this.runner.phase.kind === 'idle') await this.change({ type: 'return', id: newId(), to: answer.id });
   }
 
-  protected changed(): void {
+  analyseAgain(): void {
     this.next.changed();
   }
 

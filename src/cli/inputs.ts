@@ -7,11 +7,11 @@ import type { Checks } from '../inspection/findings/rule';
 import type { Inspected } from '../inspection/inspection';
 import { modelAt } from '../request/seal';
 import type { Round } from '../rounds/transcript';
-import { chatInText } from '../sources/files/read-chat';
+import { chatInText, textIn } from '../sources/files/read-chat';
 import { RecordedChat } from '../sources/recorded-chat';
 import { configuredReserve } from '../workspace/config';
 import { InputError, reasonOf } from '../workspace/errors';
-import { decodeText, readBytes } from '../workspace/text-file';
+import { readBytes } from '../workspace/text-file';
 import { assembledChat } from './assemble';
 import type { InputOptions } from './options';
 import { printable } from './table';
@@ -70,5 +70,5 @@ function fail(message: string): void {
 }
 
 async function textOfFile(file: string): Promise<string> {
-  return decodeText(await (file === '-' ? standardInput(largestBodyBytes) : readBytes(file, largestBodyBytes)));
+  return textIn(await (file === '-' ? standardInput(largestBodyBytes) : readBytes(file, largestBodyBytes)));
 }

@@ -24,8 +24,8 @@ export abstract class OpenChat<Environment extends ChatEnvironment = ChatEnviron
     this.inspections = new RoundInspections(chat, environment.analyst, checks);
   }
 
-  /** Works a new entry into the request that is not sent yet. It is called before the entry is written. */
-  protected abstract changed(): Promise<void> | void;
+  /** Brings the request that is not sent yet up to date, after a new entry or a change to the workspace's checks. */
+  abstract analyseAgain(): Promise<void> | void;
 
   /** `prompt` has the parts that the user had in view, which are what the switch of a whole layer means. */
   choose(choice: Choice, prompt?: Prompt): Promise<void> {
@@ -54,7 +54,7 @@ export abstract class OpenChat<Environment extends ChatEnvironment = ChatEnviron
   /** The entry counts at once, and is written unless it is an edit that holds a secret or must follow one that does. */
   protected async change(entry: Entry): Promise<void> {
     this.chat.addPending(entry);
-    await Promise.all([this.changed(), this.writeIfSafe(entry)]);
+    await Promise.all([this.analyseAgain(), this.writeIfSafe(entry)]);
   }
 
   protected secretsIn(data: unknown): Promise<string[]> {

@@ -6,6 +6,13 @@ import { readBody } from '../request/read';
 import { markOf, type Request } from '../request/request';
 import { agentSections, clientOf, type Client } from './agents/agents';
 
+/** What a turn of the model is known by when it comes again. */
+export interface ModelTurnSignature {
+  readonly signature: string;
+  /** The mark of what stands before it. */
+  readonly follows?: string;
+}
+
 export interface Conversation {
   readonly client: Client;
   /** Absent for a client that names no session. */
@@ -16,8 +23,7 @@ export interface Conversation {
   readonly systemText: string;
   /** A mark for each thing said, called or returned. A later round starts with those of an earlier one. */
   readonly marks: readonly string[];
-  /** The model's newest turn in it, and the mark of what stands before that. */
-  readonly lastModelTurn?: { readonly gist: string; readonly follows?: string };
+  readonly lastModelTurn?: ModelTurnSignature;
   readonly answersCalls: boolean;
   readonly question: string;
   readonly model: string;
@@ -26,7 +32,9 @@ export interface Conversation {
 }
 
 /** What a model said and called, in a form that stays the same when a client writes it out again. */
-export function gistOf(outputs: readonly { kind: string; text?: string; callId?: string; name?: string }[]): string {
+export function signatureOf(
+  outputs: readonly { kind: string; text?: string; callId?: string; name?: string }[],
+): string {
   const texts = outputs.flatMap(({ kind, text = '' }) => (kind === 'text' ? text.replace(/\s+/g, '') : []));
   const calls = outputs.flatMap(({ kind, callId, name }) => (kind === 'call' ? ` ${callId} ${name}` : []));
   return texts.join('') + calls.join('');
@@ -59,7 +67,7 @@ export function conversationOf(request: Request): Conversation {
     systemText: systemTexts.join('\n'),
     marks,
     lastModelTurn: end
-      ? { gist: gistOf(said.slice(start, end).map(({ item }) => item)), follows: marks[start - 1] }
+      ? { signature: signatureOf(said.slice(start, end).map(({ item }) => item)), follows: marks[start - 1] }
       : undefined,
     answersCalls: said.at(-1)?.item.kind === 'result',
     question:

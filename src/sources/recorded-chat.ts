@@ -92,6 +92,11 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     return this.copy.request;
   }
 
+  analyseAgain(): Promise<void> | void {
+    this.copy = undefined;
+    return this.onChange();
+  }
+
   protected noteChosen(part: Part): void {
     this.chosenOn.set(part.key, part);
   }
@@ -99,10 +104,6 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
   /** The request that a round's edited copy is made from. */
   protected originalOf(round: Round): Request {
     return this.chat.requestOf(round.request);
-  }
-
-  protected changed(): Promise<void> | void {
-    return this.onChange();
   }
 
   /** With no choices given, the request is analysed as it came, and none of its parts can be changed. */

@@ -1,6 +1,7 @@
 /** The one place that decides which chat a request belongs to. When in doubt, it starts a new one. */
+import type { Reply } from '../formats/reply';
 import { likeness } from '../request/keys';
-import type { Conversation } from './conversation';
+import { signatureOf, type Conversation, type ModelTurnSignature } from './conversation';
 
 /** Where a chat stands. */
 export interface ChatEnd {
@@ -8,15 +9,27 @@ export interface ChatEnd {
   readonly conversation: Conversation;
   /** `unanswered` is a request that failed, was refused, or was given up by its client. */
   readonly state: 'waiting' | 'answered' | 'unanswered';
-  /** The gist of the reply to that request. */
-  readonly replyGist?: string;
+  /** Its last whole reply, and then one that broke off since. A client may go on from either. */
+  readonly lastReplies: readonly ModelTurnSignature[];
   /** The providers' ids of all its replies. */
   readonly replyIds: ReadonlySet<string>;
 }
 
+/** Where a chat stands once its latest request has ended. With no reply, that request was not sent. */
+export function endAfter(end: ChatEnd, reply: Reply | undefined): ChatEnd {
+  if (!reply) return { ...end, state: 'unanswered' };
+  const latest = { signature: signatureOf(reply.outputs), follows: end.conversation.marks.at(-1) };
+  const brokeOff = reply.stop === 'failed' || reply.stop === 'stopped';
+  return {
+    ...end,
+    state: reply.stop === 'failed' ? 'unanswered' : 'answered',
+    lastReplies: brokeOff ? [...end.lastReplies.slice(0, 1), latest] : [latest],
+  };
+}
+
 /** From the weakest to the strongest. */
-const grounds = ['extendsMessages', 'carriesReply', 'followsAndCarriesReply', 'proof'] as const;
-type Ground = (typeof grounds)[number];
+const strengths = ['extendsMessages', 'carriesReply', 'followsAndCarriesReply', 'proof'] as const;
+type Evidence = (typeof strengths)[number];
 
 /** A reply shorter than this, such as "Done.", may be any chat's. */
 const shortestTellingReply = 40;
@@ -25,30 +38,40 @@ const shortestTellingReply = 40;
 export function whichChat<Chat extends { readonly end: ChatEnd }>(
   chats: readonly Chat[],
   next: Conversation,
-): { chat: Chat; ground: Ground } | undefined {
+): { chat: Chat; evidence: Evidence } | undefined {
   const candidates = chats.flatMap((chat) => {
-    const ground = groundFor(chat.end, next);
-    return ground ? { chat, ground, likeness: systemLikeness(chat.end.conversation, next) } : [];
+    const evidence = evidenceFor(chat.end, next);
+    if (!evidence) return [];
+    const { systemText } = chat.end.conversation;
+    return {
+      chat,
+      evidence,
+      strength: strengths.indexOf(evidence),
+      steadyLikeness: steadyLikeness(systemText, next.systemText),
+      likeness: likeness(systemText, next.systemText),
+    };
   });
   return candidates
-    .sort((a, b) => grounds.indexOf(a.ground) - grounds.indexOf(b.ground) || a.likeness - b.likeness)
+    .sort((a, b) => a.strength - b.strength || a.steadyLikeness - b.steadyLikeness || a.likeness - b.likeness)
     .at(-1);
 }
 
-function groundFor(
-  { conversation: last, state, replyGist, replyIds }: ChatEnd,
+function evidenceFor(
+  { conversation: last, state, lastReplies, replyIds }: ChatEnd,
   next: Conversation,
-): Ground | undefined {
+): Evidence | undefined {
   if (last.client.name !== next.client.name || last.aside !== next.aside) return undefined;
   if (next.afterReply !== undefined && replyIds.has(next.afterReply)) return 'proof';
   if (last.session ?? next.session) return last.session === next.session ? 'proof' : undefined;
   if (next.afterReply !== undefined) return undefined;
 
-  const hasSameSystem = () => systemLikeness(last, next) >= nearlySame;
-  const { gist, follows } = next.lastModelTurn ?? {};
-  if (gist && gist === replyGist) {
-    if (follows !== undefined && follows === last.marks.at(-1)) return 'followsAndCarriesReply';
-    if (gist.length >= shortestTellingReply || (follows === undefined && hasSameSystem())) return 'carriesReply';
+  const hasSameSystem = () => steadyLikeness(last.systemText, next.systemText) >= nearlySame;
+  const { signature, follows } = next.lastModelTurn ?? {};
+  const carried = lastReplies.find((reply) => reply.signature === signature);
+  // A chat that waits has gone on from its last reply already.
+  if (signature && carried && state !== 'waiting') {
+    if (follows !== undefined && follows === carried.follows) return 'followsAndCarriesReply';
+    if (signature.length >= shortestTellingReply || (follows === undefined && hasSameSystem())) return 'carriesReply';
   }
   // The same messages again are a retry only if they got no answer.
   const goesOn = next.marks.length > last.marks.length || state === 'unanswered';
@@ -62,12 +85,10 @@ const nearlySame = 0.9;
 const withoutChangingWords = (text: string) =>
   text.replace(/[A-Za-z\d][\w-]*/g, (word) => (/\d|^(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day$/.test(word) ? '' : word));
 
-/** From 0 to 1, which only the very same text gets. */
-function systemLikeness({ systemText: a }: Conversation, { systemText: b }: Conversation): number {
+/** How alike two system texts are, from 0 to 1, apart from the words that change by themselves. */
+function steadyLikeness(a: string, b: string): number {
   if (a === b) return 1;
   const first = withoutChangingWords(a);
   const second = withoutChangingWords(b);
-  // Of two texts that differ in such words alone, the one with fewer differences is the closer.
-  if (first === second) return 0.99 + likeness(a, b) / 1000;
-  return Math.min(0.98, likeness(first, second));
+  return first === second ? 1 : likeness(first, second);
 }

@@ -218,3 +218,13 @@ test('an edit of a held message comes back in the draft, and does not outlive it
   void chat.ask('quite new');
   expect(JSON.parse((await chat.held(0)).request.body).messages.at(-1).content).toBe('quite new');
 });
+
+test('the chat marks a message that the model reads in an edited version', async () => {
+  const chat = await chatWith({ hold: 'never', script: [answer] });
+  await chat.ask('first');
+  await chat.settled();
+  const isMarked = () => chatView(chat.session).turns[0].edited;
+  expect(isMarked()).toBe(false);
+  await chat.settled(() => chat.session.choose({ kind: 'edit', target: chat.part('first').key, text: 'other' }));
+  expect(isMarked()).toBe(true);
+});

@@ -208,6 +208,7 @@ describe.each([
     const counted = countWithProvider(chat.session);
     const { view, shown } = await inspectorView(ownSubject(chat.session));
     expect([chat.server.received, chat.log(), view.decision.side.send]).toEqual([[], '', 'Upload and count']);
+    expect(view.request.live, 'its parts can be switched off before they are uploaded').toBe(true);
     await chat.session.runner.send(view.decision.approval);
     await counted;
     expect(chat.server.received).toMatchObject([{ url, body: shown.request.body }]);

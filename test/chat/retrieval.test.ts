@@ -194,3 +194,24 @@ test('a note and a passage keep their keys, and so their switches, through Stop 
   const keys = (await chat.settled()).prompt.map(({ key }) => key);
   expect(keys).toEqual([...new Set(keys)]);
 });
+
+test('a passage that is taken in for the draft never enters an earlier question that it also missed', async () => {
+  const chat = await chatWith({ files, hold: 'never', script: [done] });
+  await chat.ask(question);
+  await typed(chat, `Once more: ${question}`);
+  await chat.session.choose({ kind: 'switch', target: chat.part('staff.md').key, on: true });
+  expect(lastMessage((await chat.settled()).request)).toContain('Holidays');
+  expect((await typed(chat, 'hi')).request.body).not.toContain('Holidays');
+});
+
+test('a dropped question that Regenerate opens again has its passage back', async () => {
+  const chat = await chatWith({ files, hold: 'never', script: [done, done] });
+  await chat.ask(question);
+  const { prompt, transcript } = await chat.settled();
+  const last = transcript.turns.at(-1).id;
+  const removed = prompt.filter(({ from, leftOut }) => from && !leftOut).map(({ key }) => key);
+  const dropped = { way: 'drop', anchor: last, after: last, removed, cleared: [], kept: [] };
+  await chat.session.choose({ kind: 'compact', id: 'c', ...dropped });
+  await chat.session.runner.regenerate();
+  expect(lastMessage(chat.server.received[1])).toBe(lastMessage(chat.server.received[0]));
+});

@@ -127,6 +127,14 @@ test.each(['version-1.jsonl', 'release-0.1.jsonl', 'release-0.1-captured.jsonl']
   },
 );
 
+test('a chat file whose last line was torn inside a character is read, less that line', () => {
+  const whole = readFileSync('test/history/release-0.1-captured.jsonl');
+  const torn = Buffer.concat([whole, Buffer.from('{"type":"title","title":"é').subarray(0, -1)]);
+  const root = folderWith({ 'whole.jsonl': whole, 'torn.jsonl': torn });
+  const reportOf = (file) => cli(root, ['inspect', '--request', file, '--json']);
+  expect(reportOf('torn.jsonl')).toMatchObject({ stdout: reportOf('whole.jsonl').stdout, status: 0 });
+});
+
 test('a damaged round of a chat file is named, the others are reported, and the status is 2', () => {
   const text = readFileSync('test/history/release-0.1-captured.jsonl', 'utf8');
   const root = folderWith({ 'chat.jsonl': text.replace(/(?<="digest":")\w{4}/, '0000') });

@@ -7,7 +7,7 @@ import { digestOf } from '../../src/request/request';
 import { Chat } from '../../src/rounds/chat';
 import { listChats } from '../../src/rounds/log/chat-list';
 import { RequestStore } from '../../src/rounds/log/request-store';
-import { upgradedPart } from '../../src/rounds/log/version-1';
+import { upgraded, upgradedPart } from '../../src/rounds/log/version-1';
 import { roundsOf } from '../../src/rounds/transcript';
 import { folderWith } from '../support/files';
 
@@ -146,6 +146,13 @@ test.each([
 ])('the state %j of version 1 is read as data', (stored, state) => {
   const part = { layer: 'documents', label: 'a', author: 'you' };
   expect(partInfoSchema.parse(upgradedPart({ id: 'k', ...part, ...stored }))).toEqual({ key: 'k', ...part, ...state });
+});
+
+test.each([
+  ['a.example refused the key (HTTP 401). Enter a valid one with Set Up Model.', true],
+  ['a.example did not answer in time.', undefined],
+])('a reply of version 1 that says “%s” offers Set Up Model as it did', (error, needsSetUp) => {
+  expect(upgraded({ type: 'reply', reply: { error } }).reply.needsSetUp).toBe(needsSetUp);
 });
 
 test('a chat of version 1 goes on in its own file, and opens whole afterwards', async () => {

@@ -160,3 +160,31 @@ test('an MCP server’s credential in a body is sent, and not logged', async () 
     ),
   ).toEqual([true, false]);
 });
+
+const readsOf = (...ids) => ({
+  model: 'gpt-4o',
+  messages: [
+    { role: 'user', content: 'Go' },
+    ...ids.flatMap((id) => [
+      { role: 'assistant', tool_calls: [{ id, type: 'function', function: { name: 'read', arguments: '{}' } }] },
+      { role: 'tool', tool_call_id: id, content: 'Private' },
+    ]),
+  ],
+});
+
+test.each([
+  ['a result that was left out stays out when it is read again after a compaction', ['a'], [0, 0, 0, 0]],
+  ['leaving out a second copy does not take the only copy from a later request', ['a', 'b'], [1, 0, 1, 1]],
+])('%s', async (_, ids, copiesSent) => {
+  const all = await captureWith({ hold: 'every' });
+  const session = { headers: { 'user-agent': 'opencode/1', 'x-opencode-session-id': 's' } };
+  const first = all.post(readsOf(...ids), session);
+  const { waiting, choose, send } = await all.held();
+  await choose({ kind: 'switch', target: waiting.offered.prompt.at(-1).key, on: false });
+  send();
+  await first;
+  all.settings.hold = 'never';
+  for (const later of [readsOf(), readsOf('again'), readsOf('again')]) await all.post(later, session);
+  expect(all.capture.chats).toHaveLength(1);
+  expect(all.upstream.received.map(({ body }) => body.split('Private').length - 1)).toEqual(copiesSent);
+});

@@ -9,6 +9,7 @@ import { RecordedChat } from '../../src/sources/recorded-chat';
 import { captureWith, chatBody } from '../support/capture';
 import { workspaceWith } from '../support/files';
 import { token } from '../support/findings';
+import { writeFiles } from '../support/write-files';
 
 const toolNamed = (name) => ({ type: 'function', function: { name, description: 'Does its work on the files.' } });
 
@@ -183,4 +184,19 @@ test('a trimmed instruction file keeps its closing tag, and one that is left out
   await chooseOn(chat, 0, 'AGENTS.md', off);
   await next(body('Hi', 'Fine.', 'More'));
   expect(partsOf(await inspectionOf(1)).find(({ leftOut }) => leftOut).label).toBe('AGENTS.md');
+});
+
+test('a rule that is switched off for the workspace leaves a request that is held', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const answer = all.post({ ...chatBody('Go'), tools: [{ type: 'function', function: { name: 'f' } }] });
+  const { chat, waiting, refuse } = await all.held();
+  const rules = () => waiting.offered.inspection.findings.map(({ rule }) => rule);
+  expect(rules()).toContain('vague-tool');
+  writeFiles(chat.environment.sources().root, {
+    '.context-inspector/config.json': '{"findings":{"vague-tool":"off"}}',
+  });
+  await chat.analyseAgain();
+  expect(rules()).not.toContain('vague-tool');
+  refuse();
+  await answer;
 });

@@ -100,3 +100,14 @@ test('a short reply that any chat might have had is no ground to join one', asyn
   await all.logged();
   expect(roundCounts(all)).toEqual([1, 1]);
 });
+
+test('a message that is reworded after a failure stays in its chat, and the tool stays off', async () => {
+  const all = await captureWith();
+  const after = (...more) => ({ ...chatOf(system('You chat.'), asked('First'), ...more), tools });
+  await withoutTool(all, after());
+  all.upstream.script.unshift({ status: 429, body: {} });
+  expect((await all.post(after(answered('Fine.'), asked('Second')))).status).toBe(429);
+  await all.post(after(answered('Fine.'), asked('In other words')));
+  await all.logged();
+  expect([roundCounts(all), toolsSent(all)]).toEqual([[3], Array(3).fill(['search'])]);
+});

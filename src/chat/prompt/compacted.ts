@@ -3,7 +3,7 @@ import type { Choice, Compaction } from '../../request/choices';
 import { edit } from '../../request/edit';
 import { because, isCompactionNote, withNote, type CompactionMethod, type Part } from '../../request/part';
 import type { Turn } from '../../rounds/turns';
-import { conversationParts, withoutOldMisses } from './conversation';
+import { conversationParts, questionsByFoundKey, turnIdOf, withoutOldMisses } from './conversation';
 import { withRecalledText, withStoredRecalls } from './question/recall';
 
 export const clearedText = '[This result was cleared to save room. Call the tool again if you need it.]';
@@ -21,6 +21,8 @@ export function compactionsIn(choices: Iterable<Choice>, turns: readonly Turn[])
   return [...choices].flatMap((choice) => {
     if (choice.kind !== 'compact') return [];
     if (steps.has(choice.anchor)) return choice;
+    const questions = questionsByFoundKey(turns);
+    const stepOf = (key: string) => questions.get(key) ?? turnIdOf(key);
     const touched = new Set([...choice.removed, ...choice.cleared].map(stepOf));
     const last = turns.findLast(({ id }) => touched.has(id));
     if (!last || choice.summary) return [];
@@ -29,8 +31,6 @@ export function compactionsIn(choices: Iterable<Choice>, turns: readonly Turn[])
     return { ...choice, removed, kept: [] };
   });
 }
-
-const stepOf = (partKey: string) => partKey.split('/', 1)[0];
 
 /** The conversation as the user has chosen it. */
 export function chosenConversation(turns: readonly Turn[], choices: readonly Choice[], origin: string): Part[] {

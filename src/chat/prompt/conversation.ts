@@ -7,45 +7,40 @@ export const resultMarks = { user: 'typed by you', denial: 'denied', stop: 'stop
 export const messageKey = (turnId: string): string => `${turnId}/text`;
 export const outputKey = (turnId: string, index: number): string => `${turnId}/${index}`;
 export const resultKey = (turnId: string, index: number): string => `${turnId}/${index}/result`;
+export const turnIdOf = (key: string): string | undefined => key.split('/', 1)[0];
 
 /** The latest question and its notes are the user's message. All earlier ones are conversation. */
 export function conversationParts(turns: readonly Turn[], origin: string): Part[] {
   const question = turns.findLastIndex(isQuestion);
-  // A note or passage that missed one question keeps its key when a later question finds it, and is listed there.
-  const lastFoundIn = new Map(
-    turns.flatMap((turn) => (turn.kind === 'user' ? (turn.found ?? []).map(({ key }) => [key, turn.id] as const) : [])),
-  );
   let exchange = '';
   return turns.flatMap((turn, index) => {
     if (isQuestion(turn)) exchange = turn.id;
     const parts = turn.kind === 'user' ? userParts(turn, index >= question) : modelParts(turn, turn.origin === origin);
     const from = { step: turn.id, exchange };
-    return parts
-      .filter(({ key, leftOut }) => !leftOut || (lastFoundIn.get(key) ?? turn.id) === turn.id)
-      .map((part) => Object.assign(part, { from }));
+    return parts.map((part) => Object.assign(part, { from }));
   });
 }
+
+const foundIn = (turn: Turn) => (turn.kind === 'user' ? (turn.found ?? []) : []);
+
+/** The id of the question that each note or passage was listed for. */
+export const questionsByFoundKey = (turns: readonly Turn[]): Map<string, string> =>
+  new Map(turns.flatMap((turn) => foundIn(turn).map(({ key }) => [key, turn.id])));
 
 /** What missed an earlier question is listed in that question's rounds, and would only crowd the later ones. */
 export function withoutOldMisses(parts: readonly Part[], turns: readonly Turn[]): Part[] {
   const earlier = turns.slice(0, Math.max(0, turns.findLastIndex(isQuestion)));
-  const missedIn = new Map(
-    earlier.flatMap((turn) =>
-      turn.kind === 'user'
-        ? (turn.found ?? []).flatMap(({ key, leftOut }) => (leftOut ? [[key, turn.id] as const] : []))
-        : [],
-    ),
-  );
-  return parts.filter(({ key, leftOut, from }) => !leftOut || !missedIn.has(key) || missedIn.get(key) !== from?.step);
+  const missed = new Set(earlier.flatMap(foundIn).flatMap(({ key, leftOut }) => (leftOut ? key : [])));
+  return parts.filter(({ key, leftOut }) => !leftOut || !missed.has(key));
 }
 
 function userParts({ id, text, documents, found = [], note }: UserTurn, current: boolean): Part[] {
-  const foundIn = (layer: string) => found.filter((each) => each.layer === layer);
-  const parts = [...foundIn('conversation'), ...foundIn('memory'), ...documents, ...foundIn('documents')].map((each) =>
+  const inLayer = (layer: string) => found.filter((each) => each.layer === layer);
+  const parts = [...inLayer('conversation'), ...inLayer('memory'), ...documents, ...inLayer('documents')].map((each) =>
     partOf(each, 'user'),
   );
   if (!text.trim()) return parts;
-  const [written = { key: messageKey(id), label: excerpt(text), author: 'you', text }] = foundIn('message');
+  const [written = { key: messageKey(id), label: excerpt(text), author: 'you', text }] = inLayer('message');
   const message = partOf({ ...written, layer: current ? 'message' : 'conversation' }, 'user');
   return [...parts, note ? withNote(message, 'note') : message];
 }

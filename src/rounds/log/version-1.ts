@@ -25,6 +25,10 @@ export function upgradedPart(stored: unknown): unknown {
   };
 }
 
+/** Only the words of an error said that the model's set-up was at fault. */
+const upgradedReply = (stored: unknown) =>
+  isObject(stored) && textOf(stored.error).includes('Set Up Model') ? { ...stored, needsSetUp: true } : stored;
+
 /** The lists of parts in a message, a refresh, a context and a compaction, and the fields that lead to them. */
 const partLists = new Set(['documents', 'found', 'parts']);
 const holders = new Set(['context', 'choice', 'recall']);
@@ -34,6 +38,7 @@ export function upgraded(stored: unknown): unknown {
   if (!isObject(stored)) return stored;
   const fields = Object.entries(stored).map(([name, value]) => {
     if (partLists.has(name) && Array.isArray(value)) return [name, value.map(upgradedPart)];
+    if (name === 'reply') return [name, upgradedReply(value)];
     return [name, holders.has(name) ? upgraded(value) : value];
   });
   return Object.fromEntries(fields);

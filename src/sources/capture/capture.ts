@@ -166,7 +166,8 @@ export class Capture {
   }
 
   private async reexamined(request: CapturedRequest): Promise<CapturedRequest> {
-    return { ...request, notice: undefined, ...(await request.chat.examine(request, this.chats)) };
+    const { notice: _outdated, ...rest } = request;
+    return { ...rest, ...(await request.chat.withChoices(request, this.chats)) };
   }
 
   private holdCaseOf(request: CapturedRequest): HoldCase {
@@ -247,14 +248,14 @@ export class Capture {
     const labelled = await chat.receive(request, conversation, incoming.credentials);
     const others = this.chats.filter((each) => each !== chat);
     this.chats = [...others.filter((each, index) => others.length - index < mostOpenChats || this.isInUse(each)), chat];
-    const chosen = await chat.examine(labelled, incoming.watched ? undefined : this.chats);
+    const chosen = await (incoming.watched ? chat.asItCame(labelled) : chat.withChoices(labelled, this.chats));
     return { ...labelled, ...chosen, incoming, chat };
   }
 
   private async chatFor(conversation: Conversation, arrivedAt: number): Promise<CapturedChat> {
     const { environment, logFor } = this.options;
     // A client may go on as soon as it has a reply's last event, which is before that reply has been read here.
-    if (this.repliesUnderWay.size && whichChat(this.chats, conversation)?.ground !== 'proof') {
+    if (this.repliesUnderWay.size && whichChat(this.chats, conversation)?.evidence !== 'proof') {
       const timeLeft = Math.max(10, arrivedAt + replyMilliseconds - Date.now());
       await Promise.race([Promise.allSettled(this.repliesUnderWay), sleep(timeLeft)]);
     }

@@ -4,7 +4,7 @@ import { windowOf } from '../../models/catalogue';
 import type { Choice } from '../../request/choices';
 import { edit } from '../../request/edit';
 import type { Labelling } from '../../request/labels';
-import { isSwitchedOff, plainText, type Part } from '../../request/part';
+import { isSwitchedOff, plainText, type Part, type Prompt } from '../../request/part';
 import { maskedMark, redactedText, stringsIn } from '../../request/redact';
 import type { Request } from '../../request/request';
 import { modelAt } from '../../request/seal';
@@ -13,15 +13,17 @@ import { newId } from '../../rounds/log/entries';
 import type { Round } from '../../rounds/transcript';
 import { withoutSecretsIn } from '../../rounds/withhold';
 import type { SourceEnvironment } from '../analyst';
-import { gistOf, titleFor, type Conversation } from '../conversation';
+import { titleFor, type Conversation } from '../conversation';
 import { RecordedChat, type ChosenRequest } from '../recorded-chat';
-import type { ChatEnd } from '../which-chat';
+import { endAfter, type ChatEnd } from '../which-chat';
 
 /** Another program's request as it came, with its labels. */
 export interface LabelledRequest extends Pick<Labelling, 'marks'> {
   readonly original: Request;
   readonly conversation: Conversation;
 }
+
+type Marks = Labelling['marks'];
 
 /** One conversation of another program, while it goes on. The user's choices are applied to each of its later requests. */
 export class CapturedChat extends RecordedChat {
@@ -45,10 +47,12 @@ export class CapturedChat extends RecordedChat {
   private expectedMarks = new Map<string, string>();
   /** The marks of the texts that choices were made on or applied to, each with its key. */
   private readonly chosenMarks = new Map<string, string>();
+  /** Those of `chosenMarks` that were sent all the same, in a second copy. Such a choice means its own copy alone. */
+  private readonly marksSentAnyway = new Set<string>();
 
   constructor(chat: Chat, environment: SourceEnvironment, first: Conversation, onChange: () => Promise<void>) {
     super(chat, environment, onChange);
-    this.end = { conversation: first, state: 'waiting', replyIds: this.replyIds };
+    this.end = { conversation: first, state: 'waiting', lastReplies: [], replyIds: this.replyIds };
   }
 
   /** The command line writes several chats to one log, so the log's title may be another's. */
@@ -67,7 +71,7 @@ export class CapturedChat extends RecordedChat {
     const { labels, marks } = await this.environment.analyst.labelling(request, this.latest?.original);
     for (const [key, mark] of marks) this.lastMarks.set(key, mark);
     this.latest = { original: { ...request, labels }, marks, conversation };
-    this.end = { conversation, state: 'waiting', replyIds: this.replyIds };
+    this.end = { ...this.end, conversation, state: 'waiting' };
     this.usedAt = Date.now();
     this.copiedRound = undefined;
     return this.latest;
@@ -77,20 +81,18 @@ export class CapturedChat extends RecordedChat {
   settle(conversation: Conversation, reply?: Reply): void {
     if (reply?.id) this.replyIds.add(reply.id);
     if (this.end.conversation !== conversation) return;
-    const isAnswered = reply !== undefined && reply.stop !== 'failed';
-    this.end = {
-      ...this.end,
-      state: isAnswered ? 'answered' : 'unanswered',
-      replyGist: reply && gistOf(reply.outputs),
-    };
+    this.end = endAfter(this.end, reply);
   }
 
-  /** With `chats`, all that are captured, the user's choices are applied. Without, the request is taken as it came. */
-  examine({ original, conversation, marks }: LabelledRequest, chats?: readonly CapturedChat[]): Promise<ChosenRequest> {
-    const listed = modelAt({ model: conversation.model, url: original.url }, this.environment.preferences().models);
-    const model = { ...listed, maxOutputTokens: conversation.maxOutputTokens };
-    const shared = chats?.flatMap((other) => (other === this ? [] : other.choicesForOthers(marks)));
-    return this.chosen(original, shared && [...shared, ...this.choices], model, windowOf(model));
+  /** The request with the user's choices in this chat, and those that follow a text from any of `chats`. */
+  withChoices(request: LabelledRequest, chats: readonly CapturedChat[]): Promise<ChosenRequest> {
+    const fromOthers = chats.flatMap((other) => (other === this ? [] : other.choicesForOthers(request.marks)));
+    return this.analysed(request, [...fromOthers, ...this.choicesOnReturnedTexts(request.marks), ...this.choices]);
+  }
+
+  /** For a request that is upstream already, on which no choice can act. */
+  asItCame(request: LabelledRequest): Promise<ChosenRequest> {
+    return this.analysed(request, undefined);
   }
 
   /** How many texts that the user edited or left out the program has changed or replaced since its last request. */
@@ -112,10 +114,7 @@ export class CapturedChat extends RecordedChat {
     const { original, marks, conversation, prompt, inspection, window, changed } = sent;
     this.sent = { findings: inspection.findings, marks: conversation.marks };
     this.expectedMarks = new Map(marks);
-    for (const { key, leftOut, edited } of prompt) {
-      const mark = marks.get(key);
-      if (mark !== undefined && (leftOut ?? edited)) this.chosenMarks.set(mark, key);
-    }
+    this.noteMarks(prompt, marks);
     for (const entry of this.chat.pendingEntries)
       this.chat.storeAs(withoutSecretsIn(entry, await this.secretsIn(entry)));
     const { request, masked } = await this.storable(sent, [...this.credentials]);
@@ -150,6 +149,24 @@ export class CapturedChat extends RecordedChat {
     return [...credentials, ...(await super.secretsIn(data))];
   }
 
+  private analysed({ original, conversation }: LabelledRequest, choices: Choice[] | undefined): Promise<ChosenRequest> {
+    const listed = modelAt({ model: conversation.model, url: original.url }, this.environment.preferences().models);
+    const model = { ...listed, maxOutputTokens: conversation.maxOutputTokens };
+    return this.chosen(original, choices, model, windowOf(model));
+  }
+
+  private noteMarks(sent: Prompt, marks: Marks): void {
+    const unchanged: string[] = [];
+    for (const { key, leftOut, edited } of sent) {
+      const mark = marks.get(key);
+      if (mark === undefined) continue;
+      if (!leftOut && !edited) unchanged.push(mark);
+      else if (this.chosenOn.has(key)) this.chosenMarks.set(mark, key);
+    }
+    const changed = this.changedTexts();
+    for (const mark of unchanged) if (changed.has(this.chosenMarks.get(mark) ?? '')) this.marksSentAnyway.add(mark);
+  }
+
   private async takeTitleFrom(conversation: Conversation): Promise<void> {
     const secrets = await this.secretsIn(conversation.question);
     this.ownTitle = titleFor({ ...conversation, question: redactedText(conversation.question, secrets, maskedMark) });
@@ -168,16 +185,27 @@ export class CapturedChat extends RecordedChat {
    * A text that is redacted, edited or left out here must not leave in a sub-agent's request, or one for a summary. This
    * gives those choices for another chat's request, which has these marks.
    */
-  private choicesForOthers(marks: LabelledRequest['marks']): Choice[] {
+  private choicesForOthers(marks: Marks): Choice[] {
+    return [...this.choices.filter(({ kind }) => kind === 'redact'), ...this.choicesOnTexts([...marks])];
+  }
+
+  /** A text that has gone may return under a new key, as a file does that is read again after a compaction. */
+  private choicesOnReturnedTexts(marks: Marks): Choice[] {
+    const hasReturned = (mark: string) =>
+      !marks.has(this.chosenMarks.get(mark) ?? '') && !this.marksSentAnyway.has(mark);
+    return this.choicesOnTexts([...marks].filter(([, mark]) => hasReturned(mark)));
+  }
+
+  /** For each of these texts, the choice that does to it what was done to the same text in this chat. */
+  private choicesOnTexts(texts: readonly (readonly [key: string, mark: string])[]): Choice[] {
     const changed = this.changedTexts();
-    const onTexts = (changed.size ? [...marks] : []).flatMap(([target, mark]): Choice | [] => {
+    return texts.flatMap(([target, mark]): Choice | [] => {
       const part = changed.get(this.chosenMarks.get(mark) ?? '');
       if (!part) return [];
       return part.leftOut
         ? { kind: 'switch', target, on: false }
         : { kind: 'edit', target, text: plainText(part.content) };
     });
-    return [...this.choices.filter(({ kind }) => kind === 'redact'), ...onTexts];
   }
 }
 

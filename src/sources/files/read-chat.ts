@@ -10,6 +10,7 @@ import { isLog, readLog } from '../../rounds/log/log-file';
 import type { Round } from '../../rounds/transcript';
 import { firstIndexWhere } from '../../shared/lists';
 import { InputError } from '../../workspace/errors';
+import { decodeText } from '../../workspace/text-file';
 import type { SourceEnvironment } from '../analyst';
 import { withKeys } from '../recorded-chat';
 import { readRequests, type Stated } from './bodies';
@@ -20,6 +21,10 @@ export interface FileReading extends Stated {
   /** For the reply, where a request sets no limit. */
   readonly reserve?: number;
 }
+
+/** A crash can tear a log's last line inside a character, and that must cost only the line. Other files must be text. */
+export const textIn = (bytes: Uint8Array): string =>
+  isLog(new TextDecoder().decode(bytes.subarray(0, 200))) ? new TextDecoder().decode(bytes) : decodeText(bytes);
 
 export function chatInText(
   name: string,

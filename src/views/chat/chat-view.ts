@@ -72,7 +72,7 @@ export function chatView(session: Session, active: Attachable | undefined, shown
   const turns = chat.transcript.turns.slice(-shownTurns).map((turn, index, all): ChatTurn => {
     const { id } = turn;
     if (turn.kind === 'user') {
-      const edited = parts.get(messageKey(id))?.notes?.includes('edited') ?? false;
+      const edited = parts.get(messageKey(id))?.edited ?? false;
       const answered = !turn.note && exchangeOf(chat.transcript, id) !== undefined;
       return {
         ...standing(id),

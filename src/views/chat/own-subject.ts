@@ -32,7 +32,7 @@ export function ownSubject(session: Session): Subject {
     running: phase !== 'idle',
     replying: new Set(phase === 'replying' && last ? [last.id] : []),
     unsent: async () => {
-      if (side.hold) return heldSideRequest(session, side.hold.offered);
+      if (side.hold) return heldSideRequest(session, side.hold.offered, rounds);
       return isBusy ? undefined : nextRequest(session, rounds);
     },
     extras: async (round) => ({
@@ -67,12 +67,17 @@ async function nextRequest(session: Session, rounds: readonly Round[]): Promise<
   };
 }
 
-function heldSideRequest(session: Session, { purpose, request, inspection, files }: SideRequest): Unsent {
+async function heldSideRequest(session: Session, held: SideRequest, rounds: readonly Round[]): Promise<Unsent> {
+  const { purpose, request, inspection, files } = held;
   const { settings = assumedModel } = session.live ?? {};
+  // A count uploads the next request's prompt, so its parts can be changed as they can there.
+  const counted = purpose === 'count' ? await nextRequest(session, rounds) : undefined;
   return {
     title: sideWords[purpose].title,
     detail: 'held, not sent',
-    shown: request && inspection && { request, inspection, money: moneyOf(inspection, settings, Date.now()) },
+    shown: request &&
+      inspection && { ...counted?.shown, request, inspection, money: moneyOf(inspection, settings, Date.now()) },
+    typedPart: counted?.typedPart,
     files,
     decision: decisionOf(session),
     notices: liveNotices(session),

@@ -44,5 +44,6 @@ export async function choose(session: Session, choice: Choice): Promise<void> {
 export const onFinding = (session: Session, message: Extract<WebviewMessage, { type: 'finding' }>): Promise<unknown> =>
   actOnFinding(session.live?.inspection, 'assembly', message, {
     environment: session.environment,
+    open: session,
     choose: (choice) => choose(session, choice),
   });

@@ -4,6 +4,7 @@ import { editConfig } from '../../chat/edit-config';
 import type { Environment } from '../../chat/environment';
 import type { Finding, Inspection } from '../../inspection/inspection';
 import type { Choice } from '../../request/choices';
+import type { OpenChat } from '../../rounds/open-chat';
 import { fixesWithin, type Reach } from '../../views/finding-rows';
 import type { WebviewMessage } from '../../views/protocol';
 import { configPath } from '../../workspace/config';
@@ -13,6 +14,7 @@ type Message = Extract<WebviewMessage, { type: 'finding' }>;
 
 export interface FindingActions {
   readonly environment: Environment;
+  readonly open: OpenChat;
   readonly choose: (choice: Choice) => Promise<void>;
 }
 
@@ -50,7 +52,7 @@ export async function actOnFinding(
 
 async function dismiss(
   { key, rule, severity, message }: Finding,
-  { environment, choose }: FindingActions,
+  { environment, open, choose }: FindingActions,
 ): Promise<unknown> {
   const here = () => choose({ kind: 'dismiss', finding: key, on: true });
   if (rule === 'secret') {
@@ -66,7 +68,7 @@ async function dismiss(
     {
       label: `Switch “${rule}” off for this workspace`,
       description: configPath,
-      run: () => editConfig(environment, ['findings', rule], 'off'),
+      run: () => editConfig(environment, ['findings', rule], 'off').then(() => open.analyseAgain()),
     },
   ];
   return (await vscode.window.showQuickPick(items, { title: `Finding: ${rule}` }))?.run();

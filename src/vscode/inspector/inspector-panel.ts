@@ -149,7 +149,8 @@ export class InspectorPanel {
         return open && onRoundVerb(message.verb, open, message.round);
       case 'finding': {
         const choose = (choice: Choice) => this.choose(choice);
-        return shown && actOnFinding(shown.inspection, reachOf(shown), message, { environment, choose });
+        if (!open || !shown) return undefined;
+        return actOnFinding(shown.inspection, reachOf(shown), message, { environment, open, choose });
       }
       case 'openSource': {
         const source = shown?.request.labels.find(({ key }) => key === message.part)?.source;

@@ -6,11 +6,11 @@ import type { Chat } from '../../rounds/chat';
 import type { OpenChat } from '../../rounds/open-chat';
 import { isFromFile } from '../../rounds/transcript';
 import type { SourceEnvironment } from '../../sources/analyst';
-import { chatInText, lineFinder } from '../../sources/files/read-chat';
+import { chatInText, lineFinder, textIn } from '../../sources/files/read-chat';
 import { RecordedChat } from '../../sources/recorded-chat';
 import { recordedSubject } from '../../views/inspector/recorded-subject';
 import { InputError, reasonOf } from '../../workspace/errors';
-import { decodeText, readBytes } from '../../workspace/text-file';
+import { readBytes } from '../../workspace/text-file';
 import { fileOf } from '../sources';
 import { createPanel, type InspectorPanel } from './inspector-panel';
 import type { Inspectors } from './inspectors';
@@ -78,7 +78,7 @@ function fromFile(uri: vscode.Uri): Origin {
   return {
     name: path.basename(uri.fsPath),
     uri,
-    read: async () => open?.getText() ?? decodeText(await readBytes(uri.fsPath, largestBodyBytes)),
+    read: async () => open?.getText() ?? textIn(await readBytes(uri.fsPath, largestBodyBytes)),
   };
 }
 

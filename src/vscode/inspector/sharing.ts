@@ -8,11 +8,11 @@ import { listChats, newChatFile, type SavedChat } from '../../rounds/log/chat-li
 import { logText } from '../../rounds/log/log-file';
 import type { OpenChat } from '../../rounds/open-chat';
 import { isForeign } from '../../rounds/transcript';
+import { textIn } from '../../sources/files/read-chat';
 import { RecordedChat, withKeys } from '../../sources/recorded-chat';
 import { htmlOf } from '../../views/export/html';
 import { markdownOf } from '../../views/export/markdown';
 import { InputError } from '../../workspace/errors';
-import { decodeText } from '../../workspace/text-file';
 import type { CapturedTab } from '../capture/captured-tab';
 import type { Capturing } from '../capture/capturing';
 import type { Chats } from '../chat/chats';
@@ -97,7 +97,7 @@ export class Sharing {
         : ((await vscode.window.showOpenDialog({ title: 'Import Chat' })) ?? []);
     if (!file) return;
     // A stored chat may be larger than any file of requests.
-    const read = async () => decodeText(await readFile(file.fsPath));
+    const read = async () => textIn(await readFile(file.fsPath));
     const chat = await chatFrom({ name: path.basename(file.fsPath), read }, environment);
     if (isForeign(chat.transcript)) {
       const copy = await Chat.create(newChatFile(directory), await new RecordedChat(chat, environment).entriesToSave());

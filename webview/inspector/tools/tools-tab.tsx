@@ -19,8 +19,8 @@ interface Props {
 export function ToolsTab({ request, tools, view }: Props) {
   const [rendered, setRendered] = useState(false);
   const { servers = [], locked, calls = {} } = view ?? {};
-  // A server has a row of its own, which says why it gives no tools.
-  const isServerRow = ({ key, server }: PartRow) => server !== undefined && key.startsWith('unusable/');
+  // A server that gives no tools is listed as a part, unless it has a row of its own that says why.
+  const isServerRow = ({ server }: PartRow) => servers.some(({ name, reason }) => name === server && reason);
   return (
     <div class="split">
       <div class="tools">

@@ -6,7 +6,7 @@ import { configured } from '../../../workspace/config';
 import type { Workspace } from '../../../workspace/workspace';
 import type { Embed, Retriever } from '../../retrieval/retriever';
 import { chosenConversation, compactionsIn } from '../compacted';
-import { messageKey } from '../conversation';
+import { messageKey, questionsByFoundKey } from '../conversation';
 import { memoryFiles, memoryFor, rankNotes, type RankedNotes } from './memory';
 import { passagesFor, readPassages, type ReadPassage } from './passages';
 import { recallsFor } from './recall';
@@ -95,8 +95,18 @@ export async function foundFor(
   const { recall } = compactionsIn(choices, turns).findLast((each) => each.recall) ?? {};
   const recalled = recall ? await recallsFor(message.id, conversation, recall.tokens, { rank, count }) : [];
   const chosen = [...(notes ? memoryFor(notes, sent) : []), ...passagesFor(passages, tokens, sent)];
-  // A note or passage has the same key for any question, so choices follow it. Only a second listing needs its own.
-  const taken = new Set(conversation.map(({ key }) => key));
-  const keyed = chosen.map((part) => (taken.has(part.key) ? { ...part, key: `${message.id}/${part.key}` } : part));
-  return [...recalled, ...keyed, ...ownText];
+  return [...recalled, ...withUnusedKeys(chosen, turns), ...ownText];
+}
+
+/**
+ * The key of a note or a passage does not name its question, so a choice on it outlasts Stop and a rewording. One that an
+ * earlier question has listed gets a key of its own, or switching it on would put it into that earlier question.
+ */
+function withUnusedKeys(chosen: readonly Snapshot[], turns: readonly Turn[]): Snapshot[] {
+  const used = questionsByFoundKey(turns);
+  return chosen.map((part) => {
+    let { key } = part;
+    for (let listing = 2; used.has(key); listing++) key = `listing-${listing}/${part.key}`;
+    return { ...part, key };
+  });
 }
