@@ -1,6 +1,7 @@
 import type { Chat } from '../rounds/chat';
 import { Holds, type Hold } from '../rounds/hold';
 import type { RoundInspections } from '../rounds/round-inspections';
+import { withDraft } from '../rounds/transcript';
 import type { Approved } from './by-hand';
 import type { Composer } from './composer';
 import type { Environment } from './environment';
@@ -98,9 +99,8 @@ export class NextRequest {
 
   private async build(): Promise<Live> {
     const { chat, environment, inspections, composer } = this.dependencies;
-    const transcript = composer.isSetAside
-      ? chat.transcript
-      : chat.preview(await this.workspace.entriesFor(composer.draft, chat.transcript));
+    const drafted = composer.isSetAside ? [] : await this.workspace.entriesFor(composer.draft, chat.transcript);
+    const transcript = withDraft(chat.transcript, drafted);
     const [prepared, staleness] = await Promise.all([
       prepare(transcript, environment, inspections),
       this.workspace.staleness(chat),

@@ -1,9 +1,12 @@
 import path from 'node:path';
 import { assumedModel } from '../formats/presets';
 import type { Prompt } from '../request/part';
+import { requestUrl } from '../request/seal';
 import type { Chat } from '../rounds/chat';
-import type { Entry } from '../rounds/log/entries';
+import type { EntryOf } from '../rounds/log/entries';
 import type { Transcript } from '../rounds/transcript';
+import { originOf } from '../rounds/turns';
+import { hasSameItems } from '../shared/lists';
 import { configPath } from '../workspace/config';
 import { isEmpty, messageOf, type Draft } from './draft';
 import type { Environment } from './environment';
@@ -14,6 +17,8 @@ import { candidatesFor, foundFor, searchesOf, type Candidates } from './prompt/q
 import { findStaleness, type Staleness } from './prompt/staleness';
 import type { Embed } from './retrieval/retriever';
 import { mcpPaths } from './tools/mcp/config';
+
+type DraftEntry = EntryOf<'context' | 'message'>;
 
 /** What was last read from the workspace for the live view, so that a keystroke in the chat reads no document again. */
 export class WorkspaceCache {
@@ -30,21 +35,22 @@ export class WorkspaceCache {
   }
 
   /** The entries that sending the draft would add to the chat. Without `remote`, no endpoint is asked for embeddings. */
-  async entriesFor(draft: Draft, transcript: Transcript, remote?: Embed): Promise<Entry[]> {
+  async entriesFor(draft: Draft, transcript: Transcript, remote?: Embed): Promise<DraftEntry[]> {
     const { sources, retriever, analyst, preferences, personalMemory } = this.environment;
     const context =
       transcript.context ??
       (await this.context([this.generation, today()], async () =>
         gatherContext(sources(), await retriever.filesMatching(nestedPattern)),
       ));
-    const entries: Entry[] = transcript.context ? [] : [{ type: 'context', id: `${draft.id}-context`, context }];
+    const entries: DraftEntry[] = transcript.context ? [] : [{ type: 'context', id: `${draft.id}-context`, context }];
     if (isEmpty(draft)) return entries;
     const message = {
       ...(await this.message([this.generation, draft.id, draft.attachments], () => messageOf(draft, sources()))),
       text: draft.text,
     };
     const selection = draft.text.trimStart().startsWith('/') ? this.environment.selection() : undefined;
-    const count = (texts: readonly string[]) => analyst.countTexts((preferences().model ?? assumedModel).model, texts);
+    const settings = preferences().model ?? assumedModel;
+    const count = (texts: readonly string[]) => analyst.countTexts(settings.model, texts);
     const choices = [...transcript.choices.values()];
     const searches = searchesOf(choices);
     const turn = { ...message, kind: 'user' } as const;
@@ -53,7 +59,8 @@ export class WorkspaceCache {
     const candidates = await this.candidates([this.generation, context, remote, ...asked], () =>
       candidatesFor(turn, context, searches, finder),
     );
-    const found = await foundFor(turn, candidates, { turns: transcript.turns, choices }, finder);
+    const origin = originOf(requestUrl(settings), settings.model);
+    const found = await foundFor(turn, candidates, { turns: transcript.turns, choices, origin }, finder);
     return [...entries, { ...message, found }];
   }
 
@@ -101,8 +108,7 @@ export function bearsOn(files: readonly string[], unsent: Draft, prompt: Prompt)
 function lastValue<T>(): (key: readonly unknown[], compute: () => Promise<T>) => Promise<T> {
   let last: { key: readonly unknown[]; value: Promise<T> } | undefined;
   return (key, compute) => {
-    const same = last?.key.length === key.length && last.key.every((each, index) => each === key[index]);
-    if (!last || !same) last = { key, value: compute() };
+    if (!last || !hasSameItems(last.key, key)) last = { key, value: compute() };
     return last.value;
   };
 }

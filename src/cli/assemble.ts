@@ -48,7 +48,7 @@ export async function assembledChat(
   const count = (texts: readonly string[]) => countTexts(name, texts);
   const finder = { workspace: sources, retriever, count };
   const candidates = await candidatesFor(message, context, searchesOf([]), finder);
-  const found = await foundFor(message, candidates, { turns: [], choices: [] }, finder);
+  const found = await foundFor(message, candidates, { turns: [], choices: [], origin: '' }, finder);
   reportIndex(retriever);
   const tools = await toolsOf(sources, options.mcp);
   const prompt = assemble({ context, tools, turns: [{ ...message, found }], choices: [] }, requestUrl(settings), name);

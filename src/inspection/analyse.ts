@@ -1,10 +1,7 @@
-import type { Window } from '../models/catalogue';
-import type { Request } from '../request/request';
 import { forecastCache, isCold } from './cache';
 import { withFindings } from './findings/check';
 import type { Checks } from './findings/rule';
 import { fitted, withExpectedBill } from './fit';
-import type { inspect } from './inspect';
 import type { Inspected, Inspection } from './inspection';
 
 /** The request that was answered last, and so is in the provider's cache. */
@@ -15,8 +12,7 @@ export interface PreviousRound extends Inspected {
   readonly billed?: number;
 }
 
-export interface Circumstances {
-  readonly window: Window;
+interface AnalysisOptions {
   readonly checks: Checks;
   /** When the request was sent, or would be. */
   readonly at: number;
@@ -24,17 +20,17 @@ export interface Circumstances {
   readonly dismissed?: ReadonlySet<string>;
   /** The provider's own count of the request. */
   readonly counted?: number;
-  /** The slow step is passed in, so that it can run in a worker or come from a cache. */
-  readonly inspect: typeof inspect;
 }
 
-/** The one analysis, for a request from anywhere: its counts, the bill to expect, the cache forecast and the findings. */
-export async function analyse(
-  request: Request,
+/**
+ * The one analysis, for a request from anywhere: the bill to expect, the cache forecast and the findings. It starts from
+ * what `inspect` found in the body alone, since that slow step runs in a worker or comes from a cache.
+ */
+export function analyse(
+  { request, inspection: own }: Inspected,
   previous: PreviousRound | undefined,
-  { window, checks, at, dismissed, counted, inspect: inspectBody }: Circumstances,
-): Promise<Inspection> {
-  const own = await inspectBody(request, window, checks);
+  { checks, at, dismissed, counted }: AnalysisOptions,
+): Inspection {
   const sameModel = previous?.request.url === request.url && previous.inspection.model === own.model;
   const withLastBill = (inspection: Inspection) =>
     sameModel && previous.billed !== undefined

@@ -1,7 +1,8 @@
 import type { Item } from '../formats/reading';
-import type { Label } from '../request/request';
-import type { Parsed } from '../request/segments';
+import { infoOf, type PartInfo } from '../request/part';
+import type { Parsed, PlacedInfo } from '../request/segments';
 import { firstIndexWhere } from '../shared/lists';
+import { memoised } from '../shared/memoised';
 import type { Tokenizer } from '../tokens/tokenizer';
 import { sum, type Bill, type Charge } from './billing/bill';
 import type { InspectedPart } from './inspection';
@@ -25,7 +26,7 @@ interface Counter extends Pick<Parsed, 'piecesOf'>, Pick<Bill, 'weigh'> {
  */
 export function attribute(
   charge: Charge,
-  owners: readonly Label[],
+  owners: readonly PlacedInfo[],
   { tokenizer, weigh, piecesOf }: Counter,
 ): Attributed[] {
   const { item, role, text = '', uncounted } = charge;
@@ -39,7 +40,7 @@ export function attribute(
   const isWhole = (edge: number) => edge === 0 || edge === text.length || billed.isSeam(edge);
   let run: { from: number; to: number; text: string; starts?: number[] } = { from: 0, to: 0, text: '' };
 
-  return owners.map((label, index) => {
+  return owners.map(({ info, place }, index) => {
     const from = edges[index] ?? 0;
     const to = edges[index + 1] ?? 0;
     if (from >= run.to) {
@@ -59,37 +60,24 @@ export function attribute(
     const { tokens, split } =
       from === own.from ? tokenizer.total(own.text, weigh?.weight) : { tokens: 0, split: false };
     const counted = to - from === own.text.length ? tokens : sum(tokenTexts(), weigh?.weight ?? (() => 1));
-    const { range } = label.place ?? {};
-    // This runs for every part after every choice, and one literal is many times faster than a spread.
-    const part = {
-      key: label.key,
-      layer: label.layer,
-      label: label.label,
-      author: label.author,
-      source: label.source,
-      billedTokens: label.billedTokens,
-      notes: label.notes,
-      leftOut: label.leftOut,
-      edited: label.edited,
-      placeholder: label.placeholder,
-      server: label.server,
-      pinned: label.pinned,
-      compacted: label.compacted,
-      recalls: label.recalls,
-      group: label.group,
-      match: label.match,
-      role,
-      path: item.path,
-      tokens: charge.tokens ?? Math.round(counted * (weigh?.scale ?? 1)),
-      text: range ? shown.slice(range[0], range[1]) : item.text,
-      tool:
-        item.kind === 'tool'
-          ? { description: item.description, schema: JSON.stringify(item.schema ?? null) }
-          : undefined,
-      image: item.kind === 'image' ? item.base64 : undefined,
-      cacheMinutes: index === owners.length - 1 ? item.cacheMinutes : undefined,
-      uncounted: uncounted || undefined,
-    } satisfies Record<keyof InspectedPart, unknown>;
-    return { part, item, tokenTexts, split };
+    const partTokens = charge.tokens ?? Math.round(counted * (weigh?.scale ?? 1));
+    const partText = place?.range ? shown.slice(...place.range) : item.text;
+    const part = countedPart(info, role, item.path, partTokens, partText);
+    const cacheMinutes = index === owners.length - 1 ? item.cacheMinutes : undefined;
+    const isPlain = item.kind !== 'tool' && item.kind !== 'image' && cacheMinutes === undefined && !uncounted;
+    if (isPlain) return { part, item, tokenTexts, split };
+    const extras = { tool: toolIn(item), image: imageIn(item), cacheMinutes, uncounted: uncounted || undefined };
+    return { part: { ...extras, ...part }, item, tokenTexts, split };
   });
 }
+
+/** A part that a choice has not touched stays the same object. */
+const countedPart = memoised(
+  (info: PartInfo, role: string | undefined, path: string, tokens: number, text: string): InspectedPart =>
+    Object.assign(infoOf(info), { role, path, tokens, text }),
+);
+
+const toolIn = (item: Item) =>
+  item.kind === 'tool' ? { description: item.description, schema: JSON.stringify(item.schema ?? null) } : undefined;
+
+const imageIn = (item: Item) => (item.kind === 'image' ? item.base64 : undefined);

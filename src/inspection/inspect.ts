@@ -16,7 +16,7 @@ import { measure } from './measure';
 
 /** The first step of `analyse`: all that follows from the serialised body alone. The labels only say whose each piece is. */
 export async function inspect(request: Request, window: Window, ours: Known = noChecks): Promise<Inspection> {
-  const { model, family, reading, json, bill, attributed, count } = await measure(request);
+  const { labels, model, family, reading, json, bill, attributed, count } = await measure(request);
   const examined = await examine(attributed, json, formatOf(request.format)?.promptFields ?? [], ours);
   const secrets = [
     ...new Set(
@@ -29,7 +29,7 @@ export async function inspect(request: Request, window: Window, ours: Known = no
     secrets.length ? { ...part, label: masked(part.label), match: part.match && redacted(part.match, secrets) } : part;
   const counted = new Map(attributed.map(({ part }) => [part.key, part]));
   const known = request.format !== 'unknown';
-  const labelled = request.labels.map((label) => counted.get(label.key) ?? { tokens: 0, text: '', ...infoOf(label) });
+  const labelled = labels.map(({ info }) => counted.get(info.key) ?? { tokens: 0, text: '', ...infoOf(info) });
   for (const { key } of labelled) counted.delete(key);
   const parts: InspectedPart[] = [
     ...[...labelled, ...counted.values()].map(withoutSecrets),

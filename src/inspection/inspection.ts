@@ -2,6 +2,7 @@ import type { Choice } from '../request/choices';
 import type { PartInfo } from '../request/part';
 import type { Request } from '../request/request';
 import type { LayerId } from '../shared/layers';
+import { memoised } from '../shared/memoised';
 import type { RuleId, Severity } from '../workspace/check-config';
 import type { Group, Rule as ToolRule } from '../workspace/tool-config';
 
@@ -139,14 +140,10 @@ export function sourceLine({ source, text, tool }: InspectedPart, index: number)
   return Math.max(1, line) + (source?.lines?.[0] ?? 1) - 1;
 }
 
-const ordered = new WeakMap<Inspection['layers'], readonly InspectedPart[]>();
-
-export function partsInOrder(inspection: Inspection): readonly InspectedPart[] {
-  const known = ordered.get(inspection.layers);
-  if (known) return known;
+const ordered = memoised((layers: Inspection['layers'], order: Inspection['order']) => {
   const byKey = new Map<string, InspectedPart>();
-  for (const part of partsOf(inspection)) byKey.set(part.key, part);
-  const parts = inspection.order.map((key) => byKey.get(key)).filter((part) => part !== undefined);
-  ordered.set(inspection.layers, parts);
-  return parts;
-}
+  for (const { parts } of layers) for (const part of parts) byKey.set(part.key, part);
+  return order.map((key) => byKey.get(key)).filter((part) => part !== undefined);
+});
+
+export const partsInOrder = ({ layers, order }: Inspection): readonly InspectedPart[] => ordered(layers, order);

@@ -4,6 +4,7 @@ import { familyOf } from '../models/billing';
 import { labeller } from '../request/labels';
 import { readBody } from '../request/read';
 import type { Request } from '../request/request';
+import { asPlacedInfo, placedInfosOf } from '../request/segments';
 import { groupBy } from '../shared/lists';
 import { loadTokenizer } from '../tokens/tokenizer';
 import { attribute } from './attribute';
@@ -24,12 +25,13 @@ export async function measure(request: Request) {
   const { reading, model, json, piecesOf } = readBody(request);
   const family = familyOf(model || (formatOf(request.format)?.maker === 'anthropic' ? 'claude' : ''));
   const tokenizer = await loadTokenizer(family.encoding);
-  const labelsAt = groupBy(request.labels, ({ place }) => place?.path);
+  const labels = placedInfosOf(request);
+  const labelsAt = groupBy(labels, ({ place }) => place?.path);
   const counting: Counting = {
     family,
     format: request.format,
     count: (text) => tokenizer.total(text).tokens,
-    billedReasoning: (path) => labelsAt.get(path)?.[0].billedTokens,
+    billedReasoning: (path) => labelsAt.get(path)?.[0].info.billedTokens,
   };
   const { rules } = family;
   const bill =
@@ -38,7 +40,7 @@ export async function measure(request: Request) {
   const counter = { tokenizer, weigh: bill.weigh, piecesOf };
   const unseen = reading.unseen.map((item): Charge => ({ item, uncounted: true }));
   const attributed = [...unseen, ...bill.charges].flatMap((charge) =>
-    attribute(charge, labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role), counter),
+    attribute(charge, labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role).map(asPlacedInfo), counter),
   );
-  return { model, family, reading, json, bill, attributed, count: counting.count };
+  return { labels, model, family, reading, json, bill, attributed, count: counting.count };
 }

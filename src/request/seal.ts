@@ -3,6 +3,7 @@ import { formats } from '../formats/formats';
 import { isObject, type JsonObject } from '../formats/json';
 import type { ModelSettings } from '../formats/model-settings';
 import type { Listed } from '../models/catalogue';
+import { memoised } from '../shared/memoised';
 import { infoOf, type Prompt } from './part';
 import type { Request } from './request';
 import { joined, serialised } from './segments';
@@ -23,12 +24,14 @@ export function modelAt({ model, url }: { model: string; url: string }, models: 
   return own ?? { model, baseUrl: url || undefined };
 }
 
+const labelOf = memoised(infoOf);
+
 /** The one place where a body is serialised. `reserve` is the output limit in a format that must have one. */
 export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): Request {
   const format = formats[settings.format];
   const sent = prompt.filter((part) => !part.leftOut);
   const places = new Map<string, Place>();
-  const { segments, digest } = serialised((text) => {
+  const segments = serialised((text) => {
     const writer: BodyWriter = { text, place: (key, place) => places.set(key, place) };
     return merged({ ...format.encode(sent, settings, writer, reserve) }, settings.extraBody ?? {});
   });
@@ -37,8 +40,8 @@ export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): 
     url: requestUrl(settings),
     headers: { 'content-type': 'application/json', accept: 'text/event-stream', ...format.headers?.(settings, sent) },
     segments,
-    digest,
-    labels: prompt.map((part) => Object.assign(infoOf(part), { place: places.get(part.key) })),
+    labels: prompt.map((part) => labelOf(part)),
+    places: JSON.stringify(prompt.map(({ key }) => places.get(key))),
   });
 }
 

@@ -3,20 +3,24 @@
  * as before, so only the others are serialised, sent to the worker and parsed there.
  */
 import { createHash, randomUUID } from 'node:crypto';
-import { textGap, type BodyWriter } from '../formats/encoding';
+import { textGap, type BodyWriter, type Place } from '../formats/encoding';
+import { memoised } from '../shared/memoised';
 import { kept, remembered } from '../tokens/remembered';
-import type { Request } from './request';
+import { infoOf, type PartInfo } from './part';
+import type { Label, Request } from './request';
 
 /** JSON text, or the inside of one string literal in pieces: each text, escaped, with the gap that follows it. */
 type Segment = string | readonly string[];
 
 /** A request on its way to the worker. */
-export interface SegmentedRequest extends Omit<Request, 'body'> {
+export interface SegmentedRequest extends Omit<Request, 'body' | 'digest'> {
   readonly segments: readonly Segment[];
+  /** The places of the labels, as a JSON list. One choice can shift them all, while the labels stay as they are. */
+  readonly places?: string;
 }
 
 /** Kept beside the request and not in it, so that a copy with another body cannot take them along. */
-const segmentsOf = new WeakMap<object, readonly Segment[]>();
+const segmentedForms = new WeakMap<object, SegmentedRequest>();
 
 /** Stands for a literal's inside, with its number after it. No text can hold it by chance. */
 const standIn = randomUUID();
@@ -31,7 +35,7 @@ const unescaped = remembered((piece) => kept(JSON.parse(`"${piece}"`) as string)
 const lazilyJoined = (pieces: readonly string[]) => pieces.reduce((whole, piece) => whole + piece, '');
 
 /** Serialises what `encode` gives. It is handed the function that makes a stand-in for each long string. */
-export function serialised(encode: (text: BodyWriter['text']) => object): { segments: Segment[]; digest: string } {
+export function serialised(encode: (text: BodyWriter['text']) => object): Segment[] {
   const literals: string[][] = [];
   const standInFor = (texts: readonly string[]) => {
     literals.push(texts.map((text, index) => (index < texts.length - 1 ? escapedWithGap(text) : escaped(text))));
@@ -39,30 +43,68 @@ export function serialised(encode: (text: BodyWriter['text']) => object): { segm
   };
   const json = JSON.stringify(encode(standInFor));
   // Splitting on a pattern with a group gives the text between the matches and the groups in turn.
-  const segments = json
+  return json
     .split(new RegExp(`${standIn}(\\d+)`))
     .map((text, index) => (index % 2 ? (literals[Number(text)] ?? []) : text));
-  const hash = createHash('sha256');
-  for (const piece of segments.flat()) hash.update(piece);
-  return { segments, digest: hash.digest('hex') };
 }
 
-export function joined({ segments, ...rest }: SegmentedRequest): Request {
-  const request = { ...rest, body: lazilyJoined(segments.flat()) };
-  segmentsOf.set(request, segments);
+/** It leaves the body itself unread, since reading it would copy all its pieces into one string. */
+const digestAndSize = memoised((segments: readonly Segment[]) => {
+  const hash = createHash('sha256');
+  let bytes = 0;
+  for (const piece of segments.flat()) {
+    hash.update(piece);
+    bytes += Buffer.byteLength(piece);
+  }
+  return { digest: hash.digest('hex'), bytes };
+});
+
+export function bodyBytes(request: Request): number {
+  const form = segmentedForms.get(request);
+  return form ? digestAndSize(form.segments).bytes : Buffer.byteLength(request.body);
+}
+
+/** A label's two halves. After a choice `info` is mostly the same object as before, wherever the part now lies. */
+export interface PlacedInfo {
+  readonly info: PartInfo;
+  readonly place?: Place;
+}
+
+export const asPlacedInfo = (label: Label): PlacedInfo => ({ info: label, place: label.place });
+
+export function placedInfosOf(request: Request): PlacedInfo[] {
+  const { labels, places } = segmented(request);
+  if (places === undefined) return labels.map(asPlacedInfo);
+  const list = JSON.parse(places) as (Place | null)[];
+  return labels.map((info, index) => ({ info, place: list[index] ?? undefined }));
+}
+
+const labelsOf = memoised((request: Request): Label[] =>
+  placedInfosOf(request).map(({ info, place }) => Object.assign(infoOf(info), { place })),
+);
+
+/** The digest and the labels are worked out when they are first read, which the worker never does. */
+export function joined(form: SegmentedRequest): Request {
+  const { segments, places: _places, labels: _labels, ...rest } = form;
+  const request: Request = {
+    ...rest,
+    body: lazilyJoined(segments.flat()),
+    get digest() {
+      return digestAndSize(segments).digest;
+    },
+    get labels() {
+      return labelsOf(request);
+    },
+  };
+  segmentedForms.set(request, form);
   return request;
 }
 
 export function segmented(request: Request): SegmentedRequest {
-  const { body, ...rest } = request;
-  return { ...rest, segments: segmentsOf.get(request) ?? [body] };
-}
-
-/** It leaves the body itself unread, since reading it would copy all its pieces into one string. */
-export function bodyBytes(request: Request): number {
-  const segments = segmentsOf.get(request);
-  if (!segments) return Buffer.byteLength(request.body);
-  return segments.flat().reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
+  const known = segmentedForms.get(request);
+  if (known) return known;
+  const { body, digest: _digest, ...rest } = request;
+  return { ...rest, segments: [body] };
 }
 
 export interface Parsed {
@@ -73,7 +115,7 @@ export interface Parsed {
 }
 
 export function parsedBody(request: Pick<Request, 'body'>): Parsed {
-  const segments = segmentsOf.get(request) ?? [];
+  const segments = segmentedForms.get(request)?.segments ?? [];
   if (segments.length < 2) return { json: JSON.parse(request.body), piecesOf: () => undefined };
   const outline = segments.map((segment, index) => (typeof segment === 'string' ? segment : standIn + index));
   // A text would have to be read to be a key, so they are found by their lengths.

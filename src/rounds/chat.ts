@@ -3,7 +3,7 @@ import { eachInTurns } from '../threads/in-turns';
 import { headOf, isStep, newId, titleOf, type Entry, type EntryOf, type RoundFacts } from './log/entries';
 import { LogFile, type Log } from './log/log-file';
 import { RequestStore } from './log/request-store';
-import { transcriptOf, type Transcript } from './transcript';
+import { choicesIn, transcriptOf, type Transcript } from './transcript';
 
 const noLog = { exists: true, append: () => Promise.resolve() };
 
@@ -203,7 +203,10 @@ export class Chat {
 
   private push(entry: Entry): void {
     this.entries.push(entry);
-    this.rewind(headOf([entry]) ?? this.head);
+    const isChoice = entry.type === 'choice' || entry.type === 'undo';
+    // The turns stay the same objects, so what was made of them need not be made again.
+    if (isChoice && this.folded) this.folded = { ...this.folded, choices: choicesIn(this.entries) };
+    else this.rewind(headOf([entry]) ?? this.head);
   }
 
   private write(selected: (entry: Entry) => boolean, ...last: Entry[]): Promise<void> {

@@ -1,4 +1,5 @@
-import { analyse, type Circumstances, type PreviousRound } from '../inspection/analyse';
+import { setImmediate } from 'node:timers/promises';
+import { analyse, type PreviousRound } from '../inspection/analyse';
 import type { Analyst } from '../inspection/analyst';
 import { editorChecks } from '../inspection/findings/check';
 import type { Checks } from '../inspection/findings/rule';
@@ -27,15 +28,17 @@ export class RoundInspections {
   ) {}
 
   async ofRound(round: Round): Promise<Inspected> {
-    const { request, inspection } = await this.bodyOf(round);
-    const inspect = () => Promise.resolve(inspection);
-    return this.analysed(request, round.request.window, { inspect, inPlaceOf: round });
+    return this.analysed(await this.bodyOf(round), { checks: await this.checks(), inPlaceOf: round });
   }
 
   /** For a request that is not sent. It follows the transcript's last round, unless it stands in the place of one. */
-  ofUnsent(request: Request, window: Window, context: Omit<Context, 'inspect'> = {}): Promise<Inspected> {
-    const inspect: Context['inspect'] = (_, ...rest) => this.analyst.inspectUnsent(segmented(request), ...rest);
-    return this.analysed(request, window, { inspect, ...context });
+  async ofUnsent(request: Request, window: Window, context: Context): Promise<Inspected> {
+    const [inspection] = await Promise.all([
+      this.analyst.inspectUnsent(segmented(request), window, context.checks),
+      // Hashing a large body takes about as long as counting it again, so this thread does one while the worker does the other.
+      setImmediate().then(() => request.digest),
+    ]);
+    return this.analysed({ request, inspection }, context);
   }
 
   /** What follows from a round's body alone, which is enough to compare another with. */
@@ -72,16 +75,11 @@ export class RoundInspections {
     return { request, inspection };
   }
 
-  private async analysed(request: Request, window: Window, context: Context): Promise<Inspected> {
-    const { inspect, inPlaceOf, transcript = this.chat.transcript } = context;
-    const [checks, previous] = await Promise.all([
-      context.checks ?? this.checks(),
-      this.previous(transcript, inPlaceOf),
-    ]);
-    const inspection = await analyse(request, previous, {
-      window,
+  private async analysed(body: Inspected, context: Context): Promise<Inspected> {
+    const { request } = body;
+    const { checks, inPlaceOf, transcript = this.chat.transcript } = context;
+    const inspection = analyse(body, await this.previous(transcript, inPlaceOf), {
       checks,
-      inspect,
       at: inPlaceOf ? timeOf(inPlaceOf) : Date.now(),
       dismissed: dismissedKeys(transcript.choices.values()),
       counted: transcript.counts.get(approvalOf(request)),
@@ -102,11 +100,10 @@ export class RoundInspections {
 }
 
 interface Context {
-  readonly inspect: Circumstances['inspect'];
   /** In place of the chat's own, for a chat with a draft or a proposal in it. */
   readonly transcript?: Transcript;
   readonly inPlaceOf?: Round;
-  readonly checks?: Checks;
+  readonly checks: Checks;
 }
 
 const wasAnswered = (round: Round) =>

@@ -50,8 +50,6 @@ export interface Transcript {
 /** `head` is the last step of the branch to show. */
 export function transcriptOf(entries: readonly Entry[], head: string | null): Transcript {
   let context: Context | undefined;
-  const choices = new Map<string, Choice>();
-  const undone: string[] = [];
   const allowed = new Set<string>();
   const counts = new Map<string, number>();
   const refreshed = new Map<string, { document: Snapshot; position: number }>();
@@ -59,16 +57,12 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
   const positions = new Map(entries.map(({ id }, position) => [id, position]));
   for (const [position, entry] of entries.entries()) {
     if (entry.type === 'context') context = entry.context;
-    else if (entry.type === 'choice') choices.set(entry.id, entry.choice);
-    else if (entry.type === 'undo') undone.push(entry.choice);
     else if (entry.type === 'allow') allowed.add(entry.scope);
     else if (entry.type === 'count') counts.set(entry.of, entry.tokens);
     else if (entry.type === 'refresh')
       entry.documents.forEach((document) => refreshed.set(document.key, { document, position }));
     else if ('round' in entry) outcomes.set(entry.round, [...(outcomes.get(entry.round) ?? []), entry]);
   }
-  // A held choice can reach the log after its own undo.
-  for (const id of undone) choices.delete(id);
   const compactionsBefore = compactionsByRequest(entries);
   const allRounds = entries
     .filter((entry) => entry.type === 'request')
@@ -85,23 +79,41 @@ export function transcriptOf(entries: readonly Entry[], head: string | null): Tr
       // On a branch, a round is numbered without those that were replaced.
       return round.round === rounds ? round : { ...round, round: rounds };
     }
-    const { id, parent = null, text, note, attachments, found } = step;
     // A rewritten question has its documents' old ids, and text that is newer than any refresh before it.
     const documents = step.documents.map((document) => {
       const refresh = refreshed.get(document.key);
-      return refresh && refresh.position > (positions.get(id) ?? 0) ? refresh.document : document;
+      return refresh && refresh.position > (positions.get(step.id) ?? 0) ? refresh.document : document;
     });
-    return { kind: 'user', id, parent, text, note, attachments, documents, found };
+    return questionOf({ ...step, documents });
   });
   return {
     context,
     turns,
-    choices,
+    choices: choicesIn(entries),
     allowed,
     counts,
     allRounds,
     sideReplies: entries.filter((entry) => entry.type === 'sideReply'),
   };
+}
+
+export function choicesIn(entries: readonly Entry[]): Transcript['choices'] {
+  const choices = new Map<string, Choice>();
+  for (const entry of entries) if (entry.type === 'choice') choices.set(entry.id, entry.choice);
+  // A held choice can reach the log after its own undo.
+  for (const entry of entries) if (entry.type === 'undo') choices.delete(entry.choice);
+  return choices;
+}
+
+function questionOf({ id, parent = null, text, note, attachments, documents, found }: EntryOf<'message'>): Question {
+  return { kind: 'user', id, parent, text, note, attachments, documents, found };
+}
+
+/** The transcript as it would be with a draft's entries. The turns that it has stay the same objects. */
+export function withDraft(transcript: Transcript, entries: readonly EntryOf<'context' | 'message'>[]): Transcript {
+  const { context } = entries.find((entry) => entry.type === 'context') ?? transcript;
+  const questions = entries.filter((entry) => entry.type === 'message').map(questionOf);
+  return { ...transcript, context, turns: [...transcript.turns, ...questions] };
 }
 
 function compactionsByRequest(entries: readonly Entry[]): Map<string, CompactionMethod[]> {

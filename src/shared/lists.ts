@@ -10,6 +10,9 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+export const hasSameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((item, index) => item === b[index]);
+
 /** The most items that are in rising order already, which are those that need not be moved to sort the list. */
 export function longestRising<Item>(items: readonly Item[], rankOf: (item: Item) => number): Item[] {
   interface Run {

@@ -1,4 +1,10 @@
-export const figure = (count: number): string => count.toLocaleString('en-US');
+// `toLocaleString` would make a format for every number, which takes longer than drawing its row.
+const whole = new Intl.NumberFormat('en-US');
+const shortened = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+const twoFigures = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 2 });
+const twoDecimals = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+export const figure = (count: number): string => whole.format(count);
 
 export const signed = (count: number): string =>
   count < 0 ? `−${figure(-count)}` : `${count ? '+' : '±'}${figure(count)}`;
@@ -8,8 +14,7 @@ export function share(count: number, total: number): string {
   return percent > 0 && percent < 0.05 ? '<0.1%' : `${percent.toFixed(1)}%`;
 }
 
-export const compact = (count: number): string =>
-  count < 10_000 ? figure(count) : count.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+export const compact = (count: number): string => (count < 10_000 ? figure(count) : shortened.format(count));
 
 export function byteSize(bytes: number): string {
   if (bytes < 1000) return `${bytes} bytes`;
@@ -18,11 +23,8 @@ export function byteSize(bytes: number): string {
 
 /** Two significant figures for less than ten cents, so that a small part does not read as free. */
 export function dollars(amount: number): string {
-  const digits =
-    amount > 0 && amount < 0.1
-      ? { maximumSignificantDigits: 2 }
-      : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
-  return `$${amount.toLocaleString('en-US', digits)}`;
+  const digits = amount > 0 && amount < 0.1 ? twoFigures : twoDecimals;
+  return `$${digits.format(amount)}`;
 }
 
 /** Shares of a whole that still add up to 100% after rounding: the largest remainders get the spare tenths. */

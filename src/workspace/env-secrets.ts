@@ -37,10 +37,12 @@ async function envFilesBelow(root: string, depth: number): Promise<string[]> {
   const directories = [{ directory: root, level: 0 }];
   for (const { directory, level } of directories) {
     for (const entry of await readdir(directory, { withFileTypes: true }).catch(() => [])) {
-      const file = path.join(directory, entry.name);
-      if (!entry.isDirectory()) files.push(...(isEnvFile(entry.name) ? [file] : []));
-      else if (level < depth && directories.length < mostDirectories && !/^(\.|node_modules$)/.test(entry.name))
-        directories.push({ directory: file, level: level + 1 });
+      const { name } = entry;
+      if (!entry.isDirectory()) {
+        if (isEnvFile(name)) files.push(path.join(directory, name));
+      } else if (level < depth && directories.length < mostDirectories && !/^(\.|node_modules$)/.test(name)) {
+        directories.push({ directory: path.join(directory, name), level: level + 1 });
+      }
     }
   }
   return files;

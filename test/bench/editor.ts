@@ -1,5 +1,5 @@
 /** Stalls and response times in real VS Code, with a request of 1,000,000 tokens in 2,000 parts and a 400-round chat. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { openEditor } from '../support/editor';
 import { longChat, millionTokens, settings, sourceText } from '../support/large';
@@ -42,8 +42,9 @@ async function main() {
     settings: { 'contextInspector.models': [{ ...settings, baseUrl: server.baseUrl, window: 2e6 }] },
     extension: path.resolve('test/bench/probe'),
   });
+  const probeFile = path.join(editor.project, '../probe.jsonl');
   const notes = () =>
-    readFileSync(path.join(editor.project, '../probe.jsonl'), 'utf8')
+    readFileSync(probeFile, 'utf8')
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
@@ -62,7 +63,7 @@ async function main() {
     }
   }
   try {
-    await editor.page.waitForTimeout(14_000);
+    while (!existsSync(probeFile)) await editor.page.waitForTimeout(1000);
     console.log(`Activation: ${notes()[0].activation.toFixed(0)} ms`);
     await editor.command('Context Inspector: Open Chat');
     const chat = await editor.chat();

@@ -23,7 +23,11 @@ const window = { reserve: 0 };
 const noTools = { tools: [], unusable: [], serverNotes: [] };
 const message = (text) => ({ key: 'm', layer: 'message', label: text, author: 'you', content: { kind: 'user', text } });
 const requestOf = (parts) => seal(parts, settings, 1);
-const inspected = (request) => analyse(request, undefined, { window, checks: noChecks, at: 0, inspect });
+/** It reads the digest too, as the screen does. */
+const inspected = async (request) => [
+  analyse({ request, inspection: await inspect(request, window) }, undefined, { checks: noChecks, at: 0 }),
+  request.digest,
+];
 
 export function scratch() {
   const folder = mkdtempSync(path.join(tmpdir(), 'bench-'));

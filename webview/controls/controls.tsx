@@ -54,7 +54,7 @@ interface CheckboxProps {
 export function Checkbox({ label, checked, onChange, disabled = false, bare }: CheckboxProps) {
   const element = useRef<CheckboxElement>(null);
   // The toolkit copies its text to `aria-label` only once.
-  useLayoutEffect(() => element.current?.setAttribute('aria-label', label));
+  useLayoutEffect(() => element.current?.setAttribute('aria-label', label), [label]);
   const changed = () => {
     if (!element.current || element.current.checked === checked) return;
     element.current.checked = checked;

@@ -1,6 +1,7 @@
 import { argumentsOf, type Call } from '../../formats/content';
-import { because, callLabel, excerpt, partOf, plainText, withNote, type Part } from '../../request/part';
+import { because, callLabel, excerpt, partOf, plainText, withNote, type Part, type Snapshot } from '../../request/part';
 import { isQuestion, type ModelTurn, type ToolResult, type Turn, type UserTurn } from '../../rounds/turns';
+import { memoised } from '../../shared/memoised';
 
 export const resultMarks = { user: 'typed by you', denial: 'denied', stop: 'stopped', rule: 'blocked by a rule' };
 
@@ -13,13 +14,26 @@ export const turnIdOf = (key: string): string | undefined => key.split('/', 1)[0
 export function conversationParts(turns: readonly Turn[], origin: string): Part[] {
   const question = turns.findLastIndex(isQuestion);
   let exchange = '';
-  return turns.flatMap((turn, index) => {
+  const parts: Part[] = [];
+  for (const [index, turn] of turns.entries()) {
     if (isQuestion(turn)) exchange = turn.id;
-    const parts = turn.kind === 'user' ? userParts(turn, index >= question) : modelParts(turn, turn.origin === origin);
-    const from = { step: turn.id, exchange };
-    return parts.map((part) => Object.assign(part, { from }));
-  });
+    for (const part of partsOfTurn(turn, exchange, index >= question, origin)) parts.push(part);
+  }
+  return parts;
 }
+
+const partsOfTurn = memoised((turn: Turn, exchange: string, isCurrent: boolean, origin: string): readonly Part[] =>
+  turn.kind === 'user'
+    ? userParts(turn, exchange, isCurrent)
+    : modelParts(turn, turn.origin === origin).map((part) =>
+        Object.assign(part, { from: { step: turn.id, exchange } }),
+      ),
+);
+
+/** The draft is a new turn after every change, and its documents are not. */
+const partsOfSnapshots = memoised((snapshots: readonly Snapshot[], step: string, exchange: string): readonly Part[] =>
+  snapshots.map((snapshot) => Object.assign(partOf(snapshot, 'user'), { from: { step, exchange } })),
+);
 
 const foundIn = (turn: Turn) => (turn.kind === 'user' ? (turn.found ?? []) : []);
 
@@ -34,15 +48,13 @@ export function withoutOldMisses(parts: readonly Part[], turns: readonly Turn[])
   return parts.filter(({ key, leftOut }) => !leftOut || !missed.has(key));
 }
 
-function userParts({ id, text, documents, found = [], note }: UserTurn, current: boolean): Part[] {
+function userParts({ id, text, documents, found = [], note }: UserTurn, exchange: string, isCurrent: boolean): Part[] {
   const inLayer = (layer: string) => found.filter((each) => each.layer === layer);
-  const parts = [...inLayer('conversation'), ...inLayer('memory'), ...documents, ...inLayer('documents')].map((each) =>
-    partOf(each, 'user'),
-  );
-  if (!text.trim()) return parts;
   const [written = { key: messageKey(id), label: excerpt(text), author: 'you', text }] = inLayer('message');
-  const message = partOf({ ...written, layer: current ? 'message' : 'conversation' }, 'user');
-  return [...parts, note ? withNote(message, 'note') : message];
+  const message: Snapshot = { ...written, layer: isCurrent ? 'message' : 'conversation' };
+  const messages = text.trim() ? [note ? withNote(message, 'note') : message] : [];
+  const lists = [inLayer('conversation'), inLayer('memory'), documents, inLayer('documents'), messages];
+  return ([] as Part[]).concat(...lists.map((snapshots) => partsOfSnapshots(snapshots, id, exchange)));
 }
 
 const missingResult: ToolResult = {

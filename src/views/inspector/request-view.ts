@@ -1,8 +1,9 @@
-import { changesBetween, type Change } from '../../inspection/changes';
+import { changesBetween } from '../../inspection/changes';
 import type { Inspected, InspectedPart, Inspection } from '../../inspection/inspection';
 import { editableText } from '../../request/edit';
-import { infoOf, withNote, type Prompt } from '../../request/part';
+import { infoOf, withNote, type Part, type Prompt } from '../../request/part';
 import { bodyBytes } from '../../request/segments';
+import { memoised } from '../../shared/memoised';
 import { findingRows, type Reach } from '../finding-rows';
 import type { LayerRow, PartRow, RequestView } from '../screens/inspector';
 import type { Shown } from './subject';
@@ -18,7 +19,7 @@ export function requestView(shown: Shown, typedPart?: string): RequestView {
     forecast,
     ...summary
   } = inspection;
-  const { changes, rowsByLayer } = rowsOf(shown, typedPart);
+  const { changes, rowsByLayer } = rowsOf(inspection, earlier?.inspection, prompt, live, typedPart);
   const layers = inspection.layers.map(({ layer, title, tokens }, index): LayerRow => {
     const was = earlier?.inspection.layers.find((each) => each.layer === layer)?.tokens ?? 0;
     return {
@@ -48,51 +49,43 @@ export function requestView(shown: Shown, typedPart?: string): RequestView {
 
 export const reachOf = ({ prompt, live }: Shown): Reach => (live ? 'assembly' : prompt ? 'choices' : 'nothing');
 
-interface Rows {
-  readonly changes: readonly Change[];
-  readonly rowsByLayer: readonly (readonly PartRow[])[];
-}
-
 /** A view is drawn again whenever anything around the request changes, and its rows are most of the work. */
-const lastRows = new WeakMap<Inspection, { earlier?: Inspection; prompt?: Prompt; typedPart?: string; rows: Rows }>();
+const rowsOf = memoised(
+  (inspection: Inspection, earlier?: Inspection, prompt?: Prompt, live?: Shown['live'], typedPart?: string) => {
+    const changes = earlier ? changesBetween(earlier, inspection) : [];
+    const changeOf = new Map(changes.map((change) => [change.key, change]));
+    const changeable = new Map<string, Part>();
+    for (const part of prompt ?? []) changeable.set(part.key, part);
+    const stale = new Set(live?.staleness.parts.map(({ key }) => key));
+    const rowFor = (part: InspectedPart): PartRow => {
+      const { key } = part;
+      const row = rowOf(part, changeable.get(key), prompt !== undefined, key === typedPart);
+      const change = changeOf.get(key);
+      const spared = live?.spared.get(key);
+      if (!change && spared === undefined && !stale.has(key)) return row;
+      return { change, spared, ...(stale.has(key) ? withNote(row, 'stale') : row) };
+    };
+    return { changes, rowsByLayer: inspection.layers.map(({ parts }) => parts.map(rowFor)) };
+  },
+);
 
-function rowsOf(shown: Shown, typedPart: string | undefined): Rows {
-  const { inspection, prompt } = shown;
-  const earlier = shown.earlier?.inspection;
-  const last = lastRows.get(inspection);
-  if (last && last.earlier === earlier && last.prompt === prompt && last.typedPart === typedPart) return last.rows;
-  const changes = earlier ? changesBetween(earlier, inspection) : [];
-  const rowOf = rowMaker(shown, changes, typedPart);
-  const rows = { changes, rowsByLayer: inspection.layers.map(({ parts }) => parts.map(rowOf)) };
-  lastRows.set(inspection, { earlier, prompt, typedPart, rows });
-  return rows;
-}
-
-function rowMaker({ prompt, live }: Shown, changes: readonly Change[], typedPart: string | undefined) {
-  const changeOf = new Map(changes.map((change) => [change.key, change]));
-  const changeable = new Map(prompt?.map((part) => [part.key, part]));
-  const stale = new Set(live?.staleness.parts.map(({ key }) => key));
-  return (part: InspectedPart): PartRow => {
-    const { key, leftOut, placeholder, tokens, role, path, tool, cacheMinutes, uncounted } = part;
-    const own = changeable.get(key);
-    const hasText = own !== undefined && editableText(own.content) !== undefined;
-    return Object.assign(infoOf(stale.has(key) ? withNote(part, 'stale') : part), {
-      tokens,
-      role,
-      path,
-      tool,
-      cacheMinutes,
-      uncounted,
-      editable: hasText && !leftOut && !placeholder && key !== typedPart,
-      // What stands before the conversation is never compacted, and a note is pinned in its file.
-      pinnable: own?.from !== undefined && own.layer !== 'memory' && (!own.leftOut || own.compacted !== undefined),
-      fixed: prompt && !own,
-      isImage: part.image !== undefined,
-      spared: live?.spared.get(key),
-      change: changeOf.get(key),
-    });
-  };
-}
+/** `own` is the part as the user can change it, which it has only if the request can be changed at all. */
+const rowOf = memoised((part: InspectedPart, own: Part | undefined, canChange: boolean, isTyped: boolean): PartRow => {
+  const { leftOut, placeholder, tokens, role, path, tool, uncounted } = part;
+  const hasText = own !== undefined && editableText(own.content) !== undefined;
+  return Object.assign(infoOf(part), {
+    tokens,
+    role,
+    path,
+    tool,
+    uncounted,
+    editable: hasText && !leftOut && !placeholder && !isTyped,
+    // What stands before the conversation is never compacted, and a note is pinned in its file.
+    pinnable: own?.from !== undefined && own.layer !== 'memory' && (!own.leftOut || own.compacted !== undefined),
+    fixed: canChange && !own,
+    isImage: part.image !== undefined,
+  });
+});
 
 function changedSettings(before: Inspected, after: Inspected): string[] {
   const settingsOf = ({ request, inspection }: Inspected) => [inspection.model, request.url];

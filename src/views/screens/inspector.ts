@@ -22,7 +22,7 @@ export interface RoundCard {
   readonly annotation?: string;
 }
 
-export interface PartRow extends Omit<InspectedPart, 'text' | 'image'> {
+export interface PartRow extends Omit<InspectedPart, 'text' | 'image' | 'cacheMinutes'> {
   readonly editable: boolean;
   readonly pinnable?: boolean;
   /** Set when it has no switch, as with a call in another agent's request. */

@@ -1,13 +1,13 @@
 /** A rule for certain files travels with the first of them in the prompt, which leaves all before it unchanged. */
 import picomatch from 'picomatch';
 import { because, plainText, withNote, type Part, type Snapshot } from '../../../request/part';
+import { memoised } from '../../../shared/memoised';
 import { isWithin, slashedRelative } from '../../../workspace/workspace';
 
 type Scope = NonNullable<Snapshot['scope']>;
-const matchers = new WeakMap<Scope, (path: string) => boolean>();
 
 /** A glob also covers what lies below it, `!` excludes, and `(auth)` is a folder's name. */
-function matcherOf(globs: readonly string[]): (path: string) => boolean {
+const matcherOf = memoised((globs: readonly string[]): ((path: string) => boolean) => {
   const patterns = (negated: boolean) =>
     globs
       .filter((glob) => glob.startsWith('!') === negated)
@@ -19,12 +19,10 @@ function matcherOf(globs: readonly string[]): (path: string) => boolean {
     nocase: true,
     ignore: patterns(true),
   });
-}
+});
 
 function applies(scope: Scope, file: string): boolean {
-  const matches = matchers.get(scope) ?? matcherOf(scope.globs);
-  matchers.set(scope, matches);
-  return isWithin(scope.directory, file) && matches(slashedRelative(scope.directory, file));
+  return isWithin(scope.directory, file) && matcherOf(scope.globs)(slashedRelative(scope.directory, file));
 }
 
 const filesShownBy = ({ layer, source, files = [], leftOut }: Part) =>
@@ -32,13 +30,13 @@ const filesShownBy = ({ layer, source, files = [], leftOut }: Part) =>
 
 export function withScopedRules(prompt: readonly Part[], context: readonly Snapshot[]): readonly Part[] {
   const scopes = new Map(context.flatMap(({ key, scope }) => (scope ? [[key, scope] as const] : [])));
+  if (!scopes.size) return prompt;
   const waiting = new Map(
     prompt.flatMap((part) => {
       const scope = scopes.get(part.key);
       return scope && !part.leftOut ? [[part, scope] as const] : [];
     }),
   );
-  if (!waiting.size) return prompt;
   const rest = prompt.filter((part) => !waiting.has(part));
   const placed = rest.flatMap((part) => {
     const files = filesShownBy(part);

@@ -29,6 +29,8 @@ export interface Finder {
 interface ChatSoFar {
   readonly turns: readonly Turn[];
   readonly choices: readonly Choice[];
+  /** The model that it goes on with, as `originOf` names it. */
+  readonly origin: string;
 }
 
 /** These reach the prompt in their own way, or by the user's choice alone. */
@@ -80,12 +82,12 @@ export async function candidatesFor(
 export async function foundFor(
   message: UserTurn,
   { saved, question, notes, passages, tokens }: Candidates,
-  { turns, choices }: ChatSoFar,
+  { turns, choices, origin }: ChatSoFar,
   { retriever, count, remote }: Finder,
 ): Promise<Snapshot[]> {
   const ownText = saved ? [saved] : [];
   if (!question.trim()) return ownText;
-  const conversation = chosenConversation([...turns, message], choices, '');
+  const conversation = chosenConversation([...turns, message], choices, origin);
   // What the user has switched off must not come back, whole or in pieces.
   const sent = conversation.filter(
     ({ leftOut, layer }) =>

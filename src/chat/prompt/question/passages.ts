@@ -66,9 +66,11 @@ export function passagesFor(candidates: readonly ReadPassage[], tokens: number, 
   /** Only the best of the passages that the prompt has already is listed. */
   let repeated: Snapshot | undefined;
   let left = tokens;
+  const files = new Set(candidates.map(({ hit }) => hit.file));
+  const mayHold = sent.filter((part) => part.files ?? files.has(part.source?.file ?? ''));
   for (const { hit, passage, size } of candidates) {
     if (passage.leftOut) continue;
-    const holder = sent.find((part) => holds(part, passage));
+    const holder = mayHold.find((part) => holds(part, passage));
     if (holder) {
       if (repeated || !hit.fits) continue;
       const reason = holder.leftOut ? `you switched off ${holder.label}` : `it is in ${holder.label} already`;
