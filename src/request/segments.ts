@@ -2,10 +2,11 @@
  * A body of ours is kept as the segments that it is the join of. After a choice nearly all of them are the same strings
  * as before, so only the others are serialised, sent to the worker and parsed there.
  */
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { textGap, type BodyWriter, type Place } from '../formats/encoding';
 import { memoised } from '../shared/memoised';
 import { kept, remembered } from '../tokens/remembered';
+import { Hashing } from './hashing';
 import { infoOf, type PartInfo } from './part';
 import type { Label, Request } from './request';
 
@@ -48,20 +49,18 @@ export function serialised(encode: (text: BodyWriter['text']) => object): Segmen
     .map((text, index) => (index % 2 ? (literals[Number(text)] ?? []) : text));
 }
 
-/** It leaves the body itself unread, since reading it would copy all its pieces into one string. */
-const digestAndSize = memoised((segments: readonly Segment[]) => {
-  const hash = createHash('sha256');
-  let bytes = 0;
-  for (const piece of segments.flat()) {
-    hash.update(piece);
-    bytes += Buffer.byteLength(piece);
-  }
-  return { digest: hash.digest('hex'), bytes };
-});
+/** Hashing goes by the pieces, since reading the body would copy them all into one string. */
+const hashingOf = memoised((segments: readonly Segment[]) => new Hashing(segments.flat()));
+
+/** Works out the digest with pauses for other work, so that it is there when it is read. */
+export async function hashInTurns(request: Request): Promise<void> {
+  const form = segmentedForms.get(request);
+  if (form) await hashingOf(form.segments).runInTurns();
+}
 
 export function bodyBytes(request: Request): number {
   const form = segmentedForms.get(request);
-  return form ? digestAndSize(form.segments).bytes : Buffer.byteLength(request.body);
+  return form ? hashingOf(form.segments).result().bytes : Buffer.byteLength(request.body);
 }
 
 /** A label's two halves. After a choice `info` is mostly the same object as before, wherever the part now lies. */
@@ -90,7 +89,7 @@ export function joined(form: SegmentedRequest): Request {
     ...rest,
     body: lazilyJoined(segments.flat()),
     get digest() {
-      return digestAndSize(segments).digest;
+      return hashingOf(segments).result().digest;
     },
     get labels() {
       return labelsOf(request);

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { analyse, type PreviousRound } from '../inspection/analyse';
 import type { Analyst } from '../inspection/analyst';
 import { editorChecks } from '../inspection/findings/check';
@@ -7,7 +6,7 @@ import { sizeOf, type Inspected, type Size } from '../inspection/inspection';
 import type { Window } from '../models/catalogue';
 import { dismissedKeys } from '../request/choices';
 import { approvalOf, type Request } from '../request/request';
-import { segmented } from '../request/segments';
+import { hashInTurns, segmented } from '../request/segments';
 import type { Chat } from './chat';
 import type { ChatEnvironment } from './environment';
 import { isFromFile, type Round, type Transcript } from './transcript';
@@ -36,7 +35,7 @@ export class RoundInspections {
     const [inspection] = await Promise.all([
       this.analyst.inspectUnsent(segmented(request), window, context.checks),
       // Hashing a large body takes about as long as counting it again, so this thread does one while the worker does the other.
-      setImmediate().then(() => request.digest),
+      hashInTurns(request),
     ]);
     return this.analysed({ request, inspection }, context);
   }

@@ -69,6 +69,7 @@ async function main() {
     const chat = await editor.chat();
     await editor.command('Context Inspector: Inspect Prompt');
     const inspector = await editor.inspector();
+    await report('A small prompt', inspector, Date.now(), ['Send the layer Tools']);
     await chat.getByLabel('Message', { exact: true }).pressSequentially('@big/');
     await editor.page.waitForTimeout(5000);
     let opened = Date.now();
