@@ -25,6 +25,7 @@ interface Dependencies extends Pick<Loop, 'chat' | 'environment' | 'gate' | 'sid
   readonly onChange: () => void;
   /** Told of a fault of our own, and with nothing when a new run makes the last one old. */
   readonly onFault: (error: unknown) => void;
+  readonly clearFault: () => void;
 }
 
 /** Starts and stops our chat's loop, and takes each of its rounds through the hold. */
@@ -116,7 +117,7 @@ export class Runner {
     if (this.run) return this.run.ended;
     const controller = new AbortController();
     this.dependencies.composer.beginRun();
-    this.dependencies.onFault(undefined);
+    this.dependencies.clearFault();
     const ended = this.runToEnd(options, controller.signal, begin);
     this.run = { controller, options, ended };
     this.enter({ kind: 'preparing' });
@@ -156,7 +157,7 @@ export class Runner {
     this.enter({ kind: 'preparing' });
     await untilAborted(environment.servers.settled(environment.sources()), signal);
     const preferences = environment.preferences();
-    const isOverBudget = (live: Live) => compactor.passed(live) !== undefined;
+    const isOverBudget = (live: Live) => compactor.exceededBudget(live) !== undefined;
     let live = await next.rebuild();
     if (isOverBudget(live) && !options.overBudget && !signal.aborted && options.seen !== approvalOf(live.request)) {
       await compactor.fit(live, sidePolicy(preferences, options));

@@ -34,7 +34,8 @@ export class Session extends OpenChat<Environment> {
   ) {
     super(chat, environment);
     const { inspections } = this;
-    const onFault = (error: unknown) => this.setFault(error);
+    const onFault = (error: unknown) => this.setFault(reasonOf(error));
+    const clearFault = () => this.setFault(undefined);
     const side = new SideRequests(onChange);
     const gate = new CallGate(onChange);
     const composer: Composer = new Composer(chat, draft, () => {
@@ -48,7 +49,18 @@ export class Session extends OpenChat<Environment> {
     const next = new NextRequest({ chat, environment, inspections, composer, onChange, onBuilt, onFault });
     const choose = (choice: Choice) => this.choose(choice);
     const compactor = new Compactor({ chat, environment, inspections, next, side, choose }, onChange);
-    this.runner = new Runner({ chat, environment, gate, side, composer, next, compactor, onChange, onFault });
+    this.runner = new Runner({
+      chat,
+      environment,
+      gate,
+      side,
+      composer,
+      next,
+      compactor,
+      onChange,
+      onFault,
+      clearFault,
+    });
     this.composer = composer;
     this.next = next;
     this.side = side;
@@ -77,11 +89,11 @@ export class Session extends OpenChat<Environment> {
   }
 
   protected override change(entry: Entry): Promise<void> {
-    return super.change(entry).catch((error: unknown) => this.setFault(error));
+    return super.change(entry).catch((error: unknown) => this.setFault(reasonOf(error)));
   }
 
-  private setFault(error: unknown): void {
-    this.fault = error === undefined ? undefined : reasonOf(error);
+  private setFault(fault: string | undefined): void {
+    this.fault = fault;
     this.onChange();
   }
 }

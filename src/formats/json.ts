@@ -35,20 +35,22 @@ export function sliceOf(json: string, key: string): string {
 /** Visits the brackets and commas of a JSON text. It leaps over strings, which are nearly all of a request. */
 export function eachMark(json: string, visit: (mark: string, offset: number) => void): void {
   const marks = /["{}[\],]/g;
-  for (let found; (found = marks.exec(json));) {
+  for (let found = marks.exec(json); found; found = marks.exec(json)) {
     if (found[0] !== '"') {
       visit(found[0], found.index);
       continue;
     }
-    let end = found.index;
-    let escaped = true;
-    while (escaped && (end = json.indexOf('"', end + 1)) >= 0) {
-      escaped = false;
-      for (let at = end - 1; json[at] === '\\'; at--) escaped = !escaped;
-    }
+    let end = json.indexOf('"', found.index + 1);
+    while (end >= 0 && isEscaped(json, end)) end = json.indexOf('"', end + 1);
     if (end < 0) return;
     marks.lastIndex = end + 1;
   }
+}
+
+function isEscaped(json: string, index: number): boolean {
+  let backslashes = 0;
+  while (json[index - 1 - backslashes] === '\\') backslashes++;
+  return backslashes % 2 === 1;
 }
 
 export function parsedOrNothing(json: string): unknown {

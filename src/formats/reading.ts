@@ -208,7 +208,7 @@ export function responseFormatOf(path: string, json: unknown): ResponseFormat | 
 }
 
 /** The fields in which a provider that calls an MCP server for the client is given that server's credentials. */
-export const lentCredentials = ({ mcp_servers: servers, tools }: JsonObject): unknown[] =>
+export const mcpServerCredentials = ({ mcp_servers: servers, tools }: JsonObject): unknown[] =>
   [...listOf(servers), ...listOf(tools)]
     .map(objectOf)
     .flatMap((each) => [each.authorization_token, each.authorization, each.headers]);

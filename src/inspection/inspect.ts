@@ -7,7 +7,7 @@ import type { Request } from '../request/request';
 import { layerIds, layerTitles } from '../shared/layers';
 import { groupBy } from '../shared/lists';
 import { doubt, sum, type Doubt } from './billing/bill';
-import { examine } from './findings/body';
+import { factsForRules } from './findings/body';
 import { findInBody, noChecks } from './findings/check';
 import type { Known } from './findings/rule';
 import { fitted } from './fit';
@@ -17,7 +17,7 @@ import { measure } from './measure';
 /** The first step of `analyse`: all that follows from the serialised body alone. The labels only say whose each piece is. */
 export async function inspect(request: Request, window: Window, ours: Known = noChecks): Promise<Inspection> {
   const { labels, model, family, reading, json, bill, attributed, count } = await measure(request);
-  const examined = await examine(attributed, json, formatOf(request.format)?.promptFields ?? [], ours);
+  const examined = await factsForRules(attributed, json, formatOf(request.format)?.promptFields ?? [], ours);
   const secrets = [
     ...new Set(
       examined.parts.filter((part) => part.secrets.length).flatMap((part) => part.secrets.map(({ value }) => value)),

@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import type { LayerId } from '../shared/layers';
+import { layerTarget, type LayerId } from '../shared/layers';
 import { compactionMethods, snapshotSchema, toolKey, type Prompt } from './part';
 import { fingerprint } from './redact';
 
 const compactionSchema = z.object({
   kind: z.literal('compact'),
   id: z.string(),
+  /** The method, under the name that stored chats have for it. */
   way: z.enum(compactionMethods),
   /** The last turn that it touches. A summary holds only on a branch that has this turn. */
   anchor: z.string(),
@@ -42,7 +43,6 @@ export const choiceSchema = z.discriminatedUnion('kind', [
 ]);
 export type Choice = z.infer<typeof choiceSchema>;
 
-export const layerTarget = (layer: LayerId) => `layer:${layer}`;
 const growingLayers: readonly LayerId[] = ['memory', 'documents', 'conversation', 'toolResults', 'message'];
 
 /** The switch of a layer that grows means the parts that it has now: later results must still reach the model. */

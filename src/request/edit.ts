@@ -3,8 +3,8 @@
  * then written out by `seal` for our own chat, and by `rewrite` into the bytes of another program.
  */
 import type { Content } from '../formats/content';
-import { layerIds } from '../shared/layers';
-import { layerTarget, targetsOf, type Choice } from './choices';
+import { layerIds, layerTarget } from '../shared/layers';
+import { targetsOf, type Choice } from './choices';
 import { because, excerpt, plainText, withNote, type Part } from './part';
 
 /** The text that an edit replaces, for the kinds of part that can be edited. */

@@ -8,6 +8,9 @@ import { itemsOf, readBody, type PlacedItem } from './read';
 import { markOf, type Label, type Request } from './request';
 import type { Section, Splitter } from './sections';
 
+/** A result is labelled as its call is, and with this when the request lacks that call. */
+export const unpairedResultLabel = 'Tool result';
+
 function sectionsIn(item: Item, role: string | undefined, splitter: Splitter | undefined): readonly Section[] {
   if (splitter && item.kind === 'result') return splitter.result(item.text);
   if (splitter && item.kind === 'text' && role === 'user') return splitter.user(item.text);
@@ -52,7 +55,7 @@ export function labeller(
         return { layer: 'conversation', label, author };
       }
       case 'result':
-        return { layer: 'toolResults', label: calls.get(item.callId) ?? 'Tool result', author: 'tool' };
+        return { layer: 'toolResults', label: calls.get(item.callId) ?? unpairedResultLabel, author: 'tool' };
       case 'reference':
         return { layer: 'toolResults', label: `Loads ${item.text}`, author: 'tool' };
       case 'reasoning':

@@ -137,6 +137,9 @@ export function isRedactionOf(text: string, original: string): boolean {
   const last = pieces.pop();
   if (last === undefined) return text === original;
   let at = first.length;
-  const inOrder = pieces.every((piece) => (at = original.indexOf(piece, at)) >= 0);
-  return inOrder && original.startsWith(first) && original.endsWith(last);
+  for (const piece of pieces) {
+    at = original.indexOf(piece, at);
+    if (at < 0) return false;
+  }
+  return original.startsWith(first) && original.endsWith(last);
 }

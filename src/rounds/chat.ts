@@ -125,25 +125,16 @@ export class Chat {
   /** Writes all that is pending, and then the approved request. If that fails, the request is not part of the chat. */
   async recordRequest(request: Request, facts: RoundFacts): Promise<string> {
     const id = newId();
-    await this.writeRequest({ type: 'request', id, ...facts, ...this.requests.pack(request) }, 'withPending');
+    await this.writeRequest({ type: 'request', id, ...facts, ...this.requests.pack(request) }, { withPending: true });
     return id;
   }
 
-  /** What is pending stays pending: the user has approved the count, and not yet the round. */
-  recordCountRequest(request: Request): Promise<void> {
-    return this.writeRequest(
-      { type: 'countRequest', id: newId(), ...this.requests.pack({ ...request, labels: [] }) },
-      'alone',
-    );
-  }
-
-  /** A request that is no round, such as one for embeddings. What is pending stays pending here too. */
+  /** A request that is no round, such as one for a count. What is pending stays so: the round is not approved yet. */
   async recordSideRequest(purpose: string, request: Request): Promise<string> {
     const id = newId();
-    await this.writeRequest(
-      { type: 'sideRequest', id, purpose, ...this.requests.pack({ ...request, labels: [] }) },
-      'alone',
-    );
+    const kind =
+      purpose === 'count' ? ({ type: 'countRequest' } as const) : ({ type: 'sideRequest', purpose } as const);
+    await this.writeRequest({ ...kind, id, ...this.requests.pack({ ...request, labels: [] }) }, { withPending: false });
     return id;
   }
 
@@ -185,10 +176,10 @@ export class Chat {
 
   private async writeRequest(
     unlinked: EntryOf<'request' | 'countRequest' | 'sideRequest'>,
-    company: 'withPending' | 'alone',
+    { withPending }: { withPending: boolean },
   ): Promise<void> {
     const entry = this.linked(unlinked);
-    await this.write(() => company === 'withPending', entry);
+    await this.write(() => withPending, entry);
     this.requests.add(entry);
     this.push(entry);
   }

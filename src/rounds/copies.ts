@@ -1,4 +1,4 @@
-/** Chats that are made from other chats. Neither kind inherits leave for tools to act. */
+/** Chats that are made from other chats. Neither kind inherits permission for tools to act. */
 import type { Snapshot } from '../request/part';
 import { InputError } from '../workspace/errors';
 import { folderOf, type Workspace } from '../workspace/workspace';

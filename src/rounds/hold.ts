@@ -4,7 +4,7 @@ import { mustHold, type Concern, type HoldCase } from './hold-policy';
 import { newId } from './log/entries';
 
 /** What waits. A batch has no one request, and is approved by its hold alone. */
-interface Offerable {
+interface Holdable {
   readonly request?: Request;
 }
 
@@ -13,7 +13,7 @@ export type HoldOutcome<Offer> =
   { readonly kind: 'approved'; readonly offer: Offer } | { readonly kind: 'refused' | 'stopped' | 'abandoned' };
 
 /** One request waiting for the user. Only `approve`, naming the very request that is offered, lets it go. There is no timeout. */
-export class Hold<Offer extends Offerable> {
+export class Hold<Offer extends Holdable> {
   readonly id = newId();
   readonly since = Date.now();
   private decide: (decision: HoldOutcome<Offer>) => void = () => undefined;
@@ -81,7 +81,7 @@ export class Hold<Offer extends Offerable> {
 }
 
 /** The requests of one owner that wait for the user. */
-export class Holds<Offer extends Offerable> {
+export class Holds<Offer extends Holdable> {
   /** The oldest first. */
   waiting: readonly Hold<Offer>[] = [];
 

@@ -1,6 +1,6 @@
 import { analyse, type PreviousRound } from '../inspection/analyse';
 import type { Analyst } from '../inspection/analyst';
-import { editorChecks } from '../inspection/findings/check';
+import { checksOf } from '../inspection/findings/check';
 import type { Checks } from '../inspection/findings/rule';
 import { sizeOf, type Inspected, type Size } from '../inspection/inspection';
 import type { Window } from '../models/catalogue';
@@ -113,6 +113,11 @@ export const timeOf = (round: Round): number => (isFromFile(round) ? 0 : round.s
 
 /** The workspace's checks, with the secrets that the user has redacted. */
 export async function checksFor({ sources, redacted }: ChatEnvironment): Promise<Checks> {
-  const checks = await editorChecks(sources());
-  return { ...checks, secrets: [...checks.secrets, ...redacted] };
+  const checks = await checksOf(sources());
+  // A workspace must not be able to let the user's secrets out.
+  return {
+    ...checks,
+    severities: { ...checks.severities, secret: 'error' },
+    secrets: [...checks.secrets, ...redacted],
+  };
 }

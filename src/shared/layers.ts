@@ -24,3 +24,6 @@ export const layerTitles: Record<LayerId, string> = {
   message: 'Your message',
   framing: 'Framing',
 };
+
+/** What the switch of a whole layer names, where that of a part has the part's key. */
+export const layerTarget = (layer: LayerId): string => `layer:${layer}`;

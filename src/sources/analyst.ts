@@ -1,6 +1,6 @@
 /** The slow work on another program's request, beside that on any request. It all runs in one worker. */
 import { objectOf } from '../formats/json';
-import { lentCredentials } from '../formats/reading';
+import { mcpServerCredentials } from '../formats/reading';
 import { bodyAnalyst } from '../inspection/analyst';
 import { secretsIn } from '../inspection/secrets/scan';
 import { chosenForRedaction, redactedPrints, type Choice } from '../request/choices';
@@ -39,7 +39,7 @@ async function withChoices(
 
 /** Gives nothing if it holds no secret. */
 async function maskedCopy(request: Request, known: readonly string[]): Promise<Request | undefined> {
-  const lent = stringsIn(lentCredentials(objectOf(parsedBody(request).json)));
+  const lent = stringsIn(mcpServerCredentials(objectOf(parsedBody(request).json)));
   const secrets = await secretsOf(request, [...known, ...lent.filter(({ length }) => length >= 12)]);
   return secrets.length ? redactedRequest(request, secrets, 'log') : undefined;
 }

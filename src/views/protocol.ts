@@ -8,7 +8,7 @@ import { chatHoldSettings } from '../rounds/hold-policy';
 import type { Delta } from '../shared/delta';
 import type { Mention } from './screens/chat';
 import { actionSchema, type ShownOutput } from './screens/common';
-import type { TextPage } from './screens/inspector';
+import { roundVerbs, type TextPage } from './screens/inspector';
 
 /** A text of the request that the inspector shows. */
 const textTargetSchema = z.discriminatedUnion('kind', [
@@ -53,8 +53,9 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('openReference', { reference: z.string() }),
   message('code', { use: z.enum(['copy', 'insert']), text: z.string() }),
   // From the inspector.
-  message('round', { round: z.string(), verb: z.enum(['fork', 'compare', 'annotate', 'export']) }),
-  message('undoChoice', { choice: z.string() }),
+  message('round', { round: z.string(), verb: z.enum(roundVerbs) }),
+  // With no choice named, the last one.
+  message('undoChoice', { choice: z.string().optional() }),
   message('review', { budget: z.int().positive().optional(), kept: z.array(z.string()).optional() }),
   message('summarise', { steer: z.string() }),
   message('editSummary', { text: z.string() }),

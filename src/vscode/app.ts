@@ -1,8 +1,6 @@
 import * as vscode from 'vscode';
 import { countWithProvider } from '../chat/side/provider-count';
-import type { OpenChat } from '../rounds/open-chat';
 import type { Action } from '../views/screens/common';
-import type { RoundVerb } from '../views/screens/inspector';
 import { captureAgent, pickCaptureHold } from './capture/capture-agent';
 import { capturedList, deleteCaptured, type Row } from './capture/captured-list';
 import { CapturedTab } from './capture/captured-tab';
@@ -70,7 +68,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     extensionUri: context.extensionUri,
     environment,
     act,
-    onRoundVerb: (verb, open, round) => chatVerbs[verb](open, round),
+    onRoundVerb: (verb, open, round) => roundVerbs[verb](open, round),
   });
   const inspector = new OwnInspector(inspectors, chats, switchServer);
   const captured = new CapturedTab(inspectors, capturing, chats);
@@ -78,15 +76,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const chatPane = new ChatPane(context.extensionUri, { chats, editors, inspector, act });
 
   const sharing = new Sharing(chats, capturing, captured, context.extensionUri);
-  const roundVerbs = new RoundVerbs(chats, sharing, inspectors, diffs);
-  const chatVerbs: Record<RoundVerb, (open: OpenChat, round?: string) => Promise<void>> = {
-    fork: async (open, round) => {
-      if (await roundVerbs.fork(open, round)) inspector.reveal();
-    },
-    compare: (open, round) => roundVerbs.compare(open, round),
-    annotate: (open, round) => roundVerbs.annotate(open, round),
-    export: (open) => sharing.export(open),
-  };
+  const roundVerbs: RoundVerbs = new RoundVerbs(chats, sharing, inspectors, diffs, () => inspector.reveal());
   const onScreen = () => inspectors.chatOnScreen ?? chats.session;
 
   const actions: Record<Action, () => unknown> = {
@@ -125,7 +115,6 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     pickCaptureHold: () => pickCaptureHold().then(() => capturing.capture.reexamine()),
     captureAgent: async () => (await captureAgent(capturing, context.asAbsolutePath('dist'))) && captured.reveal(true),
     showCaptureLog: () => capturing.log.show(true),
-    undo: () => chats.session.undo(),
     attachActive: () => chatPane.attach(editors.active ? [editors.active] : []),
   };
 
@@ -155,14 +144,14 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     updateIndex: actions.updateIndex,
     compactChat: actions.compact,
     setBudget: pickAutoCompact,
-    forkChat: () => chatVerbs.fork(onScreen()),
-    compareRounds: () => chatVerbs.compare(onScreen()),
-    annotateRound: () => chatVerbs.annotate(onScreen()),
-    exportChat: () => chatVerbs.export(onScreen()),
+    forkChat: () => roundVerbs.fork(onScreen()),
+    compareRounds: () => roundVerbs.compare(onScreen()),
+    annotateRound: () => roundVerbs.annotate(onScreen()),
+    exportChat: () => roundVerbs.export(onScreen()),
     // The menu of the Chat view means the chat in that view, whatever an inspector shows.
-    forkOwnChat: () => chatVerbs.fork(chats.session),
-    compareOwnRounds: () => chatVerbs.compare(chats.session),
-    exportOwnChat: () => chatVerbs.export(chats.session),
+    forkOwnChat: () => roundVerbs.fork(chats.session),
+    compareOwnRounds: () => roundVerbs.compare(chats.session),
+    exportOwnChat: () => roundVerbs.export(chats.session),
     importChat: (clicked) => sharing.import(clicked),
     captureAgent: actions.captureAgent,
     stopCapture: () => capturing.stop(),

@@ -8,7 +8,7 @@ import { promptOf } from '../../src/chat/prepare';
 import { Retriever } from '../../src/chat/retrieval/retriever';
 import { createSearchService } from '../../src/chat/retrieval/search-service';
 import { analyse } from '../../src/inspection/analyse';
-import { examine } from '../../src/inspection/findings/body';
+import { factsForRules } from '../../src/inspection/findings/body';
 import { findInBody, noChecks } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { measure } from '../../src/inspection/measure';
@@ -140,7 +140,7 @@ export const trials = {
     const { attributed, json, reading, count } = await measure(request);
     return timed(async () =>
       findInBody({
-        ...(await examine(attributed, json, ['messages'], noChecks)),
+        ...(await factsForRules(attributed, json, ['messages'], noChecks)),
         format: request.format,
         tokens: 200_000,
         reading,

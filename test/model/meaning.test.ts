@@ -74,11 +74,11 @@ test('of six exchanges on rhymes, dropping loses Lily, retrieval brings her back
   const { session, server } = chat;
   await chat.held(6);
   session.compactor.change({ budget: 600 });
-  const wayOf = async (way) => (await reviewView(session)).ways.find((each) => each.way === way);
-  const lostBy = async (way) => (await wayOf(way)).lost.map(({ text }) => text);
+  const methodOf = async (method) => (await reviewView(session)).methods.find(({ id }) => id === method);
+  const lostBy = async (method) => (await methodOf(method)).lost.map(({ text }) => text);
   expect(await lostBy('drop')).toContain('Lily');
 
-  const { recalls, tokens } = await wayOf('retrieve');
+  const { recalls, tokens } = await methodOf('retrieve');
   expect(recalls.length).toBeGreaterThan(2);
   expect(recalls[0]).toMatchObject({ label: expect.stringContaining('Lily'), leftOut: undefined });
   expect(recalls.toSorted((a, b) => b.match.meaning - a.match.meaning)[0]).toBe(recalls[0]);

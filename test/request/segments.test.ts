@@ -5,7 +5,7 @@ import { assumedModel } from '../../src/formats/presets';
 import { inspect } from '../../src/inspection/inspect';
 import { digestOf } from '../../src/request/request';
 import { seal } from '../../src/request/seal';
-import { bodyBytes, parsedBody, segmented } from '../../src/request/segments';
+import { bodyBytes, hashInTurns, parsedBody, segmented } from '../../src/request/segments';
 import { inWorker } from '../../src/threads/in-worker';
 import { called, doc, said, system, tool, user } from '../support/findings';
 
@@ -27,6 +27,15 @@ test.each(formatIds)(
     fc.assert(property, { seed: 1 });
   },
 );
+
+test('a digest that is read while it is being worked out in turns is that of the whole body', async () => {
+  const parts = Array.from({ length: 200 }, (_, index) => doc(`${index} é `.repeat(20_000), `${index}.md`));
+  const request = seal(parts, assumedModel, 9);
+  const hashing = hashInTurns(request);
+  const early = request.digest;
+  await hashing;
+  expect([early, request.digest]).toEqual(Array(2).fill(digestOf(request.body)));
+});
 
 test('a worker that is sent only what changed gives the inspections that a fresh one would', async () => {
   const worker = inWorker('./dist/worker.js', { incremental: ['inspectUnsent'] });

@@ -59,3 +59,26 @@ test('@ offers files, folders, the diff and the problems, but nothing ignored', 
   expect(labels('retry')).toEqual(['src/retry.ts']);
   expect([filesNamed(index, 'retry.ts').length, filesNamed(index, '../retry.ts').length]).toEqual([1, 0]);
 });
+
+test('a switch leaves the parts that it does not touch as the same objects, in an earlier turn or in the draft', async () => {
+  const chat = await chatWith({
+    files: { 'a.md': 'A', 'b.md': 'B', 'c.md': 'C' },
+    hold: 'never',
+    script: [{ text: 'One.' }],
+  });
+  await chat.ask('First', 'a.md');
+  const attachments = ['b.md', 'c.md'].map((name) => ({ id: name, kind: 'file', file: chat.workspace.at(name) }));
+  await chat.settled(() =>
+    chat.session.composer.setDraft({ ...chat.session.composer.draft, text: 'Next', attachments }),
+  );
+  const kept = () => ({
+    parts: ['a.md', 'One.', 'c.md'].map((label) => chat.session.live.prompt.find((part) => part.label === label)),
+    counted: ['a.md', 'One.', 'c.md'].map((label) => chat.part(label)),
+  });
+  const before = kept();
+  await chat.session.choose({ kind: 'switch', target: chat.part('b.md').key, on: false });
+  await chat.session.next.settled();
+  expect(chat.part('b.md').leftOut).toBeDefined();
+  for (const [name, parts] of Object.entries(kept()))
+    parts.forEach((part, index) => expect(part, `${name} ${part.label}`).toBe(before[name][index]));
+});

@@ -37,11 +37,11 @@ export function Footer({
   }
   return (
     <footer class="line wrap">
-      {decision && (decision.patience ? <CapturedButtons decision={decision} /> : <SendButtons decision={decision} />)}
+      {decision && (decision.captured ? <CapturedButtons decision={decision} /> : <SendButtons decision={decision} />)}
       {decision?.empty && !decision.held && (
         <LinkButton onClick={() => act('openChat')}>Write a message in the chat</LinkButton>
       )}
-      {decision?.held && !decision.side && !decision.patience && (
+      {decision?.held && !decision.side && !decision.captured && (
         <Button onClick={() => act('addNote')}>Add a note</Button>
       )}
       {decision?.canAnswerByHand && <Button onClick={() => setAnswering(decision.round)}>Answer it myself</Button>}
@@ -74,7 +74,7 @@ export function Footer({
   );
 }
 
-function CapturedButtons({ decision: { approval, patience } }: { decision: Decision }) {
+function CapturedButtons({ decision: { approval, captured } }: { decision: Decision }) {
   return (
     <>
       <Button primary onClick={() => post({ type: 'send', approval, skipApproval: false })}>
@@ -83,7 +83,7 @@ function CapturedButtons({ decision: { approval, patience } }: { decision: Decis
       <Button title="Send nothing, and tell the agent so" onClick={() => act('refuse')}>
         Refuse
       </Button>
-      <span class="muted">{patience}</span>
+      <span class="muted">{captured?.howLongItWaits}</span>
     </>
   );
 }

@@ -1,4 +1,4 @@
-/** Runs one tool, with the user's leave where it needs it. */
+/** Runs one tool, with the user's permission where it needs it. */
 import { newId } from '../../rounds/log/entries';
 import { roundsOf, type Round } from '../../rounds/transcript';
 import type { ToolResult } from '../../rounds/turns';
@@ -13,7 +13,7 @@ export interface Calling extends Loop {
   readonly index: number;
 }
 
-/** Thrown through a tool when the user answers its question with anything but leave. */
+/** Thrown through a tool when the user answers its question with anything but yes. */
 class Overruled extends Error {
   constructor(readonly answer: Exclude<CallAnswer, { kind: 'allow' }>) {
     super();

@@ -66,14 +66,14 @@ export class Compactor {
   }
 
   /** The budget, if the request passes it. */
-  passed(prepared: Prepared): number | undefined {
+  exceededBudget(prepared: Prepared): number | undefined {
     const budget = this.limitOf(prepared);
     return budget !== undefined && sizeFor(prepared.inspection) > budget ? budget : undefined;
   }
 
   open(live = this.dependencies.next.live): void {
     if (!live || this.review) return;
-    const budget = this.passed(live);
+    const budget = this.exceededBudget(live);
     this.set({
       budget: budget === undefined ? Math.floor(sizeFor(live.inspection) / 2) : withHeadroom(budget, live.inspection),
       kept: [],
@@ -104,7 +104,7 @@ export class Compactor {
     if (this.review) this.set({ ...this.review, ...change });
   }
 
-  plan(way: CompactionMethod, live: Live, review: Review): Promise<Plan<Prepared>> {
+  plan(method: CompactionMethod, live: Live, review: Review): Promise<Plan> {
     const { environment, inspections } = this.dependencies;
     const { transcript, settings } = live;
     const measure = (compaction: Compaction) =>
@@ -122,7 +122,7 @@ export class Compactor {
       });
       return { tokens, question: question.id, digest: hashOf(question.text), found };
     };
-    return planFor(way, {
+    return planFor(method, {
       ...review,
       summary: summaryOf(review, live),
       now: live,
@@ -169,11 +169,11 @@ export class Compactor {
     }
   }
 
-  /** The compaction that accepting this way would make, if it is complete and changes something. */
-  async proposal(way: CompactionMethod): Promise<Compaction | undefined> {
+  /** The compaction that accepting this method would make, if it is complete and changes something. */
+  async proposal(method: CompactionMethod): Promise<Compaction | undefined> {
     const live = await this.dependencies.next.settled();
     if (!live || !this.review) return undefined;
-    const plan = await this.plan(way, live, this.review);
+    const plan = await this.plan(method, live, this.review);
     if (!plan.gone.length || plan.summaryRoom) return undefined;
     return plan.compaction.summary && plan.tokens >= sizeFor(live.inspection) ? undefined : plan.compaction;
   }
@@ -184,17 +184,17 @@ export class Compactor {
     await this.dependencies.choose(compaction);
   }
 
-  /** Fits a request that is over its budget in the way that the user has set, or opens the review. */
+  /** Fits a request that is over its budget by the method that the user has set, or opens the review. */
   async fit(live: Live, policy: HoldPolicy): Promise<void> {
-    const way = this.dependencies.environment.preferences().autoCompact;
-    const budget = this.passed(live) ?? 0;
+    const method = this.dependencies.environment.preferences().autoCompact;
+    const budget = this.exceededBudget(live) ?? 0;
     this.open(live);
-    if (!way || !this.review || live.obstacles.some(({ kind }) => kind !== 'finding')) return;
+    if (!method || !this.review || live.obstacles.some(({ kind }) => kind !== 'finding')) return;
     this.change({ budget: withHeadroom(budget, live.inspection) });
-    // A way that cannot make it fit would lose text for nothing.
-    if ((await this.plan(way, live, this.review)).tokens > budget) return;
-    if (way === 'summarise') await this.summarise('', policy);
-    const compaction = await this.proposal(way);
+    // A method that cannot make it fit would lose text for nothing.
+    if ((await this.plan(method, live, this.review)).tokens > budget) return;
+    if (method === 'summarise') await this.summarise('', policy);
+    const compaction = await this.proposal(method);
     if (!compaction || (compaction.tokens?.after ?? 0) > budget) return;
     const { summary: text, removed } = compaction;
     const invented = text

@@ -1,21 +1,18 @@
-/** Works out the least that one way must take for a request to fit a budget. Nothing is changed until a plan is accepted. */
+/** Works out the least that one method must take for a request to fit a budget. Nothing is changed until a plan is accepted. */
+import { largest } from '../../inspection/findings/words';
 import { partsOf, sumOfTokens, type Inspection } from '../../inspection/inspection';
 import type { Compaction } from '../../request/choices';
 import type { CompactionMethod, Part, Prompt } from '../../request/part';
 import { newId } from '../../rounds/log/entries';
 import type { Turn } from '../../rounds/turns';
 import { figure } from '../../shared/numbers';
+import type { Prepared } from '../prepare';
 import { isRetrieved, stepsOf, type Step } from './steps';
 
-export interface Measured {
-  readonly prompt: Prompt;
-  readonly inspection: Inspection;
-}
-
-export interface Plan<Result extends Measured = Measured> {
+export interface Plan {
   readonly compaction: Compaction;
   /** The request as it would be. */
-  readonly result: Result;
+  readonly result: Prepared;
   /** With the room that is kept for a summary yet to be written. */
   readonly tokens: number;
   /** The parts that go or are cleared, as they are now. */
@@ -26,56 +23,60 @@ export interface Plan<Result extends Measured = Measured> {
   readonly obstacle?: string;
 }
 
-export interface Planning<Result extends Measured> {
-  readonly now: Result;
+export interface Planning {
+  readonly now: Prepared;
   readonly turns: readonly Turn[];
   readonly budget: number;
   readonly kept: readonly string[];
   /** A summary that is written stands for these parts and no others, whatever the budget. */
   readonly summary?: { readonly text: string; readonly removed: readonly string[] };
-  readonly measure: (compaction: Compaction) => Promise<Result>;
+  readonly measure: (compaction: Compaction) => Promise<Prepared>;
   /** The exchanges that come back for the open question, within some tokens. */
   readonly recall: (prompt: Prompt, tokens: number) => Promise<Compaction['recall']>;
 }
 
+/** About how many tokens of framing go with a part. */
+const framingOfPart = 4;
+
 export const sizeFor = ({ expected, tokens }: Inspection): number => expected ?? tokens;
 
-export async function planFor<Result extends Measured>(
-  way: CompactionMethod,
-  planning: Planning<Result>,
-): Promise<Plan<Result>> {
+export async function planFor(method: CompactionMethod, planning: Planning): Promise<Plan> {
   const { now, budget, measure, recall } = planning;
-  const summary = way === 'summarise' ? planning.summary : undefined;
+  const summary = method === 'summarise' ? planning.summary : undefined;
   const room =
-    way === 'retrieve'
+    method === 'retrieve'
       ? Math.min(4000, Math.floor(budget / 3))
-      : way === 'summarise'
+      : method === 'summarise'
         ? Math.min(1500, Math.floor(budget / 5))
         : 0;
   const tokensOf = new Map(partsOf(now.inspection).map(({ key, tokens }) => [key, tokens]));
   const covered = new Set(summary?.removed);
-  const all = stepsOf(now.prompt, way);
+  const all = stepsOf(now.prompt, method);
   const steps = summary ? all.map(({ parts }) => ({ parts: parts.filter(({ key }) => covered.has(key)) })) : all;
   const losesTurns = (taken: number) => steps.slice(0, taken).some(({ parts }) => !parts.every(isRetrieved));
   let taken = summary ? steps.length : 0;
-  let compaction = compactionOf(way, steps.slice(0, taken), planning);
+  let compaction = compactionOf(method, steps.slice(0, taken), planning);
   let result = taken || planning.kept.length ? await measure(compaction) : now;
   const reserved = () => (!summary && losesTurns(taken) ? room : 0);
+  const excess = () => sizeFor(result.inspection) + reserved() - budget;
 
   // The parts' own counts say about how far to go, and the real request then says whether that was enough.
-  for (let over; (over = sizeFor(result.inspection) + reserved() - budget) > 0 && taken < steps.length;) {
-    for (; over > 0 && taken < steps.length; taken++)
-      over -= (steps[taken]?.parts ?? []).reduce((sum, { key }) => sum + (tokensOf.get(key) ?? 0) + 4, 0);
-    compaction = compactionOf(way, steps.slice(0, taken), planning);
+  while (excess() > 0 && taken < steps.length) {
+    let toSave = excess();
+    while (toSave > 0 && taken < steps.length) {
+      for (const { key } of steps[taken]?.parts ?? []) toSave -= (tokensOf.get(key) ?? 0) + framingOfPart;
+      taken++;
+    }
+    compaction = compactionOf(method, steps.slice(0, taken), planning);
     result = await measure(compaction);
   }
-  if (way === 'retrieve' && reserved()) {
+  if (method === 'retrieve' && reserved()) {
     const left = Math.min(room, budget - sizeFor(result.inspection) - 10);
     const found = await recall(result.prompt, left);
     compaction = { ...compaction, recall: found && { ...found, tokens: room } };
     result = await measure(compaction);
   }
-  const summaryRoom = (way === 'summarise' && reserved()) || undefined;
+  const summaryRoom = (method === 'summarise' && reserved()) || undefined;
   const tokens = sizeFor(result.inspection) + (summaryRoom ?? 0);
   return {
     compaction: { ...compaction, summary: summary?.text, tokens: { before: sizeFor(now.inspection), after: tokens } },
@@ -88,9 +89,9 @@ export async function planFor<Result extends Measured>(
 }
 
 function compactionOf(
-  way: CompactionMethod,
+  method: CompactionMethod,
   steps: readonly Step[],
-  { turns, kept, summary }: Pick<Planning<Measured>, 'turns' | 'kept' | 'summary'>,
+  { turns, kept, summary }: Pick<Planning, 'turns' | 'kept' | 'summary'>,
 ): Compaction {
   const idsOf = (clears: boolean) =>
     steps.filter((step) => !!step.clears === clears).flatMap(({ parts }) => parts.map(({ key }) => key));
@@ -100,28 +101,21 @@ function compactionOf(
   return {
     kind: 'compact',
     id: newId(),
-    way,
+    way: method,
     anchor: (turns.findLast(({ id }) => touched.has(id)) ?? turns[0])?.id ?? '',
     after: turns.at(-1)?.id ?? '',
     removed: idsOf(false),
     cleared: idsOf(true),
     kept: [...kept],
-    summary: way === 'summarise' ? summary?.text : undefined,
+    summary: method === 'summarise' ? summary?.text : undefined,
   };
 }
-
-const largest = (rows: readonly { label: string; tokens: number }[]) =>
-  rows
-    .toSorted((a, b) => b.tokens - a.tokens)
-    .slice(0, 4)
-    .map(({ label, tokens }) => `${label} (${figure(tokens)})`)
-    .join(', ');
 
 /** Names the pinned parts, if they alone pass the budget. */
 export function pinnedBeyond(inspection: Inspection, budget: number): string | undefined {
   const pinned = partsOf(inspection).filter((part) => part.pinned && part.tokens);
   return sumOfTokens(pinned) > budget
-    ? `The pinned parts alone take ${figure(sumOfTokens(pinned))} tokens of ${figure(budget)}: ${largest(pinned)}. Unpin some.`
+    ? `The pinned parts alone take ${figure(sumOfTokens(pinned))} tokens of ${figure(budget)}: ${largest(pinned, 4)}. Unpin some.`
     : undefined;
 }
 
@@ -133,6 +127,6 @@ function whatRemains(inspection: Inspection, tokens: number, budget: number): st
   );
   return (
     pinnedBeyond(inspection, budget) ??
-    `Still ${figure(tokens - budget)} over. The largest of what stays: ${largest(rows.filter((row) => row.tokens))}.`
+    `Still ${figure(tokens - budget)} over. The largest of what stays: ${largest(rows, 4)}.`
   );
 }

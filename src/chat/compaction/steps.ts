@@ -16,7 +16,7 @@ function grouped(parts: readonly Part[], keyOf: (part: Part) => string | undefin
   return Array.from(groupBy(parts, keyOf).values(), (each) => ({ parts: each }));
 }
 
-export function stepsOf(prompt: Prompt, way: CompactionMethod): Step[] {
+export function stepsOf(prompt: Prompt, method: CompactionMethod): Step[] {
   const { from: last } = prompt.findLast(({ from, leftOut }) => from && !leftOut) ?? {};
   const free = prompt.filter(({ from, leftOut, pinned }) => from && !leftOut && !pinned);
   const isOpen = ({ from }: Part) => from?.exchange === last?.exchange;
@@ -30,7 +30,7 @@ export function stepsOf(prompt: Prompt, way: CompactionMethod): Step[] {
   const earlier = free.filter(
     (part) => !isRetrieved(part) && !isCompactionNote(part) && part.from?.step !== last?.step,
   );
-  if (way === 'clear') {
+  if (method === 'clear') {
     const results = earlier.filter(
       ({ content }) => content.kind === 'result' && plainText(content).length > 2 * clearedText.length,
     );
@@ -49,7 +49,7 @@ export function stepsOf(prompt: Prompt, way: CompactionMethod): Step[] {
   const notes = grouped(free.filter(isCompactionNote), () => undefined);
   const attached = exchanges.findIndex(({ parts }) => parts.some(({ layer }) => layer === 'documents'));
   const turns = exchanges.toSpliced(attached < 0 ? exchanges.length : attached, 0, ...newPassages);
-  return way === 'summarise'
+  return method === 'summarise'
     ? [...oldPassages, ...notes, ...turns, ...rounds]
     : [...oldPassages, ...turns, ...rounds, ...notes];
 }

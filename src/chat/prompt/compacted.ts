@@ -118,16 +118,18 @@ function withPins(parts: readonly Part[], choices: readonly Choice[]): Part[] {
 
 function withoutRemoved(parts: readonly Part[], compactions: readonly Compaction[]): readonly Part[] {
   if (!compactions.length) return parts;
-  const removed = new Map(compactions.flatMap(({ way, removed }) => removed.map((key) => [key, way] as const)));
+  const removed = new Map(
+    compactions.flatMap(({ way: method, removed }) => removed.map((key) => [key, method] as const)),
+  );
   const cleared = new Set(compactions.flatMap((each) => each.cleared));
   return parts.map((part) => {
     if (part.pinned || part.leftOut) return part;
-    const way = removed.get(part.key) ?? removed.get(part.needs ?? '');
-    if (way)
+    const method = removed.get(part.key) ?? removed.get(part.needs ?? '');
+    if (method)
       return {
         ...part,
-        compacted: part.match ? 'drop' : way,
-        leftOut: because(part.match ? 'it gave way to fit' : reasons[way]),
+        compacted: part.match ? 'drop' : method,
+        leftOut: because(part.match ? 'it gave way to fit' : reasons[method]),
       };
     if (!cleared.has(part.key) || part.content.kind !== 'result') return part;
     return withNote(

@@ -125,7 +125,9 @@ export class Retriever {
       for (const file of files) {
         const { batch, text = '' } =
           (await this.searchService.batchOf(this.takeChanges(), modelOf(meaning), file)) ?? {};
-        const texts = (await remote?.keepsBack(text)) && keptBack.push(file) ? [] : (batch?.texts ?? []);
+        const isKeptBack = await remote?.keepsBack(text);
+        if (isKeptBack) keptBack.push(file);
+        const texts = batch && !isKeptBack ? batch.texts : [];
         const vectors = [];
         const size = meaning.kind === 'local' ? 8 : 96;
         for (let from = 0; from < texts.length; from += size) {

@@ -170,7 +170,7 @@ export class SearchIndex {
 
   private async readWaiting(): Promise<void> {
     await yieldToOtherWork();
-    let lastBreath = performance.now();
+    let turnStart = performance.now();
     for (const file of this.waiting) {
       if (this.paused) break;
       this.waiting.delete(file);
@@ -178,7 +178,9 @@ export class SearchIndex {
         this.entries.set(file, { stamp: this.stampOf(file), words: this.wordsOf(file) });
       this.changedSinceSaved = true;
       // Reading blocks the thread, which is quicker, so searches are let in between files.
-      if (performance.now() - lastBreath > 20) lastBreath = await yieldToOtherWork().then(() => performance.now());
+      if (performance.now() - turnStart < 20) continue;
+      await yieldToOtherWork();
+      turnStart = performance.now();
     }
     this.reading = undefined;
     if (performance.now() - this.savedAt > saveMilliseconds) await this.save();

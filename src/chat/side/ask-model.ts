@@ -8,6 +8,7 @@ import { holdsSecret, recordReply } from '../../rounds/withhold';
 import { InputError } from '../../workspace/errors';
 import type { Environment } from '../environment';
 import type { NextRequest } from '../next-request';
+import { messageKey } from '../prompt/conversation';
 import type { SideRequest, SideRequests } from './side-requests';
 
 /** The parts of a session that a side request needs. */
@@ -25,10 +26,10 @@ export interface ModelQuestion extends Pick<SideRequest, 'purpose' | 'notice'> {
   readonly policy?: HoldPolicy;
 }
 
-function spoken({ content, label, author }: Part): string | undefined {
+function spoken({ key, content, label, from }: Part): string | undefined {
   switch (content.kind) {
     case 'user':
-      return author === 'you' ? `User: ${content.text}` : content.text;
+      return from && key === messageKey(from.step) ? `User: ${content.text}` : content.text;
     case 'image':
       return `User attached an image, ${label}, which is not shown here.`;
     case 'text':

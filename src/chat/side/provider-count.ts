@@ -22,7 +22,7 @@ export async function countWithProvider({ chat, environment, side, next }: SideC
   await side.run({ purpose: 'count', notice, request, inspection: live.inspection }, async (signal) => {
     const key = await environment.keyFor(live.settings.baseUrl);
     const tokens = await providerCount(request, async (each) => {
-      await chat.recordCountRequest(each);
+      await chat.recordSideRequest('count', each);
       return callForJson(each, key, signal);
     });
     await chat.record({ type: 'count', id: newId(), of: approvalOf(live.request), tokens });

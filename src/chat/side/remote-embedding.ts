@@ -4,6 +4,7 @@ import { callForJson } from '../../request/sending/http';
 import type { Chat } from '../../rounds/chat';
 import type { HoldPolicy } from '../../rounds/hold-policy';
 import { holdsSecret } from '../../rounds/withhold';
+import { figure } from '../../shared/numbers';
 import { InputError } from '../../workspace/errors';
 import { shownPath } from '../../workspace/workspace';
 import type { Environment } from '../environment';
@@ -62,7 +63,7 @@ export async function approvedIndexing(
 ): Promise<((signal: AbortSignal) => Remote) | undefined> {
   const workspace = environment.sources();
   if (!workspace.trusted) throw new InputError('This workspace is not trusted, so nothing is sent from it.');
-  const notice = `Indexing sends the text of ${files.length === 1 ? 'one file' : `${files.length.toLocaleString('en-US')} files`} to ${embeddingRequest(endpoint, []).url}. A file with a secret is kept back.`;
+  const notice = `Indexing sends the text of ${files.length === 1 ? 'one file' : `${figure(files.length)} files`} to ${embeddingRequest(endpoint, []).url}. A file with a secret is kept back.`;
   const listed = files.map((file) => shownPath(workspace, file));
   const embedder = (signal: AbortSignal): Remote => ({
     embed: (texts) => fetchVectors(endpoint, texts, log, environment, signal),

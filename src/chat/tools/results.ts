@@ -1,4 +1,5 @@
 /** The words of a result. No result is empty, endless, or an error without a way on. */
+import { figure } from '../../shared/numbers';
 import { reasonOf } from '../../workspace/errors';
 import { exampleFor } from './arguments';
 import { callText, Refusal, type Input, type Outcome, type Tool } from './tool';
@@ -22,7 +23,7 @@ export class Clipped {
 
   text(): string {
     const cut = this.length - this.start.length - this.end.length;
-    const marker = `\n[${cut.toLocaleString('en-US')} characters are cut here. To see them, make a call that returns less.]\n`;
+    const marker = `\n[${figure(cut)} characters are cut here. To see them, make a call that returns less.]\n`;
     return this.start + (cut ? marker : '') + this.end;
   }
 }

@@ -7,7 +7,7 @@ import type { Hit } from '../retrieval/rank';
 
 export type Input = Record<string, unknown>;
 
-/** What a tool must have the user's leave for. */
+/** What a tool must have the user's permission for. */
 export interface Permission {
   readonly title: string;
   /** The exact command, address or arguments. */

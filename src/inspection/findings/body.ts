@@ -6,7 +6,7 @@ import { secretsByText } from '../secrets/scan';
 import type { Body, ExaminedPart, Known } from './rule';
 
 /** Gathers what several rules ask of a body. */
-export async function examine(
+export async function factsForRules(
   attributed: readonly Attributed[],
   json: JsonObject,
   promptFields: readonly string[],

@@ -78,12 +78,6 @@ export async function checksOf(workspace: Workspace): Promise<Checks> {
   };
 }
 
-/** A workspace must not be able to let the user's secrets out. */
-export async function editorChecks(workspace: Workspace): Promise<Checks> {
-  const checks = await checksOf(workspace);
-  return { ...checks, severities: { ...checks.severities, secret: 'error' } };
-}
-
 /** Completes the findings of a fresh inspection: the worst first, and of those the dearest. */
 export function withFindings(
   { inspection, forecast }: Omit<Figures, 'budgets'>,

@@ -9,10 +9,13 @@ export const leaveOut = ({ key }: InspectedPart): Fix => ({
   choice: { kind: 'switch', target: key, on: false },
 });
 
+/** It names no part: the switch lists its own. */
+const severalTools = 'several-tools';
+
 export const switchOff = (tools: readonly InspectedPart[]): Fix => ({
   kind: 'choice',
   label: 'Switch off',
-  choice: { kind: 'switch', target: 'tools-of/a finding', parts: tools.map(({ key }) => key), on: false },
+  choice: { kind: 'switch', target: severalTools, parts: tools.map(({ key }) => key), on: false },
 });
 
 export const rewrite = ({ key }: InspectedPart, label: string, text: string): Fix => ({

@@ -3,6 +3,7 @@ import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { redactedMark, stringsIn } from '../../request/redact';
+import { firstIndexWhere } from '../../shared/lists';
 import { kept, remembered } from '../../tokens/remembered';
 import { spotsIn, type Spot } from './shapes';
 
@@ -63,15 +64,16 @@ async function scan(texts: readonly string[]): Promise<Secret[][]> {
   const plain = texts.map(unescaped);
   const content = separator + plain.join(separator);
   const messages = await linted(content);
-  const pending = messages.sort((a, b) => b.range[0] - a.range[0]);
+  const pending = messages.sort((a, b) => a.range[0] - b.range[0]);
   let start = separator.length;
   return texts.map((text, index) => {
     const spots: Spot[] = [];
-    for (let next; (next = pending.at(-1)) && next.range[0] < start + text.length; pending.pop()) {
+    const ownCount = firstIndexWhere(pending, ({ range }) => range[0] >= start + text.length);
+    for (const message of pending.splice(0, ownCount)) {
       // The range of an AWS key starts at its name, so the value that a rule quotes is believed first.
-      const [quoted = content.slice(...next.range)] = stringsIn(next.data);
-      const from = text.indexOf(quoted.trim(), next.range[0] - start);
-      const kind = kinds[next.ruleId.replace(/^.*secretlint-rule-/, '')] ?? 'a token';
+      const [quoted = content.slice(...message.range)] = stringsIn(message.data);
+      const from = text.indexOf(quoted.trim(), message.range[0] - start);
+      const kind = kinds[message.ruleId.replace(/^.*secretlint-rule-/, '')] ?? 'a token';
       if (from >= 0) spots.push({ from, to: from + quoted.trim().length, kind });
     }
     start += text.length + separator.length;

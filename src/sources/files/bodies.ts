@@ -15,7 +15,7 @@ import { InputError, syntaxProblem } from '../../workspace/errors';
 import { checkSize } from '../../workspace/text-file';
 
 /** What the user says of the requests, in place of what they seem to be. */
-export interface Stated {
+export interface Overrides {
   readonly format?: FormatId;
   readonly model?: string;
 }
@@ -25,7 +25,7 @@ export interface RequestInFile extends Request {
   readonly line: number;
 }
 
-export function readRequests(text: string, stated: Stated = {}): RequestInFile[] {
+export function readRequests(text: string, stated: Overrides = {}): RequestInFile[] {
   checkSize(Buffer.byteLength(text), largestBodyBytes);
   if (!text.trim()) throw new InputError('it is empty');
   checkDepth(text);
@@ -52,7 +52,7 @@ function bodiesIn(text: string, firstLine: number): string[] {
   return [key ? sliceOf(text, key) : text.trim()];
 }
 
-function requestOf(body: string, firstLine: number, stated: Stated): RequestInFile {
+function requestOf(body: string, firstLine: number, stated: Overrides): RequestInFile {
   const json = objectOf(JSON.parse(body));
   const detected = detectFormat(json);
   if (stated.format && detected && formats[stated.format].detect(json) === 'impossible') {

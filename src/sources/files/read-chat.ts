@@ -13,9 +13,9 @@ import { InputError } from '../../workspace/errors';
 import { decodeText } from '../../workspace/text-file';
 import type { SourceEnvironment } from '../analyst';
 import { withKeys } from '../recorded-chat';
-import { readRequests, type Stated } from './bodies';
+import { readRequests, type Overrides } from './bodies';
 
-export interface FileReading extends Stated {
+export interface FileReading extends Overrides {
   /** In place of each model's own. */
   readonly window?: number;
   /** For the reply, where a request sets no limit. */
@@ -37,13 +37,13 @@ export function chatInText(
 
 async function chatOfLog(text: string, { analyst }: SourceEnvironment, options: FileReading): Promise<Chat> {
   const { entries, damagedLines } = await readLog(text);
-  const asStated = entries.map((entry): Entry => {
+  const overridden = entries.map((entry): Entry => {
     if (entry.type !== 'request') return entry;
     const { model = entry.model, format = entry.format, window: size = entry.window.size } = options;
     if (format !== entry.format) throw new InputError(`it is a chat in ${entry.format}, not ${format}`);
     return { ...entry, model, window: { ...entry.window, size } };
   });
-  return withKeys(await Chat.inMemory({ entries: asStated, damagedLines }), analyst);
+  return withKeys(await Chat.inMemory({ entries: overridden, damagedLines }), analyst);
 }
 
 /** Bare bodies say nothing of their chats, so each is taken to follow the one before it. */

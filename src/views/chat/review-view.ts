@@ -1,15 +1,17 @@
-/** The ways to fit a request, side by side. */
+/** The methods to fit a request, side by side. */
 import { summaryOf, textsOf, type Review } from '../../chat/compaction/compactor';
 import { pinnedBeyond, sizeFor } from '../../chat/compaction/plan';
 import { isRetrieved } from '../../chat/compaction/steps';
 import type { Live } from '../../chat/prepare';
 import { compactionsIn } from '../../chat/prompt/compacted';
+import { isRetrievedKey } from '../../chat/prompt/question/found';
 import type { Session } from '../../chat/session';
 import { costOf, moneyOf } from '../../inspection/cost';
 import { partsInOrder, sumOfTokens } from '../../inspection/inspection';
 import type { Compaction } from '../../request/choices';
 import { compactionMethods, isCompactionNote, type CompactionMethod, type Part } from '../../request/part';
 import type { Transcript } from '../../rounds/transcript';
+import { memoised } from '../../shared/memoised';
 import { figure } from '../../shared/numbers';
 import type { Notice } from '../screens/common';
 import type { MethodView, ReviewView } from '../screens/inspector';
@@ -28,34 +30,36 @@ export function marksIn({ choices, turns }: Transcript) {
   return [...choices].flatMap(([choice, each]) => {
     if (each.kind !== 'compact') return [];
     const at = steps.has(each.after) ? each.after : turns.at(-1)?.id;
-    if (inForce.has(each.id)) return { choice, at, text: markOf(each), summary: each.summary };
+    if (inForce.has(each.id)) return { choice, at, text: descriptionOf(each), summary: each.summary };
     return each.summary ? { choice, at, text: lapsed, summary: undefined } : [];
   });
 }
 
 const lapsed = 'A summary is out of use, since a turn that it covered was replaced';
 
-function markOf({ way, automatic, tokens, removed, cleared, invented = [] }: Compaction): string {
+function descriptionOf({ way: method, automatic, tokens, removed, cleared, invented = [] }: Compaction): string {
   const done = {
     clear: 'Old tool results cleared',
     drop: 'Oldest turns dropped',
     summarise: 'Oldest turns summarised',
     retrieve: 'Oldest turns set aside',
   };
-  const onlyPassages = !cleared.length && removed.every((key) => /^(\w+\/)?(passage|recall)\//.test(key));
-  return `${onlyPassages ? 'Retrieved passages taken out' : done[way]}${automatic ? ' automatically' : ''}${tokens ? `: ${figure(tokens.before)} → ${figure(tokens.after)} tokens` : ''}${invented.length ? `. Not in the original: ${invented.join(', ')}` : ''}`;
+  const onlyPassages = !cleared.length && removed.every(isRetrievedKey);
+  return [
+    onlyPassages ? 'Retrieved passages taken out' : done[method],
+    automatic ? ' automatically' : '',
+    tokens ? `: ${figure(tokens.before)} → ${figure(tokens.after)} tokens` : '',
+    invented.length ? `. Not in the original: ${invented.join(', ')}` : '',
+  ].join('');
 }
 
-const drawn = new WeakMap<Review, { live: Live; view: Promise<Omit<ReviewView, 'summarising'>> }>();
+const drawOnce = memoised(draw);
 
 export async function reviewView(session: Session): Promise<ReviewView | undefined> {
   const { live, compactor, side } = session;
   const { review } = compactor;
   if (!live || !review) return undefined;
-  const last = drawn.get(review);
-  const view = last?.live === live ? last.view : draw(session, live, review);
-  drawn.set(review, { live, view });
-  return { ...(await view), summarising: side.purpose === 'summary' };
+  return { ...(await drawOnce(session, live, review)), summarising: side.purpose === 'summary' };
 }
 
 async function draw(session: Session, live: Live, review: Review): Promise<Omit<ReviewView, 'summarising'>> {
@@ -71,7 +75,7 @@ async function draw(session: Session, live: Live, review: Review): Promise<Omit<
       cached: moneyOf(live.inspection, live.settings, Date.now()).cache?.tokens,
       limit: compactor.limitOf(live),
     },
-    ways: await Promise.all(compactionMethods.map((way) => methodView(session, way, live, review))),
+    methods: await Promise.all(compactionMethods.map((method) => methodView(session, method, live, review))),
     summary: summary && { text: summary.text, invented: await compactor.invented(summary, live) },
     automatic: environment.preferences().autoCompact,
   };
@@ -81,11 +85,11 @@ const savesNothing = 'The summary is longer than what it replaces. Shorten it, o
 
 async function methodView(
   { compactor, environment }: Session,
-  way: CompactionMethod,
+  method: CompactionMethod,
   live: Live,
   review: Review,
 ): Promise<MethodView> {
-  const { result, tokens, gone, summaryRoom, obstacle, compaction } = await compactor.plan(way, live, review);
+  const { result, tokens, gone, summaryRoom, obstacle, compaction } = await compactor.plan(method, live, review);
   const { cost, cache, prices } = moneyOf(result.inspection, live.settings, Date.now());
   const going = new Set(gone.map(({ key }) => key));
   const rows = partsInOrder(live.inspection).filter(({ key }) => going.has(key));
@@ -94,15 +98,16 @@ async function methodView(
     .filter((part) => !isRetrieved(part))
     .sort((a, b) => Number(b.layer === 'conversation') - Number(a.layer === 'conversation'));
   return {
-    way,
-    title: methodTitles[way],
+    id: method,
+    title: methodTitles[method],
     tokens,
     cost,
     summaryCost: summaryRoom && prices && costOf({ input: sumOfTokens(rows), output: summaryRoom }, prices),
     cached: cache?.tokens,
     needsSummary: summaryRoom !== undefined,
-    obstacle: way === 'summarise' && compaction.summary && tokens >= sizeFor(live.inspection) ? savesNothing : obstacle,
-    loses: phraseFor(gone, live, way),
+    obstacle:
+      method === 'summarise' && compaction.summary && tokens >= sizeFor(live.inspection) ? savesNothing : obstacle,
+    loses: phraseFor(gone, live, method),
     gone: rows.map(({ key, layer, label, tokens }) => ({ key, layer, label, tokens })),
     lost: summaryRoom ? [] : await environment.analyst.factsMissing(textsOf(losing), textsOf(result.prompt)),
     recalls: (compaction.recall?.found ?? []).map(({ key, label, match, leftOut }) => ({
@@ -114,17 +119,19 @@ async function methodView(
   };
 }
 
-function phraseFor(gone: readonly Part[], { prompt }: Live, way: CompactionMethod): string {
+function phraseFor(gone: readonly Part[], { prompt }: Live, method: CompactionMethod): string {
   const open = prompt.findLast(({ from }) => from)?.from?.exchange;
   const own = gone.filter((part) => !isRetrieved(part) && !isCompactionNote(part));
   const counts: [number, string][] = [
-    [way === 'clear' ? own.length : 0, 'tool result'],
+    [method === 'clear' ? own.length : 0, 'tool result'],
     [
-      way === 'clear' ? 0 : new Set(own.flatMap(({ from }) => (from?.exchange === open ? [] : [from?.exchange]))).size,
+      method === 'clear'
+        ? 0
+        : new Set(own.flatMap(({ from }) => (from?.exchange === open ? [] : [from?.exchange]))).size,
       'exchange',
     ],
     [
-      way === 'clear' ? 0 : new Set(own.flatMap(({ from }) => (from?.exchange === open ? [from?.step] : []))).size,
+      method === 'clear' ? 0 : new Set(own.flatMap(({ from }) => (from?.exchange === open ? [from?.step] : []))).size,
       'round',
     ],
     [gone.filter(isRetrieved).length, 'passage'],
@@ -136,7 +143,7 @@ function phraseFor(gone: readonly Part[], { prompt }: Live, way: CompactionMetho
 }
 
 export function budgetNotices({ compactor, environment }: Session, live: Live): Notice[] {
-  const budget = compactor.passed(live);
+  const budget = compactor.exceededBudget(live);
   const fix = { label: 'Compact', action: 'compact' } as const;
   const overflows = live.inspection.findings.some(({ rule }) => rule === 'overflow');
   const over =

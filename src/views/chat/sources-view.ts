@@ -9,6 +9,7 @@ import { switchOf } from '../../request/choices';
 import type { PartInfo, Prompt } from '../../request/part';
 import { groupBy } from '../../shared/lists';
 import { figure } from '../../shared/numbers';
+import { warningsOf } from '../hold-notices';
 import type { Found } from '../screens/chat';
 import type { Notice } from '../screens/common';
 
@@ -64,27 +65,33 @@ export function brokenFileNotices(prompt: Prompt): Notice[] {
   const messages = broken.slice(0, mostNamed).map(({ label, leftOut }) => `${label} is left out: ${leftOut?.text}.`);
   if (broken.length > mostNamed)
     messages.push(`${broken.length - mostNamed} more are left out for faults. The inspector lists them.`);
-  return messages.map((message) => ({ severity: 'warning', message }));
+  return warningsOf(messages);
 }
 
 export function indexNotices({ lastStatus, meaningProblem }: Retriever): Notice[] {
   const { files = 0, waiting = 0, paused, cutAt, problem } = lastStatus ?? {};
-  const notices: (Notice | false | '' | 0 | undefined)[] = [
-    waiting && {
+  const notices: Notice[] = [];
+  if (waiting) {
+    notices.push({
       severity: 'hint',
       message: `Search covers ${figure(files - waiting)} of ${figure(files)} files${paused ? ', as indexing was cancelled' : ' so far'}.`,
       fix: paused ? { label: 'Go on indexing', action: 'updateIndex' } : undefined,
-    },
-    cutAt && {
+    });
+  }
+  if (cutAt) {
+    notices.push({
       severity: 'warning',
       message: `Search stops at ${figure(mostFiles)} files. ${cutAt} and all after it, in the order of their paths, are not indexed. Name folders under "exclude" in .context-inspector/config.json, or open a smaller folder.`,
-    },
-    problem && { severity: 'warning', message: `The search index has a fault: ${problem.replace(/\.$/, '')}.` },
-    meaningProblem && {
+    });
+  }
+  if (problem)
+    notices.push({ severity: 'warning', message: `The search index has a fault: ${problem.replace(/\.$/, '')}.` });
+  if (meaningProblem) {
+    notices.push({
       severity: 'warning',
       message: `Search goes by words alone, as search by meaning failed: ${meaningProblem.replace(/\.$/, '')}.`,
       fix: { label: 'Set it up', action: 'setUpMeaning' },
-    },
-  ];
-  return notices.filter((notice) => typeof notice === 'object');
+    });
+  }
+  return notices;
 }

@@ -6,6 +6,7 @@ import { statement } from '../../chat/tools/rules';
 import type { Analyst } from '../../inspection/analyst';
 import { toolKey } from '../../request/part';
 import type { Round } from '../../rounds/transcript';
+import { warningsOf } from '../hold-notices';
 import type { Notice } from '../screens/common';
 import type { ToolsView } from '../screens/inspector';
 
@@ -68,5 +69,5 @@ export function toolNotices({ toolbox: { servers, strayNames, unusable } }: Live
       ? [`The configuration’s rules or groups name tools that do not exist: ${strayNames.join(', ')}.`]
       : []),
   ];
-  return messages.map((message) => ({ severity: 'warning', message }));
+  return warningsOf(messages);
 }

@@ -1,4 +1,5 @@
 /** Built from a list of what may stay, so that a field which is added later cannot leak text. */
+import { figure } from '../../shared/numbers';
 import type { RequestView, RoundCard } from '../screens/inspector';
 
 export function requestCounts(request: RequestView): RequestView {
@@ -60,5 +61,5 @@ export const cardCounts = ({ title, size, billed, cost, compactions }: RoundCard
   billed,
   cost,
   compactions,
-  detail: billed === undefined ? '' : `billed ${billed.toLocaleString('en-US')}`,
+  detail: billed === undefined ? '' : `billed ${figure(billed)}`,
 });

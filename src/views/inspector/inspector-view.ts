@@ -5,7 +5,7 @@ import type { OpenChat } from '../../rounds/open-chat';
 import { isForeign, isFromFile, roundsOf, type Round } from '../../rounds/transcript';
 import { reasonOf } from '../../workspace/errors';
 import type { Notice } from '../screens/common';
-import type { InspectorView, RoundVerb } from '../screens/inspector';
+import { roundVerbs, type InspectorView } from '../screens/inspector';
 import { requestView } from './request-view';
 import { cardOf, roundView, shownRound } from './sent-rounds';
 import { spentOn } from './spending';
@@ -43,8 +43,6 @@ export async function inspectorView(subject: Subject, chosen: string | undefined
   };
   return { view, shown };
 }
-
-const roundVerbs: readonly RoundVerb[] = ['fork', 'compare', 'annotate', 'export'];
 
 /** A file is read from its start, and a chat is followed at its end. */
 const openingRound = (rounds: readonly Round[]) => (rounds[0] && isFromFile(rounds[0]) ? rounds[0] : rounds.at(-1));

@@ -29,7 +29,7 @@ export interface CaptureStatus {
 /** `status` is given for the inspector of captured chats, which may have no chat yet. */
 export function recordedSubject(open: RecordedChat | undefined, status?: CaptureStatus): Subject {
   const hold = status?.capture.holdIn(open);
-  const isLive = open instanceof CapturedChat;
+  const isCaptured = open instanceof CapturedChat;
   return {
     open,
     heading: {
@@ -39,10 +39,10 @@ export function recordedSubject(open: RecordedChat | undefined, status?: Capture
     },
     notices: status ? captureNotices(status, open === undefined) : [],
     running: false,
-    replying: isLive ? open.replying : new Set(),
+    replying: isCaptured ? open.replying : new Set(),
     unsent: async () => {
       if (hold) return heldRequest(hold, status?.capture.waiting.length ?? 1);
-      return open && editedCopy(open, isLive && status?.hold !== undefined);
+      return open && editedCopy(open, isCaptured && status?.hold !== undefined);
     },
     // While a request is held, that is where choices are made.
     changeableParts: open && !hold ? (round) => open.changeableParts(round) : undefined,
@@ -84,7 +84,14 @@ async function heldRequest(hold: Hold<CapturedRequest>, allHeld: number): Promis
     title: `Round ${round}`,
     detail: 'held, not sent',
     shown: await shownAfter(offered.chat, offered, rounds.at(-1), Date.now()),
-    decision: { approval, round, held: true, canSend: true, canAnswerByHand: false, patience: patienceOf(hold) },
+    decision: {
+      approval,
+      round,
+      held: true,
+      canSend: true,
+      canAnswerByHand: false,
+      captured: { howLongItWaits: patienceOf(hold) },
+    },
     notices: [...holdNotices(hold), ...warningsOf([offered.notice, others ? queue : undefined])],
   };
 }

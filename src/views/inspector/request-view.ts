@@ -4,7 +4,7 @@ import { editableText } from '../../request/edit';
 import { infoOf, withNote, type Part, type Prompt } from '../../request/part';
 import { bodyBytes } from '../../request/segments';
 import { memoised } from '../../shared/memoised';
-import { findingRows, type Reach } from '../finding-rows';
+import { findingRows, type Changeability } from '../finding-rows';
 import type { LayerRow, PartRow, RequestView } from '../screens/inspector';
 import type { Shown } from './subject';
 
@@ -36,7 +36,7 @@ export function requestView(shown: Shown, typedPart?: string): RequestView {
     ...summary,
     ...money,
     layers,
-    findings: findingRows(inspection, reachOf(shown)),
+    findings: findingRows(inspection, changeabilityOf(shown)),
     url,
     headers,
     digest,
@@ -47,7 +47,8 @@ export function requestView(shown: Shown, typedPart?: string): RequestView {
   };
 }
 
-export const reachOf = ({ prompt, live }: Shown): Reach => (live ? 'assembly' : prompt ? 'choices' : 'nothing');
+export const changeabilityOf = ({ prompt, live }: Shown): Changeability =>
+  live ? 'assembly' : prompt ? 'choices' : 'nothing';
 
 /** A view is drawn again whenever anything around the request changes, and its rows are most of the work. */
 const rowsOf = memoised(

@@ -67,11 +67,11 @@ function capturedNotices(round: Round): Notice[] {
 
 /** What a round's bill says about how its request was read. */
 export function billNotices({ reply }: Round, size: Size | undefined): Notice[] {
-  const messages = [
-    size && reply?.usage && looksCut(size, reply.usage.input) && cutWarning(size, reply.usage.input),
-    reply?.dropped && `The provider dropped earlier thinking from this request (${reply.dropped} in all).`,
-  ];
-  return messages.flatMap((message) => (message ? [{ severity: 'warning', message }] : []));
+  const { usage, dropped } = reply ?? {};
+  return warningsOf([
+    size && usage && looksCut(size, usage.input) ? cutWarning(size, usage.input) : undefined,
+    dropped ? `The provider dropped earlier thinking from this request (${dropped} in all).` : undefined,
+  ]);
 }
 
 export function cardOf({ inspections, environment }: OpenChat, round: Round, replying = false): RoundCard {

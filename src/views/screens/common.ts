@@ -18,7 +18,6 @@ export const actionSchema = z.enum([
   'addNote',
   'cancelRewrite',
   'refreshStale',
-  'undo',
   'attachActive',
   'openChat',
   'restoreAnswer',
@@ -66,8 +65,8 @@ export interface Decision {
   readonly untilFinding?: boolean;
   /** Set when the request is no round, to the words of its card and buttons. */
   readonly side?: { readonly title: string; readonly send: string; readonly cancel: string };
-  /** Set for another agent's request, to how long that agent will wait. */
-  readonly patience?: string;
+  /** Set for another program's request. */
+  readonly captured?: { readonly howLongItWaits: string };
   /** Set for a draft that has no message yet. */
   readonly empty?: boolean;
 }

@@ -87,7 +87,7 @@ export interface ToolsView {
 }
 
 export interface MethodView {
-  readonly way: CompactionMethod;
+  readonly id: CompactionMethod;
   readonly title: string;
   readonly tokens: number;
   /** Of the next request's input, and of the request for a summary that is still needed. */
@@ -108,7 +108,7 @@ export interface ReviewView {
   readonly budget: number;
   /** The request as it is, and the budget that it must keep to. */
   readonly now: { readonly tokens: number; readonly cached?: number; readonly limit?: number };
-  readonly ways: readonly MethodView[];
+  readonly methods: readonly MethodView[];
   readonly kept: readonly string[];
   readonly summary?: { readonly text: string; readonly invented: readonly Fact[] };
   readonly summarising: boolean;
@@ -121,7 +121,8 @@ export interface Comparison {
   readonly changes: readonly Change[];
 }
 
-export type RoundVerb = 'fork' | 'compare' | 'annotate' | 'export';
+export const roundVerbs = ['fork', 'compare', 'annotate', 'export'] as const;
+export type RoundVerb = (typeof roundVerbs)[number];
 
 export interface InspectorView {
   /** A line above all else, for any chat but our own. `hold` is set while capture is on. */

@@ -110,8 +110,13 @@ export function modelProvider({
         credentials: key && key.length >= 12 ? [key] : [],
         hold: environment.preferences().hold,
         left: leaving.signal,
-        forward: (changed = request) => (sending = send(changed, { key, signal: leaving.signal, onProgress })),
-        refuse: (_, message) => (refusal = message),
+        forward: (changed = request) => {
+          sending = send(changed, { key, signal: leaving.signal, onProgress });
+          return sending;
+        },
+        refuse: (_, message) => {
+          refusal = message;
+        },
       });
       const reply = await sending;
       listener.dispose();

@@ -15,7 +15,7 @@ import { holdsSecret } from '../../rounds/withhold';
 import { RecordedChat, withKeys } from '../../sources/recorded-chat';
 import { InputError, reasonOf } from '../../workspace/errors';
 import type { EditorEnvironment } from '../environment';
-import { reportingErrors } from '../report-errors';
+import { reportError } from '../report-errors';
 import { throttled } from '../throttled';
 
 const stateKey = 'openChat';
@@ -58,8 +58,7 @@ export class Chats {
       draft,
       choices = file ? [] : rememberedSwitches(context),
     } = stateSchema.catch({}).parse(context.workspaceState.get(stateKey));
-    let chat: Chat | undefined;
-    if (file) await reportingErrors(async () => (chat = await openChat(file)));
+    const chat = file ? await openChat(file).catch(reportError) : undefined;
     // The window may have closed after the draft reached the log and before that was remembered.
     const sent = chat?.transcript.turns.some(({ id }) => id === draft?.id);
     const chats = new Chats(context, environment, chat, sent || !draft ? undefined : { ...draft, id: newId() });

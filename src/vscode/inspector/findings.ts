@@ -5,7 +5,7 @@ import type { Environment } from '../../chat/environment';
 import type { Finding, Inspection } from '../../inspection/inspection';
 import type { Choice } from '../../request/choices';
 import type { OpenChat } from '../../rounds/open-chat';
-import { fixesWithin, type Reach } from '../../views/finding-rows';
+import { fixesWithin, type Changeability } from '../../views/finding-rows';
 import type { WebviewMessage } from '../../views/protocol';
 import { configPath } from '../../workspace/config';
 import { showLine } from '../editors';
@@ -23,7 +23,7 @@ const findingIn = (inspection: Inspection | undefined, key: string): Finding | u
 
 export async function actOnFinding(
   inspection: Inspection | undefined,
-  reach: Reach,
+  changeability: Changeability,
   { key, verb }: Message,
   actions: FindingActions,
 ): Promise<unknown> {
@@ -33,7 +33,7 @@ export async function actOnFinding(
   if (verb === 'open') return finding.place && showLine(finding.place.file, finding.place.line);
   if (verb === 'restore') return choose({ kind: 'dismiss', finding: key, on: false });
   if (verb === 'dismiss') return dismiss(finding, actions);
-  const fix = fixesWithin(finding, reach)[verb];
+  const fix = fixesWithin(finding, changeability)[verb];
   switch (fix?.kind) {
     case 'choice':
       return choose(fix.choice);

@@ -6,7 +6,7 @@ import type { OpenChat } from '../../rounds/open-chat';
 import { roundsOf } from '../../rounds/transcript';
 import { RecordedChat } from '../../sources/recorded-chat';
 import { inspectorView, type Drawn } from '../../views/inspector/inspector-view';
-import { reachOf } from '../../views/inspector/request-view';
+import { changeabilityOf } from '../../views/inspector/request-view';
 import type { Shown, Subject } from '../../views/inspector/subject';
 import { textPage, wholeText } from '../../views/inspector/texts';
 import type { HostMessage, TextTarget, WebviewMessage } from '../../views/protocol';
@@ -142,7 +142,8 @@ export class InspectorPanel {
       case 'choose':
         return this.choose(message.choice);
       case 'action':
-        if (message.action !== 'undo') return act(message.action);
+        return act(message.action);
+      case 'undoChoice':
         this.turnToCopy();
         return open?.undo();
       case 'round':
@@ -150,7 +151,7 @@ export class InspectorPanel {
       case 'finding': {
         const choose = (choice: Choice) => this.choose(choice);
         if (!open || !shown) return undefined;
-        return actOnFinding(shown.inspection, reachOf(shown), message, { environment, open, choose });
+        return actOnFinding(shown.inspection, changeabilityOf(shown), message, { environment, open, choose });
       }
       case 'openSource': {
         const source = shown?.request.labels.find(({ key }) => key === message.part)?.source;

@@ -1,4 +1,4 @@
-/** What the user can do with a round of any chat: fork, compare and annotate it. */
+/** What the user can do with a round of any chat: fork, compare, annotate and export it. */
 import * as vscode from 'vscode';
 import type { OpenChat } from '../../rounds/open-chat';
 import { isForeign, roundsOf, roundTitle, type Round } from '../../rounds/transcript';
@@ -39,17 +39,22 @@ export class RoundVerbs {
     private readonly sharing: Sharing,
     private readonly inspectors: Inspectors,
     private readonly diffs: Diffs,
+    private readonly showOwnChat: () => void,
   ) {}
 
-  /** Whether a fork was opened. */
-  async fork(open: OpenChat, id?: string): Promise<boolean> {
+  async fork(open: OpenChat, id?: string): Promise<void> {
     if (isForeign(open.chat.transcript))
       throw new InputError(
         `“${open.chat.title}” cannot be forked: another program wrote its requests, and only that program can go on with it.`,
       );
     const round = await roundIn(open, 'Fork Chat', id);
-    if (round) await this.chats.fork(open, round.id);
-    return round !== undefined;
+    if (!round) return;
+    await this.chats.fork(open, round.id);
+    this.showOwnChat();
+  }
+
+  export(open: OpenChat): Promise<void> {
+    return this.sharing.export(open);
   }
 
   async annotate(open: OpenChat, id?: string): Promise<void> {

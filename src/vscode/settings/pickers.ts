@@ -6,6 +6,7 @@ import type { Session } from '../../chat/session';
 import { modelName } from '../../models/options';
 import { compactionMethods } from '../../request/part';
 import { chatHoldSettings } from '../../rounds/hold-policy';
+import { figure } from '../../shared/numbers';
 import { holdTitles, toolModeTitles } from '../../views/chat/chat-view';
 import { methodTitles } from '../../views/chat/review-view';
 import { sourceSwitches } from '../../views/chat/sources-view';
@@ -130,15 +131,15 @@ export function pickAutoCompact(): Promise<void> {
   };
   const items: Item[] = [
     { label: `${mark(!autoCompact)} Hold, and let me choose`, run: () => chooseAutoCompact(undefined) },
-    ...compactionMethods.map((way) => ({
-      label: `${mark(way === autoCompact)} ${methodTitles[way]}`,
+    ...compactionMethods.map((method) => ({
+      label: `${mark(method === autoCompact)} ${methodTitles[method]}`,
       description: 'automatically',
-      run: () => chooseAutoCompact(way),
+      run: () => chooseAutoCompact(method),
     })),
     { label: '', kind: vscode.QuickPickItemKind.Separator },
     {
       label: '$(dashboard) Working limit…',
-      description: workingLimit?.toLocaleString('en-US') ?? 'none',
+      description: workingLimit === undefined ? 'none' : figure(workingLimit),
       run: askLimit,
     },
   ];

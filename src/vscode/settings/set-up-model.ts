@@ -23,11 +23,14 @@ export async function setUpModel(keys: Keys): Promise<void> {
   if (!format) return;
 
   let key = await askKey(provider, baseUrl, await keys.get(baseUrl));
-  let model: string | typeof anotherKey | undefined;
-  while (key !== undefined && (model = await askModel({ baseUrl, format }, key)) === anotherKey) {
+  if (key === undefined) return;
+  let model = await askModel({ baseUrl, format }, key);
+  while (model === anotherKey) {
     key = await askKey(provider, baseUrl, undefined);
+    if (key === undefined) return;
+    model = await askModel({ baseUrl, format }, key);
   }
-  if (key === undefined || typeof model !== 'string') return;
+  if (model === undefined) return;
 
   const settings = withFreeName({ model, ...provider.defaults, baseUrl, format });
   await keys.set(baseUrl, key);

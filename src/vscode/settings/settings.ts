@@ -82,7 +82,7 @@ export async function removeModel(model: ModelSettings): Promise<void> {
 
 export const chooseModel = (model: ModelSettings): Promise<void> => write('model', modelName(model));
 export const chooseToolMode = (mode: ToolMode): Promise<void> => write('tools', mode);
-export const chooseAutoCompact = (way: CompactionMethod | undefined): Promise<void> => write('autoCompact', way);
+export const chooseAutoCompact = (method: CompactionMethod | undefined): Promise<void> => write('autoCompact', method);
 export const chooseWorkingLimit = (tokens: number | undefined): Promise<void> => write('workingLimit', tokens);
 export const chooseHold = (hold: ChatHoldSetting): Promise<void> => write('hold', hold);
 

@@ -8,10 +8,10 @@ import { inspectorView } from '../../../src/views/inspector/inspector-view';
 import { rhymesChat } from '../../support/rhymes';
 import { chatWith } from '../../support/session';
 
-const wayOf = async ({ session }, way) => (await reviewView(session)).ways.find((each) => each.way === way);
+const methodOf = async ({ session }, method) => (await reviewView(session)).methods.find(({ id }) => id === method);
 const marks = ({ session }) => chatView(session).turns.flatMap((turn) => turn.marks);
-const accepted = (chat, way) =>
-  chat.settled(async () => chat.session.compactor.accept(await chat.session.compactor.proposal(way)));
+const accepted = (chat, method) =>
+  chat.settled(async () => chat.session.compactor.accept(await chat.session.compactor.proposal(method)));
 
 async function summarised(chat, step, steer = '') {
   chat.server.script.push(step);
@@ -27,10 +27,10 @@ async function summarised(chat, step, steer = '') {
 test('passing the budget holds the request, and a lost name is restored with its sentence', async () => {
   const chat = await rhymesChat();
   const before = await chat.held(6);
-  const [lily] = (await wayOf(chat, 'drop')).lost;
+  const [lily] = (await methodOf(chat, 'drop')).lost;
   expect(lily).toEqual({ kind: 'name', text: 'Lily', sentence: 'Lily loves the rhyme about the cat and the fiddle.' });
   chat.session.compactor.change({ kept: [lily.sentence] });
-  expect((await wayOf(chat, 'drop')).lost.map(({ text }) => text)).not.toContain('Lily');
+  expect((await methodOf(chat, 'drop')).lost.map(({ text }) => text)).not.toContain('Lily');
   const after = await accepted(chat, 'drop');
   expect([
     after.inspection.tokens <= 480,
@@ -123,7 +123,7 @@ test('passages give way before an attachment, and old results can be cleared', a
   );
   chat.session.compactor.open();
   chat.session.compactor.change({ budget: (live.inspection.expected ?? live.inspection.tokens) - 50 });
-  expect((await wayOf(chat, 'drop')).gone.map(({ label }) => label)).toEqual(['b.md:1']);
+  expect((await methodOf(chat, 'drop')).gone.map(({ label }) => label)).toEqual(['b.md:1']);
   const { body } = (await accepted(chat, 'clear')).request;
   expect(['Okapi', 'Gnu', 'was cleared'].map((word) => body.includes(word))).toEqual([true, false, true]);
 });
@@ -176,12 +176,12 @@ test('versions, dotfiles, folders, single digits, titled names and quoted errors
 test.each([
   ['drop', false, 'dropped'],
   ['summarise', true, 'out of use'],
-])('after %s, regenerating a turn that it covers leaves a request that can be sent', async (way, whole, mark) => {
+])('after %s, regenerating a turn that it covers leaves a request that can be sent', async (method, whole, mark) => {
   const chat = await rhymesChat();
   await chat.held(6);
   chat.session.compactor.change({ budget: 150 });
-  if (way === 'summarise') await summarised(chat, { text: 'Rhymes.' });
-  await accepted(chat, way);
+  if (method === 'summarise') await summarised(chat, { text: 'Rhymes.' });
+  await accepted(chat, method);
   await chat.session.runner.stop();
   Object.assign(chat.preferences, { workingLimit: undefined });
   chat.server.script.push({ text: 'Again.' });

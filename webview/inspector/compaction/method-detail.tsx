@@ -10,17 +10,17 @@ import { Notices } from '../../shared/notices';
 const fewRows = 40;
 
 interface Props {
-  way: MethodView;
+  method: MethodView;
   review: ReviewView;
   onPart: (key: string) => void;
   /** The button that accepts it. */
   children: ComponentChildren;
 }
 
-export function MethodDetail({ way, review, onPart, children }: Props) {
-  const { gone, obstacle, recalls, needsSummary } = way;
+export function MethodDetail({ method, review, onPart, children }: Props) {
+  const { gone, obstacle, recalls, needsSummary } = method;
   const [all, setAll] = useState(false);
-  const summarises = way.way === 'summarise' && (needsSummary || review.summary);
+  const summarises = method.id === 'summarise' && (needsSummary || review.summary);
   return (
     <>
       {obstacle && <Notices notices={[{ severity: 'warning', message: obstacle }]} />}
@@ -53,7 +53,7 @@ export function MethodDetail({ way, review, onPart, children }: Props) {
         </section>
         <div>
           {recalls.length > 0 && <Recalls recalls={recalls} />}
-          {!needsSummary && gone.length > 0 && <Lost lost={way.lost} kept={review.kept} />}
+          {!needsSummary && gone.length > 0 && <Lost lost={method.lost} kept={review.kept} />}
         </div>
       </div>
     </>

@@ -7,15 +7,15 @@ import { MethodDetail } from './method-detail';
 import './review.css';
 
 export function ReviewTab({ review, onPart }: { review: ReviewView; onPart: (key: string) => void }) {
-  const { now, ways, automatic } = review;
-  const [chosen, setChosen] = useState<MethodView['way']>();
+  const { now, methods, automatic } = review;
+  const [chosen, setChosen] = useState<MethodView['id']>();
   const [budget, setBudget] = useState(review.budget);
   useLayoutEffect(() => setBudget(review.budget), [review.summary === undefined]);
   const suggested =
     review.summary || review.problem || review.summarising
       ? 'summarise'
-      : (ways.find(({ obstacle }) => !obstacle)?.way ?? 'drop');
-  const way = ways.find((each) => each.way === (chosen ?? suggested));
+      : (methods.find(({ obstacle }) => !obstacle)?.id ?? 'drop');
+  const method = methods.find((each) => each.id === (chosen ?? suggested));
   const aim = (tokens: number) => {
     if (!(tokens >= 1)) return;
     setBudget(Math.round(tokens));
@@ -50,15 +50,15 @@ export function ReviewTab({ review, onPart }: { review: ReviewView; onPart: (key
         </LinkButton>
         <LinkButton onClick={() => act('closeReview')}>Close</LinkButton>
       </div>
-      <div class="ways" role="radiogroup" aria-label="Ways to fit">
-        {ways.map((each) => (
+      <div class="methods" role="radiogroup" aria-label="Ways to fit">
+        {methods.map((each) => (
           <button
-            key={each.way}
+            key={each.id}
             type="button"
             role="radio"
-            class="round way"
-            aria-checked={each === way}
-            onClick={() => setChosen(each.way)}
+            class="round method"
+            aria-checked={each === method}
+            onClick={() => setChosen(each.id)}
           >
             <b>{each.title}</b>
             <span>
@@ -71,12 +71,12 @@ export function ReviewTab({ review, onPart }: { review: ReviewView; onPart: (key
           </button>
         ))}
       </div>
-      {way && (
-        <MethodDetail key={way.way} way={way} review={review} onPart={onPart}>
+      {method && (
+        <MethodDetail key={method.id} method={method} review={review} onPart={onPart}>
           <Button
             primary
-            disabled={!way.gone.length || way.needsSummary}
-            onClick={() => post({ type: 'acceptMethod', method: way.way })}
+            disabled={!method.gone.length || method.needsSummary}
+            onClick={() => post({ type: 'acceptMethod', method: method.id })}
           >
             Accept
           </Button>

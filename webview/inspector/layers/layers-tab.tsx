@@ -1,5 +1,6 @@
 import { Fragment } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { layerTarget } from '../../../src/shared/layers';
 import { figure, share, sharesOf, signed } from '../../../src/shared/numbers';
 import type { LayerRow, PartRow, RequestView } from '../../../src/views/screens/inspector';
 import { Icon, LinkButton } from '../../controls/controls';
@@ -72,7 +73,7 @@ function Layer({ layer, percent, request, selected, onSelect }: Props & { layer:
   return (
     <section aria-label={title}>
       <div class="row layer">
-        <PartSwitch label={`the layer ${title}`} target={`layer:${layer.layer}`} parts={parts} live={request.live} />
+        <PartSwitch label={`the layer ${title}`} target={layerTarget(layer.layer)} parts={parts} live={request.live} />
         <button type="button" class="name line" aria-expanded={open} onClick={() => setOpen(!open)}>
           <Icon name={open ? 'chevron-down' : 'chevron-right'} />
           <Swatch layer={layer.layer} />

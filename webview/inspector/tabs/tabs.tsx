@@ -1,6 +1,6 @@
 import type { InspectorView, RequestView } from '../../../src/views/screens/inspector';
 import { LinkButton } from '../../controls/controls';
-import { act } from '../../shared/host';
+import { post } from '../../shared/host';
 import { ReviewTab } from '../compaction/review-tab';
 import { LayersTab } from '../layers/layers-tab';
 import { RulesTab } from '../tools/rules-tab';
@@ -95,7 +95,10 @@ export function Tabs({ request, view, tab, onTab, part, onPart }: Props) {
           ))}
         </div>
         {canUndo && (
-          <LinkButton title="Undo the last switch, edit, pin or compaction" onClick={() => act('undo')}>
+          <LinkButton
+            title="Undo the last switch, edit, pin or compaction"
+            onClick={() => post({ type: 'undoChoice' })}
+          >
             Undo
           </LinkButton>
         )}

@@ -10,6 +10,8 @@ import { Server } from './servers';
 
 const inferred = <span class="view-mark altered">Inferred from bills: the provider does not show it</span>;
 
+const isFromWorkspace = ({ source }: PartRow) => source !== undefined;
+
 interface Props {
   request: RequestView;
   tools: readonly PartRow[];
@@ -40,7 +42,7 @@ export function ToolsTab({ request, tools, view }: Props) {
         ))}
         {tools
           .filter((part) => !isServerRow(part))
-          .sort((a, b) => Number(b.author === 'your team') - Number(a.author === 'your team'))
+          .sort((a, b) => Number(isFromWorkspace(b)) - Number(isFromWorkspace(a)))
           .map((part) => (
             <Tool key={part.key} part={part} live={request.live} calls={calls[part.key]} />
           ))}

@@ -57,8 +57,9 @@ export async function gatherInstructions(workspace: Workspace, nested: readonly 
     // A mention such as @types/node or @alice is no import.
     if (!/^[~./]|\.(md|mdc|txt)$/i.test(name) && !(isInside && existsSync(file))) return;
     const key = `${from.key}@${name}`;
-    const refuse = (reason: string) =>
-      void parts.push(refused(workspace, { ...from, key }, `@${name} in ${shownPath(workspace, from.file)}`, reason));
+    const refuse = (reason: string) => {
+      parts.push(refused(workspace, { ...from, key }, `@${name} in ${shownPath(workspace, from.file)}`, reason));
+    };
     if (!isInside) return refuse('it leads outside the workspace');
     if (importers.includes(file)) return refuse('the imports form a loop');
     if (importers.length > deepestImport) return refuse(`imports go at most ${deepestImport} deep`);

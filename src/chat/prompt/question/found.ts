@@ -112,3 +112,6 @@ function withUnusedKeys(chosen: readonly Snapshot[], turns: readonly Turn[]): Sn
     return { ...part, key };
   });
 }
+
+/** Whether it is the key of a passage or of an exchange that came back, in any listing. */
+export const isRetrievedKey = (key: string): boolean => /^([\w-]+\/)?(passage|recall)\//.test(key);

@@ -37,7 +37,7 @@ export const updateMemory = defineTool({
       if (old) return withNoteReplaced(text, old, added);
       return added ? withNewNote(text, added) : text;
     };
-    // With no scope, no standing leave can cover it.
+    // With no scope, no standing permission can cover it.
     await context.permit({
       title: `${removed ? (added ? 'Replace this note in' : 'Remove this note from') : 'Add this note to'} ${memory.personal ? 'your personal' : 'the project’s'} memory?`,
       subject: removed && added ? `− ${removed}\n+ ${added}` : removed || added,

@@ -1,5 +1,7 @@
 import {
   Client,
+  SdkError,
+  SdkErrorCode,
   SdkHttpError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
@@ -50,9 +52,10 @@ export class Connection {
 
   private async start(launch: Launch): Promise<void> {
     if (this.closed) return;
-    const onChanged = () =>
-      void (this.settled = this.settled.then(() => this.list()).catch((error: unknown) => this.fail(error)));
-    const client = (this.client = new Client(
+    const onChanged = () => {
+      this.settled = this.settled.then(() => this.list()).catch((error: unknown) => this.fail(error));
+    };
+    const client = new Client(
       { name: 'context-inspector', version },
       {
         listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged } },
@@ -60,9 +63,11 @@ export class Connection {
         ...(!launch.command &&
           launch.type !== 'sse' && { versionNegotiation: { mode: 'auto', probe: { timeoutMs: 5000 } } }),
       },
-    ));
-    client.onclose = () =>
-      this.client === client && this.status === 'running' && this.fail(new InputError('it has ended'));
+    );
+    this.client = client;
+    client.onclose = () => {
+      if (this.client === client && this.status === 'running') this.fail(new InputError('it has ended'));
+    };
     const transport = this.transportFor(launch);
     try {
       await client.connect(transport, { timeout: this.startMilliseconds });
@@ -135,13 +140,12 @@ export class Connection {
   private fail(error: unknown): void {
     if (this.closed) return;
     const cause = rootCause(error);
-    const timedOut = /timed out/i.test(reasonOf(error));
     const { exitCode, signalCode, spawnfile } = this.child ?? {};
     if (codeOf(cause) === 'ENOENT')
       this.problem = `its command ${JSON.stringify(spawnfile)}, or the folder to run it in, was not found`;
     else if (signalCode ?? typeof exitCode === 'number')
       this.problem = `it ended with ${signalCode ?? `exit code ${exitCode}`}`;
-    else this.problem = timedOut ? `it did not answer in ${this.startMilliseconds / 1000} s` : reasonOf(cause);
+    else this.problem = isTimeout(error) ? `it did not answer in ${this.startMilliseconds / 1000} s` : reasonOf(cause);
     this.status = 'failed';
     this.tools = [];
     this.instructions = undefined;
@@ -183,7 +187,7 @@ export class Connection {
           return outcomeOf(await this.call(name, input, signal));
         } catch (error) {
           if (/^(ECONN|UND_ERR_SOCKET)/.test(codeOf(rootCause(error)))) this.fail(error);
-          if (/timed out/i.test(reasonOf(error)) && !signal.aborted) {
+          if (isTimeout(error) && !signal.aborted) {
             const text = `Error: the MCP server ${this.name} did not answer in ${callMilliseconds / 1000} s. The call may have run: check its effect before you repeat it.`;
             return { failed: true, text };
           }
@@ -199,6 +203,9 @@ export class Connection {
     };
   }
 }
+
+/** The client reports a call that was aborted in the same way. */
+const isTimeout = (error: unknown) => error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
 
 const statusOf = (error: unknown) => (error instanceof SdkHttpError ? error.status : 0);
 

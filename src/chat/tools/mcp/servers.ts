@@ -16,7 +16,7 @@ export interface ServerState {
   readonly tools: readonly Tool[];
 }
 
-/** The user's standing leave to start servers. */
+/** The user's standing permission to start servers. */
 export interface Consents {
   /** The answers to a server's inputs, if the launch with this id is approved and switched on. */
   answersFor(id: string): Promise<Readonly<Record<string, string>> | undefined>;
