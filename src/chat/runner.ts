@@ -23,7 +23,7 @@ interface Dependencies extends Pick<Loop, 'chat' | 'environment' | 'gate' | 'sid
   readonly next: NextRequest;
   readonly compactor: Compactor;
   readonly onChange: () => void;
-  /** Told of a fault of our own, and with nothing when a new run makes the last one old. */
+  /** Told of a fault of our own. */
   readonly onFault: (error: unknown) => void;
   readonly clearFault: () => void;
 }

@@ -15,6 +15,8 @@ const compactionSchema = z.object({
   /** The keys of the parts that go, and of the tool results that give way to a placeholder. */
   removed: z.array(z.string()),
   cleared: z.array(z.string()),
+  /** For each note and passage that goes, the id of its question. A later question may list the same key. */
+  questions: z.record(z.string(), z.string()).optional(),
   summary: z.string().optional(),
   /** Sentences that the user restored from what goes. */
   kept: z.array(z.string()),
@@ -71,9 +73,11 @@ export function toolSwitches(choices: readonly Choice[]): Choice[] {
   return onTools.filter((choice) => last.get(choice.target) === choice);
 }
 
-/** Where a switch that belongs to no part stands, if it has been thrown. */
+/** Where a switch stands, if it has been thrown. */
 export function switchOf(choices: Iterable<Choice>, target: string): boolean | undefined {
-  return [...choices].filter((choice) => choice.kind === 'switch').findLast((choice) => choice.target === target)?.on;
+  return [...choices]
+    .filter((choice) => choice.kind === 'switch')
+    .findLast((choice) => targetsOf(choice).includes(target))?.on;
 }
 
 /** The texts in a choice that the user or a model wrote, and that may hold a secret. */

@@ -16,7 +16,7 @@ type Segment = string | readonly string[];
 /** A request on its way to the worker. */
 export interface SegmentedRequest extends Omit<Request, 'body' | 'digest'> {
   readonly segments: readonly Segment[];
-  /** The places of the labels, as a JSON list. One choice can shift them all, while the labels stay as they are. */
+  /** Where this JSON list is given, it has the labels' places and they have none. One choice can shift every place. */
   readonly places?: string;
 }
 

@@ -132,6 +132,7 @@ export class Chat {
   /** A request that is no round, such as one for a count. What is pending stays so: the round is not approved yet. */
   async recordSideRequest(purpose: string, request: Request): Promise<string> {
     const id = newId();
+    // In the log, a count has a type of its own.
     const kind =
       purpose === 'count' ? ({ type: 'countRequest' } as const) : ({ type: 'sideRequest', purpose } as const);
     await this.writeRequest({ ...kind, id, ...this.requests.pack({ ...request, labels: [] }) }, { withPending: false });

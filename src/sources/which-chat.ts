@@ -20,11 +20,9 @@ export function endAfter(end: ChatEnd, reply: Reply | undefined): ChatEnd {
   if (!reply) return { ...end, state: 'unanswered' };
   const latest = { signature: signatureOf(reply.outputs), follows: end.conversation.marks.at(-1) };
   const brokeOff = reply.stop === 'failed' || reply.stop === 'stopped';
-  return {
-    ...end,
-    state: reply.stop === 'failed' ? 'unanswered' : 'answered',
-    lastReplies: brokeOff ? [...end.lastReplies.slice(0, 1), latest] : [latest],
-  };
+  const state = reply.stop === 'failed' ? 'unanswered' : 'answered';
+  if (!latest.signature) return { ...end, state };
+  return { ...end, state, lastReplies: brokeOff ? [...end.lastReplies.slice(0, 1), latest] : [latest] };
 }
 
 /** From the weakest to the strongest. */
@@ -41,18 +39,16 @@ export function whichChat<Chat extends { readonly end: ChatEnd }>(
 ): { chat: Chat; evidence: Evidence } | undefined {
   const candidates = chats.flatMap((chat) => {
     const evidence = evidenceFor(chat.end, next);
-    if (!evidence) return [];
-    const { systemText } = chat.end.conversation;
-    return {
-      chat,
-      evidence,
-      strength: strengths.indexOf(evidence),
-      steadyLikeness: steadyLikeness(systemText, next.systemText),
-      likeness: likeness(systemText, next.systemText),
-    };
+    return evidence ? { chat, evidence, systemText: chat.end.conversation.systemText } : [];
   });
   return candidates
-    .sort((a, b) => a.strength - b.strength || a.steadyLikeness - b.steadyLikeness || a.likeness - b.likeness)
+    .sort(
+      (a, b) =>
+        strengths.indexOf(a.evidence) - strengths.indexOf(b.evidence) ||
+        Number(a.systemText === next.systemText) - Number(b.systemText === next.systemText) ||
+        steadyLikeness(a.systemText, next.systemText) - steadyLikeness(b.systemText, next.systemText) ||
+        likeness(a.systemText, next.systemText) - likeness(b.systemText, next.systemText),
+    )
     .at(-1);
 }
 

@@ -23,11 +23,8 @@ const window = { reserve: 0 };
 const noTools = { tools: [], unusable: [], serverNotes: [] };
 const message = (text) => ({ key: 'm', layer: 'message', label: text, author: 'you', content: { kind: 'user', text } });
 const requestOf = (parts) => seal(parts, settings, 1);
-/** It reads the digest too, as the screen does. */
-const inspected = async (request) => [
-  analyse({ request, inspection: await inspect(request, window) }, undefined, { checks: noChecks, at: 0 }),
-  request.digest,
-];
+const inspected = async (request) =>
+  analyse({ request, inspection: await inspect(request, window) }, undefined, { checks: noChecks, at: 0 });
 
 export function scratch() {
   const folder = mkdtempSync(path.join(tmpdir(), 'bench-'));

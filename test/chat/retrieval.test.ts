@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { questionsByFoundKey } from '../../src/chat/prompt/conversation';
 import { approvedIndexing } from '../../src/chat/side/remote-embedding';
 import { Chat } from '../../src/rounds/chat';
 import { chatView } from '../../src/views/chat/chat-view';
@@ -210,8 +211,33 @@ test('a dropped question that Regenerate opens again has its passage back', asyn
   const { prompt, transcript } = await chat.settled();
   const last = transcript.turns.at(-1).id;
   const removed = prompt.filter(({ from, leftOut }) => from && !leftOut).map(({ key }) => key);
-  const dropped = { way: 'drop', anchor: last, after: last, removed, cleared: [], kept: [] };
+  const questions = Object.fromEntries(questionsByFoundKey(transcript.turns));
+  const dropped = { way: 'drop', anchor: last, after: last, removed, questions, cleared: [], kept: [] };
   await chat.session.choose({ kind: 'compact', id: 'c', ...dropped });
   await chat.session.runner.regenerate();
   expect(lastMessage(chat.server.received[1])).toBe(lastMessage(chat.server.received[0]));
+});
+
+test('a passage that was taken in and then switched off stays out of a later question that it fits', async () => {
+  const chat = await chatWith({ files, hold: 'never', script: [done] });
+  await typed(chat, question);
+  const target = chat.part('staff.md').key;
+  await chat.session.choose({ kind: 'switch', target, on: true });
+  await chat.session.runner.submit();
+  await chat.session.choose({ kind: 'switch', target, on: false });
+  expect((await typed(chat, 'How long do holidays last?')).request.body).not.toContain('Other words');
+  expect(chat.part('staff.md').leftOut).toEqual({ kind: 'spare', text: 'you switched it off before' });
+});
+
+test('a passage that gave way in one question is sent with the question that is written in its place', async () => {
+  const chat = await chatWith({ files, hold: 'never', script: [done, done] });
+  await chat.ask('Hello');
+  const { inspection } = await typed(chat, question);
+  chat.session.compactor.open();
+  chat.session.compactor.change({ budget: (inspection.expected ?? inspection.tokens) - 5 });
+  await chat.session.compactor.accept(await chat.session.compactor.proposal('drop'));
+  await chat.session.runner.submit();
+  expect(chat.server.received[1].body).not.toContain('five days');
+  chat.session.composer.rewrite(chat.session.chat.transcript.turns[2].id);
+  expect((await chat.settled()).request.body).toContain('five days');
 });

@@ -161,30 +161,60 @@ test('an MCP server’s credential in a body is sent, and not logged', async () 
   ).toEqual([true, false]);
 });
 
-const readsOf = (...ids) => ({
+const session = { headers: { 'user-agent': 'opencode/1', 'x-opencode-session-id': 's' } };
+const readsOf = (results) => ({
   model: 'gpt-4o',
   messages: [
     { role: 'user', content: 'Go' },
-    ...ids.flatMap((id) => [
+    ...Object.entries(results).flatMap(([id, content]) => [
       { role: 'assistant', tool_calls: [{ id, type: 'function', function: { name: 'read', arguments: '{}' } }] },
-      { role: 'tool', tool_call_id: id, content: 'Private' },
+      { role: 'tool', tool_call_id: id, content },
     ]),
   ],
 });
 
+/** Sends each request in turn. Where a choice is given, it is made at a hold on the last result. */
+async function afterReads(...rounds) {
+  const all = await captureWith();
+  for (const [results, choice] of rounds) {
+    all.settings.hold = choice ? 'every' : 'never';
+    const answer = all.post(readsOf(results), session);
+    if (choice) {
+      const { waiting, choose, send } = await all.held();
+      if (choice.kind) await choose({ ...choice, target: waiting.offered.prompt.at(-1).key });
+      send();
+    }
+    await answer;
+  }
+  return all;
+}
+
+const off = { kind: 'switch', on: false };
+const text = 'Private';
+
 test.each([
-  ['a result that was left out stays out when it is read again after a compaction', ['a'], [0, 0, 0, 0]],
-  ['leaving out a second copy does not take the only copy from a later request', ['a', 'b'], [1, 0, 1, 1]],
-])('%s', async (_, ids, copiesSent) => {
-  const all = await captureWith({ hold: 'every' });
-  const session = { headers: { 'user-agent': 'opencode/1', 'x-opencode-session-id': 's' } };
-  const first = all.post(readsOf(...ids), session);
-  const { waiting, choose, send } = await all.held();
-  await choose({ kind: 'switch', target: waiting.offered.prompt.at(-1).key, on: false });
-  send();
-  await first;
-  all.settings.hold = 'never';
-  for (const later of [readsOf(), readsOf('again'), readsOf('again')]) await all.post(later, session);
-  expect(all.capture.chats).toHaveLength(1);
-  expect(all.upstream.received.map(({ body }) => body.split('Private').length - 1)).toEqual(copiesSent);
+  ['is read again after a compaction', [[{ a: text }, off], [{}], [{ b: text }], [{ b: text }]], [0, 0, 0, 0]],
+  [
+    'is read again after it was cleared in place',
+    [[{ a: text }, off], [{ a: 'Cleared' }, {}], [{ a: 'Cleared', b: text }]],
+    [0, 0, 0],
+  ],
+  ['was only the second copy', [[{ a: text, b: text }, off], [{}], [{ c: text }]], [1, 0, 1]],
+  [
+    'is left out in every copy in the end',
+    [[{ a: text }, off], [{ a: text, b: text }], [{ a: text, b: text }, off], [{}], [{ c: text }]],
+    [0, 1, 0, 0, 0],
+  ],
+])('the copies that are sent of a left-out result that %s', async (_, rounds, copies) => {
+  const { upstream } = await afterReads(...rounds);
+  expect(upstream.received.map(({ body }) => body.split(text).length - 1)).toEqual(copies);
+});
+
+test('an edited result that has returned, and then changes, holds its request', async () => {
+  const all = await afterReads([{ a: text }, { kind: 'edit', text: 'Public' }], [{}], [{ b: text }]);
+  const answer = all.post(readsOf({ b: `${text}, and more` }), session);
+  const { waiting, refuse } = await all.held();
+  expect(waiting.concerns).toEqual([{ kind: 'changedUnderChoice', texts: 1 }]);
+  refuse();
+  await answer;
 });

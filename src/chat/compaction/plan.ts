@@ -7,6 +7,7 @@ import { newId } from '../../rounds/log/entries';
 import type { Turn } from '../../rounds/turns';
 import { figure } from '../../shared/numbers';
 import type { Prepared } from '../prepare';
+import { questionsByFoundKey } from '../prompt/conversation';
 import { isRetrieved, stepsOf, type Step } from './steps';
 
 export interface Plan {
@@ -98,13 +99,16 @@ function compactionOf(
   const touched = new Set(
     steps.flatMap(({ parts }) => parts.filter((part) => !isRetrieved(part)).map(({ from }) => from?.step)),
   );
+  const removed = idsOf(false);
+  const going = new Set(removed);
   return {
     kind: 'compact',
     id: newId(),
     way: method,
     anchor: (turns.findLast(({ id }) => touched.has(id)) ?? turns[0])?.id ?? '',
     after: turns.at(-1)?.id ?? '',
-    removed: idsOf(false),
+    removed,
+    questions: Object.fromEntries([...questionsByFoundKey(turns)].filter(([key]) => going.has(key))),
     cleared: idsOf(true),
     kept: [...kept],
     summary: method === 'summarise' ? summary?.text : undefined,

@@ -3,7 +3,7 @@ import type { Choice, Compaction } from '../../request/choices';
 import { edit } from '../../request/edit';
 import { because, isCompactionNote, withNote, type CompactionMethod, type Part } from '../../request/part';
 import type { Turn } from '../../rounds/turns';
-import { conversationParts, questionsByFoundKey, turnIdOf, withoutOldMisses } from './conversation';
+import { conversationParts, turnIdOf, withoutOldMisses } from './conversation';
 import { withRecalledText, withStoredRecalls } from './question/recall';
 
 export const clearedText = '[This result was cleared to save room. Call the tool again if you need it.]';
@@ -18,17 +18,19 @@ const reasons: Record<CompactionMethod, string> = {
 /** On a branch that lacks its last turn, a compaction still holds for the turns before, unless it is a summary of them all. */
 export function compactionsIn(choices: Iterable<Choice>, turns: readonly Turn[]): Compaction[] {
   const steps = new Set(turns.map(({ id }) => id));
-  return [...choices].flatMap((choice) => {
-    if (choice.kind !== 'compact') return [];
-    if (steps.has(choice.anchor)) return choice;
-    const questions = questionsByFoundKey(turns);
-    const stepOf = (key: string) => questions.get(key) ?? turnIdOf(key);
-    const touched = new Set([...choice.removed, ...choice.cleared].map(stepOf));
+  const compactions = [...choices].filter((choice) => choice.kind === 'compact');
+  return compactions.flatMap((compaction) => {
+    const { anchor, cleared, summary, questions = {} } = compaction;
+    const stepOf = (key: string) => questions[key] ?? turnIdOf(key);
+    // A note or a passage goes from the question that had it, and not from one that has taken that question's place.
+    const removed = compaction.removed.filter((key) => questions[key] === undefined || steps.has(questions[key]));
+    if (steps.has(anchor)) return { ...compaction, removed };
+    const touched = new Set([...removed, ...cleared].map(stepOf));
     const last = turns.findLast(({ id }) => touched.has(id));
-    if (!last || choice.summary) return [];
+    if (!last || summary) return [];
     // A question whose answer was replaced is open again.
-    const removed = choice.removed.filter((key) => last.kind === 'model' || stepOf(key) !== last.id);
-    return { ...choice, removed, kept: [] };
+    const stillRemoved = removed.filter((key) => last.kind === 'model' || stepOf(key) !== last.id);
+    return { ...compaction, removed: stillRemoved, kept: [] };
   });
 }
 

@@ -54,6 +54,7 @@ function userParts({ id, text, documents, found = [], note }: UserTurn, exchange
   const message: Snapshot = { ...written, layer: isCurrent ? 'message' : 'conversation' };
   const messages = text.trim() ? [note ? withNote(message, 'note') : message] : [];
   const lists = [inLayer('conversation'), inLayer('memory'), documents, inLayer('documents'), messages];
+  // For thousands of documents, `concat` is many times faster than `flatMap`.
   return ([] as Part[]).concat(...lists.map((snapshots) => partsOfSnapshots(snapshots, id, exchange)));
 }
 

@@ -45,7 +45,7 @@ export class CapturedChat extends RecordedChat {
   private readonly lastMarks = new Map<string, string>();
   /** The marks of the request that the next is expected to resemble, by their keys. */
   private expectedMarks = new Map<string, string>();
-  /** The marks of the texts that choices were made on or applied to, each with its key. */
+  /** The marks of the texts that choices were made on, as they were then and have been since, each with its key. */
   private readonly chosenMarks = new Map<string, string>();
   /** Those of `chosenMarks` that were sent all the same, in a second copy. Such a choice means its own copy alone. */
   private readonly marksSentAnyway = new Set<string>();
@@ -98,9 +98,11 @@ export class CapturedChat extends RecordedChat {
   /** How many texts that the user edited or left out the program has changed or replaced since its last request. */
   changedUnderChoice({ marks, conversation, prompt }: LabelledRequest & ChosenRequest): number {
     const stillOff = new Set(prompt.filter(isSwitchedOff).map(({ key }) => key));
-    return [...this.changedTexts().keys()].filter((key) => {
-      const expected = this.expectedMarks.get(key);
-      if (expected === undefined || this.chosenMarks.get(expected) !== key || stillOff.has(key)) return false;
+    const changed = this.changedTextsByMark();
+    return [...this.expectedMarks].filter(([key, expected]) => {
+      const chosen = changed.get(expected);
+      if (!chosen || stillOff.has(key)) return false;
+      if (chosen.key !== key && this.marksSentAnyway.has(expected)) return false;
       if (marks.has(key)) return marks.get(key) !== expected;
       // Where the server holds the earlier turns, they are not expected again.
       return (
@@ -140,6 +142,7 @@ export class CapturedChat extends RecordedChat {
     const mark = this.lastMarks.get(part.key);
     if (mark === undefined) return;
     this.chosenMarks.set(mark, part.key);
+    this.marksSentAnyway.delete(mark);
     if (this.latest?.marks.has(part.key)) this.expectedMarks.set(part.key, mark);
   }
 
@@ -163,8 +166,8 @@ export class CapturedChat extends RecordedChat {
       if (!leftOut && !edited) unchanged.push(mark);
       else if (this.chosenOn.has(key)) this.chosenMarks.set(mark, key);
     }
-    const changed = this.changedTexts();
-    for (const mark of unchanged) if (changed.has(this.chosenMarks.get(mark) ?? '')) this.marksSentAnyway.add(mark);
+    const changed = this.changedTextsByMark();
+    for (const mark of unchanged) if (changed.has(mark)) this.marksSentAnyway.add(mark);
   }
 
   private async takeTitleFrom(conversation: Conversation): Promise<void> {
@@ -174,11 +177,17 @@ export class CapturedChat extends RecordedChat {
       this.chat.addPending({ type: 'title', id: newId(), title: this.ownTitle });
   }
 
-  /** The texts that the choices in force edit or leave out, as they make them, by their keys. */
-  private changedTexts(): Map<string, Part> {
+  /** The texts that the choices in force edit or leave out, as they make them, by the marks of their originals. */
+  private changedTextsByMark(): Map<string, Part> {
     const unchanged = Array.from(this.chosenOn.values(), (part) => ({ ...part, leftOut: undefined }));
     const changed = edit(unchanged, this.choices).filter(({ leftOut, edited }) => leftOut ?? edited);
-    return new Map(changed.map((part) => [part.key, part]));
+    const byKey = new Map(changed.map((part) => [part.key, part]));
+    const byMark = new Map<string, Part>();
+    for (const [mark, key] of this.chosenMarks) {
+      const part = byKey.get(key);
+      if (part) byMark.set(mark, part);
+    }
+    return byMark;
   }
 
   /**
@@ -191,16 +200,18 @@ export class CapturedChat extends RecordedChat {
 
   /** A text that has gone may return under a new key, as a file does that is read again after a compaction. */
   private choicesOnReturnedTexts(marks: Marks): Choice[] {
-    const hasReturned = (mark: string) =>
-      !marks.has(this.chosenMarks.get(mark) ?? '') && !this.marksSentAnyway.has(mark);
+    const hasReturned = (mark: string) => {
+      const chosenKey = this.chosenMarks.get(mark);
+      return chosenKey !== undefined && marks.get(chosenKey) !== mark && !this.marksSentAnyway.has(mark);
+    };
     return this.choicesOnTexts([...marks].filter(([, mark]) => hasReturned(mark)));
   }
 
   /** For each of these texts, the choice that does to it what was done to the same text in this chat. */
   private choicesOnTexts(texts: readonly (readonly [key: string, mark: string])[]): Choice[] {
-    const changed = this.changedTexts();
+    const changed = this.changedTextsByMark();
     return texts.flatMap(([target, mark]): Choice | [] => {
-      const part = changed.get(this.chosenMarks.get(mark) ?? '');
+      const part = changed.get(mark);
       if (!part) return [];
       return part.leftOut
         ? { kind: 'switch', target, on: false }

@@ -32,7 +32,7 @@ export function ownSubject(session: Session): Subject {
     running: phase !== 'idle',
     replying: new Set(phase === 'replying' && last ? [last.id] : []),
     unsent: async () => {
-      if (side.hold) return heldSideRequest(session, side.hold.offered, rounds);
+      if (side.hold) return heldSideRequest(session, side.hold.offered);
       return isBusy ? undefined : nextRequest(session, rounds);
     },
     extras: async (round) => ({
@@ -67,17 +67,16 @@ async function nextRequest(session: Session, rounds: readonly Round[]): Promise<
   };
 }
 
-async function heldSideRequest(session: Session, held: SideRequest, rounds: readonly Round[]): Promise<Unsent> {
-  const { purpose, request, inspection, files } = held;
+function heldSideRequest(session: Session, { purpose, request, inspection, files }: SideRequest): Unsent {
   const { settings = assumedModel } = session.live ?? {};
   // A count uploads the next request's prompt, so its parts can be changed as they can there.
-  const counted = purpose === 'count' ? await nextRequest(session, rounds) : undefined;
+  const live = purpose === 'count' ? session.live : undefined;
+  const money = inspection && moneyOf(inspection, settings, Date.now());
   return {
     title: sideWords[purpose].title,
     detail: 'held, not sent',
-    shown: request &&
-      inspection && { ...counted?.shown, request, inspection, money: moneyOf(inspection, settings, Date.now()) },
-    typedPart: counted?.typedPart,
+    shown: request && inspection && money && { request, inspection, money, live, prompt: live?.prompt },
+    typedPart: messageKey(session.composer.draft.id),
     files,
     decision: decisionOf(session),
     notices: liveNotices(session),

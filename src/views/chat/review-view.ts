@@ -59,10 +59,10 @@ export async function reviewView(session: Session): Promise<ReviewView | undefin
   const { live, compactor, side } = session;
   const { review } = compactor;
   if (!live || !review) return undefined;
-  return { ...(await drawOnce(session, live, review)), summarising: side.purpose === 'summary' };
+  return { ...(await drawOnce(review, session, live)), summarising: side.purpose === 'summary' };
 }
 
-async function draw(session: Session, live: Live, review: Review): Promise<Omit<ReviewView, 'summarising'>> {
+async function draw(review: Review, session: Session, live: Live): Promise<Omit<ReviewView, 'summarising'>> {
   const { compactor, environment } = session;
   const { budget, kept, problem } = review;
   const summary = summaryOf(review, live);

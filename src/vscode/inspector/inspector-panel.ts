@@ -145,7 +145,7 @@ export class InspectorPanel {
         return act(message.action);
       case 'undoChoice':
         this.turnToCopy();
-        return open?.undo();
+        return open?.undo(message.choice);
       case 'round':
         return open && onRoundVerb(message.verb, open, message.round);
       case 'finding': {

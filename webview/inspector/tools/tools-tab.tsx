@@ -21,8 +21,8 @@ interface Props {
 export function ToolsTab({ request, tools, view }: Props) {
   const [rendered, setRendered] = useState(false);
   const { servers = [], locked, calls = {} } = view ?? {};
-  // A server that gives no tools is listed as a part, unless it has a row of its own that says why.
-  const isServerRow = ({ server }: PartRow) => servers.some(({ name, reason }) => name === server && reason);
+  // Where a server's own row says why it gives no tools, the part that says the same is not listed.
+  const repeatsServerRow = ({ server }: PartRow) => servers.some(({ name, reason }) => name === server && reason);
   return (
     <div class="split">
       <div class="tools">
@@ -41,7 +41,7 @@ export function ToolsTab({ request, tools, view }: Props) {
           <Server key={server.name} server={server} tools={tools} live={request.live} />
         ))}
         {tools
-          .filter((part) => !isServerRow(part))
+          .filter((part) => !repeatsServerRow(part))
           .sort((a, b) => Number(isFromWorkspace(b)) - Number(isFromWorkspace(a)))
           .map((part) => (
             <Tool key={part.key} part={part} live={request.live} calls={calls[part.key]} />

@@ -1,6 +1,6 @@
 /** What is chosen for one question. It is frozen with the question and travels with it, which keeps the prefix stable. */
 import { switchOf, type Choice } from '../../../request/choices';
-import type { Snapshot } from '../../../request/part';
+import { asSpare, type Snapshot } from '../../../request/part';
 import type { Context, Turn, UserTurn } from '../../../rounds/turns';
 import { configured } from '../../../workspace/config';
 import type { Workspace } from '../../../workspace/workspace';
@@ -97,19 +97,23 @@ export async function foundFor(
   const { recall } = compactionsIn(choices, turns).findLast((each) => each.recall) ?? {};
   const recalled = recall ? await recallsFor(message.id, conversation, recall.tokens, { rank, count }) : [];
   const chosen = [...(notes ? memoryFor(notes, sent) : []), ...passagesFor(passages, tokens, sent)];
-  return [...recalled, ...withUnusedKeys(chosen, turns), ...ownText];
+  return [...recalled, ...withUnusedKeys(chosen, turns, choices), ...ownText];
 }
 
 /**
  * The key of a note or a passage does not name its question, so a choice on it outlasts Stop and a rewording. One that an
  * earlier question has listed gets a key of its own, or switching it on would put it into that earlier question.
  */
-function withUnusedKeys(chosen: readonly Snapshot[], turns: readonly Turn[]): Snapshot[] {
+function withUnusedKeys(chosen: readonly Snapshot[], turns: readonly Turn[], choices: readonly Choice[]): Snapshot[] {
   const used = questionsByFoundKey(turns);
   return chosen.map((part) => {
     let { key } = part;
-    for (let listing = 2; used.has(key); listing++) key = `listing-${listing}/${part.key}`;
-    return { ...part, key };
+    let wasSwitchedOff = false;
+    for (let listing = 2; used.has(key); listing++) {
+      wasSwitchedOff ||= switchOf(choices, key) === false;
+      key = `listing-${listing}/${part.key}`;
+    }
+    return { ...(wasSwitchedOff && !part.leftOut ? asSpare(part, 'you switched it off before') : part), key };
   });
 }
 

@@ -67,7 +67,7 @@ export function passagesFor(candidates: readonly ReadPassage[], tokens: number, 
   let repeated: Snapshot | undefined;
   let left = tokens;
   const files = new Set(candidates.map(({ hit }) => hit.file));
-  const mayHold = sent.filter((part) => part.files ?? files.has(part.source?.file ?? ''));
+  const mayHold = sent.filter((part) => part.files !== undefined || files.has(part.source?.file ?? ''));
   for (const { hit, passage, size } of candidates) {
     if (passage.leftOut) continue;
     const holder = mayHold.find((part) => holds(part, passage));
