@@ -64,12 +64,13 @@ async function scan(texts: readonly string[]): Promise<Secret[][]> {
   const plain = texts.map(unescaped);
   const content = separator + plain.join(separator);
   const messages = await linted(content);
-  const pending = messages.sort((a, b) => a.range[0] - b.range[0]);
+  const inOrder = messages.sort((a, b) => a.range[0] - b.range[0]);
   let start = separator.length;
+  let taken = 0;
   return texts.map((text, index) => {
     const spots: Spot[] = [];
-    const ownCount = firstIndexWhere(pending, ({ range }) => range[0] >= start + text.length);
-    for (const message of pending.splice(0, ownCount)) {
+    const next = firstIndexWhere(inOrder, ({ range }) => range[0] >= start + text.length);
+    for (const message of inOrder.slice(taken, next)) {
       // The range of an AWS key starts at its name, so the value that a rule quotes is believed first.
       const [quoted = content.slice(...message.range)] = stringsIn(message.data);
       const from = text.indexOf(quoted.trim(), message.range[0] - start);
@@ -77,6 +78,7 @@ async function scan(texts: readonly string[]): Promise<Secret[][]> {
       if (from >= 0) spots.push({ from, to: from + quoted.trim().length, kind });
     }
     start += text.length + separator.length;
+    taken = next;
     const found = new Map<string, Secret>();
     let end = 0;
     for (const { from, to, kind } of [...spots, ...spotsIn(plain[index] ?? '')].sort(

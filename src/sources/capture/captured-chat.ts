@@ -195,7 +195,7 @@ export class CapturedChat extends RecordedChat {
    * gives those choices for another chat's request, which has these marks.
    */
   private choicesForOthers(marks: Marks): Choice[] {
-    return [...this.choices.filter(({ kind }) => kind === 'redact'), ...this.choicesOnTexts([...marks])];
+    return [...this.choices.filter(({ kind }) => kind === 'redact'), ...this.choicesOnTexts(marks)];
   }
 
   /** A text that has gone may return under a new key, as a file does that is read again after a compaction. */
@@ -208,9 +208,10 @@ export class CapturedChat extends RecordedChat {
   }
 
   /** For each of these texts, the choice that does to it what was done to the same text in this chat. */
-  private choicesOnTexts(texts: readonly (readonly [key: string, mark: string])[]): Choice[] {
+  private choicesOnTexts(texts: Iterable<readonly [key: string, mark: string]>): Choice[] {
     const changed = this.changedTextsByMark();
-    return texts.flatMap(([target, mark]): Choice | [] => {
+    if (!changed.size) return [];
+    return [...texts].flatMap(([target, mark]): Choice | [] => {
       const part = changed.get(mark);
       if (!part) return [];
       return part.leftOut

@@ -37,6 +37,7 @@ export function withScopedRules(prompt: readonly Part[], context: readonly Snaps
       return scope && !part.leftOut ? [[part, scope] as const] : [];
     }),
   );
+  if (!waiting.size) return prompt;
   const rest = prompt.filter((part) => !waiting.has(part));
   const placed = rest.flatMap((part) => {
     const files = filesShownBy(part);
