@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { layerTarget, type LayerId } from '../shared/layers';
-import { compactionMethods, snapshotSchema, toolKey, type Prompt } from './part';
+import { compactionMethods, snapshotSchema, toolKey, trimSchema, type Prompt } from './part';
 import { fingerprint } from './redact';
 
 const compactionSchema = z.object({
@@ -37,13 +37,19 @@ export type Compaction = z.infer<typeof compactionSchema>;
  */
 export const choiceSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('switch'), target: z.string(), on: z.boolean(), parts: z.array(z.string()).optional() }),
-  z.object({ kind: z.literal('edit'), target: z.string(), text: z.string().optional() }),
+  z.object({
+    kind: z.literal('edit'),
+    target: z.string(),
+    text: z.string().optional(),
+    trimmed: trimSchema.optional(),
+  }),
   z.object({ kind: z.literal('pin'), target: z.string(), on: z.boolean() }),
   z.object({ kind: z.literal('redact'), fingerprint: z.string() }),
   z.object({ kind: z.literal('dismiss'), finding: z.string(), on: z.boolean() }),
   compactionSchema,
 ]);
 export type Choice = z.infer<typeof choiceSchema>;
+export type Edit = Extract<Choice, { kind: 'edit' }>;
 
 const growingLayers: readonly LayerId[] = ['memory', 'documents', 'conversation', 'toolResults', 'message'];
 

@@ -4,7 +4,7 @@
  */
 import type { Content } from '../formats/content';
 import { layerIds, layerTarget } from '../shared/layers';
-import { targetsOf, type Choice } from './choices';
+import { targetsOf, type Choice, type Edit } from './choices';
 import { because, excerpt, plainText, withNote, type Part } from './part';
 
 /** The text that an edit replaces, for the kinds of part that can be edited. */
@@ -21,9 +21,9 @@ interface Switch {
 
 export function edit(parts: readonly Part[], choices: readonly Choice[]): readonly Part[] {
   const switches = new Map<string, Switch>();
-  const edits = new Map<string, string | undefined>();
+  const edits = new Map<string, Edit>();
   choices.forEach((choice, order) => {
-    if (choice.kind === 'edit') edits.set(choice.target, choice.text);
+    if (choice.kind === 'edit') edits.set(choice.target, choice);
     if (choice.kind !== 'switch') return;
     for (const target of targetsOf(choice)) switches.set(target, { on: choice.on, order });
   });
@@ -61,12 +61,14 @@ function partnerName({ layer, content }: Part): string {
   return content.kind === 'call' ? 'result' : 'call';
 }
 
-function withText(part: Part, text: string | undefined): Part {
+function withText(part: Part, choice: Edit | undefined): Part {
   const { content } = part;
+  const { text, trimmed } = choice ?? {};
   if (text === undefined || editableText(content) === undefined) return part;
   const edited = {
     ...part,
     edited: true,
+    trimmed,
     label: part.label === excerpt(plainText(content)) ? excerpt(text) || '(empty)' : part.label,
     content: content.kind === 'tool' ? { ...content, description: text } : { ...content, text },
   };

@@ -32,6 +32,9 @@ export type Reason = z.infer<typeof reasonSchema>;
 
 export const because = (text: string, kind: Reason['kind'] = 'skipped'): Reason => ({ kind, text });
 
+/** What a trim did to a text. `limit` names, for the user, what it had to fit. */
+export const trimSchema = z.object({ kept: linesSchema, lost: linesSchema, limit: z.string() });
+
 /** What is said about a part, as opposed to what it says. */
 export const partInfoSchema = z.object({
   /** Stays the same when the part moves, is edited, or comes again in a later round or question. */
@@ -51,6 +54,8 @@ export const partInfoSchema = z.object({
   leftOut: reasonSchema.optional(),
   /** Set when the user's text stands in for the original. */
   edited: z.boolean().optional(),
+  /** Set when that text is the original, less some of its lines. */
+  trimmed: trimSchema.optional(),
   /** Set when the user left it out and the request would be invalid without it, so a placeholder is sent. */
   placeholder: z.boolean().optional(),
   /** The MCP server that it comes from. */
@@ -78,7 +83,7 @@ export type PartInfo = z.infer<typeof partInfoSchema>;
 /** Only what is said about a part. It runs for every part after every choice, where a spread is many times slower. */
 export function infoOf(part: PartInfo): PartInfo {
   const { key, layer, label, author, source, billedTokens, notes, leftOut, edited, placeholder, server } = part;
-  const { pinned, compacted, recalls, group, match } = part;
+  const { trimmed, pinned, compacted, recalls, group, match } = part;
   return {
     key,
     layer,
@@ -89,6 +94,7 @@ export function infoOf(part: PartInfo): PartInfo {
     notes,
     leftOut,
     edited,
+    trimmed,
     placeholder,
     server,
     pinned,

@@ -219,7 +219,7 @@ function labelsFor(items: readonly ChosenItem[], rewritten: Request): Label[] {
     const path = isRemoved(chosen) ? undefined : newItems.next().value?.item.path;
     let shift = 0;
     return chosen.sections.map(({ label: given, part, text, newText }): Label => {
-      const label = { ...given, label: part?.label ?? given.label, edited: part?.edited };
+      const label = { ...given, label: part?.label ?? given.label, edited: part?.edited, trimmed: part?.trimmed };
       const start = shift;
       shift += (newText ?? '').length - text.length;
       if (path === undefined || newText === undefined)

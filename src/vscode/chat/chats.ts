@@ -47,9 +47,9 @@ export class Chats {
     draft?: Draft,
   ) {
     this.directory = path.join((context.storageUri ?? context.globalStorageUri).fsPath, 'chats');
+    this.current = this.begin(chat, draft);
     this.onDidChange(throttled(250, () => this.remember()));
     this.onDidChange(() => this.wakeWhenCacheExpires());
-    this.current = this.begin(chat, draft);
   }
 
   static async restore(context: vscode.ExtensionContext, environment: EditorEnvironment): Promise<Chats> {
