@@ -5,6 +5,7 @@ import path from 'node:path';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { launchBrowser, startCodeServer } from './code-server.mjs';
+import { checkHostLogs } from './host-log.mjs';
 import { cacheDirectory, hasDisplay } from './programs.mjs';
 
 const extensionDevelopmentPath = process.cwd();
@@ -55,4 +56,8 @@ const launchArgs = [folder, `--user-data-dir=${home}/data`, '--disable-extension
 process.exitCode = desktop
   ? await runTests({ vscodeExecutablePath: desktop, extensionDevelopmentPath, extensionTestsPath, launchArgs })
   : await inCodeServer();
-await rm(home, { recursive: true, force: true, maxRetries: 5 });
+try {
+  checkHostLogs(path.join(home, 'data'));
+} finally {
+  await rm(home, { recursive: true, force: true, maxRetries: 5 });
+}

@@ -2,6 +2,7 @@ import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { launchBrowser, startCodeServer } from '../../scripts/code-server.mjs';
+import { checkHostLogs } from '../../scripts/host-log.mjs';
 import { writeFiles } from './write-files';
 
 const quiet = {
@@ -93,10 +94,15 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
       readdirSync(path.join(home, 'data/User'), { recursive: true })
         .filter((name) => /chats\/\w+\.jsonl$/.test(name))
         .map((name) => path.join(home, 'data/User', name)),
+    /** Fails the test if the extension has caused an error in the extension host. */
     async close() {
       await browser.close();
       await server.stop();
-      rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+      try {
+        checkHostLogs(path.join(home, 'data'));
+      } finally {
+        rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+      }
     },
   };
 }

@@ -1,0 +1,31 @@
+/** VS Code catches what an extension throws and only writes it to a log, so a test would never see it. */
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+
+const ownId = 'context-inspector.context-inspector';
+/** code-server's own part of the host logs this, with no stack to show whose it is. */
+const serverSocket = 'code-server-ipc.sock';
+
+/**
+ * An error that the editor raises for a wrong use of its API has no frame of ours. So every error counts, unless its
+ * stack leads into another extension and not into this one.
+ * @param {string} entry
+ */
+const mayBeOurs = (entry) =>
+  entry.includes(ownId) || !(entry.includes(serverSocket) || /^\s+at .*[\\/]extensions[\\/]/m.test(entry));
+
+/**
+ * Throws if this extension caused an error in any extension host that ran on this user data directory.
+ * @param {string} userData
+ */
+export function checkHostLogs(userData) {
+  const directory = path.join(userData, 'logs');
+  const logs = readdirSync(directory, { recursive: true, encoding: 'utf8' }).filter((name) =>
+    name.endsWith('exthost.log'),
+  );
+  if (!logs.length) throw new Error(`There is no log of an extension host in ${directory}.`);
+  const errors = logs
+    .flatMap((name) => readFileSync(path.join(directory, name), 'utf8').split(/^[\d-]{10} [\d:.]{12} /m))
+    .filter((entry) => entry.startsWith('[error]') && mayBeOurs(entry));
+  if (errors.length) throw new Error(`The extension host logged errors:\n${[...new Set(errors)].join('')}`);
+}

@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { checkHostLogs } from '../scripts/host-log.mjs';
+import { folderWith } from './support/files';
+
+const check = (entry) => () =>
+  checkHostLogs(
+    folderWith({
+      'logs/1/exthost1/remoteexthost.log': '2030-01-01 10:00:00.000 [info] Started\n',
+      'logs/1/exthost2/remoteexthost.log': `2030-01-01 10:00:01.000 ${entry}\n2030-01-01 10:00:02.000 [info] Ended\n`,
+    }),
+  );
+const ours = '\n\tat wake (/home/extensions/context-inspector.context-inspector-0.1.0/dist/app.js:1:1)';
+const theirs = '\n\tat scan (/code/extensions/git/dist/main.js:1:1)';
+
+test.each([`[error] TypeError: no${ours}`, `[error] TypeError: no${theirs}${ours}`, '[error] No view is registered'])(
+  'an error that may be ours fails the editor tests: %j',
+  (entry) => expect(check(entry)).toThrow(entry),
+);
+
+test('an error of another extension or the server does not, but a log that cannot be found does', () => {
+  expect(check(`[error] TypeError: no${theirs}`)).not.toThrow();
+  expect(check('[error] Error: connect ENOENT /data/code-server-ipc.sock')).not.toThrow();
+  expect(() => checkHostLogs(folderWith({ 'logs/other.log': '' }))).toThrow('There is no log');
+});
