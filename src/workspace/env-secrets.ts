@@ -2,6 +2,7 @@
 import { parse } from 'dotenv';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
+import { isPlaceholder, isWords, isWorthMasking, unmistakableLength } from './credentials';
 import { readTextFile } from './text-file';
 import type { Workspace } from './workspace';
 
@@ -9,23 +10,23 @@ const secretName =
   /((API|ACCESS|AUTH|PRIVATE|SECRET|SIGNING|ENCRYPTION|MASTER)_?KEY(_BASE)?|TOKEN|SECRET|(^|_)PASS|PASS(WORD|WD|PHRASE)|_PWD|CREDENTIALS?|_SALT)(_(\d|V\d|PROD\w*|DEV|TEST|STAGING|LIVE))?$/i;
 const notSecret =
   /PUBLI(C|SHABLE)|(PAGE|NEXT|CONTINUATION|CURSOR|SYNC|CACHE|SORT|PRIMARY|PARTITION|IDEMPOTENCY)_?(TOKEN|KEY)$/i;
-const standIn =
-  /your|example|placeholder|change.?(me|this)|replace|dummy|redacted|x{4}|\*{3}|\.{3}|^[<[{%]|\$[{(]|^\$\w+$|^\w{2,10}:\/\/|^(~|\.{1,2})?\/[\w.-]+\/[\w./-]*\.\w+$/i;
 
-export const isPlaceholder = (value: string): boolean => standIn.test(value);
-
-/** Words and small numbers, joined as a person would name something. */
-export const isWords = (value: string): boolean =>
-  value
-    .split(/[-_./: ]+/)
-    .every((word) => /^([A-Z]?[a-z]{2,20}([A-Z][a-z]{2,20})*\d{0,3}|[A-Z]{0,16}\d{0,4}|[a-z]\d{0,3})$/.test(word));
+/** A short number is a count or a switch, unless its name says that it is a password. */
+const isSetting = (name: string, value: string) =>
+  value.length < 4 || (/^[\d.]{1,11}$/.test(value) && !/PASS(WORD|WD)|_PWD|SECRET/i.test(name));
 
 /** Any other name that ends in KEY may as well be that of a cookie or a cache entry, so its value decides. */
-export const isSecretEntry = (name: string, value: string): boolean =>
-  value.length >= 12 &&
-  !notSecret.test(name) &&
-  (secretName.test(name) || (/(^|_)KEY$/i.test(name) && !isWords(value))) &&
-  !isPlaceholder(value);
+export function isSecretEntry(name: string, value: string): boolean {
+  if (notSecret.test(name) || isPlaceholder(value) || isSetting(name, value)) return false;
+  return secretName.test(name) || (/(^|_)KEY$/i.test(name) && value.length >= unmistakableLength && !isWords(value));
+}
+
+/** A value that could be an ordinary word or number is a secret only together with its name. */
+function secretsOfEntry(name: string, value: string): string[] {
+  if (!isSecretEntry(name, value)) return [];
+  if (isWorthMasking(value)) return [value];
+  return ['=', ' = ', ': '].flatMap((sign) => ['', '"', "'"].map((quote) => name + sign + quote + value + quote));
+}
 
 const deepest = 2;
 const mostDirectories = 300;
@@ -60,7 +61,8 @@ export async function envSecrets(workspace: Workspace): Promise<string[]> {
       nested.set(root, (listed = { at: Date.now(), files: envFilesBelow(root, deepest) }));
     for (const file of new Set([...(await envFilesBelow(root, 0)), ...(await listed.files)])) {
       const { text } = await readTextFile(workspace, file).catch(() => ({ text: '' }));
-      for (const [key, value] of Object.entries(parse(text))) if (isSecretEntry(key, value)) values.add(value);
+      for (const [name, value] of Object.entries(parse(text)))
+        for (const secret of secretsOfEntry(name, value)) values.add(secret);
     }
   }
   return [...values];

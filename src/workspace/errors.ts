@@ -1,5 +1,6 @@
 import { printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod';
+import { withoutKeysInUrls } from './credentials';
 
 /** A fault in what a user, a file or a model supplied. Its message is shown as it is. */
 export class InputError extends Error {}
@@ -17,8 +18,9 @@ const systemReasons: Record<string, string> = {
 export const codeOf = (error: unknown): string =>
   typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : '';
 
+/** Fit to show and to log: a library's or a server's message may quote a URL with its key. */
 export function reasonOf(error: unknown): string {
-  return systemReasons[codeOf(error)] ?? (error instanceof Error ? error.message : String(error));
+  return systemReasons[codeOf(error)] ?? withoutKeysInUrls(error instanceof Error ? error.message : String(error));
 }
 
 export function describeIssues(error: z.ZodError): string {

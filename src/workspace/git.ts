@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { readConfig } from './config';
 import { codeOf, InputError } from './errors';
-import { excludedBy } from './ignore-rules';
+import { excludedBy } from './exclusion/ignore-rules';
 import { largestFileBytes } from './text-file';
 import type { Folder, Workspace } from './workspace';
 

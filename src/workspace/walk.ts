@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { reasonOf } from './errors';
-import { checkNotIgnored, enter, rulesInside, whyIgnored, type IgnoreRules } from './ignore-rules';
+import { checkNotIgnored, enter, rulesInside, whyIgnored, type IgnoreRules } from './exclusion/ignore-rules';
 import { confine, type Workspace } from './workspace';
 
 export interface Walked {

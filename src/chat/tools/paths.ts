@@ -1,7 +1,7 @@
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError, reasonOf } from '../../workspace/errors';
-import { checkNotIgnored } from '../../workspace/ignore-rules';
+import { checkNotIgnored } from '../../workspace/exclusion/ignore-rules';
 import { reachable, walk, type Walked } from '../../workspace/walk';
 import { folderOf, resolveShownPath, type Workspace } from '../../workspace/workspace';
 import { Refusal } from './tool';

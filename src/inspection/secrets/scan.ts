@@ -5,7 +5,10 @@ import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { redactedMark, stringsIn } from '../../request/redact';
 import { firstIndexWhere } from '../../shared/lists';
 import { kept, remembered } from '../../tokens/remembered';
-import { spotsIn, type Spot } from './shapes';
+import { unmistakableLength } from '../../workspace/credentials';
+import { literalPattern } from '../../workspace/literal-pattern';
+import { spotsIn } from './shapes';
+import type { Spot } from './spot';
 
 export interface Secret {
   readonly value: string;
@@ -116,9 +119,18 @@ export async function secretsByText(texts: readonly string[], known: readonly st
   });
 }
 
+/** A short value does not count as a piece of a longer word. An escape such as `\n` or `%3D` is no part of one. */
+function standsIn(text: string, value: string): boolean {
+  if (!text.includes(value)) return false;
+  if (value.length >= unmistakableLength) return true;
+  return new RegExp(String.raw`(?<=^|[^A-Za-z\d]|\\[nrt]|%\w\w|\s-[a-z])${literalPattern(value)}(?![A-Za-z\d])`).test(
+    text,
+  );
+}
+
 function withKnown({ text, byLook = [] }: TextRecord, known: readonly string[]): Secret[] {
   const named = known
-    .filter((value) => text.includes(value))
+    .filter((value) => standsIn(text, value))
     .map((value) => ({ value, kind: 'a value from .env or an earlier redaction' }));
   // An entry's look gives only the start of a value that has a space in it.
   const whole = byLook.filter(({ value }) => !named.some((each) => each.value !== value && each.value.includes(value)));

@@ -2,6 +2,7 @@
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai';
 import { objectOf, textOf } from '../../formats/json';
 import type { Reply } from '../../formats/reply';
+import { credentialsOfCall, keyMark, withoutKeysInUrls } from '../../workspace/credentials';
 import { codeOf, reasonOf, rootCause } from '../../workspace/errors';
 import { excerpt } from '../part';
 
@@ -18,12 +19,12 @@ const tooLong =
   /context.length.exceeded|exceed_context_size|prompt is too long|maximum context length|context (window|limit|size)/i;
 
 export function failureOf(error: unknown, url: string, key: string | undefined): Failure {
-  const failure = explain(error, new URL(url).host, (text) => excerpt(masked(text, key), 400));
-  return { ...failure, message: masked(failure.message, key) };
+  const credentials = credentialsOfCall(url, key);
+  // Servers quote a wrong key back, and the URL that they were asked for.
+  const masked = (text: string) =>
+    credentials.reduce((rest, credential) => rest.replaceAll(credential, keyMark), withoutKeysInUrls(text));
+  return explain(error, new URL(url).host, (text) => excerpt(masked(text), 400));
 }
-
-/** Servers quote a wrong key back. One too short to be a secret, such as "x", would mask ordinary words. */
-const masked = (text: string, key = '') => (key.length >= 8 ? text.replaceAll(key, '[key]') : text);
 
 function explain(error: unknown, host: string, quote: (text: string) => string): Failure {
   if (error instanceof APIConnectionTimeoutError) {
@@ -31,14 +32,14 @@ function explain(error: unknown, host: string, quote: (text: string) => string):
   }
   if (error instanceof APIConnectionError) {
     const cause = rootCause(error);
-    const message = `Could not reach ${host} (${codeOf(cause) || reasonOf(cause)}). Check that the server is running and that its address is right.`;
+    const message = `Could not reach ${host} (${codeOf(cause) || quote(reasonOf(cause))}). Check that the server is running and that its address is right.`;
     return { message, transient: ['ECONNRESET', 'UND_ERR_SOCKET'].includes(codeOf(cause)) };
   }
   if (error instanceof SyntaxError) {
     return { message: `${host} sent something that is not JSON. Check the address in Set Up Model.`, needsSetUp: true };
   }
   if (!(error instanceof APIError)) {
-    return { message: `The connection to ${host} broke (${reasonOf(rootCause(error))}). Try again.` };
+    return { message: `The connection to ${host} broke (${quote(reasonOf(rootCause(error)))}). Try again.` };
   }
   const { status = 0, headers, error: body } = error as APIError;
   const said = textOf(body) || textOf(objectOf(body).message) || error.message;

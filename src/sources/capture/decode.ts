@@ -8,6 +8,7 @@ import type { Reply } from '../../formats/reply';
 import { excerpt } from '../../request/part';
 import { withBody, type Request } from '../../request/request';
 import { recordedReply } from '../../request/sending/recorded-reply';
+import { withoutKeysInUrls } from '../../workspace/credentials';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { checkSize } from '../../workspace/text-file';
 import type { Arrived, Relayed } from './incoming';
@@ -53,7 +54,7 @@ export async function replyIn(format: FormatId, answer: Relayed | Reply): Promis
   const failed = (error: string): Reply => ({ outputs: [], stop: 'failed', error, retries: [], milliseconds });
   try {
     const text = await decoded(bytes, encoding);
-    if (status >= 300) return failed(`HTTP ${status}: ${excerpt(text, 2000)}`);
+    if (status >= 300) return failed(`HTTP ${status}: ${excerpt(withoutKeysInUrls(text), 2000)}`);
     const reply = { ...(await recordedReply(format, text)), retries: [], milliseconds };
     // A client may hang up as soon as it has read the last event.
     if (reply.stop !== 'failed') return reply;

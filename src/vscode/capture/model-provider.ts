@@ -8,6 +8,7 @@ import { modelName } from '../../models/options';
 import { plainText } from '../../request/part';
 import { send, type Progress } from '../../request/sending/send';
 import { editorRequest } from '../../sources/editor-models/request';
+import { credentialsOfCall } from '../../workspace/credentials';
 import { InputError } from '../../workspace/errors';
 import { usableModels } from '../settings/settings';
 import type { Capturing } from './capturing';
@@ -107,7 +108,7 @@ export function modelProvider({
         url: request.url,
         headers: request.headers,
         bytes: Buffer.from(request.body),
-        credentials: key && key.length >= 12 ? [key] : [],
+        credentials: credentialsOfCall(request.url, key),
         hold: environment.preferences().hold,
         left: leaving.signal,
         forward: (changed = request) => {

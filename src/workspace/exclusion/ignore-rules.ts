@@ -1,10 +1,10 @@
 import ignore, { type Ignore } from 'ignore';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readConfig, type Config } from './config';
-import { InputError, reasonOf } from './errors';
-import { findInAnyCase, readTextFile } from './text-file';
-import { folderOf, shownPath, slashedRelative, type Workspace } from './workspace';
+import { readConfig, type Config } from '../config';
+import { InputError, reasonOf } from '../errors';
+import { findInAnyCase, readTextFile } from '../text-file';
+import { folderOf, shownPath, slashedRelative, type Workspace } from '../workspace';
 
 interface RuleFile {
   readonly directory: string;
