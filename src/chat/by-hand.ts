@@ -5,10 +5,13 @@ import { newId } from '../rounds/log/entries';
 import type { Live, Prepared } from './prepare';
 
 /** What the user writes in the model's place. Arguments stay as typed, so that a malformed call can be rehearsed too. */
-export const handReplySchema = z
-  .object({ text: z.string(), calls: z.array(z.object({ name: z.string(), arguments: z.string() })) })
-  .refine(({ text, calls }) => text.trim() || calls.length);
+export const handReplySchema = z.object({
+  text: z.string(),
+  calls: z.array(z.object({ name: z.string(), arguments: z.string() })),
+});
 export type HandReply = z.infer<typeof handReplySchema>;
+
+export const saysSomething = ({ text, calls }: HandReply): boolean => text.trim() !== '' || calls.length > 0;
 
 /** Nothing is sent, so neither a model nor room in its window is needed. */
 export const canAnswerByHand = ({ obstacles }: Prepared): boolean =>

@@ -1,10 +1,13 @@
 import type { Chat } from '../rounds/chat';
 import { newId } from '../rounds/log/entries';
-import { emptyDraft, merged, type Draft } from './draft';
+import type { HandReply } from './by-hand';
+import { emptyDraft, portable, takenBack, type Draft } from './draft';
 import { messageKey } from './prompt/conversation';
 
 /** What the user is writing, and what they have written that is in the chat but not approved yet. */
 export class Composer {
+  /** A reply that the user has begun to write in the model's place. It stays until it is given or discarded. */
+  handReply: HandReply | undefined;
   /** Set while the chat runs, to the drafts that it has taken. They come back here on Stop. */
   private submitted: Draft[] | undefined;
 
@@ -23,19 +26,16 @@ export class Composer {
     return this.submitted !== undefined;
   }
 
-  /** All that the user has written and that the log does not have, as last edited in the inspector. */
-  get unsent(): Draft {
-    const edits = [...this.chat.transcript.choices.values()].filter((choice) => choice.kind === 'edit');
-    const [first, ...others] = (this.submitted ?? [])
+  /** The messages that a run has taken and that the log does not have yet, as last edited in the inspector. */
+  get unapproved(): Draft[] {
+    return (this.submitted ?? [])
       .filter(({ id }) => !this.chat.isWritten(id))
-      .map((draft) => ({
-        ...draft,
-        text: edits.findLast(({ target }) => target === messageKey(draft.id))?.text ?? draft.text,
-      }));
-    if (!first) return this.draft;
-    return first.rewriting
-      ? { ...merged(first, ...others), rewriting: { ...first.rewriting, setAside: this.draft } }
-      : merged(first, ...others, this.draft);
+      .map((draft) => ({ ...draft, text: this.editedText(draft) }));
+  }
+
+  /** All that the user has written and that the log does not have. */
+  get unsent(): Draft {
+    return takenBack(this.unapproved, this.draft);
   }
 
   setDraft(draft: Draft): void {
@@ -51,9 +51,9 @@ export class Composer {
   rewrite(questionId: string): void {
     const question = this.chat.transcript.turns.find(({ id }) => id === questionId);
     if (this.isSetAside || question?.kind !== 'user') return;
-    const { text, attachments, parent } = question;
-    const setAside = this.draft.rewriting?.setAside ?? this.draft;
-    this.setDraft({ id: newId(), text, attachments, rewriting: { follows: parent, setAside } });
+    const { attachments, parent } = question;
+    const rewriting = { follows: parent, setAside: this.displacedDraft() };
+    this.setDraft({ id: newId(), text: this.editedText(question), attachments, rewriting });
   }
 
   beginRun(): void {
@@ -76,5 +76,17 @@ export class Composer {
     this.submitted = undefined;
     this.chat.dropPendingSteps();
     this.setDraft(draft);
+  }
+
+  private editedText({ id, text }: Pick<Draft, 'id' | 'text'>): string {
+    const edits = [...this.chat.transcript.choices.values()].filter((choice) => choice.kind === 'edit');
+    return edits.findLast(({ target }) => target === messageKey(id))?.text ?? text;
+  }
+
+  /** What a rewrite must keep of the message box. The text of another rewrite counts once the user has changed it. */
+  private displacedDraft(): Draft {
+    const { text, rewriting } = this.draft;
+    const isUnchanged = this.chat.written.some((entry) => entry.type === 'message' && this.editedText(entry) === text);
+    return rewriting && isUnchanged ? rewriting.setAside : portable(this.draft);
   }
 }

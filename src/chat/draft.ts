@@ -26,9 +26,24 @@ const placeOf = (each: Attachable) =>
 /** What is attached already stays as it is, with the user's choices on it. */
 export function withAttachments(draft: Draft, added: readonly (Attachable & { id?: string })[]): Draft {
   const byPlace = new Map(draft.attachments.map((each) => [placeOf(each), each]));
-  for (const each of added) if (!byPlace.has(placeOf(each))) byPlace.set(placeOf(each), { id: newId(), ...each });
+  for (const each of added)
+    if (!byPlace.has(placeOf(each)))
+      byPlace.set(placeOf(each), { id: newId(), ...namedApart(each, [...byPlace.values()]) });
   return { ...draft, attachments: [...byPlace.values()] };
 }
+
+/** Two documents of one name are taken for one, so a pasted image whose name is taken gets the next free number. */
+function namedApart<T extends Attachable>(added: T, others: readonly Attachable[]): T {
+  if (added.kind !== 'image') return added;
+  const taken = new Set(others.flatMap((each) => (each.kind === 'image' ? each.name : [])));
+  let { name } = added;
+  for (let number = 1; taken.has(name); number++) name = pastedName(number);
+  return { ...added, name };
+}
+
+const pastedName = (number: number) => `Pasted image ${number}`;
+
+export const pastedImage = (base64: string): Attachable => ({ kind: 'image', name: pastedName(1), base64 });
 
 /** Several drafts as one, under the id of the first. */
 export function merged(first: Draft, ...others: readonly Draft[]): Draft {
@@ -43,6 +58,18 @@ export function merged(first: Draft, ...others: readonly Draft[]): Draft {
       )
     : first;
 }
+
+/** The draft that the user gets back when the messages that they submitted were not sent. */
+export function takenBack([first, ...others]: readonly Draft[], typedSince: Draft): Draft {
+  if (!first) return typedSince;
+  return first.rewriting
+    ? { ...merged(first, ...others), rewriting: { ...first.rewriting, setAside: typedSince } }
+    : merged(first, ...others, typedSince);
+}
+
+/** A draft that can stand in any chat. One that rewrites a question is joined with the draft that it displaced. */
+export const portable = ({ rewriting, ...draft }: Draft): Draft =>
+  rewriting ? merged(draft, rewriting.setAside) : draft;
 
 export async function messageOf({ id, text, attachments }: Draft, sources: Sources): Promise<EntryOf<'message'>> {
   return {

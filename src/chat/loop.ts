@@ -1,3 +1,4 @@
+import type { Output } from '../formats/content';
 import { formats } from '../formats/formats';
 import type { Reply } from '../formats/reply';
 import { send, type Progress } from '../request/sending/send';
@@ -7,6 +8,17 @@ import { replyOf, type Approved } from './by-hand';
 import { runOpenCalls } from './calls/calls';
 import { bindingOf } from './prompt/binding';
 import type { Loop } from './run';
+
+export const windowClosing = new Error('The window is closing.');
+
+/** What is kept of a reply that was on its way when the window closed. The model does not read it. */
+export const interruptedReply = (outputs: readonly Output[]): Reply => ({
+  outputs: [...outputs],
+  stop: 'failed',
+  error: 'The window closed before this reply ended. What had arrived is kept, and the round has not been sent again.',
+  retries: [],
+  milliseconds: 0,
+});
 
 /** Runs until the model answers, a reply fails or the user stops. Each step is in the log before the next begins. */
 export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: Reply } | undefined> {
@@ -27,7 +39,9 @@ export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: 
       byHand: handReply && true,
     });
     onProgress({ outputs: [] });
-    const reply = handReply ? replyOf(handReply) : await send(request, { key, signal, onProgress });
+    const given = handReply ? replyOf(handReply) : await send(request, { key, signal, onProgress });
+    const isInterrupted = given.stop === 'stopped' && signal.reason === windowClosing;
+    const reply = isInterrupted ? interruptedReply(given.outputs) : given;
     await recordReply(chat, { type: 'reply', id: newId(), round, reply }, prompt, environment);
     if (reply.stop !== 'toolCalls') return { prepared, reply };
   }

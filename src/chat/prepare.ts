@@ -8,6 +8,7 @@ import { chosenForRedaction, redactedPrints } from '../request/choices';
 import { isSwitchedOff, plainText, type Prompt } from '../request/part';
 import { requestUrl, seal } from '../request/seal';
 import type { LocalServer } from '../request/sending/local-server';
+import { lastingChoices } from '../rounds/lasting-secrets';
 import type { RoundInspections } from '../rounds/round-inspections';
 import type { Transcript } from '../rounds/transcript';
 import { secretsInData } from '../rounds/withhold';
@@ -33,6 +34,8 @@ export interface Prepared extends Inspected {
   readonly window: Window;
   readonly toolbox: Toolbox;
   readonly prompt: Prompt;
+  /** The secrets that were redacted from it. */
+  readonly redacted: readonly string[];
   /** What each part that is switched off or locked would add, by its key. */
   readonly spared: ReadonlyMap<string, number>;
   readonly obstacles: readonly Obstacle[];
@@ -57,16 +60,16 @@ async function redactedPrompt(
   tools: Toolbox,
   settings: ModelSettings,
   environment: Environment,
-): Promise<Prompt> {
+): Promise<Pick<Prepared, 'prompt' | 'redacted'>> {
   const whole = promptOf(transcript, tools, settings);
-  if (!redactedPrints(transcript.choices.values()).size) return whole;
+  const choices = [...lastingChoices(environment), ...transcript.choices.values()];
+  if (!redactedPrints(choices).size) return { prompt: whole, redacted: [] };
   const found = await secretsInData(
     environment,
     whole.map(({ content }) => [content, plainText(content)]),
   );
-  const secrets = chosenForRedaction(found, transcript.choices.values());
-  for (const secret of secrets) environment.redacted.add(secret);
-  return promptOf(transcript, tools, settings, secrets);
+  const redacted = chosenForRedaction(found, choices);
+  return { prompt: redacted.length ? promptOf(transcript, tools, settings, redacted) : whole, redacted };
 }
 
 export async function prepare(
@@ -87,7 +90,7 @@ export async function prepare(
       (error: unknown) => ({ reserve: undefined, problem: reasonOf(error) }),
     ),
   ]);
-  const prompt = await redactedPrompt(transcript, toolbox, settings, environment);
+  const { prompt, redacted } = await redactedPrompt(transcript, toolbox, settings, environment);
   const obstacles: Obstacle[] = [];
 
   if (modelProblem) obstacles.push({ kind: 'settings', message: modelProblem });
@@ -119,7 +122,7 @@ export async function prepare(
   }
   for (const { rule, severity, message } of inspection.findings)
     if (severity === 'error') obstacles.push({ kind: rule === 'secret' ? rule : 'finding', message });
-  return { inspection, transcript, settings, server, window, toolbox, prompt, request, spared, obstacles };
+  return { inspection, transcript, settings, server, window, toolbox, prompt, redacted, request, spared, obstacles };
 }
 
 /** Tools are counted as the provider would render them, in a request of their own. Other parts are counted as text. */

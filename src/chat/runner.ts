@@ -4,7 +4,7 @@ import { canAnswerByHand, type Approved, type HandReply } from './by-hand';
 import type { Compactor } from './compaction/compactor';
 import type { Composer } from './composer';
 import { isEmpty, merged, messageOf, type Draft } from './draft';
-import { runLoop } from './loop';
+import { runLoop, type windowClosing } from './loop';
 import type { NextRequest } from './next-request';
 import type { Live } from './prepare';
 import { holdCaseOf, sidePolicy, type Activity, type Loop, type RunOptions } from './run';
@@ -25,7 +25,7 @@ interface Dependencies extends Pick<Loop, 'chat' | 'environment' | 'gate' | 'sid
   readonly onChange: () => void;
   /** Told of a fault of our own. */
   readonly onFault: (error: unknown) => void;
-  readonly clearFault: () => void;
+  readonly onStart: () => void;
 }
 
 /** Starts and stops our chat's loop, and takes each of its rounds through the hold. */
@@ -50,6 +50,7 @@ export class Runner {
       composer.clear();
       composer.markSubmitted(draft);
       next.workspace.forget();
+      await chat.catchUp();
       const remote = questionEmbedder(this.dependencies, signal, sidePolicy(environment.preferences(), options));
       for (const entry of await next.workspace.entriesFor(draft, chat.transcript, remote)) chat.addPending(entry);
     });
@@ -67,7 +68,7 @@ export class Runner {
 
   /** Lets the request go that `approval` names: the draft's, a held round or a held side request. Any other stays. */
   async send(approval: string, { skipApproval, hold, handReply }: Approval = {}): Promise<void> {
-    const { side, next } = this.dependencies;
+    const { side, next, composer } = this.dependencies;
     const { run } = this;
     if (this.confirming) return;
     if (side.hold?.isNamedBy(approval)) {
@@ -77,6 +78,7 @@ export class Runner {
         if (handReply ? !canAnswerByHand(live) : live.obstacles.length) return undefined;
         run.options.hold = hold;
         run.options.skipApproval ||= skipApproval;
+        if (handReply) composer.handReply = undefined;
         return { ...live, handReply };
       });
     } else if (!handReply) {
@@ -107,8 +109,9 @@ export class Runner {
     await Promise.all([added, hold?.suspendUntil(added)]);
   }
 
-  async stop(): Promise<void> {
-    this.run?.controller.abort();
+  /** `reason` is `windowClosing` when it is not the user who stops. */
+  async stop(reason?: typeof windowClosing): Promise<void> {
+    this.run?.controller.abort(reason);
     this.dependencies.side.cancel();
     await this.run?.ended;
   }
@@ -117,7 +120,7 @@ export class Runner {
     if (this.run) return this.run.ended;
     const controller = new AbortController();
     this.dependencies.composer.beginRun();
-    this.dependencies.clearFault();
+    this.dependencies.onStart();
     const ended = this.runToEnd(options, controller.signal, begin);
     this.run = { controller, options, ended };
     this.enter({ kind: 'preparing' });

@@ -1,9 +1,11 @@
-import type { Choice } from '../request/choices';
+import { dismissedKeys, type Choice } from '../request/choices';
 import type { Chat } from '../rounds/chat';
+import { keepRedactions, secretFindingKey } from '../rounds/lasting-secrets';
 import { newId, type Entry } from '../rounds/log/entries';
 import { OpenChat } from '../rounds/open-chat';
 import { replacedAnswer } from '../rounds/transcript';
 import { reasonOf } from '../workspace/errors';
+import { saysSomething, type HandReply } from './by-hand';
 import { CallGate } from './calls/call-gate';
 import { Compactor } from './compaction/compactor';
 import { Composer } from './composer';
@@ -15,10 +17,16 @@ import { Runner } from './runner';
 import { cancelOutdatedCount } from './side/provider-count';
 import { SideRequests } from './side/side-requests';
 
+/** The kinds of text that can hold a secret which the user has not approved, and then are in memory only. */
+export const droppableTexts = ['message', 'edit', 'handReply', 'summary', 'toolResult'] as const;
+export type DroppableText = (typeof droppableTexts)[number];
+
 /** Our own chat while it is open. It joins up the parts that hold its verbs, and knows nothing of the screen. */
 export class Session extends OpenChat<Environment> {
   /** The last fault of our own, such as a failed write. A provider's fault is part of its round. */
   fault: string | undefined;
+  /** What was lost in that way when the chat was last open. The user is told until the next run. */
+  dropped: readonly DroppableText[] = [];
   readonly composer: Composer;
   readonly next: NextRequest;
   readonly runner: Runner;
@@ -35,7 +43,10 @@ export class Session extends OpenChat<Environment> {
     super(chat, environment);
     const { inspections } = this;
     const onFault = (error: unknown) => this.setFault(reasonOf(error));
-    const clearFault = () => this.setFault(undefined);
+    const onStart = () => {
+      this.dropped = [];
+      this.setFault(undefined);
+    };
     const side = new SideRequests(onChange);
     const gate = new CallGate(onChange);
     const composer: Composer = new Composer(chat, draft, () => {
@@ -43,6 +54,7 @@ export class Session extends OpenChat<Environment> {
       onChange();
     });
     const onBuilt = (live: Live) => {
+      keepRedactions(environment, live.redacted, chat.transcript.choices.values());
       cancelOutdatedCount(side, live);
       onChange();
     };
@@ -59,7 +71,7 @@ export class Session extends OpenChat<Environment> {
       compactor,
       onChange,
       onFault,
-      clearFault,
+      onStart,
     });
     this.composer = composer;
     this.next = next;
@@ -84,12 +96,27 @@ export class Session extends OpenChat<Environment> {
     if (answer && this.runner.phase.kind === 'idle') await this.change({ type: 'return', id: newId(), to: answer.id });
   }
 
+  /** Keeps the reply that the user is writing in the model's place. */
+  writeReply(reply: HandReply): void {
+    this.composer.handReply = saysSomething(reply) ? reply : undefined;
+    this.onChange();
+  }
+
+  /** Shows what another window has added to this chat. */
+  async catchUp(): Promise<void> {
+    if (await this.chat.catchUp()) this.next.changed();
+  }
+
   analyseAgain(): void {
     this.next.changed();
   }
 
   protected override change(entry: Entry): Promise<void> {
     return super.change(entry).catch((error: unknown) => this.setFault(reasonOf(error)));
+  }
+
+  protected override isApproved(secret: string): boolean {
+    return dismissedKeys(this.chat.transcript.choices.values()).has(secretFindingKey(secret));
   }
 
   private setFault(fault: string | undefined): void {

@@ -1,7 +1,7 @@
 import type { ModelOptions } from '../models/options';
 import type { BodyWriter, Encodable } from './encoding';
 import type { JsonObject } from './json';
-import type { Message, Reading, ToolEntry } from './reading';
+import type { Item, Message, Reading, ToolEntry } from './reading';
 import type { StreamReader } from './reply';
 
 /** All that the rest of the product may know of a wire format. */
@@ -61,6 +61,8 @@ export interface EditingRules {
   readonly needsPlaceholder: (messages: readonly Message[], index: number) => boolean;
   /** The paths of the fields that must go too, when some tools are removed and these stay. */
   readonly fieldsToDropWith: (stayingTools: readonly ToolEntry[]) => string[];
+  /** The paths of the fields that tie what stays to reasoning that is removed, and so must go too. */
+  readonly fieldsTiedToReasoning?: (messages: readonly Message[], removed: ReadonlySet<Item>) => string[];
   /** The field of a block that marks a cache breakpoint, in a format that has them. */
   readonly breakpointField?: string;
   /** What else any change calls for, with a sentence that tells the user so. */

@@ -33,15 +33,23 @@ export type Compaction = z.infer<typeof compactionSchema>;
 
 /**
  * `target` is the key of a part, a set or a layer, and for a pin of a part or a turn. A switch with `parts` acts on those
- * alone. An edit without text restores the original.
+ * alone. An edit without text restores the original. `thisCopyOnly` marks a choice that is right only because the
+ * request has another copy of the text, and so must not follow that text anywhere.
  */
 export const choiceSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('switch'), target: z.string(), on: z.boolean(), parts: z.array(z.string()).optional() }),
+  z.object({
+    kind: z.literal('switch'),
+    target: z.string(),
+    on: z.boolean(),
+    parts: z.array(z.string()).optional(),
+    thisCopyOnly: z.boolean().optional(),
+  }),
   z.object({
     kind: z.literal('edit'),
     target: z.string(),
     text: z.string().optional(),
     trimmed: trimSchema.optional(),
+    thisCopyOnly: z.boolean().optional(),
   }),
   z.object({ kind: z.literal('pin'), target: z.string(), on: z.boolean() }),
   z.object({ kind: z.literal('redact'), fingerprint: z.string() }),

@@ -94,14 +94,16 @@ export const stringsIn = (data: unknown): string[] => {
   return Object.entries(data).flatMap(([key, value]) => (key === 'base64' ? [] : stringsIn(value)));
 };
 
+/** Why reasoning is left out whole. */
+export const holdsRedactedSecret = because('it holds a redacted secret, and signed reasoning cannot be changed');
+
 export function redactedParts(parts: readonly Part[], secrets: readonly string[]): readonly Part[] {
   if (!secrets.length) return parts;
   return parts.map((part) => {
     if (!stringsIn(part.content).some((text) => secrets.some((secret) => text.includes(secret))))
       return { ...part, label: redactedText(part.label, secrets) };
     const clean = { ...redacted(part, secrets), notes: [...(part.notes ?? []), 'redacted'] };
-    // Signed reasoning is valid only as it was written.
-    return part.content.kind === 'reasoning' ? { ...clean, leftOut: because('it holds a redacted secret') } : clean;
+    return part.content.kind === 'reasoning' ? { ...clean, leftOut: holdsRedactedSecret } : clean;
   });
 }
 

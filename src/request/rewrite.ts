@@ -12,6 +12,7 @@ import { likeness } from './keys';
 import { labelledItems, type LabelledItem } from './labels';
 import { because, plainText, type Part, type Prompt } from './part';
 import { itemsOf, readBody, type PlacedItem } from './read';
+import { holdsRedactedSecret, redactedText } from './redact';
 import { withBody, type Label, type Request } from './request';
 import { parsedBody } from './segments';
 import { Removals, replacing, spliced, withinString, type Splice } from './splice';
@@ -39,16 +40,20 @@ interface ChosenSection extends LabelledItem {
 /** A text that has less than this in common with the one that a choice was made on is another text in its place. */
 const leastLikeness = 0.5;
 
-/** `chosenOn` has, by key, the texts that the user had in view when making the choices. */
+/**
+ * `chosenOn` has, by key, the texts that the user had in view when making the choices. Signed reasoning that holds one of
+ * `redactedSecrets` is left out.
+ */
 export function rewrite(
   original: Request,
   choices: readonly Choice[],
   chosenOn?: ReadonlyMap<string, string>,
+  redactedSecrets: readonly string[] = [],
 ): Rewritten {
   const rules = formatOf(original.format)?.editing;
   const { reading } = readBody(original);
   const found = labelledItems(reading, original.labels);
-  const parts = changeableParts(found, reading);
+  const parts = [...changeableParts(found, reading), ...reasoningWith(redactedSecrets, found)];
   const isReplaced = ({ key, content }: Part) => {
     const seen = chosenOn?.get(key);
     return seen !== undefined && seen !== plainText(content) && likeness(seen, plainText(content)) < leastLikeness;
@@ -67,7 +72,7 @@ export function rewrite(
   });
   const items = Array.from(groupBy(sections, ({ item }) => item).values(), (own) => ({ ...own[0], sections: own }));
   addPlaceholders(items, reading, rules);
-  const request = withBody(original, spliced(original.body, splicesFor(original.body, items, rules)));
+  const request = withBody(original, spliced(original.body, splicesFor(original.body, items, reading, rules)));
   const leftOutBefore = original.labels.filter(({ place }) => !place);
   return { request: { ...request, labels: [...labelsFor(items, request), ...leftOutBefore] }, prompt };
 }
@@ -83,6 +88,16 @@ function changeableParts(found: readonly LabelledItem[], { toolChoice }: Reading
       ? [{ content: { kind: 'user', text }, ...info }]
       : [];
   });
+}
+
+/** Its text may be shown as JSON, where a secret has its escapes. */
+function reasoningWith(secrets: readonly string[], found: readonly LabelledItem[]): Part[] {
+  const forms = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  return found.flatMap(({ item, text, label: { place: _place, ...info } }): Part[] =>
+    item.kind === 'reasoning' && item.sealed && forms.some((form) => text.includes(form))
+      ? [{ ...info, content: { kind: 'user', text: redactedText(text, forms) }, leftOut: holdsRedactedSecret }]
+      : [],
+  );
 }
 
 /** Providers refuse a blank text, so an item goes when nothing but white space is left of it. */
@@ -104,7 +119,9 @@ function addPlaceholders(items: readonly ChosenItem[], { messages }: Reading, ru
   const remaining = messages.map(staying);
   // Where any one message would do, it is the last that stays.
   for (const [index, message] of [...messages.entries()].reverse()) {
-    const last = message.blocks.flatMap((block) => removed.get(block) ?? []).at(-1);
+    const last = message.blocks
+      .flatMap((block) => removed.get(block) ?? [])
+      .findLast(({ item }) => item.kind !== 'reasoning');
     if (!last || !rules.needsPlaceholder(remaining, index)) continue;
     keep(last);
     removed.delete(last.item);
@@ -112,7 +129,7 @@ function addPlaceholders(items: readonly ChosenItem[], { messages }: Reading, ru
   }
 }
 
-function splicesFor(body: string, items: readonly ChosenItem[], rules: EditingRules): Splice[] {
+function splicesFor(body: string, items: readonly ChosenItem[], { messages }: Reading, rules: EditingRules): Splice[] {
   const nodeAt = nodeFinder(body);
   const removals = new Removals();
   const splices: Splice[] = [];
@@ -125,8 +142,10 @@ function splicesFor(body: string, items: readonly ChosenItem[], rules: EditingRu
       else if (part?.edited) splices.push(...describing(nodeAt(item.definitionPath), newText ?? ''));
     } else if (!removed.has(item)) splices.push(...textSplices(body, item, sections, nodeAt, removals));
     else if (message?.blocks.every((block) => removed.has(block))) removals.add(nodeAt(message.path));
+    else if (item.kind === 'reasoning') removals.add(node());
     else removeText(node(), nodeAt(message?.path ?? ''), removals);
   }
+  for (const path of rules.fieldsTiedToReasoning?.(messages, removed) ?? []) removals.add(nodeAt(path));
   const tools = items.flatMap(({ item }) => (item.kind === 'tool' ? [item] : []));
   const stayingTools = tools.filter((tool) => !removed.has(tool));
   if (stayingTools.length < tools.length)

@@ -5,7 +5,7 @@ import { LogFile, type Log } from './log/log-file';
 import { RequestStore } from './log/request-store';
 import { choicesIn, transcriptOf, type Transcript } from './transcript';
 
-const noLog = { exists: true, append: () => Promise.resolve() };
+const noLog = { exists: true, append: () => Promise.resolve(), readNew: () => Promise.resolve([]) };
 
 /**
  * A chat's entries, and which of them are on the disk. An entry counts from the moment it is added. A pending one stays
@@ -28,7 +28,7 @@ export class Chat {
   constructor(
     /** Empty for a chat that is only in memory. */
     readonly file: string,
-    private readonly log: Pick<LogFile, 'exists' | 'append'> = file ? new LogFile(file) : noLog,
+    private readonly log: Pick<LogFile, 'exists' | 'append' | 'readNew'> = file ? new LogFile(file) : noLog,
   ) {}
 
   static async open(file: string): Promise<Chat> {
@@ -37,7 +37,7 @@ export class Chat {
   }
 
   /** A chat that was read from someone's file, which is never written to. */
-  static inMemory(log: Pick<Log, 'entries' | 'damagedLines'>): Promise<Chat> {
+  static inMemory(log: Log): Promise<Chat> {
     return new Chat('').filledWith(log);
   }
 
@@ -95,6 +95,11 @@ export class Chat {
     return this.entries.filter(({ id }) => this.pending.has(id));
   }
 
+  /** Resolves when every write that has been asked for has ended. */
+  flushed(): Promise<unknown> {
+    return this.writing;
+  }
+
   amendPending(amend: (entry: Entry) => Entry): void {
     this.entries = this.entries.map((entry) => (this.pending.has(entry.id) ? amend(entry) : entry));
     this.folded = undefined;
@@ -149,6 +154,24 @@ export class Chat {
     this.newLabels.set(round, labels);
   }
 
+  /** Takes in what another window has added to the log, and gives whether there was any. */
+  catchUp(): Promise<boolean> {
+    return this.inTurn(async () => {
+      const read = await this.log.readNew();
+      const known = new Set(read.length ? this.entries.map(({ id }) => id) : []);
+      const added = read.filter(({ id }) => !known.has(id));
+      if (!added.length) return false;
+      // A branch that the user is on, or is adding to, stays as it is.
+      const isAtEnd = this.head === headOf(this.entries) && !this.pendingEntries.some(isStep);
+      for (const entry of added) {
+        this.entries.push(entry);
+        if ('digest' in entry) this.requests.add(entry);
+      }
+      this.rewind(isAtEnd ? headOf(this.entries) : this.head);
+      return true;
+    });
+  }
+
   /** Starts a new branch after the given step. The old one stays in the log. */
   rewind(to: string | null): void {
     this.head = to;
@@ -165,7 +188,7 @@ export class Chat {
     this.rewind(headOf(this.entries));
   }
 
-  private async filledWith({ entries, damagedLines }: Pick<Log, 'entries' | 'damagedLines'>): Promise<this> {
+  private async filledWith({ entries, damagedLines }: Log): Promise<this> {
     this.entries = entries;
     this.damagedLines = damagedLines;
     await eachInTurns(entries, (entry) => {
@@ -202,12 +225,17 @@ export class Chat {
   }
 
   private write(selected: (entry: Entry) => boolean, ...last: Entry[]): Promise<void> {
-    const written = this.writing.then(async () => {
+    return this.inTurn(async () => {
       const entries = this.pendingEntries.filter(selected);
       await this.log.append([...this.asStored(entries), ...last]);
       for (const { id } of entries) this.pending.delete(id);
     });
-    this.writing = written.catch(() => undefined);
-    return written;
+  }
+
+  /** The log is read and written by one job at a time. */
+  private inTurn<T>(job: () => Promise<T>): Promise<T> {
+    const done = this.writing.then(job);
+    this.writing = done.catch(() => undefined);
+    return done;
   }
 }

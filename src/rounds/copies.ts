@@ -5,13 +5,25 @@ import { folderOf, type Workspace } from '../workspace/workspace';
 import { Chat } from './chat';
 import { newId, type Entry } from './log/entries';
 
-/** The chat as it stood when that round was about to be sent. */
+/** The chat as it stood when that round was about to be sent, with what the user has decided about it since. */
 export function forkAt(chat: Chat, round: string, file: string, written = chat.written): Promise<Chat> {
   const index = written.findIndex(({ id }) => id === round);
   const parent = written[index]?.parent;
   if (!parent) throw new InputError('That round is not in this chat.');
+  const before = written.slice(0, index).filter(({ type }) => type !== 'allow');
+  const earlier = new Set(before.map(({ id }) => id));
+  // A compaction makes room for the rounds that followed it, and a fork from before it has that room.
+  const compactions = new Set(
+    written.flatMap((each) => (each.type === 'choice' && each.choice.kind === 'compact' ? each.id : [])),
+  );
+  const stillHolds = (entry: Entry) => {
+    if (entry.type === 'reverted' || entry.type === 'annotation') return earlier.has(entry.round);
+    if (entry.type === 'undo') return !compactions.has(entry.choice);
+    return entry.type === 'choice' && !compactions.has(entry.id);
+  };
   return Chat.create(file, [
-    ...written.slice(0, index).filter(({ type }) => type !== 'allow'),
+    ...before,
+    ...written.slice(index).filter(stillHolds),
     { type: 'return', id: newId(), to: parent },
     { type: 'title', id: newId(), title: `Fork of ${chat.title}` },
   ]);

@@ -1,5 +1,4 @@
 import { analyse, type PreviousRound } from '../inspection/analyse';
-import type { Analyst } from '../inspection/analyst';
 import { checksOf } from '../inspection/findings/check';
 import type { Checks } from '../inspection/findings/rule';
 import { sizeOf, type Inspected, type Size } from '../inspection/inspection';
@@ -9,6 +8,7 @@ import { approvalOf, type Request } from '../request/request';
 import { hashInTurns, segmented } from '../request/segments';
 import type { Chat } from './chat';
 import type { ChatEnvironment } from './environment';
+import { lastingChoices } from './lasting-secrets';
 import { isFromFile, type Round, type Transcript } from './transcript';
 
 const mostKeptWhole = 4;
@@ -22,7 +22,7 @@ export class RoundInspections {
 
   constructor(
     private readonly chat: Chat,
-    private readonly analyst: Analyst,
+    private readonly environment: ChatEnvironment,
     readonly checks: () => Promise<Checks>,
   ) {}
 
@@ -33,7 +33,7 @@ export class RoundInspections {
   /** For a request that is not sent. It follows the transcript's last round, unless it stands in the place of one. */
   async ofUnsent(request: Request, window: Window, context: Context): Promise<Inspected> {
     const [inspection] = await Promise.all([
-      this.analyst.inspectUnsent(segmented(request), window, context.checks),
+      this.environment.analyst.inspectUnsent(segmented(request), window, context.checks),
       // Hashing a large body takes about as long as counting it again, so this thread does one while the worker does the other.
       hashInTurns(request),
     ]);
@@ -60,7 +60,7 @@ export class RoundInspections {
 
   async measure(round: Round): Promise<void> {
     try {
-      this.sizes.set(round.id, await this.analyst.size(this.chat.requestOf(round.request)));
+      this.sizes.set(round.id, await this.environment.analyst.size(this.chat.requestOf(round.request)));
     } catch {
       // The inspector says what is wrong when the round is selected.
       this.sizes.set(round.id, undefined);
@@ -69,7 +69,7 @@ export class RoundInspections {
 
   private async inspectBody(round: Round): Promise<Inspected> {
     const request = this.chat.requestOf(round.request);
-    const inspection = await this.analyst.inspect(request, round.request.window, await this.checks());
+    const inspection = await this.environment.analyst.inspect(request, round.request.window, await this.checks());
     this.sizes.set(round.id, sizeOf(inspection));
     return { request, inspection };
   }
@@ -80,7 +80,9 @@ export class RoundInspections {
     const inspection = analyse(body, await this.previous(transcript, inPlaceOf), {
       checks,
       at: inPlaceOf ? timeOf(inPlaceOf) : Date.now(),
-      dismissed: dismissedKeys(transcript.choices.values()),
+      dismissed: new Set(
+        [lastingChoices(this.environment), transcript.choices.values()].flatMap((each) => [...dismissedKeys(each)]),
+      ),
       counted: transcript.counts.get(approvalOf(request)),
     });
     return { request, inspection };

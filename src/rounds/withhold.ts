@@ -2,9 +2,11 @@
 import type { Prompt } from '../request/part';
 import { redacted, stringsIn } from '../request/redact';
 import type { Request } from '../request/request';
+import { parsedBody } from '../request/segments';
 import { envSecrets } from '../workspace/env-secrets';
 import type { Chat } from './chat';
 import type { ChatEnvironment } from './environment';
+import { secretFindingKey, withoutAllowed } from './lasting-secrets';
 import type { Entry } from './log/entries';
 
 export const knownSecrets = async (environment: ChatEnvironment): Promise<string[]> => [
@@ -14,11 +16,18 @@ export const knownSecrets = async (environment: ChatEnvironment): Promise<string
 
 /** In any plain data. */
 export async function secretsInData(environment: ChatEnvironment, data: unknown): Promise<string[]> {
-  return environment.analyst.secretsIn([...new Set(stringsIn(data))], await knownSecrets(environment));
+  const texts = [...new Set(stringsIn(data))];
+  return withoutAllowed(environment, await environment.analyst.secretsIn(texts, await knownSecrets(environment)));
 }
 
 export const holdsSecret = async (environment: ChatEnvironment, data: unknown): Promise<boolean> =>
   (await secretsInData(environment, data)).length > 0;
+
+/** A finding names its secret only by a fingerprint, so the value is found again in the request. */
+export async function allowForGood(environment: ChatEnvironment, finding: string, request: Request): Promise<void> {
+  for (const value of await secretsInData(environment, parsedBody(request).json))
+    if (secretFindingKey(value) === finding) environment.allowed?.add(value);
+}
 
 async function unsentIn(environment: ChatEnvironment, data: unknown, prompt: Prompt): Promise<string[]> {
   const secrets = await secretsInData(environment, data);

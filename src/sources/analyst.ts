@@ -29,18 +29,24 @@ async function withChoices(
   known: readonly string[],
   chosenOn?: ReadonlyMap<string, string>,
 ): Promise<Chosen> {
-  const rewritten = rewrite(original, choices, chosenOn);
+  const edited = rewrite(original, choices, chosenOn);
   const secrets = redactedPrints(choices).size
-    ? chosenForRedaction(await secretsOf(rewritten.request, known), choices)
+    ? chosenForRedaction(await secretsOf(edited.request, known), choices)
     : [];
+  const rewritten = secrets.length ? rewrite(original, choices, chosenOn, secrets) : edited;
   const request = redactedRequest(rewritten.request, secrets, 'send');
   return { ...rewritten, secrets, ...(request.body === original.body ? { request } : amended(request)) };
 }
 
 /** Gives nothing if it holds no secret. */
-async function maskedCopy(request: Request, known: readonly string[]): Promise<Request | undefined> {
+async function maskedCopy(
+  request: Request,
+  known: readonly string[],
+  allowed: readonly string[] = [],
+): Promise<Request | undefined> {
   const lent = stringsIn(mcpServerCredentials(objectOf(parsedBody(request).json)));
-  const secrets = await secretsOf(request, [...known, ...lent.filter(({ length }) => length >= 12)]);
+  const found = await secretsOf(request, [...known, ...lent.filter(({ length }) => length >= 12)]);
+  const secrets = found.filter((secret) => !allowed.includes(secret));
   return secrets.length ? redactedRequest(request, secrets, 'log') : undefined;
 }
 

@@ -1,4 +1,5 @@
 /** What a request tells of the conversation that it is part of. */
+import * as z from 'zod';
 import { formatAt } from '../formats/formats';
 import { labelledItems, type LabelledItem } from '../request/labels';
 import { excerpt } from '../request/part';
@@ -7,23 +8,37 @@ import { markOf, type Request } from '../request/request';
 import { agentSections, clientOf, type Client } from './agents/agents';
 
 /** What a turn of the model is known by when it comes again. */
-export interface ModelTurnSignature {
-  readonly signature: string;
+export const modelTurnSchema = z.object({
+  /** A mark of what it said and called. */
+  signature: z.string(),
+  /** False for one so short, such as "Done.", that it may be any chat's. */
+  isTelling: z.boolean(),
   /** The mark of what stands before it. */
-  readonly follows?: string;
-}
+  follows: z.string().optional(),
+});
+export type ModelTurn = Readonly<z.infer<typeof modelTurnSchema>>;
 
-export interface Conversation {
-  readonly client: Client;
+/** What a conversation is known by. None of it is text of the request, so it may be stored. */
+export const traitsSchema = z.object({
+  client: z.object({ name: z.string() }),
   /** Absent for a client that names no session. */
-  readonly session?: string;
+  session: z.string().optional(),
+  /** The session that the client names, and for a sub-agent its parent's. */
+  family: z.array(z.string()).readonly(),
+  aside: z.enum(['sub-agent', 'side request']).optional(),
+  /** A mark of the system text, without the words that change by themselves. */
+  systemMark: z.string(),
+  /** A mark for each thing said, called or returned. A later round starts with those of an earlier one. */
+  marks: z.array(z.string()).readonly(),
+  lastModelTurn: modelTurnSchema.optional(),
+});
+export type Traits = Readonly<z.infer<typeof traitsSchema>>;
+
+export interface Conversation extends Traits {
+  readonly client: Client;
   /** The id of the reply that it follows, where the server holds the turns so far. */
   readonly afterReply?: string;
-  readonly aside?: 'sub-agent' | 'side request';
   readonly systemText: string;
-  /** A mark for each thing said, called or returned. A later round starts with those of an earlier one. */
-  readonly marks: readonly string[];
-  readonly lastModelTurn?: ModelTurnSignature;
   readonly answersCalls: boolean;
   readonly question: string;
   readonly model: string;
@@ -31,14 +46,22 @@ export interface Conversation {
   readonly streams: boolean;
 }
 
-/** What a model said and called, in a form that stays the same when a client writes it out again. */
-export function signatureOf(
+const shortestTellingTurn = 40;
+
+/** It stays the same when a client writes the turn out again. A turn that says and calls nothing has none. */
+export function modelTurnOf(
   outputs: readonly { kind: string; text?: string; callId?: string; name?: string }[],
-): string {
+  follows: string | undefined,
+): ModelTurn | undefined {
   const texts = outputs.flatMap(({ kind, text = '' }) => (kind === 'text' ? text.replace(/\s+/g, '') : []));
   const calls = outputs.flatMap(({ kind, callId, name }) => (kind === 'call' ? ` ${callId} ${name}` : []));
-  return texts.join('') + calls.join('');
+  const whole = texts.join('') + calls.join('');
+  return whole ? { signature: markOf(whole), isTelling: whole.length >= shortestTellingTurn, follows } : undefined;
 }
+
+/** A date, a time or a nonce has a digit in it, or is the name of a day. */
+export const withoutChangingWords = (text: string): string =>
+  text.replace(/[A-Za-z\d][\w-]*/g, (word) => (/\d|^(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day$/.test(word) ? '' : word));
 
 export function conversationOf(request: Request): Conversation {
   const { headers, url } = request;
@@ -59,16 +82,20 @@ export function conversationOf(request: Request): Conversation {
   const isModel = ({ message }: LabelledItem) => message?.role === 'assistant';
   const end = said.findLastIndex(isModel) + 1;
   const start = said.findLastIndex((part, index) => index < end && !isModel(part)) + 1;
+  const systemText = systemTexts.join('\n');
   return {
     client,
     session: session && [session, subAgent].join(' '),
+    family: [session ?? [], headers[client.parentSessionHeader ?? ''] ?? []].flat(),
     afterReply: reading.storedTurns?.afterReply,
     aside: subAgent ? 'sub-agent' : isSideRequest ? 'side request' : undefined,
-    systemText: systemTexts.join('\n'),
+    systemText,
+    systemMark: markOf(withoutChangingWords(systemText)),
     marks,
-    lastModelTurn: end
-      ? { signature: signatureOf(said.slice(start, end).map(({ item }) => item)), follows: marks[start - 1] }
-      : undefined,
+    lastModelTurn: modelTurnOf(
+      said.slice(start, end).map(({ item }) => item),
+      marks[start - 1],
+    ),
     answersCalls: said.at(-1)?.item.kind === 'result',
     question:
       said.find(({ message, item }) => message?.role === 'user' && item.kind === 'text')?.text.slice(0, 4000) ?? '',

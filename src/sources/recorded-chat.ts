@@ -8,6 +8,7 @@ import { redactedText } from '../request/redact';
 import type { Request } from '../request/request';
 import { modelAt } from '../request/seal';
 import type { Chat } from '../rounds/chat';
+import { keepRedactions, lastingChoices } from '../rounds/lasting-secrets';
 import type { Entry } from '../rounds/log/entries';
 import { RequestStore } from '../rounds/log/request-store';
 import { OpenChat } from '../rounds/open-chat';
@@ -114,19 +115,24 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     window: Window,
     inPlaceOf?: Round,
   ): Promise<ChosenRequest> {
-    const { analyst, redacted } = this.environment;
+    const { environment } = this;
     const checks = await this.inspections.checks();
     const texts = new Map(Array.from(this.chosenOn, ([key, { content }]) => [key, plainText(content)]));
     const { secrets, ...chosen }: Chosen = choices
-      ? await analyst.withChoices(original, choices, checks.secrets, texts)
+      ? await environment.analyst.withChoices(
+          original,
+          [...lastingChoices(environment), ...choices],
+          checks.secrets,
+          texts,
+        )
       : { request: original, prompt: [], secrets: [] };
-    for (const secret of secrets) redacted.add(secret);
+    keepRedactions(environment, secrets, this.choices);
     const { inspection } = await this.inspections.ofUnsent(chosen.request, window, { checks, inPlaceOf });
     return { ...chosen, inspection, model, window, changed: chosen.request.body !== original.body };
   }
 
   /** The form in which a request may be stored. Its secrets are masked, whether or not they were sent. */
-  protected async storable(
+  protected async storableRequest(
     { request, inspection }: Inspected,
     credentials: readonly string[] = [],
   ): Promise<{ request: Request; masked?: string[] }> {
@@ -135,7 +141,8 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     const labels = request.labels.map((label) =>
       isSwitchedOff(label) && !namedLayers.includes(label.layer) ? { ...label, label: 'Left out' } : label,
     );
-    const copy = await this.environment.analyst.maskedCopy({ ...request, labels }, known);
+    const allowed = [...(this.environment.allowed ?? [])].filter((value) => !credentials.includes(value));
+    const copy = await this.environment.analyst.maskedCopy({ ...request, labels }, known, allowed);
     if (!copy) return { request: { ...request, labels } };
     const findings = [...inspection.findings, ...(inspection.dismissed ?? [])].filter(({ rule }) => rule === 'secret');
     return { request: copy, masked: findings.map(({ message }) => redactedText(message, credentials)) };
@@ -156,7 +163,7 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
         entries.push(entry);
         continue;
       }
-      const { request, masked } = await this.storable(await this.inspections.bodyOf(round));
+      const { request, masked } = await this.storableRequest(await this.inspections.bodyOf(round));
       const packed = { ...entry, ...store.pack(request), captured: { ...entry.captured, masked } };
       store.add(packed);
       entries.push(packed);

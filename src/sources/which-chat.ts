@@ -1,16 +1,16 @@
 /** The one place that decides which chat a request belongs to. When in doubt, it starts a new one. */
 import type { Reply } from '../formats/reply';
 import { likeness } from '../request/keys';
-import { signatureOf, type Conversation, type ModelTurnSignature } from './conversation';
+import { modelTurnOf, withoutChangingWords, type Conversation, type ModelTurn, type Traits } from './conversation';
 
 /** Where a chat stands. */
 export interface ChatEnd {
-  /** Of its latest request. */
-  readonly conversation: Conversation;
+  /** Of its latest request. A chat from before a reload has no system text, as that is not stored. */
+  readonly conversation: Traits & { readonly systemText?: string };
   /** `unanswered` is a request that failed, was refused, or was given up by its client. */
   readonly state: 'waiting' | 'answered' | 'unanswered';
   /** Its last whole reply, and then one that broke off since. A client may go on from either. */
-  readonly lastReplies: readonly ModelTurnSignature[];
+  readonly lastReplies: readonly ModelTurn[];
   /** The providers' ids of all its replies. */
   readonly replyIds: ReadonlySet<string>;
 }
@@ -18,19 +18,16 @@ export interface ChatEnd {
 /** Where a chat stands once its latest request has ended. With no reply, that request was not sent. */
 export function endAfter(end: ChatEnd, reply: Reply | undefined): ChatEnd {
   if (!reply) return { ...end, state: 'unanswered' };
-  const latest = { signature: signatureOf(reply.outputs), follows: end.conversation.marks.at(-1) };
+  const latest = modelTurnOf(reply.outputs, end.conversation.marks.at(-1));
   const brokeOff = reply.stop === 'failed' || reply.stop === 'stopped';
   const state = reply.stop === 'failed' ? 'unanswered' : 'answered';
-  if (!latest.signature) return { ...end, state };
+  if (!latest) return { ...end, state };
   return { ...end, state, lastReplies: brokeOff ? [...end.lastReplies.slice(0, 1), latest] : [latest] };
 }
 
 /** From the weakest to the strongest. */
 const strengths = ['extendsMessages', 'carriesReply', 'followsAndCarriesReply', 'proof'] as const;
 type Evidence = (typeof strengths)[number];
-
-/** A reply shorter than this, such as "Done.", may be any chat's. */
-const shortestTellingReply = 40;
 
 /** `chats` has the one that was used last at its end, and that one wins a tie. */
 export function whichChat<Chat extends { readonly end: ChatEnd }>(
@@ -39,7 +36,7 @@ export function whichChat<Chat extends { readonly end: ChatEnd }>(
 ): { chat: Chat; evidence: Evidence } | undefined {
   const candidates = chats.flatMap((chat) => {
     const evidence = evidenceFor(chat.end, next);
-    return evidence ? { chat, evidence, systemText: chat.end.conversation.systemText } : [];
+    return evidence ? { chat, evidence, systemText: chat.end.conversation.systemText ?? '' } : [];
   });
   return candidates
     .sort(
@@ -61,25 +58,36 @@ function evidenceFor(
   if (last.session ?? next.session) return last.session === next.session ? 'proof' : undefined;
   if (next.afterReply !== undefined) return undefined;
 
-  const hasSameSystem = () => steadyLikeness(last.systemText, next.systemText) >= nearlySame;
+  const hasSameSystem = () =>
+    last.systemMark === next.systemMark || steadyLikeness(last.systemText ?? '', next.systemText) >= nearlySame;
   const { signature, follows } = next.lastModelTurn ?? {};
   const carried = lastReplies.find((reply) => reply.signature === signature);
   // A chat that waits has gone on from its last reply already.
-  if (signature && carried && state !== 'waiting') {
+  if (carried && state !== 'waiting') {
     if (follows !== undefined && follows === carried.follows) return 'followsAndCarriesReply';
-    if (signature.length >= shortestTellingReply || (follows === undefined && hasSameSystem())) return 'carriesReply';
+    if (carried.isTelling || (follows === undefined && hasSameSystem())) return 'carriesReply';
   }
   // The same messages again are a retry only if they got no answer.
-  const goesOn = next.marks.length > last.marks.length || state === 'unanswered';
+  const goesOn = next.marks.length > last.marks.length || (state === 'unanswered' && endsAlike(last, next));
   const hasSameStart = last.marks.every((mark, index) => mark === next.marks[index]);
   return goesOn && hasSameStart && hasSameSystem() ? 'extendsMessages' : undefined;
 }
 
-const nearlySame = 0.9;
+/** Whether two requests end with the same text, in answer to the same turn of the model. */
+export const endsAlike = (a: Traits, b: Traits): boolean =>
+  a.marks.at(-1) === b.marks.at(-1) && a.lastModelTurn?.signature === b.lastModelTurn?.signature;
 
-/** A date, a time or a nonce has a digit in it, or is the name of a day. */
-const withoutChangingWords = (text: string) =>
-  text.replace(/[A-Za-z\d][\w-]*/g, (word) => (/\d|^(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day$/.test(word) ? '' : word));
+/**
+ * Whether two chats are one piece of work: an agent's own, and that of its sub-agent or of its request for a summary.
+ * Where a client names no session, such a request may be for any of its chats.
+ */
+export function areRelated(a: Traits, b: Traits): boolean {
+  if (a.client.name !== b.client.name) return false;
+  if (a.family.length && b.family.length) return a.family.some((session) => b.family.includes(session));
+  return a.aside !== undefined || b.aside !== undefined;
+}
+
+const nearlySame = 0.9;
 
 /** How alike two system texts are, from 0 to 1, apart from the words that change by themselves. */
 function steadyLikeness(a: string, b: string): number {

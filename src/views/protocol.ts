@@ -1,6 +1,6 @@
 /** The messages between the host and its two webviews. The host owns all state, and checks all that it is sent. */
 import * as z from 'zod';
-import { handReplySchema } from '../chat/by-hand';
+import { handReplySchema, saysSomething } from '../chat/by-hand';
 import { callAnswerSchema } from '../chat/calls/call-gate';
 import { choiceSchema } from '../request/choices';
 import { compactionMethods } from '../request/part';
@@ -27,9 +27,10 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('send', {
     approval: z.string(),
     skipApproval: z.boolean(),
-    handReply: handReplySchema.optional(),
+    handReply: handReplySchema.refine(saysSomething).optional(),
     hold: z.enum(chatHoldSettings).optional(),
   }),
+  message('refuse', { approval: z.string() }),
   message('finding', { key: z.string(), verb: z.union([z.int(), z.enum(['open', 'dismiss', 'restore'])]) }),
   // From the chat.
   message('typed', { text: z.string() }),
@@ -53,6 +54,7 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('openReference', { reference: z.string() }),
   message('code', { use: z.enum(['copy', 'insert']), text: z.string() }),
   // From the inspector.
+  message('writeReply', { reply: handReplySchema }),
   message('round', { round: z.string(), verb: z.enum(roundVerbs) }),
   // With no choice named, the last one.
   message('undoChoice', { choice: z.string().optional() }),

@@ -18,6 +18,7 @@ import { showPastChats } from './chat/past-chats';
 import { ServerConsents } from './chat/server-consents';
 import { statusBar } from './chat/status-bar';
 import { watchWorkspace } from './chat/watch-workspace';
+import { DecisionCommands } from './decision-commands';
 import { attachFiles, attachSelection, Editors } from './editors';
 import { editorEnvironment } from './environment';
 import { Diffs } from './inspector/diffs';
@@ -28,6 +29,7 @@ import { RoundVerbs } from './inspector/round-verbs';
 import { Sharing } from './inspector/sharing';
 import { reportingErrors } from './report-errors';
 import { Keys } from './settings/keys';
+import { withdrawLastingSecrets } from './settings/lasting-secrets';
 import { pickOption } from './settings/model-options';
 import { pickAutoCompact, pickHold, pickModel, pickSources, pickToolMode } from './settings/pickers';
 import { setUpMeaning } from './settings/set-up-meaning';
@@ -41,6 +43,8 @@ export interface App {
   readonly inspector: OwnInspector;
   readonly models: vscode.LanguageModelChatProvider;
   run(command: string, args: unknown[]): Promise<void>;
+  /** Saves what the user has not sent, and ends what runs. */
+  close(): Promise<unknown>;
 }
 
 /** Wires the parts together. It holds no logic of its own. */
@@ -48,15 +52,10 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const keys = new Keys(context.secrets);
   const consents = new ServerConsents(context);
   const editors = new Editors();
-  const environment = editorEnvironment(
-    context,
-    keys,
-    consents,
-    editors,
-    throttled(0, () => chats.session.next.workspaceChanged()),
-  );
+  const surroundings = new vscode.EventEmitter<void>();
+  const environment = await editorEnvironment(context, keys, consents, editors, () => surroundings.fire());
   const { servers } = environment;
-  const chats: Chats = await Chats.restore(context, environment);
+  const chats = await Chats.restore(context, environment);
   const preview = new ChangePreview(chats);
   const switchServer = (name: string, on: boolean) =>
     consents.switchServer(name, on, servers).then(() => chats.session.next.workspaceChanged());
@@ -64,6 +63,9 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
   const act = (action: Action) => actions[action]();
   const diffs = new Diffs();
   const capturing = new Capturing(context, environment, chats.directory);
+  surroundings.event(
+    throttled(0, () => Promise.all([chats.session.next.workspaceChanged(), capturing.capture.reexamine()])),
+  );
   const inspectors = new Inspectors({
     extensionUri: context.extensionUri,
     environment,
@@ -77,6 +79,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
 
   const sharing = new Sharing(chats, capturing, captured, context.extensionUri);
   const roundVerbs: RoundVerbs = new RoundVerbs(chats, sharing, inspectors, diffs, () => inspector.reveal());
+  const decisions = new DecisionCommands(chats, captured, capturing.capture);
   const onScreen = () => inspectors.chatOnScreen ?? chats.session;
 
   const actions: Record<Action, () => unknown> = {
@@ -111,7 +114,6 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     closeReview: () => chats.session.compactor.close(),
     pickAutoCompact,
     newTool: () => newTool(environment),
-    refuse: () => captured.refuseShown(),
     pickCaptureHold: () => pickCaptureHold().then(() => capturing.capture.reexamine()),
     captureAgent: async () => (await captureAgent(capturing, context.asAbsolutePath('dist'))) && captured.reveal(true),
     showCaptureLog: () => capturing.log.show(true),
@@ -123,19 +125,16 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     inspectRequestFile: (clicked) => requestFiles.inspectFile(clicked),
     inspectSelectedRequest: () => requestFiles.inspectSelection(),
     openChat: actions.openChat,
-    newChat: () => chats.startNew().then(() => chatPane.reveal()),
-    pastChats: () => showPastChats(chats),
+    newChat: () => chats.own.startNew().then(() => chatPane.reveal()),
+    pastChats: () => showPastChats(chats.own),
     setUpModel: actions.setUpModel,
     pickModel: actions.pickModel,
     pickHold,
     pickToolMode,
     attachFile: async (clicked, selected) => chatPane.attach(await attachFiles(clicked, selected, editors)),
     attachSelection: () => chatPane.attach(attachSelection()),
-    send: () =>
-      captured.isActive || (chats.session.runner.phase.kind !== 'held' && !chats.session.side.hold)
-        ? captured.sendShown()
-        : chats.session.runner.sendHeld(),
-    runToEnd: () => chats.session.runner.sendHeld(true),
+    send: () => decisions.send(),
+    runToEnd: () => decisions.runToEnd(),
     addNote: actions.addNote,
     stop: actions.stop,
     regenerate: actions.regenerate,
@@ -157,15 +156,17 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     stopCapture: () => capturing.stop(),
     pickCaptureHold: actions.pickCaptureHold,
     showCaptured: (file) => captured.pick(typeof file === 'string' ? file : undefined),
-    refuse: actions.refuse,
+    refuse: () => decisions.refuse(),
     newTool: actions.newTool,
     exportCaptured: async (row) => sharing.export(await captured.chatIn((row as Row).file)),
     deleteCaptured: (row) => deleteCaptured(capturing, row as Row),
+    lastingSecrets: () => withdrawLastingSecrets(environment, [chats.session, ...capturing.capture.chats]),
     openMemory: () => openMemory(chats.session),
     rememberChat: () => chatPane.reveal().then(() => rememberChat(chats.session)),
   };
 
   context.subscriptions.push(
+    surroundings,
     chats,
     indexing,
     diffs,
@@ -192,6 +193,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     chatPane,
     inspector,
     models: modelProvider(capturing),
+    close: () => Promise.all([chats.own.close(), capturing.stop()]),
     run: (command, args) => reportingErrors(() => commands[command.replace('contextInspector.', '')]?.(...args)),
   };
 }

@@ -12,24 +12,28 @@ import { fileEditor } from './chat/file-editor';
 import type { Editors } from './editors';
 import type { Keys } from './settings/keys';
 import { readMeaning, readPreferences } from './settings/settings';
+import { StoredValues } from './settings/stored-values';
 import { editorSources } from './sources';
 
 export interface EditorEnvironment extends Environment {
   readonly analyst: SourceAnalyst;
 }
 
-/** A chat's surroundings in the editor. `onChange` is told when a server's answer or state changes. */
-export function editorEnvironment(
+/** A chat's surroundings in the editor. `onChange` is told when a server's answer or state changes, or a lasting secret. */
+export async function editorEnvironment(
   context: vscode.ExtensionContext,
   keys: Keys,
   consents: Consents,
   editors: Editors,
   onChange: () => void,
-): EditorEnvironment {
+): Promise<EditorEnvironment> {
   const analyst = inWorker<SourceAnalyst>(context.asAbsolutePath('dist/worker.js'), { incremental: ['inspectUnsent'] });
   const searchService = inWorker<SearchService>(context.asAbsolutePath('dist/retrieval.js'));
   const servers = new Servers(consents, onChange);
-  context.subscriptions.push(analyst, searchService, servers);
+  const redacted = new StoredValues(context.secrets, 'redacted', onChange);
+  const allowed = new StoredValues(context.secrets, 'allowed', onChange);
+  context.subscriptions.push(analyst, searchService, servers, redacted, allowed);
+  await Promise.all([redacted.sync(), allowed.sync()]);
   return {
     sources: editorSources,
     preferences: readPreferences,
@@ -43,7 +47,8 @@ export function editorEnvironment(
     },
     servers,
     analyst,
-    redacted: new Set(),
+    redacted,
+    allowed,
     retriever: new Retriever(searchService, {
       workspace: editorSources,
       meaning: () => readMeaning(context),

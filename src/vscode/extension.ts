@@ -3,8 +3,13 @@ import * as vscode from 'vscode';
 import { contributes } from '../../package.json';
 import type { App } from './app.js';
 
+let loading: Promise<App> | undefined;
+
+export async function deactivate(): Promise<void> {
+  await (await loading)?.close();
+}
+
 export function activate(context: vscode.ExtensionContext): void {
-  let loading: Promise<App> | undefined;
   const app = () => (loading ??= import('./app.js').then(({ startApp }) => startApp(context)));
   const modelsChanged = new vscode.EventEmitter<void>();
   const hasModels = () =>

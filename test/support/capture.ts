@@ -67,7 +67,7 @@ export async function captureWith({ hold = 'never', files, upstream: other, ...o
         part: (label) => partsOf(waiting.offered.inspection).find((part) => part.label.startsWith(label)),
         choose: (choice) => chat.choose(choice, waiting.offered.prompt),
         refuse: () => waiting.decline('refused'),
-        send: () => waiting.approve(waiting.approval),
+        send: () => capture.send(waiting.approval),
       };
     },
   };

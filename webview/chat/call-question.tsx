@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { CallAnswer } from '../../src/chat/calls/call-gate';
 import type { ChatView } from '../../src/views/screens/chat';
 import { Button, LinkButton } from '../controls/controls';
-import { act, post } from '../shared/host';
+import { act, decide } from '../shared/host';
 
 const forms = {
   result: { label: 'The result that the model gets', button: 'Return it' },
@@ -17,7 +17,7 @@ export function CallQuestion({ question }: { question: NonNullable<ChatView['que
   useLayoutEffect(() => {
     if (runnable) input.current?.focus();
   }, [form]);
-  const answer = (given: CallAnswer) => post({ type: 'answerCall', question: id, answer: given });
+  const answer = (given: CallAnswer) => decide({ type: 'answerCall', question: id, answer: given });
   return (
     <section class="hold" aria-label="Tool call">
       <h2 aria-live="polite">{title}</h2>

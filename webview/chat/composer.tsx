@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { compact, figure } from '../../src/shared/numbers';
 import type { ChatView } from '../../src/views/screens/chat';
 import { Icon, IconButton, LinkButton } from '../controls/controls';
-import { act, post } from '../shared/host';
+import { act, decide, post, stop } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Chips, FoundChip, shortName } from './chips';
 import { useMentions } from './mentions';
@@ -92,10 +92,10 @@ export function Composer({ view, text, setText }: { view: ChatView; text: string
             icon={phase === 'held' ? 'note' : 'send'}
             title={phase === 'held' ? 'Add the note' : 'Ask'}
             disabled={!canSubmit}
-            onClick={() => post({ type: 'submit' })}
+            onClick={() => decide({ type: 'submit' })}
           />
         ) : (
-          <IconButton icon="debug-stop" title="Stop" onClick={() => act('stop')} />
+          <IconButton icon="debug-stop" title="Stop" onClick={stop} />
         )}
       </div>
     </div>

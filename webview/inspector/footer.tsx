@@ -4,7 +4,7 @@ import type { Decision } from '../../src/views/screens/common';
 import type { InspectorView, RoundVerb } from '../../src/views/screens/inspector';
 import { Button, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
-import { act, post, useHostMessage } from '../shared/host';
+import { act, decide, post, stop, useHostMessage } from '../shared/host';
 import { HandReplyForm } from './hand-reply';
 
 const verbButtons: Record<RoundVerb, { label: string; title?: string }> = {
@@ -44,8 +44,12 @@ export function Footer({
       {decision?.held && !decision.side && !decision.captured && (
         <Button onClick={() => act('addNote')}>Add a note</Button>
       )}
-      {decision?.canAnswerByHand && <Button onClick={() => setAnswering(decision.round)}>Answer it myself</Button>}
-      {running && <Button onClick={() => act('stop')}>Stop</Button>}
+      {decision?.canAnswerByHand && (
+        <Button onClick={() => setAnswering(decision.round)}>
+          {decision.handReply ? 'Go on with your reply' : 'Answer it myself'}
+        </Button>
+      )}
+      {running && <Button onClick={stop}>Stop</Button>}
       {selected &&
         verbs?.map((verb) => (
           <Button
@@ -74,16 +78,19 @@ export function Footer({
   );
 }
 
-function CapturedButtons({ decision: { approval, captured } }: { decision: Decision }) {
+function CapturedButtons({ decision: { approval, canSend, captured } }: { decision: Decision }) {
   return (
     <>
-      <Button primary onClick={() => post({ type: 'send', approval, skipApproval: false })}>
+      <Button primary disabled={!canSend} onClick={() => decide({ type: 'send', approval, skipApproval: false })}>
         Send this round
       </Button>
-      <Button title="Send nothing, and tell the agent so" onClick={() => act('refuse')}>
+      <Button title="Send nothing, and tell the agent so" onClick={() => decide({ type: 'refuse', approval })}>
         Refuse
       </Button>
-      <span class="muted">{captured?.howLongItWaits}</span>
+      <span class="muted">
+        {!canSend && 'Redact the secret or allow it first. '}
+        {captured?.howLongItWaits}
+      </span>
     </>
   );
 }

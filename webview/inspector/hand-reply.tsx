@@ -3,7 +3,7 @@ import type { HandReply } from '../../src/chat/by-hand';
 import type { Decision } from '../../src/views/screens/common';
 import type { ToolsView } from '../../src/views/screens/inspector';
 import { Button, IconButton } from '../controls/controls';
-import { post } from '../shared/host';
+import { decide, post } from '../shared/host';
 
 interface Props {
   decision: Decision;
@@ -11,17 +11,21 @@ interface Props {
   onClose: () => void;
 }
 
-/** The user plays the model: some text, some tool calls, or both. */
+/** The user plays the model: some text, some tool calls, or both. The host keeps it as it is typed. */
 export function HandReplyForm({ decision, callable, onClose }: Props) {
-  const [text, setText] = useState('');
-  const [calls, setCalls] = useState<HandReply['calls']>([]);
+  const [{ text, calls }, setReply] = useState<HandReply>(decision.handReply ?? { text: '', calls: [] });
+  const write = (reply: HandReply) => {
+    setReply(reply);
+    post({ type: 'writeReply', reply });
+  };
+  const setCalls = (changed: HandReply['calls']) => write({ text, calls: changed });
   const addCall = (select: HTMLSelectElement) => {
     const tool = callable.find(({ name }) => name === select.value);
     if (tool) setCalls([...calls, { name: tool.name, arguments: tool.example }]);
     select.value = '';
   };
   const reply = () =>
-    post({ type: 'send', approval: decision.approval, skipApproval: false, handReply: { text, calls } });
+    decide({ type: 'send', approval: decision.approval, skipApproval: false, handReply: { text, calls } });
   return (
     <footer class="hand-reply" aria-label="Your reply as the model">
       <textarea
@@ -29,7 +33,7 @@ export function HandReplyForm({ decision, callable, onClose }: Props) {
         aria-label="What the model says"
         placeholder="What the model says. Nothing is sent."
         value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
+        onInput={(event) => write({ text: event.currentTarget.value, calls })}
       />
       {calls.map((call, index) => (
         <div key={index} class="line">
@@ -63,7 +67,9 @@ export function HandReplyForm({ decision, callable, onClose }: Props) {
             <option key={name}>{name}</option>
           ))}
         </select>
-        <Button onClick={onClose}>Cancel</Button>
+        <Button title="What you have written is kept" onClick={onClose}>
+          Cancel
+        </Button>
       </div>
     </footer>
   );

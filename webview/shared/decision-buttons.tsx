@@ -1,6 +1,6 @@
 import type { Decision } from '../../src/views/screens/common';
 import { Button } from '../controls/controls';
-import { act, post } from './host';
+import { decide } from './host';
 
 const sendKey = navigator.userAgent.includes('Mac') ? '⌥⌘Enter' : 'Ctrl+Alt+Enter';
 
@@ -8,7 +8,7 @@ const sendKey = navigator.userAgent.includes('Mac') ? '⌥⌘Enter' : 'Ctrl+Alt+
 export function SendButtons({ decision, brief }: { decision: Decision; brief?: boolean }) {
   const { approval, canSend, held, side, untilFinding } = decision;
   const send = (skipApproval: boolean, hold?: 'every' | 'finding') => () =>
-    post({ type: 'send', approval, skipApproval, hold });
+    decide({ type: 'send', approval, skipApproval, hold });
   const thisRound = 'Send this round';
   const untilNext = 'Run until a finding';
   return (
@@ -22,7 +22,7 @@ export function SendButtons({ decision, brief }: { decision: Decision; brief?: b
         </Button>
       )}
       {side ? (
-        <Button onClick={() => act('cancelSide')}>{side.cancel}</Button>
+        <Button onClick={() => decide({ type: 'action', action: 'cancelSide' })}>{side.cancel}</Button>
       ) : (
         <Button
           disabled={!canSend}

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { patched } from '../../src/shared/delta';
+import { restMilliseconds } from '../../src/shared/double-click';
 import type { HostMessage, WebviewMessage } from '../../src/views/protocol';
 import type { Action } from '../../src/views/screens/common';
 
@@ -7,6 +8,20 @@ const api = acquireVsCodeApi();
 
 export const post = (message: WebviewMessage): void => api.postMessage(message);
 export const act = (action: Action): void => post({ type: 'action', action });
+
+/**
+ * Posts a decision, such as Send, Refuse or Stop. What comes next is drawn under the pointer at once, so the page's
+ * buttons then rest for as long as a double click takes.
+ */
+export function decide(message: WebviewMessage): void {
+  const { classList } = document.body;
+  if (classList.contains('resting')) return;
+  classList.add('resting');
+  setTimeout(() => classList.remove('resting'), restMilliseconds);
+  post(message);
+}
+
+export const stop = (): void => decide({ type: 'action', action: 'stop' });
 
 /** Messages come as JSON text, which VS Code passes on several times faster than objects. */
 const listeners = new Set<(message: HostMessage) => void>();

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Reply } from '../../formats/reply';
 import type { Fact } from '../../inspection/facts';
 import { partsOf, sumOfTokens } from '../../inspection/inspection';
@@ -9,7 +10,9 @@ import { isQuestion } from '../../rounds/turns';
 import { figure } from '../../shared/numbers';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { prepare, type Live, type Prepared } from '../prepare';
-import { recallsFor } from '../prompt/question/recall';
+import { compactionsIn } from '../prompt/compacted';
+import { asListings } from '../prompt/question/listings';
+import { recallsFor, withStoredRecalls } from '../prompt/question/recall';
 import { hashOf } from '../retrieval/words';
 import { askModel, type SideContext } from '../side/ask-model';
 import { budgetOf, withHeadroom } from './budget';
@@ -17,14 +20,15 @@ import { planFor, sizeFor, type Plan } from './plan';
 import { isRetrieved } from './steps';
 
 /** A compaction under review. None of it is part of the chat until it is accepted. */
-export interface Review {
-  readonly budget: number;
-  readonly reason?: string;
-  readonly kept: readonly string[];
-  readonly summary?: { readonly text: string; readonly removed: readonly string[] };
+export const reviewSchema = z.object({
+  budget: z.number(),
+  reason: z.string().optional(),
+  kept: z.array(z.string()).readonly(),
+  summary: z.object({ text: z.string(), removed: z.array(z.string()).readonly() }).optional(),
   /** Why there is no summary after one was asked for. */
-  readonly problem?: string;
-}
+  problem: z.string().optional(),
+});
+export type Review = Readonly<z.infer<typeof reviewSchema>>;
 
 const instructionFor = (tokens: number, steer: string) =>
   [
@@ -52,6 +56,8 @@ interface Dependencies extends SideContext {
 
 export class Compactor {
   review: Review | undefined;
+  /** The summary of a review that was closed, or is being written again. It was paid for, so the next review has it. */
+  spareSummary: Review['summary'];
   /** What providers have said that they take, in our tokens, by model. */
   private readonly stated = new Map<string, number>();
 
@@ -77,6 +83,7 @@ export class Compactor {
     this.set({
       budget: budget === undefined ? Math.floor(sizeFor(live.inspection) / 2) : withHeadroom(budget, live.inspection),
       kept: [],
+      summary: this.spareSummary,
     });
   }
 
@@ -91,17 +98,26 @@ export class Compactor {
     this.set({
       budget: withHeadroom(Math.min(ours, fitting), inspection),
       kept: [],
+      summary: this.review?.summary ?? this.spareSummary,
       reason: `The provider refused the prompt as too long${figures && `: it ${figures}`}.`,
     });
   }
 
   close(): void {
     this.dependencies.side.cancel('summary');
+    this.spareSummary = this.review?.summary ?? this.spareSummary;
     this.set(undefined);
   }
 
   change(change: Partial<Review>): void {
     if (this.review) this.set({ ...this.review, ...change });
+  }
+
+  /** Takes the user's text for the summary. With none, the summary is rejected. */
+  editSummary(text: string): void {
+    const { summary } = this.review ?? {};
+    this.spareSummary = undefined;
+    this.change({ summary: summary && text.trim() ? { ...summary, text } : undefined });
   }
 
   plan(method: CompactionMethod, live: Live, review: Review): Promise<Plan> {
@@ -120,7 +136,16 @@ export class Compactor {
         rank: (texts) => environment.retriever.rankTexts(question.text, texts),
         count: (texts) => environment.analyst.countTexts(settings.model, texts),
       });
-      return { tokens, question: question.id, digest: hashOf(question.text), found };
+      const choices = [...transcript.choices.values()];
+      const earlier = withStoredRecalls(transcript.turns, compactionsIn(choices, transcript.turns)).filter(
+        ({ id }) => id !== question.id,
+      );
+      return {
+        tokens,
+        question: question.id,
+        digest: hashOf(question.text),
+        found: asListings(found, earlier, choices),
+      };
     };
     return planFor(method, {
       ...review,
@@ -145,6 +170,7 @@ export class Compactor {
   async summarise(steer: string, policy?: HoldPolicy): Promise<void> {
     const live = await this.dependencies.next.settled();
     if (!live || !this.review) return;
+    this.spareSummary = this.review.summary ?? this.spareSummary;
     this.change({ summary: undefined, problem: undefined });
     try {
       const { gone, summaryRoom, compaction } = await this.plan('summarise', live, this.review);
@@ -166,6 +192,8 @@ export class Compactor {
       this.change({ summary: { text, removed: compaction.removed } });
     } catch (error) {
       this.change({ problem: `${reasonOf(error)} The chat is unchanged.` });
+    } finally {
+      this.change({ summary: this.review?.summary ?? this.spareSummary });
     }
   }
 
@@ -181,6 +209,7 @@ export class Compactor {
   async accept(compaction: Compaction): Promise<void> {
     this.dependencies.side.cancel('summary');
     this.review = undefined;
+    this.spareSummary = undefined;
     await this.dependencies.choose(compaction);
   }
 

@@ -1,7 +1,7 @@
 import type { Format, Likelihood } from '../format';
 import { isObject, listOf, textOf, type JsonObject } from '../json';
 import { refusedOpenAiTool, toolChoiceFields } from '../openai-shared';
-import type { Message } from '../reading';
+import type { Item, Message } from '../reading';
 import { endsOnReasoning, hasBlocks } from '../refusals';
 import { encodeResponses } from './encode';
 import { readResponses } from './read';
@@ -22,6 +22,19 @@ function needsPlaceholder(messages: readonly Message[], index: number): boolean 
   return !messages.some((each) => isInput(each) && hasBlocks(each));
 }
 
+/** An item that the server knows by its id is refused without the reasoning that led to it. */
+function fieldsTiedToReasoning(messages: readonly Message[], removed: ReadonlySet<Item>): string[] {
+  const paths: string[] = [];
+  let hasLostReasoning = false;
+  for (const { role, path, blocks } of messages) {
+    const reasoning = blocks.find(({ kind }) => kind === 'reasoning');
+    if (reasoning) hasLostReasoning = removed.has(reasoning);
+    else if (role !== 'assistant') hasLostReasoning = false;
+    else if (hasLostReasoning && blocks.some((block) => !removed.has(block))) paths.push(`${path}.id`);
+  }
+  return paths;
+}
+
 export const openAiResponses: Format = {
   title: 'Responses',
   maker: 'openai',
@@ -33,7 +46,7 @@ export const openAiResponses: Format = {
   promptFields: ['instructions', 'input', 'tools'],
   encode: encodeResponses,
   requireCall: { tool_choice: 'required' },
-  editing: { needsPlaceholder, fieldsToDropWith: toolChoiceFields },
+  editing: { needsPlaceholder, fieldsToDropWith: toolChoiceFields, fieldsTiedToReasoning },
   streamReader: responsesStreamReader,
   eventsOf: (response) => [
     ...listOf(response.output).map((item) => ({ type: 'response.output_item.done', item })),

@@ -8,6 +8,8 @@ export interface SavedChat {
   readonly file: string;
   readonly title: string;
   readonly changed: Date;
+  /** Set for one that has no log yet, and only a side file. */
+  readonly neverSent?: boolean;
 }
 
 export const newChatFile = (directory: string): string => path.join(directory, `${newId()}.jsonl`);

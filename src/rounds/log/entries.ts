@@ -12,6 +12,8 @@ export const logVersion = 2;
 export const headerSchema = z.object({
   type: z.literal('context-inspector-chat'),
   version: z.int(),
+  /** In an export, how many entries follow. */
+  entries: z.int().optional(),
 });
 
 /** New text, or a run of chunks copied from an earlier request: its entry's id, the first chunk, and how many. */

@@ -1,5 +1,5 @@
-import { rm } from 'node:fs/promises';
 import { logsIn } from './chat-list';
+import { deleteChat } from './side-file';
 
 /** Deletes captured chats, the oldest first, until all chats together are within the limit. Gives what went, and the bytes left. */
 export async function prune(
@@ -12,7 +12,7 @@ export async function prune(
   const removed: string[] = [];
   for (const { file, size } of captured) {
     if (bytes <= limit || spared.has(file)) continue;
-    await rm(file, { force: true });
+    await deleteChat(file);
     bytes -= size;
     removed.push(file);
   }

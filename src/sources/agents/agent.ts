@@ -8,6 +8,8 @@ export interface Agent {
   /** The header that names a session, and one that only a sub-agent sends. */
   readonly sessionHeader?: string;
   readonly subAgentHeader?: string;
+  /** The header in which a sub-agent that has a session of its own names that of its parent. */
+  readonly parentSessionHeader?: string;
   /** The status that makes it give up soonest. */
   readonly refusalStatus: 400 | 403;
   /** How many seconds it waits for a stream that is kept alive, and whether it waits best in silence. */

@@ -13,17 +13,19 @@ import {
 import type { OpenChat } from '../../rounds/open-chat';
 import { reasonOf } from '../../workspace/errors';
 import type { SourceEnvironment } from '../analyst';
-import { isSideUrl, type Conversation } from '../conversation';
+import { isSideUrl, type Conversation, type Traits } from '../conversation';
 import type { ChosenRequest } from '../recorded-chat';
-import { whichChat } from '../which-chat';
+import { areRelated, whichChat } from '../which-chat';
 import { CapturedChat, type LabelledRequest } from './captured-chat';
 import { replyIn, requestIn } from './decode';
 import type { Incoming, Relayed } from './incoming';
-import { Refusals } from './refusals';
+import { keptChatsIn, logOf, type KeptChat } from './kept-chats';
 
 export interface CaptureOptions {
   readonly environment: SourceEnvironment;
   readonly hold: () => CaptureHoldSetting;
+  /** Where the logs are, if the chats of an earlier window are to go on. */
+  readonly directory?: string;
   readonly logFor: (conversation: Conversation) => Chat;
   readonly onChange: () => void;
   readonly onEvent: (message: string, isProblem: boolean) => void;
@@ -36,10 +38,15 @@ export interface CapturedRequest extends LabelledRequest, ChosenRequest {
   readonly chat: CapturedChat;
 }
 
+export const hasUndecidedSecret = ({ inspection }: CapturedRequest): boolean =>
+  inspection.findings.some(({ rule }) => rule === 'secret');
+
 const mostOpenChats = 50;
 const mostQueuedBytes = 256 * 1024 * 1024;
 /** How long a reply that is just ending is given to do so, before a request is read without it. */
 const replyMilliseconds = 250;
+const droppedEdit =
+  'An edit held a secret that you had not allowed, so it was dropped when the window closed. Its part is left out instead.';
 const refusal = 'You refused this request in Context Inspector. It was not sent.';
 
 export class Capture {
@@ -48,7 +55,8 @@ export class Capture {
   /** How many requests are yet to be read. */
   backlog = 0;
   private readonly holds: Holds<CapturedRequest>;
-  private readonly refusals = new Refusals();
+  /** The chats from before a reload that have not gone on yet. Absent while they are being read. */
+  private kept: KeptChat[] | undefined;
   private readonly repliesUnderWay = new Set<Promise<unknown>>();
   private queue: Promise<unknown> = Promise.resolve();
   private queuedBytes = 0;
@@ -57,6 +65,8 @@ export class Capture {
 
   constructor(private readonly options: CaptureOptions) {
     this.holds = new Holds(options.onChange);
+    if (options.directory === undefined) this.kept = [];
+    else this.queue = this.readKeptChats(options.directory);
   }
 
   get waiting(): readonly Hold<CapturedRequest>[] {
@@ -69,7 +79,10 @@ export class Capture {
 
   /** Whether the user has done anything that a request forwarded unread could undo. */
   get isTouched(): boolean {
-    return this.refusals.any || this.chats.some(({ choices }) => choices.some(({ kind }) => kind !== 'dismiss'));
+    if (this.kept?.length !== 0 || this.options.environment.redacted.size) return true;
+    return this.chats.some(
+      ({ choices, refusals }) => refusals.marks.size || choices.some(({ kind }) => kind !== 'dismiss'),
+    );
   }
 
   holdIn(chat: OpenChat | undefined): Hold<CapturedRequest> | undefined {
@@ -77,7 +90,18 @@ export class Capture {
   }
 
   isInUse(chat: CapturedChat): boolean {
-    return chat.choices.length > 0 || chat.replying.size > 0 || this.holdIn(chat) !== undefined;
+    const { choices, refusals, replying } = chat;
+    return choices.length > 0 || refusals.marks.size > 0 || replying.size > 0 || this.holdIn(chat) !== undefined;
+  }
+
+  /** Lets the held request go that `approval` names, unless a secret in it is still undecided. */
+  async send(approval: string): Promise<void> {
+    const hold = this.waiting.find((each) => each.isNamedBy(approval));
+    await hold?.approve(approval, (offer) => (hasUndecidedSecret(offer) ? undefined : offer));
+  }
+
+  refuse(approval: string): void {
+    this.waiting.find((hold) => hold.isNamedBy(approval))?.decline('refused');
   }
 
   /** Never throws, and resolves when the round is in the log. */
@@ -103,6 +127,7 @@ export class Capture {
 
   forget(file: string): void {
     this.chats = this.chats.filter(({ chat }) => chat.file !== file);
+    this.kept &&= this.kept.filter((each) => each.file !== file);
   }
 
   /** The request is upstream already, so it never waits. */
@@ -121,7 +146,7 @@ export class Capture {
   }
 
   private async decide(incoming: Incoming): Promise<void> {
-    const { refusals, options } = this;
+    const { options } = this;
     let request: CapturedRequest;
     try {
       let workedIn = this.choiceChanges;
@@ -136,7 +161,7 @@ export class Capture {
     }
     const { chat, conversation } = request;
     const { name, refusalStatus } = conversation.client;
-    const isRetry = refusals.isRetry(conversation);
+    const isRetry = chat.refusals.isRetry(conversation);
     incoming.keepWaiting?.(conversation);
     const decision: HoldOutcome<CapturedRequest> = isRetry
       ? { kind: 'refused' }
@@ -144,12 +169,14 @@ export class Capture {
     if (decision.kind === 'approved') return this.forward(decision.offer);
 
     chat.settle(conversation);
+    if (decision.kind === 'refused' && !isRetry) chat.refusals.add(conversation, chat.sent.marks);
+    await this.keep(chat);
     if (decision.kind === 'abandoned')
       return options.onEvent(`${name} stopped waiting, so its request was not sent.`, true);
     if (decision.kind === 'stopped')
       return incoming.refuse(refusalStatus, 'Capture was stopped while this request was held. It was not sent.');
-    if (!isRetry) refusals.add(conversation, chat.sent.marks);
-    for (const other of this.waiting) if (refusals.isRetry(other.offered.conversation)) other.decline('refused');
+    for (const other of this.waiting)
+      if (other.offered.chat === chat && chat.refusals.isRetry(other.offered.conversation)) other.decline('refused');
     incoming.refuse(refusalStatus, refusal);
     options.onEvent(`${isRetry ? 'A retry' : 'A request'} of ${name} was refused. Nothing was sent.`, true);
   }
@@ -175,7 +202,7 @@ export class Capture {
     const concerns: Concern[] = [];
     const texts = chat.changedUnderChoice(request);
     if (texts) concerns.push({ kind: 'changedUnderChoice', texts });
-    if (this.refusals.touches(conversation)) concerns.push({ kind: 'refusedText' });
+    if (this.bringsRefusedText(request)) concerns.push({ kind: 'refusedText' });
     return {
       policy: incoming.hold ? chatHoldPolicies[incoming.hold] : captureHoldPolicies[this.options.hold()],
       bringsQuestion: !conversation.answersCalls,
@@ -185,14 +212,23 @@ export class Capture {
     };
   }
 
+  /** A refusal in another chat only holds a request, and only one that brings the text for the first time. */
+  private bringsRefusedText({ chat, conversation: { marks } }: CapturedRequest): boolean {
+    const elsewhere = new Set([
+      ...this.chats.flatMap(({ refusals }) => [...refusals.marks]),
+      ...(this.kept ?? []).flatMap(({ state }) => state.refusedMarks),
+    ]);
+    const sent = new Set(elsewhere.size ? chat.sent.marks : []);
+    return marks.some((mark) => chat.refusals.marks.has(mark) || (elsewhere.has(mark) && !sent.has(mark)));
+  }
+
   private async forward(approved: CapturedRequest): Promise<void> {
-    const { incoming, chat, conversation, request, changed } = approved;
-    if (this.refusals.touches(conversation)) this.refusals.lift(conversation);
+    const { incoming, chat, request, changed } = approved;
     const round = chat.record(approved);
     // The user has approved it, so it goes even if the log cannot be written.
     await round.catch(() => undefined);
     const answer = incoming.forward(changed ? request : undefined);
-    await this.finish(approved, round, answer);
+    await Promise.all([this.keep(chat), this.finish(approved, round, answer)]);
   }
 
   private async finish(
@@ -216,6 +252,7 @@ export class Capture {
     try {
       const reply = await chat.recordReply(round, await read);
       this.options.onRound?.(sent, reply);
+      await this.keep(chat);
     } finally {
       chat.replying.delete(round);
       this.options.onChange();
@@ -244,6 +281,7 @@ export class Capture {
       ...request,
       headers: incoming.headers,
     });
+    await this.resumeChatsFor(conversation);
     const chat = await this.chatFor(conversation, arrivedAt);
     const labelled = await chat.receive(request, conversation, incoming.credentials);
     const others = this.chats.filter((each) => each !== chat);
@@ -253,15 +291,43 @@ export class Capture {
   }
 
   private async chatFor(conversation: Conversation, arrivedAt: number): Promise<CapturedChat> {
-    const { environment, logFor } = this.options;
     // A client may go on as soon as it has a reply's last event, which is before that reply has been read here.
     if (this.repliesUnderWay.size && whichChat(this.chats, conversation)?.evidence !== 'proof') {
       const timeLeft = Math.max(10, arrivedAt + replyMilliseconds - Date.now());
       await Promise.race([Promise.allSettled(this.repliesUnderWay), sleep(timeLeft)]);
     }
-    return (
-      whichChat(this.chats, conversation)?.chat ??
-      new CapturedChat(logFor(conversation), environment, conversation, () => this.reexamine())
-    );
+    return whichChat(this.chats, conversation)?.chat ?? this.opened(this.options.logFor(conversation), conversation);
+  }
+
+  private opened(log: Chat, first: Traits, kept?: KeptChat): CapturedChat {
+    const onChange = async () => void (await Promise.all([this.reexamine(), this.keep(chat)]));
+    const chat: CapturedChat = new CapturedChat(log, this.options.environment, first, onChange, kept);
+    return chat;
+  }
+
+  private async keep(chat: CapturedChat): Promise<void> {
+    await chat.keep().catch((error: unknown) => {
+      this.options.onEvent(`Your choices in “${chat.title}” will not outlast a reload: ${reasonOf(error)}.`, true);
+    });
+  }
+
+  private async readKeptChats(directory: string): Promise<void> {
+    this.kept = await keptChatsIn(directory).catch((error: unknown) => {
+      this.options.onEvent(`Your choices from before the reload cannot be read: ${reasonOf(error)}.`, true);
+      return [];
+    });
+  }
+
+  /** Opens the kept chat that a request continues, and those whose choices reach it. */
+  private async resumeChatsFor(conversation: Conversation): Promise<void> {
+    const all = this.kept ?? [];
+    const continued = whichChat(all, conversation)?.chat;
+    for (const kept of all.filter((each) => each === continued || areRelated(each.end.conversation, conversation))) {
+      const chat = this.opened(await logOf(kept), kept.end.conversation, kept);
+      await chat.takeOver(kept.state.choices);
+      this.forget(kept.file);
+      this.chats = [chat, ...this.chats];
+      if (kept.state.dropped) this.options.onEvent(droppedEdit, true);
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { canAnswerByHand } from '../../chat/by-hand';
 import type { Obstacle } from '../../chat/prepare';
 import { unboundCount } from '../../chat/prompt/binding';
-import type { Session } from '../../chat/session';
+import type { DroppableText, Session } from '../../chat/session';
 import type { SideRequest } from '../../chat/side/side-requests';
 import { approvalOf } from '../../request/request';
 import { roundsOf } from '../../rounds/transcript';
@@ -72,7 +72,7 @@ export const sideWords: Record<SideRequest['purpose'], NonNullable<Decision['sid
   summary: { title: 'A request for a summary', send: 'Send', cancel: 'Cancel', working: 'Summarising…' },
 };
 
-export function decisionOf({ live, chat, side, next, runner, environment }: Session): Decision | undefined {
+export function decisionOf({ live, chat, side, next, runner, composer, environment }: Session): Decision | undefined {
   const { phase } = runner;
   const round = roundsOf(chat.transcript).length + 1;
   if (side.hold) {
@@ -87,8 +87,24 @@ export function decisionOf({ live, chat, side, next, runner, environment }: Sess
     canSend: !live.obstacles.length,
     untilFinding: environment.preferences().hold === 'finding',
     canAnswerByHand: phase.kind === 'held' && canAnswerByHand(live),
+    handReply: composer.handReply,
     empty: live.obstacles.some(({ kind }) => kind === 'empty'),
   };
 }
 
-export const faultNotices = ({ fault }: Session): Notice[] => (fault ? [{ severity: 'error', message: fault }] : []);
+const droppedNames: Record<DroppableText, string> = {
+  message: 'Your message',
+  edit: 'An edit',
+  handReply: 'The reply that you were writing',
+  summary: 'The summary under review',
+  toolResult: 'A tool’s result',
+};
+
+/** What has gone wrong or been lost, apart from the next request. */
+export function faultNotices({ fault, dropped }: Session): Notice[] {
+  const losses = dropped.map(
+    (kind) =>
+      `${droppedNames[kind]} held a secret that you had not allowed, so it was never stored, and was dropped when the window closed.`,
+  );
+  return [...(fault ? [{ severity: 'error', message: fault } as const] : []), ...warningsOf(losses)];
+}

@@ -4,7 +4,7 @@ import { pinnedBeyond, sizeFor } from '../../chat/compaction/plan';
 import { isRetrieved } from '../../chat/compaction/steps';
 import type { Live } from '../../chat/prepare';
 import { compactionsIn } from '../../chat/prompt/compacted';
-import { isRetrievedKey } from '../../chat/prompt/question/found';
+import { isRetrievedKey } from '../../chat/prompt/question/listings';
 import type { Session } from '../../chat/session';
 import { costOf, moneyOf } from '../../inspection/cost';
 import { partsInOrder, sumOfTokens } from '../../inspection/inspection';

@@ -5,7 +5,7 @@ import type { CaptureHoldSetting } from '../../rounds/hold-policy';
 import type { OpenChat } from '../../rounds/open-chat';
 import { timeOf } from '../../rounds/round-inspections';
 import { roundsOf, roundTitle, type Round } from '../../rounds/transcript';
-import type { Capture, CapturedRequest } from '../../sources/capture/capture';
+import { hasUndecidedSecret, type Capture, type CapturedRequest } from '../../sources/capture/capture';
 import { CapturedChat } from '../../sources/capture/captured-chat';
 import type { ChosenRequest, RecordedChat } from '../../sources/recorded-chat';
 import { holdNotices, warningsOf } from '../hold-notices';
@@ -88,7 +88,7 @@ async function heldRequest(hold: Hold<CapturedRequest>, allHeld: number): Promis
       approval,
       round,
       held: true,
-      canSend: true,
+      canSend: !hasUndecidedSecret(offered),
       canAnswerByHand: false,
       captured: { howLongItWaits: patienceOf(hold) },
     },
@@ -102,7 +102,7 @@ async function editedCopy(open: RecordedChat, actsOnLaterRequests: boolean): Pro
   const copy = await open.editedCopy(round);
   const original = roundTitle(round).toLowerCase();
   const message = actsOnLaterRequests
-    ? `This is ${original} with your changes. It is not sent again. The changes apply to this chat’s next requests, and a change to a text also applies to the same text in any other captured chat.`
+    ? `This is ${original} with your changes. It is not sent again. The changes apply to this chat’s next requests, and a change to a text also applies to the same text in its sub-agents’ requests and its requests for a summary.`
     : `This is ${original} with your changes. The original stays as it is. To use the result, copy it from Request body.`;
   return {
     title: 'Edited copy',

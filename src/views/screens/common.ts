@@ -1,5 +1,6 @@
 /** What both webviews draw. */
 import * as z from 'zod';
+import type { HandReply } from '../../chat/by-hand';
 import type { Output } from '../../formats/content';
 import type { Finding } from '../../inspection/inspection';
 
@@ -32,7 +33,6 @@ export const actionSchema = z.enum([
   'pickToolMode',
   'showChange',
   'newTool',
-  'refuse',
   'pickCaptureHold',
   'captureAgent',
   'showCaptureLog',
@@ -61,6 +61,8 @@ export interface Decision {
   readonly held: boolean;
   readonly canSend: boolean;
   readonly canAnswerByHand: boolean;
+  /** The reply that the user has begun to write in the model's place. */
+  readonly handReply?: HandReply;
   /** Whether the hold setting is to run until a finding. */
   readonly untilFinding?: boolean;
   /** Set when the request is no round, to the words of its card and buttons. */

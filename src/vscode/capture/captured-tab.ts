@@ -29,6 +29,11 @@ export class CapturedTab {
     return this.open?.panel.active ?? false;
   }
 
+  /** Names the held request that is on the screen. */
+  get shownApproval(): string | undefined {
+    return this.open?.drawn?.view.decision?.approval;
+  }
+
   /** The chat in a file of the Captured list. One that is open is not opened twice, as both would write to the file. */
   async chatIn(file: string): Promise<RecordedChat> {
     const open = [...this.capturing.capture.chats, this.picked].find((each) => each?.chat.file === file);
@@ -48,25 +53,8 @@ export class CapturedTab {
     this.open.show({});
   }
 
-  /** For the command, which has no approval of its own. */
-  async sendShown(): Promise<void> {
-    await this.approve(this.shownApproval);
-  }
-
-  refuseShown(): void {
-    this.capturing.capture.waiting.find((hold) => hold.isNamedBy(this.shownApproval))?.decline('refused');
-  }
-
   dispose(): void {
     this.listener.dispose();
-  }
-
-  private get shownApproval(): string {
-    return this.open?.drawn?.view.decision?.approval ?? '';
-  }
-
-  private async approve(approval: string): Promise<void> {
-    await this.capturing.capture.waiting.find((hold) => hold.isNamedBy(approval))?.approve(approval);
   }
 
   private follow(): void {
@@ -98,7 +86,10 @@ export class CapturedTab {
     });
     return this.inspectors.open(panel, {
       subject: () => this.subject(),
-      receive: (message) => message.type === 'send' && this.approve(message.approval),
+      receive: async (message) => {
+        if (message.type === 'send') await this.capturing.capture.send(message.approval);
+        if (message.type === 'refuse') this.capturing.capture.refuse(message.approval);
+      },
     });
   }
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { undoWrite } from '../../chat/calls/undo-write';
-import { withAttachments } from '../../chat/draft';
+import { pastedImage, withAttachments } from '../../chat/draft';
 import { savedPrompts } from '../../chat/prompt/question/saved-prompts';
 import type { Attachable } from '../../rounds/turns';
 import { chatView, turnsAtOnce } from '../../views/chat/chat-view';
@@ -30,7 +30,6 @@ export class ChatPane {
   private view: vscode.WebviewView | undefined;
   /** Set once the page is ready. `text` is what its message box has, so that typing is not overwritten by its echo. */
   private page: { postView: (view: ChatView) => void; text?: string } | undefined;
-  private pasted = 0;
   private drawn = { file: '', turns: turnsAtOnce };
   private readonly listeners: vscode.Disposable;
   private readonly update = throttled(30, () => this.postState());
@@ -139,10 +138,8 @@ export class ChatPane {
         const attachment = (await mentionable()).get(message.mention);
         return attachment && session.composer.setDraft(withAttachments(session.composer.draft, [attachment]));
       }
-      case 'pasteImage': {
-        const name = `Pasted image ${++this.pasted}`;
-        return session.composer.setDraft(withAttachments(draft, [{ kind: 'image', name, base64: message.base64 }]));
-      }
+      case 'pasteImage':
+        return session.composer.setDraft(withAttachments(draft, [pastedImage(message.base64)]));
       case 'detach': {
         const attachments = draft.attachments.filter((each) => each.id !== message.chip);
         return session.composer.setDraft({ ...draft, attachments });

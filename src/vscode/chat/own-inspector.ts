@@ -74,12 +74,10 @@ export class OwnInspector {
         return compactor.change(message.budget ? { budget: message.budget } : { kept: message.kept ?? [] });
       case 'summarise':
         return compactor.summarise(message.steer);
-      case 'editSummary': {
-        const { summary } = compactor.review ?? {};
-        return compactor.change({
-          summary: summary && message.text.trim() ? { ...summary, text: message.text } : undefined,
-        });
-      }
+      case 'editSummary':
+        return compactor.editSummary(message.text);
+      case 'writeReply':
+        return session.writeReply(message.reply);
       case 'acceptMethod': {
         const compaction = await compactor.proposal(message.method);
         return compaction && choose(session, compaction);

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { listChats, type SavedChat } from '../../rounds/log/chat-list';
+import type { OwnChats } from '../../chat/chats/own-chats';
+import type { SavedChat } from '../../rounds/log/chat-list';
 import { withoutIcons } from '../report-errors';
-import type { Chats } from './chats';
 
 const rename = { iconPath: new vscode.ThemeIcon('edit'), tooltip: 'Rename' };
 const remove = { iconPath: new vscode.ThemeIcon('trash'), tooltip: 'Delete' };
 
-export async function showPastChats(chats: Chats): Promise<void> {
+export async function showPastChats(chats: OwnChats): Promise<void> {
   for (;;) {
-    const { chat, button } = (await pick(await listChats(chats.directory), chats.session.chat.file)) ?? {};
+    const { chat, button } = (await pick(await chats.list(), chats.session.chat.file)) ?? {};
     if (!chat) return;
     if (button === rename) {
       const title = (await vscode.window.showInputBox({ title: 'Rename Chat', value: chat.title }))?.trim();
@@ -37,7 +37,7 @@ function pick(
     description:
       chat.changed.toLocaleString(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' }) +
       (chat.file === open ? ' · open' : ''),
-    buttons: [rename, remove],
+    buttons: chat.neverSent ? [remove] : [rename, remove],
     chat,
   }));
   return new Promise<Awaited<ReturnType<typeof pick>>>((resolve) => {

@@ -2,9 +2,11 @@
 import * as vscode from 'vscode';
 import { editConfig } from '../../chat/edit-config';
 import type { Environment } from '../../chat/environment';
-import type { Finding, Inspection } from '../../inspection/inspection';
+import type { Finding, Inspected, Inspection } from '../../inspection/inspection';
 import type { Choice } from '../../request/choices';
+import type { Request } from '../../request/request';
 import type { OpenChat } from '../../rounds/open-chat';
+import { allowForGood } from '../../rounds/withhold';
 import { fixesWithin, type Changeability } from '../../views/finding-rows';
 import type { WebviewMessage } from '../../views/protocol';
 import { configPath } from '../../workspace/config';
@@ -18,11 +20,11 @@ export interface FindingActions {
   readonly choose: (choice: Choice) => Promise<void>;
 }
 
-const findingIn = (inspection: Inspection | undefined, key: string): Finding | undefined =>
-  [...(inspection?.findings ?? []), ...(inspection?.dismissed ?? [])].find((each) => each.key === key);
+const findingIn = ({ findings, dismissed = [] }: Inspection, key: string): Finding | undefined =>
+  [...findings, ...dismissed].find((each) => each.key === key);
 
 export async function actOnFinding(
-  inspection: Inspection | undefined,
+  { inspection, request }: Inspected,
   changeability: Changeability,
   { key, verb }: Message,
   actions: FindingActions,
@@ -32,7 +34,7 @@ export async function actOnFinding(
   if (!finding) return undefined;
   if (verb === 'open') return finding.place && showLine(finding.place.file, finding.place.line);
   if (verb === 'restore') return choose({ kind: 'dismiss', finding: key, on: false });
-  if (verb === 'dismiss') return dismiss(finding, actions);
+  if (verb === 'dismiss') return dismiss(finding, request, actions);
   const fix = fixesWithin(finding, changeability)[verb];
   switch (fix?.kind) {
     case 'choice':
@@ -52,12 +54,21 @@ export async function actOnFinding(
 
 async function dismiss(
   { key, rule, severity, message }: Finding,
+  request: Request,
   { environment, open, choose }: FindingActions,
 ): Promise<unknown> {
   const here = () => choose({ kind: 'dismiss', finding: key, on: true });
   if (rule === 'secret') {
-    const detail = `${message} If you allow it, it can be sent, and is then kept in this chat’s log.`;
-    return (await vscode.window.showWarningMessage('Allow this secret?', { modal: true, detail }, 'Allow')) && here();
+    const detail = `${message} If you allow it, it can be sent from this chat. If it is no secret, allow it for good, and no chat will ask about it again.`;
+    const forGood = 'Allow for Good';
+    const answer = await vscode.window.showWarningMessage(
+      'Allow this secret?',
+      { modal: true, detail },
+      'Allow',
+      forGood,
+    );
+    if (answer === forGood) await allowForGood(environment, key, request);
+    return answer && here();
   }
   const items = [
     {

@@ -151,7 +151,7 @@ export class InspectorPanel {
       case 'finding': {
         const choose = (choice: Choice) => this.choose(choice);
         if (!open || !shown) return undefined;
-        return actOnFinding(shown.inspection, changeabilityOf(shown), message, { environment, open, choose });
+        return actOnFinding(shown, changeabilityOf(shown), message, { environment, open, choose });
       }
       case 'openSource': {
         const source = shown?.request.labels.find(({ key }) => key === message.part)?.source;

@@ -49,7 +49,7 @@ export class RoundVerbs {
       );
     const round = await roundIn(open, 'Fork Chat', id);
     if (!round) return;
-    await this.chats.fork(open, round.id);
+    await this.chats.own.fork(open, round.id);
     this.showOwnChat();
   }
 

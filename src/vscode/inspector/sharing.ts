@@ -103,7 +103,7 @@ export class Sharing {
       const copy = await Chat.create(newChatFile(directory), await new RecordedChat(chat, environment).entriesToSave());
       await vscode.commands.executeCommand('contextInspector.showCaptured', copy.file);
     } else {
-      await this.chats.import(chat);
+      await this.chats.own.import(chat);
       await vscode.commands.executeCommand('contextInspector.openChat');
     }
   }

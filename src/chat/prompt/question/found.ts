@@ -1,15 +1,16 @@
 /** What is chosen for one question. It is frozen with the question and travels with it, which keeps the prefix stable. */
 import { switchOf, type Choice } from '../../../request/choices';
-import { asSpare, type Snapshot } from '../../../request/part';
+import type { Snapshot } from '../../../request/part';
 import type { Context, Turn, UserTurn } from '../../../rounds/turns';
 import { configured } from '../../../workspace/config';
 import type { Workspace } from '../../../workspace/workspace';
 import type { Embed, Retriever } from '../../retrieval/retriever';
 import { chosenConversation, compactionsIn } from '../compacted';
-import { messageKey, questionsByFoundKey } from '../conversation';
+import { messageKey } from '../conversation';
+import { asListings } from './listings';
 import { memoryFiles, memoryFor, rankNotes, type RankedNotes } from './memory';
 import { passagesFor, readPassages, type ReadPassage } from './passages';
-import { recallsFor } from './recall';
+import { recallsFor, withStoredRecalls } from './recall';
 import { expanded, type Selection } from './saved-prompts';
 
 /** The switches that decide whether a chat's next questions get passages, and notes. */
@@ -94,28 +95,9 @@ export async function foundFor(
       !leftOut || (leftOut.kind === 'switchedOff' && ['documents', 'toolResults', 'memory'].includes(layer)),
   );
   const rank = (texts: readonly string[]) => retriever.rankTexts(question, texts, remote);
-  const { recall } = compactionsIn(choices, turns).findLast((each) => each.recall) ?? {};
+  const compactions = compactionsIn(choices, turns);
+  const { recall } = compactions.findLast((each) => each.recall) ?? {};
   const recalled = recall ? await recallsFor(message.id, conversation, recall.tokens, { rank, count }) : [];
   const chosen = [...(notes ? memoryFor(notes, sent) : []), ...passagesFor(passages, tokens, sent)];
-  return [...recalled, ...withUnusedKeys(chosen, turns, choices), ...ownText];
+  return [...asListings([...recalled, ...chosen], withStoredRecalls(turns, compactions), choices), ...ownText];
 }
-
-/**
- * The key of a note or a passage does not name its question, so a choice on it outlasts Stop and a rewording. One that an
- * earlier question has listed gets a key of its own, or switching it on would put it into that earlier question.
- */
-function withUnusedKeys(chosen: readonly Snapshot[], turns: readonly Turn[], choices: readonly Choice[]): Snapshot[] {
-  const used = questionsByFoundKey(turns);
-  return chosen.map((part) => {
-    let { key } = part;
-    let wasSwitchedOff = false;
-    for (let listing = 2; used.has(key); listing++) {
-      wasSwitchedOff ||= switchOf(choices, key) === false;
-      key = `listing-${listing}/${part.key}`;
-    }
-    return { ...(wasSwitchedOff && !part.leftOut ? asSpare(part, 'you switched it off before') : part), key };
-  });
-}
-
-/** Whether it is the key of a passage or of an exchange that came back, in any listing. */
-export const isRetrievedKey = (key: string): boolean => /^([\w-]+\/)?(passage|recall)\//.test(key);

@@ -4,7 +4,7 @@ import { textOf } from '../../../formats/json';
 import { digestOf } from '../../../request/request';
 import { figure } from '../../../shared/numbers';
 import { remembered } from '../../../tokens/remembered';
-import { leaveOut, rewrite } from '../fixes';
+import type { Fix } from '../../inspection';
 import type { Body, ExaminedPart, Found, Rule } from '../rule';
 import { nameOf, opening } from '../words';
 
@@ -30,8 +30,12 @@ function fileReadBy({ name, text }: { name: string; text: string }): string | un
   return Object.keys(others).length ? file + JSON.stringify(others) : file;
 }
 
-const withdraw = (part: ExaminedPart, note: string) =>
-  part.layer === 'toolResults' ? rewrite(part, 'Replace with a note', note) : leaveOut(part);
+function withdraw({ key, layer }: ExaminedPart, note: string): Fix {
+  const copy = { target: key, thisCopyOnly: true };
+  return layer === 'toolResults'
+    ? { kind: 'choice', label: 'Replace with a note', choice: { kind: 'edit', ...copy, text: note } }
+    : { kind: 'choice', label: 'Leave out', choice: { kind: 'switch', ...copy, on: false } };
+}
 
 export const duplicate: Rule<Body> = {
   id: 'duplicate',

@@ -6,6 +6,7 @@ export const codex: Agent = {
   signature: /^codex[_-]/,
   sessionHeader: 'thread-id',
   subAgentHeader: 'x-openai-subagent',
+  parentSessionHeader: 'x-codex-parent-thread-id',
   refusalStatus: 400,
   patience: Infinity,
   likesSilence: true,

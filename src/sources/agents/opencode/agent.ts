@@ -6,6 +6,7 @@ export const opencode: Agent = {
   signature: /^opencode\//,
   sessionHeader: 'x-opencode-session-id',
   subAgentHeader: 'x-parent-session-id',
+  parentSessionHeader: 'x-parent-session-id',
   refusalStatus: 400,
   patience: Infinity,
   markers: [

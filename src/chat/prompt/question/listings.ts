@@ -1,0 +1,54 @@
+/**
+ * Several questions can list the same note, passage or earlier exchange. Each listing needs a key of its own, or
+ * switching it on for one question would put it into another. What the user took out of one listing must still not come
+ * back in the next, whether that belongs to a later question or to one that is sent again.
+ */
+import { switchOf, targetsOf, type Choice } from '../../../request/choices';
+import { asSpare, type Snapshot } from '../../../request/part';
+import type { Turn } from '../../../rounds/turns';
+import { questionsByFoundKey } from '../conversation';
+
+/** The key without what tells one listing from another. It is absent for any other kind of part. */
+const subjectOf = (key: string) => /^(?:[\w-]+\/)??((?:passage|note|recall)\/.*)$/s.exec(key)?.[1];
+
+/** Whether it is the key of a passage or of an exchange that came back, in any listing. */
+export const isRetrievedKey = (key: string): boolean => /^(passage|recall)\//.test(subjectOf(key) ?? '');
+
+/** A file that has changed is cut into other passages, so two that share a line are taken to share their text. */
+function overlap(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((key) => /^passage\/(.*):(\d+)(?:-(\d+))?$/s.exec(subjectOf(key) ?? ''));
+  if (!first || !second) return subjectOf(a) === subjectOf(b);
+  const startsBeforeEnd = (one: string[], other: string[]) => Number(one[2]) <= Number(other[3] ?? other[2]);
+  return first[1] === second[1] && startsBeforeEnd(first, second) && startsBeforeEnd(second, first);
+}
+
+function keysNamedBy(choice: Choice): string[] {
+  if (choice.kind === 'switch') return targetsOf(choice);
+  return choice.kind === 'edit' || choice.kind === 'pin' ? [choice.target] : [];
+}
+
+/** Gives each part the key of its listing. `turns` are those before its question. */
+export function asListings(parts: readonly Snapshot[], turns: readonly Turn[], choices: readonly Choice[]): Snapshot[] {
+  const used = questionsByFoundKey(turns);
+  const named = choices.flatMap(keysNamedBy).filter(subjectOf);
+  const edits = new Map(choices.flatMap((choice) => (choice.kind === 'edit' ? [[choice.target, choice.text]] : [])));
+  return parts.map((part) => {
+    const key = keyFor(part.key, used, named);
+    const others = part.leftOut ? [] : named.filter((other) => other !== key && overlap(other, key));
+    if (others.some((other) => switchOf(choices, other) === false))
+      return { ...asSpare(part, 'you switched it off before'), key };
+    if (others.some((other) => edits.get(other) !== undefined))
+      return { ...asSpare(part, 'you edited it before'), key };
+    return { ...part, key };
+  });
+}
+
+/** The listing that the user last made a choice on is taken up again, unless an earlier question still has it. */
+function keyFor(proposed: string, used: ReadonlyMap<string, string>, named: readonly string[]): string {
+  const subject = subjectOf(proposed) ?? proposed;
+  const lastChosen = named.findLast((key) => subjectOf(key) === subject);
+  if (lastChosen && !used.has(lastChosen)) return lastChosen;
+  let key = proposed;
+  for (let listing = 2; used.has(key) || named.includes(key); listing++) key = `listing-${listing}/${subject}`;
+  return key;
+}
