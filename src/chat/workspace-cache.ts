@@ -1,15 +1,20 @@
 import path from 'node:path';
+import type { ModelSettings } from '../formats/model-settings';
 import { assumedModel } from '../formats/presets';
-import type { Prompt } from '../request/part';
+import { windowOf } from '../models/catalogue';
+import type { Prompt, Snapshot } from '../request/part';
 import { requestUrl } from '../request/seal';
 import type { Chat } from '../rounds/chat';
 import type { EntryOf } from '../rounds/log/entries';
-import type { Transcript } from '../rounds/transcript';
+import { withDraft, type Transcript } from '../rounds/transcript';
 import { originOf } from '../rounds/turns';
 import { hasSameItems } from '../shared/lists';
-import { configPath } from '../workspace/config';
+import { configPath, configuredReserve } from '../workspace/config';
+import { fittedToWindow } from './compaction/give-way';
+import { SizeGauge } from './compaction/size-gauge';
 import { isEmpty, messageOf, type Draft } from './draft';
-import type { Environment } from './environment';
+import { toolboxOf, type Environment } from './environment';
+import { promptOf } from './prepare';
 import { gatherContext } from './prompt/context/context';
 import { instructionPaths, nestedPattern } from './prompt/context/rule-files';
 import { systemPath, today } from './prompt/context/system';
@@ -25,10 +30,14 @@ export class WorkspaceCache {
   private readonly context = lastValue<Awaited<ReturnType<typeof gatherContext>>>();
   private readonly message = lastValue<Awaited<ReturnType<typeof messageOf>>>();
   private readonly candidates = lastValue<Candidates>();
+  private readonly room = lastValue<Awaited<ReturnType<typeof roomOf>>>();
   private readonly stale = lastValue<Staleness>();
+  private readonly gauge: SizeGauge;
   private generation = 0;
 
-  constructor(private readonly environment: Environment) {}
+  constructor(private readonly environment: Environment) {
+    this.gauge = new SizeGauge(environment.analyst);
+  }
 
   forget(): void {
     this.generation++;
@@ -61,7 +70,9 @@ export class WorkspaceCache {
     );
     const origin = originOf(requestUrl(settings), settings.model);
     const found = await foundFor(turn, candidates, { turns: transcript.turns, choices, origin }, finder);
-    return [...entries, { ...message, found }];
+    const entriesWith = (found: Snapshot[]) => [...entries, { ...message, found }];
+    const isFirst = !transcript.turns.length;
+    return entriesWith(isFirst ? await this.fitted(found, (each) => withDraft(transcript, entriesWith(each))) : found);
   }
 
   staleness(chat: Chat): Promise<Staleness> {
@@ -81,6 +92,30 @@ export class WorkspaceCache {
       findStaleness(sources(), context ? await retriever.filesMatching(nestedPattern) : [], context, messages),
     );
   }
+
+  /** What was found for a first question, with the passages marked that the window has no room for. */
+  private async fitted(found: Snapshot[], transcriptWith: (found: Snapshot[]) => Transcript): Promise<Snapshot[]> {
+    if (!found.some(({ layer, leftOut }) => layer === 'documents' && !leftOut)) return found;
+    const { environment } = this;
+    const settings = environment.preferences().model ?? assumedModel;
+    const { toolbox, window } = await this.room([this.generation], () => roomOf(environment, settings));
+    return fittedToWindow(found, {
+      choices: [...transcriptWith(found).choices.values()],
+      promptWith: (each) => promptOf(transcriptWith(each), toolbox, settings),
+      measure: (prompt) => this.gauge.measureIfNear(prompt, settings, window),
+    });
+  }
+}
+
+/** What decides how much room a question has, besides the chat itself. */
+async function roomOf(environment: Environment, settings: ModelSettings) {
+  const [toolbox, server, reserve] = await Promise.all([
+    toolboxOf(environment),
+    environment.localServer(settings),
+    // A broken configuration is reported with the request.
+    configuredReserve(environment.sources()).catch(() => undefined),
+  ]);
+  return { toolbox, window: windowOf({ ...settings, window: settings.window ?? server?.window }, reserve) };
 }
 
 const shapingNames = new Set(

@@ -1,6 +1,7 @@
 /** The request that our chat would send first for a question, as a chat of one round. */
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { fittedToWindow } from '../chat/compaction/give-way';
 import { assemble } from '../chat/prompt/assemble';
 import { gatherContext } from '../chat/prompt/context/context';
 import { nestedPattern } from '../chat/prompt/context/rule-files';
@@ -9,8 +10,10 @@ import { candidatesFor, foundFor, searchesOf } from '../chat/prompt/question/fou
 import { Servers } from '../chat/tools/mcp/servers';
 import { loadToolbox, type Toolbox } from '../chat/tools/toolbox';
 import { assumedModel, presetFor } from '../formats/presets';
+import { inspect } from '../inspection/inspect';
 import { countTexts } from '../inspection/measure';
 import { windowOf } from '../models/catalogue';
+import type { Prompt, Snapshot } from '../request/part';
 import { requestUrl, seal } from '../request/seal';
 import { Chat } from '../rounds/chat';
 import type { Attachment } from '../rounds/turns';
@@ -48,12 +51,16 @@ export async function assembledChat(
   const count = (texts: readonly string[]) => countTexts(name, texts);
   const finder = { workspace: sources, retriever, count };
   const candidates = await candidatesFor(message, context, searchesOf([]), finder);
-  const found = await foundFor(message, candidates, { turns: [], choices: [], origin: '' }, finder);
+  const offered = await foundFor(message, candidates, { turns: [], choices: [], origin: '' }, finder);
   reportIndex(retriever);
   const tools = await toolsOf(sources, options.mcp);
-  const prompt = assemble({ context, tools, turns: [{ ...message, found }], choices: [] }, requestUrl(settings), name);
+  const promptWith = (found: Snapshot[]) =>
+    assemble({ context, tools, turns: [{ ...message, found }], choices: [] }, requestUrl(settings), name);
+  const sealed = (prompt: Prompt) => seal(prompt, settings, window.reserve);
+  const measure = (prompt: Prompt) => inspect(sealed(prompt), window);
+  const found = await fittedToWindow(offered, { choices: [], promptWith, measure });
   // It goes nowhere, so it is priced by its model's name alone.
-  const request = { ...seal(prompt, settings, window.reserve), url: '' };
+  const request = { ...sealed(promptWith(found)), url: '' };
   return Chat.ofRequests(question, [{ request, facts: { model: name, window } }]);
 }
 

@@ -28,6 +28,7 @@ export function reportOf(
           path: part.path,
           uncounted: part.uncounted,
           match: part.match,
+          trimmed: part.trimmed,
         })),
     }))
     .filter(({ parts }) => parts.length);

@@ -1,3 +1,4 @@
+import { tooFewWords } from '../chat/prompt/question/passages';
 import type { Hit } from '../chat/retrieval/rank';
 import { placeLabel } from '../request/part';
 import { configuredReserve } from '../workspace/config';
@@ -41,7 +42,12 @@ function passageOf({ file, lines: [startLine, endLine], score, words, meaning, m
   return { path: file, startLine, endLine, score, words, meaning, matched, fits };
 }
 
-function row({ file, lines, score, meaning, matched }: Hit): string {
-  const why = [matched.join(' '), meaning !== undefined && `meaning ${meaning.toFixed(2)}`].filter(Boolean).join(' · ');
+/** A score only ranks, so the best of some poor matches has 1.00 and must say that it is poor. */
+function row(hit: Hit): string {
+  const { file, lines, score, meaning, matched, fits } = hit;
+  const weakness = !fits && `a poor match: ${tooFewWords(hit)}`;
+  const why = [matched.join(' '), meaning !== undefined && `meaning ${meaning.toFixed(2)}`, weakness]
+    .filter(Boolean)
+    .join(' · ');
   return `${score.toFixed(2)}  ${placeLabel(file, [...lines])}  ${why}`;
 }

@@ -2,6 +2,7 @@ import type { Money } from '../inspection/cost';
 import { partsOf, type Inspection } from '../inspection/inspection';
 import { excerpt } from '../request/part';
 import { dollars, figure, share, sharesOf } from '../shared/numbers';
+import { trimRemark } from '../shared/trims';
 
 const barWidth = 24;
 const nameWidth = 44;
@@ -26,7 +27,10 @@ export function table(inspection: Inspection, { cost }: Money, assumed: boolean)
     '',
     ...layers.flatMap((layer, index) => {
       const sent = layer.parts.filter((part) => !part.leftOut);
-      const parts = sent.map((part) => row('  ', part.label, part.tokens, share(part.tokens, tokens), part.uncounted));
+      const parts = sent.flatMap((part) => [
+        row('  ', part.label, part.tokens, share(part.tokens, tokens), part.uncounted),
+        ...(part.trimmed ? [`    ${trimRemark(part.trimmed)}`] : []),
+      ]);
       return sent.length
         ? [
             `${row('', layer.title, layer.tokens, layerShares[index] ?? '')}  ${bar(layer.tokens / (tokens || 1))}`,

@@ -1,4 +1,5 @@
 /** How a count stands to the window, and to what earlier rounds were really billed. */
+import { familyOf } from '../models/billing';
 import { figure } from '../shared/numbers';
 import type { Inspection } from './inspection';
 
@@ -8,6 +9,24 @@ export function fitted(inspection: Inspection): Inspection {
   if (size === undefined) return inspection;
   const free = size - reserve - (inspection.expected ?? inspection.tokens);
   return { ...inspection, window: { size, reserve, free } };
+}
+
+export interface InputLimit {
+  readonly kind: 'window' | 'model';
+  /** The most that a prompt may have. */
+  readonly tokens: number;
+  /** For the user. */
+  readonly name: string;
+}
+
+/** The window less the reply's reserve, or the model's own limit on input if that is lower. */
+export function inputLimitOf({ model, window }: Pick<Inspection, 'model' | 'window'>): InputLimit | undefined {
+  const { size, reserve } = window;
+  const { mostInput } = familyOf(model);
+  if (size !== undefined && size - reserve <= (mostInput ?? Infinity))
+    return { kind: 'window', tokens: size - reserve, name: `the window of ${figure(size)}` };
+  if (mostInput === undefined) return undefined;
+  return { kind: 'model', tokens: mostInput, name: `the ${figure(mostInput)} tokens of input that ${model} takes` };
 }
 
 type Count = Pick<Inspection, 'tokens' | 'range'>;

@@ -11,6 +11,7 @@ import { attribute } from './attribute';
 import { billAnthropic } from './billing/anthropic/bill';
 import type { Charge, Counting } from './billing/bill';
 import { billOpenAi } from './billing/openai/bill';
+import { withPlaces } from './findings/reach';
 
 export async function tokensOfPart(request: Request, partKey: string): Promise<string[]> {
   return (await measure(request)).attributed.find(({ part }) => part.key === partKey)?.tokenTexts() ?? [];
@@ -39,8 +40,9 @@ export async function measure(request: Request) {
   const infer = labeller(reading);
   const counter = { tokenizer, weigh: bill.weigh, piecesOf };
   const unseen = reading.unseen.map((item): Charge => ({ item, uncounted: true }));
-  const attributed = [...unseen, ...bill.charges].flatMap((charge) =>
+  const counted = [...unseen, ...bill.charges].flatMap((charge) =>
     attribute(charge, labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role).map(asPlacedInfo), counter),
   );
+  const attributed = withPlaces(counted, tokenizer, bill.weigh);
   return { labels, model, family, reading, json, bill, attributed, count: counting.count };
 }

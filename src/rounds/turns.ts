@@ -8,9 +8,21 @@ export const contextSchema = z.object({ date: z.string(), parts: z.array(snapsho
 
 export type Context = z.infer<typeof contextSchema>;
 
+const digestsSchema = z.array(z.int());
+
+/** Digests of a selection's lines and of their neighbours, by which it is found when it has moved. */
+const anchorSchema = z.object({ above: digestsSchema, selected: digestsSchema, below: digestsSchema });
+
+export type Anchor = z.infer<typeof anchorSchema>;
+
 /** Something that can be attached. A pasted image has no file, so it carries its bytes. */
 const attachableSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('file'), file: z.string(), lines: linesSchema.optional() }),
+  z.object({
+    kind: z.literal('file'),
+    file: z.string(),
+    lines: linesSchema.optional(),
+    anchor: anchorSchema.optional(),
+  }),
   z.object({ kind: z.literal('folder'), file: z.string() }),
   z.object({ kind: z.literal('diff') }),
   z.object({ kind: z.literal('problems') }),

@@ -1,12 +1,16 @@
 /** What the extension takes from the user's text editors, and puts into them. */
 import * as vscode from 'vscode';
 import type { Selection } from '../chat/prompt/question/saved-prompts';
+import { anchorOf } from '../chat/prompt/question/selection';
 import type { Lines } from '../request/part';
 import type { Attachable } from '../rounds/turns';
+import { memoised } from '../shared/memoised';
 import { InputError } from '../workspace/errors';
 import { plainLines } from '../workspace/text-file';
 import { shownPath } from '../workspace/workspace';
 import { editorSources, fileOf, uriOf } from './sources';
+
+type AttachableFile = Extract<Attachable, { kind: 'file' }>;
 
 /** Remembers the last text editor, since there is no active one while the inspector has the focus. */
 export class Editors {
@@ -24,10 +28,11 @@ export class Editors {
   );
 
   /** The selection in the last editor, or else its whole file. */
-  get active(): Extract<Attachable, { kind: 'file' }> | undefined {
+  get active(): AttachableFile | undefined {
     const file = this.last && fileOf(this.last.document.uri);
     if (!this.last || !file || !openFiles().includes(file)) return undefined;
-    return { kind: 'file', file, lines: selectedLines(this.last.selection) };
+    const { document, selection } = this.last;
+    return lastSelected(selection, file, document, document.version);
   }
 
   get selection(): Selection | undefined {
@@ -59,9 +64,21 @@ export function openFiles(): string[] {
 }
 
 /** A selection that ends at the start of a line does not include that line. */
-function selectedLines({ start, end, isEmpty }: vscode.Selection): Lines | undefined {
-  return isEmpty ? undefined : [start.line + 1, end.character === 0 ? end.line : end.line + 1];
+function selected(file: string, document: vscode.TextDocument, selection: vscode.Selection): AttachableFile {
+  const { start, end, isEmpty } = selection;
+  if (isEmpty) return { kind: 'file', file };
+  const lines: Lines = [start.line + 1, end.character === 0 ? end.line : end.line + 1];
+  // The editor shows an empty line after the last line end, which is no line of the file.
+  const lineCount = document.lineCount - Number(!document.lineAt(document.lineCount - 1).text);
+  const lineAt = (line: number) => (line >= 1 && line <= lineCount ? document.lineAt(line - 1).text : undefined);
+  return { kind: 'file', file, lines, anchor: anchorOf(lines, lineAt) };
 }
+
+/** The chat asks for it whenever it is drawn, and a selection may have very many lines. */
+const lastSelected = memoised(
+  (selection: vscode.Selection, file: string, document: vscode.TextDocument, _version: number) =>
+    selected(file, document, selection),
+);
 
 /** The explorer passes the clicked item and all selected ones; the palette passes nothing. */
 export async function attachFiles(clicked: unknown, selected: unknown, { active }: Editors): Promise<Attachable[]> {
@@ -82,7 +99,7 @@ export function attachSelection(): Attachable[] {
   const editor = vscode.window.activeTextEditor;
   if (!editor) throw new InputError('Select some text in an editor first.');
   const file = attachableFile(editor.document.uri);
-  return editor.selections.map((selection) => ({ kind: 'file', file, lines: selectedLines(selection) }));
+  return editor.selections.map((selection) => selected(file, editor.document, selection));
 }
 
 function attachableFile(uri: vscode.Uri): string {

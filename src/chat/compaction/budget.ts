@@ -1,12 +1,9 @@
+import { inputLimitOf } from '../../inspection/fit';
 import { sumOfTokens, type Inspection } from '../../inspection/inspection';
-import { familyOf } from '../../models/billing';
 
 /** The window less the reply's reserve, or the user's lower working limit. Unknown if there is neither. */
-export function budgetOf(
-  { window: { size = Infinity, reserve }, model }: Inspection,
-  workingLimit = Infinity,
-): number | undefined {
-  const budget = Math.min(size - reserve, familyOf(model).mostInput ?? Infinity, workingLimit);
+export function budgetOf(inspection: Inspection, workingLimit = Infinity): number | undefined {
+  const budget = Math.min(inputLimitOf(inspection)?.tokens ?? Infinity, workingLimit);
   return budget === Infinity ? undefined : Math.max(0, budget);
 }
 

@@ -37,7 +37,7 @@ export interface Planning {
 }
 
 /** About how many tokens of framing go with a part. */
-const framingOfPart = 4;
+export const framingOfPart = 4;
 
 export const sizeFor = ({ expected, tokens }: Inspection): number => expected ?? tokens;
 

@@ -12,6 +12,10 @@ export interface Step {
 
 export const isRetrieved = ({ match, layer }: Part): boolean => match !== undefined && layer !== 'memory';
 
+/** Scores are rounded, and of two that are equal the later was ranked lower. */
+export const weakestFirst = (retrieved: readonly Part[]): Part[] =>
+  retrieved.toReversed().sort((a, b) => (a.match?.score ?? 0) - (b.match?.score ?? 0));
+
 function grouped(parts: readonly Part[], keyOf: (part: Part) => string | undefined): Step[] {
   return Array.from(groupBy(parts, keyOf).values(), (each) => ({ parts: each }));
 }
@@ -23,10 +27,7 @@ export function stepsOf(prompt: Prompt, method: CompactionMethod): Step[] {
   const alone = (part: Part): Step => ({ parts: [part] });
   const retrieved = free.filter(isRetrieved);
   const oldPassages = retrieved.filter((part) => !isOpen(part)).map(alone);
-  const newPassages = retrieved
-    .filter(isOpen)
-    .sort((a, b) => (a.match?.score ?? 0) - (b.match?.score ?? 0))
-    .map(alone);
+  const newPassages = weakestFirst(retrieved.filter(isOpen)).map(alone);
   const earlier = free.filter(
     (part) => !isRetrieved(part) && !isCompactionNote(part) && part.from?.step !== last?.step,
   );

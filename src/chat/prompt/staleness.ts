@@ -3,12 +3,14 @@ import { isRedactionOf } from '../../request/redact';
 import { newId, type Entry } from '../../rounds/log/entries';
 import type { Attachment, Context } from '../../rounds/turns';
 import { gatherContext } from './context/context';
-import { fileDocument, gatherDocuments, type Sources } from './question/documents';
+import { documentKey } from './question/attachment';
+import { attachedFile, gatherDocuments, type Sources } from './question/documents';
 
 /** A message's documents. One that is still held names its attachments, and is gathered afresh. */
 export interface Frozen {
   readonly id: string;
   readonly documents: readonly Snapshot[];
+  readonly attachments: readonly Attachment[];
   readonly heldAttachments?: readonly Attachment[];
 }
 
@@ -44,7 +46,8 @@ export async function findStaleness(
     }
     for (const old of message.documents) {
       if (!old.source || old.leftOut || old.image) continue;
-      const current = await fileDocument(sources, old.key, old.source.file, old.source.lines);
+      const attachment = message.attachments.find((each) => documentKey(each) === old.key);
+      const current = await attachedFile(sources, old.key, attachment?.kind === 'file' ? attachment : old.source);
       if (!same(old, current)) documents.push(current);
     }
   }
@@ -60,8 +63,12 @@ function differences(before: readonly Snapshot[], now: readonly Snapshot[]): Sna
   return [...changed, ...unmatched.values()];
 }
 
+/** A selection's heading names its lines, and one that has only moved has not changed. */
+const ownText = ({ layer, source, text }: Snapshot) =>
+  layer === 'documents' && source?.lines ? text.slice(text.indexOf('\n')) : text;
+
 const same = (old: Snapshot, current: Snapshot) =>
-  isRedactionOf(old.text, current.text) &&
+  isRedactionOf(ownText(old), ownText(current)) &&
   old.leftOut?.text === current.leftOut?.text &&
   old.scope?.directory === current.scope?.directory &&
   old.image?.base64 === current.image?.base64;

@@ -17,7 +17,8 @@ export async function factsForRules(
   );
   const secrets = await secretsByText(attributed.map(({ part }) => part.text).concat(stray), known.secrets);
   const parts = attributed.map(({ part, item }, index): ExaminedPart => {
-    const { key, layer, label, author, source, server, group, pinned, text, tokens, role, path, tool } = part;
+    const { key, layer, label, author, source, server, group, pinned, edited, trimmed } = part;
+    const { text, tokens, role, path, tool } = part;
     return {
       key,
       layer,
@@ -27,6 +28,8 @@ export async function factsForRules(
       server,
       group,
       pinned,
+      edited,
+      trimmed,
       text,
       tokens,
       role,

@@ -50,6 +50,8 @@ export interface ExaminedPart extends Pick<
   | 'server'
   | 'group'
   | 'pinned'
+  | 'edited'
+  | 'trimmed'
   | 'text'
   | 'tokens'
   | 'role'

@@ -31,7 +31,10 @@ function find(chat: Chat, round: Round): string[] {
     const isIt = (file: string) => `/${file.replaceAll('\\', '/')}`.endsWith(`/${path}`) || file.endsWith(` ${path}`);
     const holds = (sent: Lines | undefined) => !line || !sent || (sent[0] <= line && sent[1] >= line);
     return (
-      labels.some(({ source }) => source && (isIt(source.file) || isIt(source.path)) && holds(source.lines)) ||
+      labels.some(
+        ({ source, trimmed }) =>
+          source && (isIt(source.file) || isIt(source.path)) && holds(trimmed?.kept ?? source.lines),
+      ) ||
       results.some(({ text, saw, change, quoted }) => {
         if (quoted) return quoted.some((each) => isIt(each.file) && holds(each.lines));
         if (saw && isIt(saw.file)) return change !== undefined || holds(linesRead(text));

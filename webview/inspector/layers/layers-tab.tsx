@@ -2,6 +2,7 @@ import { Fragment } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { layerTarget } from '../../../src/shared/layers';
 import { figure, share, sharesOf, signed } from '../../../src/shared/numbers';
+import { trimRemark } from '../../../src/shared/trims';
 import type { LayerRow, PartRow, RequestView } from '../../../src/views/screens/inspector';
 import { Icon, LinkButton } from '../../controls/controls';
 import { Swatch } from '../../shared/layer-bar';
@@ -143,17 +144,18 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
     if (current) row.current?.scrollIntoView({ block: 'nearest' });
   }, [current]);
   const counted = !leftOut && (!part.uncounted || part.tokens > 0);
-  const scored = part.match && part.match.score.toFixed(2);
+  // A score only ranks, so the best of some poor matches has 1.00. Beside a reason it would read as a denial of it.
   const remarks = (
     leftOut
-      ? [scored, scored ? leftOut.text : `left out: ${leftOut.text}`]
+      ? [`left out: ${leftOut.text}`]
       : [
+          part.trimmed && trimRemark(part.trimmed),
           part.pinned && 'pinned',
           part.uncounted && 'not counted',
-          scored ?? (role && `as ${role}`),
+          part.match?.score.toFixed(2) ?? (role && `as ${role}`),
           part.match?.matched.join(', '),
           ...notes,
-          part.edited && 'edited',
+          part.edited && !part.trimmed && 'edited',
           part.placeholder && 'left out, with a placeholder',
         ]
   )

@@ -1,6 +1,7 @@
 import { Fragment } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { figure, share } from '../../../src/shared/numbers';
+import { trimRemark } from '../../../src/shared/trims';
 import type { PartRow, RequestView } from '../../../src/views/screens/inspector';
 import { Button, LinkButton } from '../../controls/controls';
 import { post } from '../../shared/host';
@@ -27,7 +28,7 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
     author && `by ${author}`,
     part.pinned && 'pinned',
     ...notes,
-    part.edited && 'edited',
+    part.trimmed ? trimRemark(part.trimmed) : part.edited && 'edited',
     part.placeholder && 'left out, but the request needs a placeholder here',
     leftOut ? `left out: ${leftOut.text}` : size,
     role && `role ${role}`,
@@ -75,9 +76,9 @@ function Match({ match: { score, words, meaning, matched } }: { match: NonNullab
   return (
     <div
       class="match"
-      title="The score fuses the other two, against the best for this question. By words is BM25, and by meaning a cosine."
+      title="The score fuses the other two. It ranks this question’s matches, and the closest scores high even if it is poor. By words is BM25, and by meaning a cosine."
     >
-      Score {score.toFixed(2)} · by words {words.toFixed(1)}
+      Score {score.toFixed(2)}, relative to the closest match · by words {words.toFixed(1)}
       {meaning !== undefined && ` · by meaning ${meaning.toFixed(2)}`} ·{' '}
       {matched.length ? 'matched ' : 'no word matched'}
       {matched.map((word) => (

@@ -1,13 +1,14 @@
-import { because, type Lines, type Snapshot } from '../../../request/part';
+import { because, placeLabel, type Lines, type Snapshot } from '../../../request/part';
 import type { Attachment } from '../../../rounds/turns';
 import { InputError, reasonOf } from '../../../workspace/errors';
 import { uncommittedDiff } from '../../../workspace/git';
 import { describeImage, hasImageName } from '../../../workspace/image';
-import { checkSize, largestFileBytes, readBytes } from '../../../workspace/text-file';
+import { checkSize, largestFileBytes, linesOf, readBytes, readTextFile } from '../../../workspace/text-file';
 import { walk } from '../../../workspace/walk';
 import { shownPath, type Workspace } from '../../../workspace/workspace';
 import { framed, snapshotFile } from '../file-snapshot';
 import { attachmentLabel, documentKey } from './attachment';
+import { relocated } from './selection';
 
 export interface Sources extends Workspace {
   /** The editor's Problems list, one a line. */
@@ -39,11 +40,27 @@ export async function fileDocument(workspace: Workspace, key: string, file: stri
   return part.leftOut ? part : fenced(part, `File ${part.label}`);
 }
 
+/** A selection is read where its lines are now. One from a chat that kept no anchor stays at its line numbers. */
+export async function attachedFile(
+  workspace: Workspace,
+  key: string,
+  { file, lines, anchor }: Pick<Extract<Attachment, { kind: 'file' }>, 'file' | 'lines' | 'anchor'>,
+): Promise<Snapshot> {
+  // Why a file cannot be read is said by its document.
+  const read = anchor && (await readTextFile(workspace, file).catch(() => undefined));
+  if (!lines || !read) return fileDocument(workspace, key, file, lines);
+  const now = relocated(lines, anchor, linesOf(read.text));
+  if (now) return fileDocument(workspace, key, file, now);
+  const path = shownPath(workspace, file);
+  const gone = leftOut(key, placeLabel(path, lines), 'the selected lines can no longer be found in the file');
+  return { ...gone, source: { file, path, lines } };
+}
+
 async function gather(sources: Sources, key: string, attachment: Attachment): Promise<Snapshot[]> {
   switch (attachment.kind) {
     case 'file': {
-      const { file, lines } = attachment;
-      if (!hasImageName(file)) return [await fileDocument(sources, key, file, lines)];
+      const { file } = attachment;
+      if (!hasImageName(file)) return [await attachedFile(sources, key, attachment)];
       const path = shownPath(sources, file);
       const document = await readBytes(file)
         .then((bytes) => imageDocument(key, path, 'workspace', bytes))

@@ -26,8 +26,13 @@ export const matchOf = ({ score, words, meaning, matched }: Hit): Snapshot['matc
   matched,
 });
 
-export const tooFewWords = ({ matched, searched }: Hit): string =>
-  `it matches ${matched.length} of the question’s ${searched} ${searched === 1 ? 'word' : 'words'}`;
+/** Why a hit does not fit its question. Only the words that name the question's subject count towards that. */
+export function tooFewWords({ matched, searched }: Hit): string {
+  if (!matched.length) return 'it matches none of the question’s words';
+  if (matched.length === searched) return 'the question has only general words';
+  const count = `it matches ${matched.length} of the question’s ${searched} words`;
+  return matched.length * 2 > searched ? `${count}, but too little of its subject` : count;
+}
 
 /** Why a hit is not sent unasked, if it is not. `best` is the score of the best hit that fits the question. */
 export function whyTooWeak(hit: Hit, best: number): string | undefined {
@@ -73,8 +78,7 @@ export function passagesFor(candidates: readonly ReadPassage[], tokens: number, 
     const holder = mayHold.find((part) => holds(part, passage));
     if (holder) {
       if (repeated || !hit.fits) continue;
-      const reason = holder.leftOut ? `you switched off ${holder.label}` : `it is in ${holder.label} already`;
-      repeated = { ...passage, text: '', leftOut: because(reason) };
+      repeated = { ...passage, text: '', leftOut: because(whyHeldBack(holder)) };
       missed.push(repeated);
       continue;
     }
@@ -86,6 +90,11 @@ export function passagesFor(candidates: readonly ReadPassage[], tokens: number, 
     } else if (missed.length < mostMissed + (repeated ? 1 : 0)) missed.push(asSpare(passage, reason));
   }
   return [...chosen, ...missed];
+}
+
+function whyHeldBack({ label, leftOut, edited, trimmed }: Part): string {
+  if (leftOut) return `you switched off ${label}`;
+  return edited ? `you ${trimmed ? 'trimmed' : 'edited'} ${label}` : `it is in ${label} already`;
 }
 
 /** What the user has edited or switched off counts wherever it overlaps: they may have taken something private out. */
