@@ -28,6 +28,7 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   const { error } = baseUrlSchema.safeParse(upstream);
   if (error) throw new InputError(`--upstream ${describeIssues(error)}`);
   if (options.out) await naming(`--out ${options.out}`, checkNew(options.out));
+  const hangUp = outliveTerminal();
   const inspector = inWorker<typeof watcher>(__filename, { idleMilliseconds: Infinity });
   const pending = new Set<Promise<unknown>>();
   async function watch(call: Incoming): Promise<void> {
@@ -48,16 +49,26 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
     );
     void work.finally(() => pending.delete(work));
     pending.add(work);
+    return work;
   };
   try {
     await inspector.start(options);
     const proxy = await startProxy({ port, agentFor, onlyWatches: () => true, onCall, onEvent });
-    await serve(proxy, upstream, command).finally(() => proxy.close());
+    await serve(proxy, upstream, command, hangUp).finally(() => proxy.close());
     await Promise.all(pending);
     if (!calls) onEvent('No request to a model came, so nothing was captured.', true);
   } finally {
     inspector.dispose();
   }
+}
+
+/**
+ * A terminal that closes sends SIGHUP, often twice, and can no longer be written to. Neither may end the process before
+ * the log is whole. Resolves on the first signal.
+ */
+function outliveTerminal(): Promise<unknown> {
+  process.stderr.on('error', () => undefined);
+  return new Promise((resolve) => process.on('SIGHUP', resolve));
 }
 
 async function checkNew(out: string): Promise<void> {
@@ -75,10 +86,15 @@ function agentFor(upstream: URL) {
 }
 
 /** Until the command ends, or without one until a signal comes. */
-async function serve(proxy: Proxy, upstream: string, [program, ...args]: string[]): Promise<void> {
+async function serve(
+  proxy: Proxy,
+  upstream: string,
+  [program, ...args]: string[],
+  hangUp: Promise<unknown>,
+): Promise<void> {
   if (!program) {
     console.log(proxy.addressOf(upstream));
-    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM'), hangUp]);
     return;
   }
   const addresses = addressesFor(proxy, new URL(upstream));
@@ -86,6 +102,7 @@ async function serve(proxy: Proxy, upstream: string, [program, ...args]: string[
   const child = spawn(program, [...argumentsFor(program, addresses, __dirname), ...args], { env, stdio: 'inherit' });
   // The terminal gives Ctrl+C to the command too, which decides what it means.
   process.on('SIGINT', () => process.stderr.isTTY || child.kill('SIGINT')).on('SIGTERM', () => child.kill());
+  void hangUp.then(() => child.kill('SIGHUP'));
   const [code, signal] = (await naming(program, once(child, 'exit'))) as [number | null, NodeJS.Signals];
   process.exitCode = code ?? 128 + constants.signals[signal];
 }

@@ -1,4 +1,6 @@
 /** The chat that a command line names: assembled from a workspace, or read from a file. */
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { largestBodyBytes } from '../formats/json';
 import { forecastCache } from '../inspection/cache';
 import { moneyOf, type Money } from '../inspection/cost';
@@ -6,8 +8,10 @@ import { checksOf } from '../inspection/findings/check';
 import type { Checks } from '../inspection/findings/rule';
 import type { Inspected } from '../inspection/inspection';
 import { modelAt } from '../request/seal';
+import type { Chat } from '../rounds/chat';
 import type { Round } from '../rounds/transcript';
-import { chatInText, textIn } from '../sources/files/read-chat';
+import type { SourceEnvironment } from '../sources/analyst';
+import { chatInText, textIn, type FileReading } from '../sources/files/read-chat';
 import { RecordedChat } from '../sources/recorded-chat';
 import { configuredReserve } from '../workspace/config';
 import { InputError, reasonOf } from '../workspace/errors';
@@ -15,7 +19,7 @@ import { readBytes } from '../workspace/text-file';
 import { assembledChat } from './assemble';
 import type { InputOptions } from './options';
 import { printable } from './table';
-import { environmentOf, naming, sourcesAt, standardInput } from './workspace';
+import { environmentOf, naming, readToEnd, sourcesAt, standardInput } from './workspace';
 
 export interface AnalysedRound extends Inspected {
   readonly round: Round;
@@ -32,12 +36,8 @@ export async function chatOf(question: string, options: InputOptions): Promise<R
   const chat =
     file === undefined
       ? await assembledChat(question, options, sources, reserve)
-      : await naming(
-          `--request ${file}`,
-          textOfFile(file).then((text) => chatInText(file, text, environment, { ...options, reserve })),
-        );
+      : await naming(`--request ${file}`, chatInFile(file, environment, { ...options, reserve }));
   if (!chat.transcript.allRounds.length) throw new InputError(`--request ${file}: the chat has sent no round`);
-  if (chat.damagedLines.length) fail(`--request ${file}: the chat is damaged at line ${chat.damagedLines.join(', ')}`);
   const configured = await checksOf(sources);
   // A limit on the command line is meant to fail the run.
   const checks: Checks = maxTokens
@@ -69,6 +69,21 @@ function fail(message: string): void {
   process.exitCode = 2;
 }
 
-async function textOfFile(file: string): Promise<string> {
-  return textIn(await (file === '-' ? standardInput(largestBodyBytes) : readBytes(file, largestBodyBytes)));
+/** Each line that cannot be read is reported, and the rest are still given. */
+async function chatInFile(file: string, environment: SourceEnvironment, reading: FileReading): Promise<Chat> {
+  const reasons = new Map<number, string>();
+  const chat = await chatInText(file, textIn(await bytesOf(file)), environment, {
+    ...reading,
+    onBadLine: ({ line, reason }) => reasons.set(line, reason),
+  });
+  for (const line of chat.damagedLines)
+    fail(`--request ${file}: ${reasons.get(line) ?? `the chat is damaged at line ${line}`}`);
+  return chat;
+}
+
+async function bytesOf(file: string): Promise<Buffer> {
+  // Where standard input is a socket, as under many programs that start others, it cannot be opened by its name.
+  if (file === '-' || file === '/dev/stdin') return standardInput(largestBodyBytes);
+  const isPipe = (await stat(file)).isFIFO();
+  return isPipe ? readToEnd(createReadStream(file), largestBodyBytes) : readBytes(file, largestBodyBytes);
 }

@@ -87,9 +87,9 @@ program
   .option('--json', 'print one line of JSON for each round')
   .action(captureCommand);
 
-// A reader such as `head` may close the pipe before the end.
+// A reader such as `head` may close the pipe before the end, and a terminal may be closed.
 process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
+  if (!['EPIPE', 'EIO'].includes(codeOf(error))) throw error;
 });
 
 // `capture` starts this same file again as its worker.

@@ -50,10 +50,12 @@ export function reportIndex(retriever: Retriever): void {
   for (const { message } of indexNotices(retriever)) console.error(printable(`warning: ${message}`));
 }
 
-export async function standardInput(limit: number): Promise<Buffer> {
+export const standardInput = (limit: number): Promise<Buffer> => readToEnd(process.stdin, limit);
+
+export async function readToEnd(stream: AsyncIterable<Buffer>, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+  for await (const chunk of stream) {
     bytes += chunk.length;
     checkSize(bytes, limit);
     chunks.push(chunk);

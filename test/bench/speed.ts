@@ -2,6 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import path from 'node:path';
+import { formatIds } from '../../src/formats/formats';
+import { flood } from './flood';
 import { delays, listen } from './forwarding';
 import { scratch, trials } from './trials';
 
@@ -45,6 +47,12 @@ const groups = {
     compare('Ten times the rounds', 'rounds 400', 'rounds 40', 12, true);
     compare('Ten times the files', 'files 10000', 'files 1000', 12, true);
   },
+  streams() {
+    for (const format of formatIds)
+      for (const way of ['streamed', 'recorded'])
+        compare(`Ten times the events, ${way}, ${format}`, `${way} ${format} 120000`, `${way} ${format} 12000`, 12);
+  },
+  indented: () => compare('Checking ten times the indented request', 'indented 10000', 'indented 1000', 12),
   async capture() {
     for (const pause of [33, 0]) {
       const { none, bare, ours } = await delays(pause, path.join(scratch(), 'chat.jsonl'));
@@ -53,6 +61,15 @@ const groups = {
         `Delay added by watching / by a bare pass-through, ${pause} ms between requests: ${verdict(ratio, 1.5)}. ${(ours - none).toFixed(2)} ms, against ${(bare - none).toFixed(2)} ms, on ${none.toFixed(2)} ms`,
       );
     }
+  },
+  async flood() {
+    for (const [kind, counts] of Object.entries({ growing: [150, 1500], unrelated: [50, 500] }))
+      for (const requests of counts) {
+        const { logged, peak, seconds } = await flood(kind, requests, path.join(scratch(), 'chat.jsonl'));
+        console.log(
+          `A flood of ${requests} ${kind} requests of 1 MB: ${logged} logged in ${seconds.toFixed(0)} s, peak ${peak.toFixed(0)} MB`,
+        );
+      }
   },
   log: () => compare('Log of 400 rounds / last body and replies', 'logSize log', 'logSize bodies', 3),
 };

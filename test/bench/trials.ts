@@ -1,9 +1,12 @@
 /** The work that speed.ts times. The source is TypeScript's own compiler, from node_modules. */
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { checkCommand } from '../../src/cli/check';
 import { promptOf } from '../../src/chat/prepare';
 import { Retriever } from '../../src/chat/retrieval/retriever';
 import { createSearchService } from '../../src/chat/retrieval/search-service';
@@ -14,9 +17,12 @@ import { inspect } from '../../src/inspection/inspect';
 import { measure } from '../../src/inspection/measure';
 import { because } from '../../src/request/part';
 import { seal } from '../../src/request/seal';
+import { recordedReply } from '../../src/request/sending/recorded-reply';
+import { send } from '../../src/request/sending/send';
 import { Chat } from '../../src/rounds/chat';
 import { loadTokenizer } from '../../src/tokens/tokenizer';
 import { documentsOf, longChat, millionTokens, settings, sourceText } from '../support/large';
+import { longStream } from './streams';
 import { writeFiles } from '../support/write-files';
 
 const window = { reserve: 0 };
@@ -169,6 +175,56 @@ export const trials = {
       patience: Infinity,
     });
     return timed(() => retriever.search('parse a type reference', 10));
+  },
+  /** Its listener does what the one for `vscode.lm` does: it takes from each report the text that is new. */
+  async streamed(format, events) {
+    const replies = [longStream(format, 100), longStream(format, Number(events))];
+    const server = createServer((_, response) => response.end(replies.shift())).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const baseUrl = `http://127.0.0.1:${server.address().port}`;
+    const request = seal([message('Why?')], { model: 'm', baseUrl, format }, 1);
+    async function read() {
+      let shown = '';
+      const onProgress = ({ outputs }) => {
+        shown += outputs
+          .map(({ text }) => text)
+          .join('')
+          .slice(shown.length);
+      };
+      const reply = await send(request, { signal: new AbortController().signal, onProgress });
+      if (reply.stop !== 'end' || shown !== reply.outputs[0].text) throw new Error('The reply was not read whole.');
+    }
+    await read();
+    return timed(read);
+  },
+  async recorded(format, events) {
+    const text = longStream(format, Number(events));
+    await recordedReply(format, longStream(format, 100));
+    return timed(() => recordedReply(format, text));
+  },
+  /** Every tool has a finding, whose line is looked up. */
+  async indented(tools) {
+    const root = scratch();
+    const toolAt = (_, index) => ({
+      type: 'function',
+      function: { name: `tool ${index}`, parameters: { type: 'object', properties: { path: { type: 'string' } } } },
+    });
+    const checked = (length) => {
+      const body = {
+        model: 'gpt-4o',
+        messages: [{ role: 'user', content: 'Hi' }],
+        tools: Array.from({ length }, toolAt),
+      };
+      writeFiles(root, { 'request.json': JSON.stringify(body, null, 2) });
+      return () => checkCommand('', { root, request: path.join(root, 'request.json') });
+    };
+    const { log } = console;
+    console.log = () => undefined;
+    await checked(10)();
+    const result = await timed(checked(Number(tools)));
+    console.log = log;
+    process.exitCode = 0;
+    return result;
   },
   async logSize(side) {
     const file = path.join(scratch(), 'chat.jsonl');

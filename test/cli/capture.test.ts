@@ -1,7 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { Chat } from '../../src/rounds/chat';
+import { chatBody } from '../support/capture';
 import { captureCli, cli } from '../support/cli';
 import { folderWith } from '../support/files';
 import { modelServer } from '../support/model-server';
@@ -33,6 +36,36 @@ test('the user’s own proxy carries what goes upstream', async () => {
     npm_config_http_proxy: '',
   });
   expect(await (await fetch(`${await capture.address()}/models`)).text()).toBe('http://upstream.invalid/v1/models');
+});
+
+const asker = `fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', body: process.argv[1] })
+  .then(async ({ body }) => { for await (const _ of body) console.log('Heard'); })`;
+
+test.skipIf(process.platform === 'win32').each([
+  ['no command', false, 0],
+  ['a command', true, 129],
+])('with %s, the round in flight is logged when the terminal closes', async (_, hasCommand, status) => {
+  const upstream = createServer((request, response) =>
+    request.resume().on('end', () => response.write('data: {"choices":[{"delta":{"content":"Hel"}}]}\n\n')),
+  ).listen(0, '127.0.0.1');
+  await once(upstream, 'listening');
+  onTestFinished(() => upstream.close().closeAllConnections());
+  const [root, body] = [folderWith(), JSON.stringify(chatBody('Hi'))];
+  const capture = captureCli(root, [
+    ...['--upstream', `http://127.0.0.1:${upstream.address().port}`, '--out', 'chat.jsonl'],
+    ...(hasCommand ? ['--', process.execPath, '-e', asker, body] : []),
+  ]);
+  const firstLine = await capture.address();
+  if (!hasCommand)
+    await (await fetch(`${firstLine}/chat/completions`, { method: 'POST', body })).body.getReader().read();
+  capture.closeOutput();
+  capture.signal('SIGHUP');
+  await sleep(20);
+  capture.signal('SIGHUP');
+  expect((await capture.ended).status).toBe(status);
+  expect((await Chat.open(path.join(root, 'chat.jsonl'))).transcript.allRounds).toMatchObject([
+    { reply: { stop: 'stopped', outputs: [{ text: 'Hel' }] } },
+  ]);
 });
 
 test.each([

@@ -106,6 +106,17 @@ test('a retry is announced, recorded, and sends the same bytes', async () => {
   expect(server.received.map(({ body }) => body)).toEqual([request.body, request.body]);
 });
 
+test.each([
+  ['90', '90 seconds'],
+  ['3600', '60 minutes'],
+  ['86400', '24 hours'],
+  [new Date(Date.now() + 9.5 * 86_400_000).toUTCString(), '10 days'],
+])('a long Retry-After is not waited for, and is told: case %#', async (value, wait) => {
+  const server = await serverWith({ ...error(429, { message: 'Slow down' }), headers: { 'retry-after': value } });
+  expect((await sendTo(server)).reply.error).toContain(`It asked you to wait ${wait}.`);
+  expect(server.received).toHaveLength(1);
+});
+
 test('the headers sent are those shown and the key, whatever the environment holds', async () => {
   vi.stubEnv('OPENAI_ORG_ID', 'org');
   vi.stubEnv('OPENAI_CUSTOM_HEADERS', 'x-private: 1');

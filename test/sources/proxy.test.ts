@@ -1,10 +1,11 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startProxy } from '../../src/sources/proxy/proxy';
 import { captureWith, chatBody } from '../support/capture';
 import { token } from '../support/findings';
@@ -215,3 +216,66 @@ test('an upstream’s impossible status is a 502', async () => {
   const { url } = await serving(({ socket }) => socket.end('HTTP/1.1 099 Odd\r\ncontent-length: 0\r\n\r\n'));
   expect((await (await captureWith({ upstream: url })).post(chatBody('Hi'))).status).toBe(502);
 });
+
+/** In a process of its own, so that it can close while the proxy is in the middle of writing. */
+const refuser = `require('net').createServer((socket) => socket.once('data', () => {
+  socket.pause().write('HTTP/1.1 413 Too Large\\r\\n' + process.argv[1] + '\\r\\n\\r\\nToo large', () => process.argv[2] && socket.destroy());
+})).listen(0, '127.0.0.1', function () { console.log(this.address().port); })`;
+
+describe.each(['never', 'every'])('holding %s, an early 413 reaches the client and the log', (hold) => {
+  test.each([
+    ['closes at once', ['content-length: 9', 'close']],
+    ['gives no length', ['connection: close', 'close']],
+    ['only stops reading', ['content-length: 9']],
+  ])('when the upstream %s', async (_, args) => {
+    const upstream = spawn(process.execPath, ['-e', refuser, ...args]);
+    onTestFinished(() => void upstream.kill());
+    const all = await captureWith({
+      hold,
+      upstream: `http://127.0.0.1:${Number(await once(upstream.stdout, 'data'))}`,
+    });
+    const body = JSON.stringify(chatBody('Hi')) + ' '.repeat(8e6);
+    for (let round = 0; round < 3; round++) {
+      const answer = all.post(body);
+      if (hold === 'every') await (await all.held()).send();
+      expect(await answer).toEqual({ status: 413, text: 'Too large' });
+      await all.logged();
+    }
+    expect(roundsIn(all).map(({ reply }) => reply.error)).toEqual(Array(3).fill('HTTP 413: Too large'));
+  });
+});
+
+test.each([
+  ['requests', 20e6, 0, 4],
+  ['replies', 2, 20e6, 4],
+])(
+  'while large %s wait to be logged, new requests wait unread, and none is dropped',
+  async (_, asked, answered, fit) => {
+    let arrived = 0;
+    const { url } = await serving(async (incoming, response) => {
+      arrived++;
+      await buffer(incoming);
+      response.end(Buffer.alloc(answered));
+    });
+    const [events, logging] = [[], []];
+    const proxy = await startProxy({
+      onlyWatches: () => true,
+      onEvent: (message) => events.push(message),
+      onCall: () => new Promise((logged) => logging.push(logged)),
+    });
+    onTestFinished(() => proxy.close());
+    const post = async () => {
+      const response = await fetch(`${proxy.addressOf(url)}/responses`, { method: 'POST', body: Buffer.alloc(asked) });
+      await response.arrayBuffer();
+      return response.status;
+    };
+    for (let count = 0; count < fit; count++) await post();
+    const late = [post(), post()];
+    await expect.poll(() => events).toEqual([expect.stringContaining('wait their turn')]);
+    await sleep(100);
+    expect(arrived).toBe(fit);
+    for (const logged of logging) logged();
+    expect(await Promise.all(late)).toEqual([200, 200]);
+    expect([logging.length, events.length]).toEqual([fit + 2, 1]);
+  },
+);

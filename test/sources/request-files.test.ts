@@ -1,7 +1,10 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { inspect } from '../../src/inspection/inspect';
 import { partsOf } from '../../src/inspection/inspection';
+import { analyst } from '../../src/sources/analyst';
 import { readRequests } from '../../src/sources/files/bodies';
+import { chatInText, textIn } from '../../src/sources/files/read-chat';
+import { damageNotices } from '../../src/views/inspector/inspector-view';
 
 const hi = [{ role: 'user', content: 'Hi' }];
 const body = JSON.stringify({ model: 'gpt-4o', messages: hi });
@@ -65,3 +68,51 @@ test('tools are found wherever the format puts them, and layers follow from role
   });
   expect((await layersOf({ messages: hi, functions: [{ name: 'old' }] })).tools).toEqual(['old']);
 });
+
+async function chatIn(...pieces) {
+  const reasons = [];
+  const text = textIn(Buffer.concat(pieces.map((piece) => Buffer.from(piece))));
+  const environment = { analyst, preferences: () => ({ models: [] }) };
+  const chat = await chatInText('r.jsonl', text, environment, { onBadLine: ({ reason }) => reasons.push(reason) });
+  return { chat, reasons, good: chat.transcript.allRounds.map(({ request }) => request.captured.line) };
+}
+
+describe.each([
+  ['is no JSON', 'oops', 'not JSON'],
+  ['is cut short', body.slice(0, -2), 'cut short'],
+  ['is cut inside a string', body.slice(0, 14), 'cut short'],
+  ['has a Latin-1 byte', Buffer.from(body.replace('Hi', 'café'), 'latin1'), 'not valid text'],
+  ['is zeroed', '\0\0\0', 'binary'],
+  ['is nested too deep', `${'['.repeat(100_000)}${']'.repeat(100_000)}`, 'deeper than 256'],
+])('a line that %s costs only that line', (_, bad, reason) => {
+  const sound = body.replace('Hi', '\ufffd');
+  test.each([
+    ['first', [bad, `\n${sound}\n${body}`], 1, [2, 3]],
+    ['first after blank lines', ['\r\n \n', bad, `\r\n${sound}\r\n`], 3, [4]],
+    ['in the middle', [`${sound}\n\n`, bad, `\n${body}\n`], 3, [1, 4]],
+    ['last', [`${sound}\n`, bad], 2, [1]],
+    ['before bodies of no known format', [bad, '\n{"contents":[]}\n'], 1, [2]],
+  ])('%s', async (_, pieces, line, good) => {
+    expect(await chatIn(...pieces)).toMatchObject({
+      good,
+      chat: { damagedLines: [line] },
+      reasons: [expect.stringMatching(`${reason}.* line ${line}\\b`)],
+    });
+  });
+});
+
+test('one good line among many bad ones is read, and the inspector counts the bad ones', async () => {
+  const { chat, good } = await chatIn('x\n'.repeat(7), body);
+  expect([good, damageNotices(chat)[0].message]).toEqual([[8], expect.stringContaining('1, 2, 3, 4, 5 and 2 more')]);
+});
+
+test('an indented body that is broken is one fault, though some of its lines are JSON', async () => {
+  await expect(chatIn(`\n{\n"messages": [\n${JSON.stringify(hi[0])}\n]\n`)).rejects.toThrow(/cut short/);
+});
+
+test.each([
+  ['after blank lines', `\n\n${JSON.stringify(JSON.parse(body), null, 2)}`, [3]],
+  ['in a wrapper', `\n{\n"custom_id": "1",\n"body": ${body}}`, [4]],
+  ['in a list', `[\n${body},\n${body}\n]`, [2, 3]],
+  ['in a batch', `{"requests": [\n\n{"params": ${body}}]}`, [3]],
+])('a body %s knows its line', (_, text, lines) => expect(readRequests(text).map(({ line }) => line)).toEqual(lines));

@@ -29,6 +29,8 @@ export function captureCli(cwd, args, env = process.env) {
         once(child.stdout, 'data').then(([line]) => String(line).trim()),
         ended.then(({ stderr }) => stderr),
       ]),
+    signal: (name) => child.kill(name),
+    closeOutput: () => [child.stdout, child.stderr].forEach((stream) => stream.destroy()),
     stop: () => child.kill() && ended,
   };
 }

@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { APIError } from 'openai';
-import { Stream } from 'openai/streaming';
 import type { Output } from '../../formats/content';
 import { formatOf } from '../../formats/formats';
 import { objectOf, textOf } from '../../formats/json';
 import type { Reply } from '../../formats/reply';
 import type { Request } from '../request';
+import { eventsIn } from './events';
 import { failureOf, type Failure } from './failure';
 import { call } from './http';
+import { pacedReports } from './progress';
+import { withAskedWait } from './wait';
 
 export interface Progress {
   readonly outputs: readonly Output[];
@@ -34,7 +36,7 @@ export async function send(request: Request, sending: Sending): Promise<Reply> {
     if (!failure?.transient || retries.length === mostRetries || seconds > longestWaitSeconds) {
       return {
         ...reply,
-        error: failure?.message,
+        error: failure && withAskedWait(failure),
         needsSetUp: failure?.needsSetUp,
         tooLong: failure?.tooLong,
         retries,
@@ -57,16 +59,18 @@ async function attempt(request: Request, { key, signal, onProgress }: Sending): 
   if (!reader) return { outputs: [], stop: 'failed', failure: { message: 'The request is in no known format.' } };
   let failure: Failure | undefined;
   let events = 0;
+  const reports = pacedReports(() => onProgress(reader.read()));
   try {
     const response = await call(request, key, signal);
-    for await (const event of Stream.fromSSEResponse(response, new AbortController())) {
+    for await (const event of eventsIn(response.body ?? [])) {
       events++;
       reader.take(event);
-      onProgress(reader.read());
+      reports.changed();
     }
   } catch (error) {
     failure = failureOf(error, request.url, key);
   }
+  reports.finish();
   const { stop, error, ...read } = reader.read();
   const arrived = { ...read, outputs: read.outputs.filter((output) => output.kind !== 'text' || output.text.trim()) };
   if (error) failure = failureOf(new APIError(undefined, objectOf(error), textOf(error), undefined), request.url, key);

@@ -8,23 +8,24 @@ import { Chat } from '../../rounds/chat';
 import type { Entry, RoundFacts } from '../../rounds/log/entries';
 import { isLog, readLog } from '../../rounds/log/log-file';
 import type { Round } from '../../rounds/transcript';
-import { firstIndexWhere } from '../../shared/lists';
 import { InputError } from '../../workspace/errors';
-import { decodeText } from '../../workspace/text-file';
 import type { SourceEnvironment } from '../analyst';
 import { withKeys } from '../recorded-chat';
-import { readRequests, type Overrides } from './bodies';
+import { lineCounter, readRequests, type BadLine, type Overrides } from './bodies';
+import { markedText } from './text';
 
 export interface FileReading extends Overrides {
   /** In place of each model's own. */
   readonly window?: number;
   /** For the reply, where a request sets no limit. */
   readonly reserve?: number;
+  /** Told why each of the chat's `damagedLines` could not be read, in a file of requests. */
+  readonly onBadLine?: (bad: BadLine) => void;
 }
 
-/** A crash can tear a log's last line inside a character, and that must cost only the line. Other files must be text. */
+/** A log tells a torn line from a damaged one by itself, so its bad bytes need no mark. */
 export const textIn = (bytes: Uint8Array): string =>
-  isLog(new TextDecoder().decode(bytes.subarray(0, 200))) ? new TextDecoder().decode(bytes) : decodeText(bytes);
+  isLog(new TextDecoder().decode(bytes.subarray(0, 200))) ? new TextDecoder().decode(bytes) : markedText(bytes);
 
 export function chatInText(
   name: string,
@@ -53,8 +54,13 @@ async function chatOfBodies(
   { analyst, preferences }: SourceEnvironment,
   options: FileReading,
 ): Promise<Chat> {
+  const damagedLines: number[] = [];
+  const requests = readRequests(text, options, (bad) => {
+    damagedLines.push(bad.line);
+    options.onBadLine?.(bad);
+  });
   const rounds: { request: Request; facts: RoundFacts }[] = [];
-  for (const { line, ...unlabelled } of readRequests(text, options)) {
+  for (const { line, ...unlabelled } of requests) {
     const { model, maxOutputTokens } = await analyst.modelNamedBy(unlabelled);
     const labels = (await analyst.labelling(unlabelled, rounds.at(-1)?.request)).labels;
     const listed = modelAt({ model, url: '' }, preferences().models);
@@ -64,7 +70,9 @@ async function chatOfBodies(
       facts: { model, window, captured: { client: name, keyed: true, line } },
     });
   }
-  return Chat.ofRequests(name, rounds);
+  const chat = Chat.ofRequests(name, rounds);
+  chat.damagedLines = damagedLines;
+  return chat;
 }
 
 /** For a round of a file of requests, finds the line of that file on which a part stands. */
@@ -74,9 +82,6 @@ export function lineFinder({ request: stored }: Round, { request, inspection }: 
   if (!body.includes('\n')) return () => firstLine;
   const nodeAt = nodeFinder(body);
   const paths = new Map(partsOf(inspection).map(({ key, path }) => [key, path]));
-  const lineEnds = Array.from(body.matchAll(/\n/g), ({ index }) => index);
-  return (part = '') => {
-    const offset = nodeAt(paths.get(part) ?? '')?.offset ?? 0;
-    return firstLine + firstIndexWhere(lineEnds, (end) => end >= offset);
-  };
+  const lineAt = lineCounter({ text: body, line: firstLine });
+  return (part = '') => lineAt(nodeAt(paths.get(part) ?? '')?.offset ?? 0);
 }

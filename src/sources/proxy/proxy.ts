@@ -3,11 +3,13 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Agent, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { formatAt } from '../../formats/formats';
+import { finished } from 'node:stream';
+import { formatAt, type FormatId } from '../../formats/formats';
 import { largestBodyBytes } from '../../formats/json';
 import { codeOf, InputError, reasonOf } from '../../workspace/errors';
 import type { Incoming, Relayed } from '../capture/incoming';
-import { Relay } from './relay';
+import { Backlog } from './backlog';
+import { Relay, type Target } from './relay';
 
 export interface ProxyOptions {
   readonly port?: number;
@@ -16,7 +18,8 @@ export interface ProxyOptions {
   readonly agentFor?: (upstream: URL) => Agent | undefined;
   /** While this holds, a body goes upstream as it comes in, and its call can be neither changed nor refused. */
   readonly onlyWatches: () => boolean;
-  readonly onCall: (call: Incoming) => void;
+  /** A call counts towards the backlog until what this gives has settled. */
+  readonly onCall: (call: Incoming) => unknown;
   /** Told of all that is no round. */
   readonly onEvent: (message: string, isProblem: boolean) => void;
 }
@@ -27,6 +30,10 @@ export interface Proxy {
   addressOf(upstream: string): string;
   close(): Promise<void>;
 }
+
+const noBytes = Buffer.alloc(0);
+/** For a body that does not state its length, until it has been read. */
+const assumedBodyBytes = 4 * 1024 * 1024;
 
 const credential = /auth|key|token|secret|cookie|credential|signature|password/i;
 
@@ -39,6 +46,9 @@ export async function startProxy({
   onEvent,
 }: ProxyOptions): Promise<Proxy> {
   const routes = new Map<string, { upstream: URL; agent?: Agent }>();
+  const backlog = new Backlog(() =>
+    onEvent('So many requests are under way or not yet logged that new ones wait their turn. None is dropped.', true),
+  );
 
   function targetOf({ url = '', headers: { host, origin } }: IncomingMessage) {
     const [, token = '', rest = ''] = /^\/(\w+)([/?].*)?$/.exec(url) ?? [];
@@ -58,48 +68,39 @@ export async function startProxy({
       response.writeHead(403).end('Context Inspector does not know this address.');
       return;
     }
-    const relay = new Relay(request, response, target);
-    const [path = '', query] = target.path.split('?');
-    const format = request.method === 'POST' ? formatAt(path)?.id : undefined;
-    const passThrough = async (relayed: Promise<Relayed>, note: string) => {
-      const { status, problem } = await relayed;
-      onEvent(
-        `${request.method} ${path} passed through${note}: ${problem ?? `HTTP ${status}.`}`,
-        Boolean(note || problem),
-      );
-    };
-    const stream = (start = Buffer.alloc(0)) => relay.forward(start, { rest: request });
-    if (!format) {
-      void passThrough(stream(), '');
-      return;
-    }
+    const format = request.method === 'POST' ? formatAt(pathOf(target))?.id : undefined;
+    if (format) void receiveCall(request, response, target, format);
+    else
+      void passThrough(request, target, new Relay(request, response, target).forward(noBytes, { rest: request }), '');
+  }
 
-    const streamed = onlyWatches() ? stream() : undefined;
-    const chunks: Buffer[] = [];
-    let length = 0;
-    const onData = (chunk: Buffer) => {
-      chunks.push(chunk);
-      length += chunk.length;
-      if (length <= largestBodyBytes) return;
-      request.off('data', onData).off('end', onEnd);
-      void passThrough(streamed ?? stream(Buffer.concat(chunks)), ' uninspected, as it is over 64 MB');
-    };
-    const onEnd = () => {
-      const bytes = Buffer.concat(chunks);
-      const fields = [
-        ...Object.entries(request.headers).map(([name, value]) => [name, String(value)] as const),
-        ...new URLSearchParams(query),
-      ];
-      const shown = new URLSearchParams(
-        [...new URLSearchParams(query)].filter(([name]) => name === 'beta' || name === 'api-version'),
-      ).toString();
-      onCall({
+  async function passThrough({ method }: IncomingMessage, target: Target, relayed: Promise<Relayed>, note: string) {
+    const { status, problem } = await relayed;
+    onEvent(
+      `${method} ${pathOf(target)} passed through${note}: ${problem ?? `HTTP ${status}.`}`,
+      Boolean(note || problem),
+    );
+  }
+
+  /** The body stays unread, and so with its client, until the backlog has room for it. */
+  async function receiveCall(request: IncomingMessage, response: ServerResponse, target: Target, format: FormatId) {
+    const share = backlog.join(Number(request.headers['content-length'] ?? assumedBodyBytes));
+    const relay = new Relay(request, response, target, (bytes) => share.add(bytes));
+    try {
+      await share.turn;
+      if (relay.left.aborted) return onEvent('A request ended while it waited its turn, and was not sent.', true);
+      const streamed = onlyWatches() ? relay.forward(noBytes, { rest: request }) : undefined;
+      const { bytes, ending } = await readBody(request);
+      share.correct(bytes.length);
+      if (ending === 'cut') return onEvent('A client hung up before its request was complete.', true);
+      if (ending === 'tooLarge') {
+        const relayed = streamed ?? relay.forward(bytes, { rest: request });
+        request.resume();
+        return await passThrough(request, target, relayed, ' uninspected, as it is over 64 MB');
+      }
+      await onCall({
+        ...addressing(request, target),
         format,
-        url: target.upstream.origin + path + (shown && `?${shown}`),
-        headers: Object.fromEntries(fields.filter(([name]) => name in request.headers && !credential.test(name))),
-        credentials: fields.flatMap(([name, value]) =>
-          credential.test(name) && value.length >= 12 ? value.replace(/^\w+ /, '') : [],
-        ),
         bytes,
         left: relay.left,
         watched: streamed !== undefined,
@@ -107,11 +108,9 @@ export async function startProxy({
         refuse: (status, message) => relay.refuse(status, message),
         keepWaiting: (conversation) => relay.keepWaiting(conversation),
       });
-    };
-    request
-      .on('data', onData)
-      .on('end', onEnd)
-      .on('error', () => request.complete || onEvent('A client hung up before its request was complete.', true));
+    } finally {
+      share.leave();
+    }
   }
 
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, receive);
@@ -142,4 +141,37 @@ export async function startProxy({
       await closed;
     },
   };
+}
+
+const pathOf = ({ path }: Target) => path.replace(/\?.*/, '');
+
+/** Where a call goes and with which headers, with its credentials set apart. */
+function addressing({ headers }: IncomingMessage, target: Target): Pick<Incoming, 'url' | 'headers' | 'credentials'> {
+  const query = [...new URLSearchParams(target.path.split('?')[1])];
+  const fields = [...Object.entries(headers).map(([name, value]) => [name, String(value)] as const), ...query];
+  const shown = new URLSearchParams(query.filter(([name]) => name === 'beta' || name === 'api-version')).toString();
+  return {
+    url: target.upstream.origin + pathOf(target) + (shown && `?${shown}`),
+    headers: Object.fromEntries(fields.filter(([name]) => name in headers && !credential.test(name))),
+    credentials: fields.flatMap(([name, value]) =>
+      credential.test(name) && value.length >= 12 ? value.replace(/^\w+ /, '') : [],
+    ),
+  };
+}
+
+/** A body that is too large is left paused, after the bytes that are given. */
+function readBody(request: IncomingMessage): Promise<{ bytes: Buffer; ending: 'whole' | 'cut' | 'tooLarge' }> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let length = 0;
+    const end = (ending: 'whole' | 'cut' | 'tooLarge') => resolve({ bytes: Buffer.concat(chunks.splice(0)), ending });
+    const onData = (chunk: Buffer) => {
+      chunks.push(chunk);
+      length += chunk.length;
+      if (length <= largestBodyBytes) return;
+      request.off('data', onData).pause();
+      end('tooLarge');
+    };
+    finished(request.on('data', onData), (error) => end(error ? 'cut' : 'whole'));
+  });
 }

@@ -7,6 +7,7 @@ import type { Request } from '../../request/request';
 import { codeOf, reasonOf } from '../../workspace/errors';
 import type { Relayed } from '../capture/incoming';
 import type { Conversation } from '../conversation';
+import { readPastWriteErrors } from './early-reply';
 
 export interface Target {
   readonly upstream: URL;
@@ -41,6 +42,8 @@ export class Relay {
     private readonly request: IncomingMessage,
     private readonly response: ServerResponse,
     private readonly target: Target,
+    /** Told the size of each piece of the reply that is kept for the log. */
+    private readonly onKept?: (bytes: number) => void,
   ) {
     response.on('close', () => {
       this.decide();
@@ -87,13 +90,16 @@ export class Relay {
           problem,
           milliseconds: Math.round(performance.now() - started),
         });
+      // A client that is answered early stops sending, and its request would be missing from the log.
+      const whenSent = (answer: () => void) => {
+        if (!rest) return answer();
+        finished(rest.unpipe(outgoing).resume(), answer);
+      };
       const broken = (error: unknown) => {
         const problem = `${head.status ? 'The connection broke to' : 'Context Inspector could not reach'} ${target.upstream.host} (${codeOf(error) || reasonOf(error)}).`;
         finish(problem);
         if (head.status) response.destroy();
-        // A client that is answered early stops sending, and its request would be missing from the log.
-        else if (rest) finished(rest, () => this.fail(502, problem));
-        else this.fail(502, problem);
+        else whenSent(() => this.fail(502, problem));
       };
       const { upstream, path, agent } = target;
       const outgoing = (upstream.protocol === 'https:' ? https : http).request(upstream, {
@@ -103,23 +109,37 @@ export class Relay {
         agent,
         signal: left,
       });
-      outgoing.on('error', broken).on('response', (reply) => {
+      outgoing.on('socket', readPastWriteErrors).on('error', (error) => {
+        // Once a reply has begun, it tells for itself whether it was cut.
+        if (!head.status) broken(error);
+      });
+      outgoing.on('response', (reply) => {
         const { statusCode: status = 502 } = reply;
         if (status < 200) {
           reply.on('error', () => undefined).destroy();
           return broken(`it answered with the status ${status}`);
         }
         head = { status, encoding: reply.headers['content-encoding'] };
+        reply.on('data', (chunk: Buffer) => {
+          length += chunk.length;
+          if (length > largestBodyBytes) return;
+          chunks.push(chunk);
+          this.onKept?.(chunk.length);
+        });
+        // A refusal may come before the body has gone, and is passed on even if the connection is then reset.
+        if (status >= (isOpen ? 300 : 400)) {
+          finished(reply, (error) => {
+            finish();
+            if (!outgoing.writableFinished) outgoing.destroy();
+            whenSent(() => this.passOnRefusal(reply, Buffer.concat(chunks), !error && length <= largestBodyBytes));
+          });
+          return;
+        }
         if (!isOpen) response.writeHead(status, passing(reply));
-        if (isOpen && status >= 300) reply.on('end', () => this.fail(status, Buffer.concat(chunks).toString()));
-        else reply.pipe(response);
+        reply.pipe(response);
         // Headers that come alone must not wait for the first event.
         setImmediate(() => {
           if (!length && !response.writableEnded) response.flushHeaders();
-        });
-        reply.on('data', (chunk: Buffer) => {
-          length += chunk.length;
-          if (length <= largestBodyBytes) chunks.push(chunk);
         });
         reply.on('error', broken).on('end', finish);
       });
@@ -131,6 +151,14 @@ export class Relay {
       // A pipe that ends pauses its source, which must still be read to its end.
       rest.pipe(outgoing).on('close', () => rest.resume());
     });
+  }
+
+  private passOnRefusal(reply: IncomingMessage, body: Buffer, isWhole: boolean): void {
+    const { statusCode: status = 502 } = reply;
+    if (this.response.headersSent) return this.fail(status, body.toString());
+    this.response
+      .writeHead(status, { ...passing(reply), ...(!isWhole && { 'content-length': body.length }) })
+      .end(body);
   }
 
   private decide(): boolean {

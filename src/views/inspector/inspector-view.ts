@@ -65,6 +65,8 @@ function drawUnsent(unsent: Unsent | undefined): Selection {
 }
 
 export function damageNotices({ damagedLines }: Chat): Notice[] {
-  const message = `This chat’s log is damaged at line ${damagedLines.slice(0, 5).join(', ')}. The rest is shown.`;
+  const named = damagedLines.slice(0, 5);
+  const more = damagedLines.length - named.length;
+  const message = `This chat’s file is damaged at line ${named.join(', ')}${more ? ` and ${more} more` : ''}. The rest is shown.`;
   return damagedLines.length ? [{ severity: 'error', message }] : [];
 }

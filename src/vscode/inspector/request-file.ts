@@ -78,7 +78,12 @@ function fromFile(uri: vscode.Uri): Origin {
   return {
     name: path.basename(uri.fsPath),
     uri,
-    read: async () => open?.getText() ?? textIn(await readBytes(uri.fsPath, largestBodyBytes)),
+    async read() {
+      const text = open?.getText();
+      // The editor shows a bad byte as this character, and only the file can tell the two apart.
+      const mayHideBadByte = uri.scheme === 'file' && !open?.isDirty && text?.includes('\ufffd');
+      return text === undefined || mayHideBadByte ? textIn(await readBytes(uri.fsPath, largestBodyBytes)) : text;
+    },
   };
 }
 
