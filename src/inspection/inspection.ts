@@ -1,5 +1,5 @@
 import type { Choice } from '../request/choices';
-import type { PartInfo } from '../request/part';
+import type { Lines, PartInfo } from '../request/part';
 import type { Request } from '../request/request';
 import type { LayerId } from '../shared/layers';
 import { memoised } from '../shared/memoised';
@@ -11,8 +11,9 @@ export interface Arrival {
   readonly file: string;
   readonly path: string;
   readonly state: 'whole' | 'cut' | 'absent';
-  /** For one that is cut. */
-  readonly missing?: readonly [first: number, last: number];
+  /** For one that is cut, the first lines that are missing, and any later ones. */
+  readonly missing?: Lines;
+  readonly alsoMissing?: readonly Lines[];
 }
 
 export type Fix = { readonly label: string } & (

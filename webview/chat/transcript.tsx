@@ -8,6 +8,7 @@ import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
 import { CallQuestion } from './call-question';
+import { Outputs } from './outputs';
 import { Answer, Question } from './turns';
 
 const followUps = {
@@ -36,6 +37,7 @@ export function Transcript({ view }: { view: ChatView }) {
       )}
       {turns.map((turn) => (
         <Fragment key={turn.id}>
+          <ReplacedWrites view={view} before={turn.id} />
           {turn.kind === 'user' ? (
             <Question turn={turn} idle={phase === 'idle'} />
           ) : (
@@ -50,6 +52,7 @@ export function Transcript({ view }: { view: ChatView }) {
           ))}
         </Fragment>
       ))}
+      <ReplacedWrites view={view} />
       {view.question && <CallQuestion key={view.question.id} question={view.question} />}
       {followUp && last && (
         <div class="line follow-up">
@@ -100,6 +103,17 @@ export function Transcript({ view }: { view: ChatView }) {
         notes
       )}
     </>
+  );
+}
+
+function ReplacedWrites({ view, before }: { view: ChatView; before?: string }) {
+  const calls = view.replacedWrites.find((each) => each.before === before)?.calls;
+  if (!calls) return null;
+  return (
+    <section class="answer replaced" aria-label="File changes of a replaced answer">
+      <span class="muted">A replaced answer made these changes. They stay in your files unless you undo them.</span>
+      <Outputs outputs={calls} />
+    </section>
   );
 }
 

@@ -143,10 +143,12 @@ function Arrivals({ request: { arrivals } }: { request: RequestView }) {
   return (
     <div class="line wrap muted" role="group" aria-label="Your instruction files">
       Your instructions:
-      {arrivals.map(({ path, state, missing }) => (
+      {arrivals.map(({ path, state, missing, alsoMissing = [] }) => (
         <span key={path} class="line key">
           <Icon name={arrivalIcons[state]} /> {path}{' '}
           {missing ? `is cut at line ${missing[0]}` : state === 'whole' ? 'arrived whole' : 'is absent'}
+          {alsoMissing.length > 0 &&
+            ` and in ${alsoMissing.length} more ${alsoMissing.length === 1 ? 'place' : 'places'}`}
         </span>
       ))}
     </div>

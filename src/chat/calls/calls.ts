@@ -32,7 +32,6 @@ export async function runOpenCalls(loop: Loop): Promise<void> {
     await configuredReserve(workspace);
     const toolbox = await toolboxOf(environment);
     const offered = toolbox.tools.filter(({ name, leftOut }) => !leftOut && sent.has(toolKey(name)));
-    if (!signal.aborted) await chat.record({ type: 'ran', id: newId(), round: round.id, call: index });
     onActivity({ kind: 'tools', call: index, output: '' });
     const result = await resultOf(call, toolbox, offered, { ...loop, round, index });
     const entry = { type: 'result', id: newId(), round: round.id, call: index, ...result } as const;
@@ -42,14 +41,16 @@ export async function runOpenCalls(loop: Loop): Promise<void> {
 }
 
 async function resultOf(call: Call, toolbox: Toolbox, offered: readonly Tool[], calling: Calling): Promise<ToolResult> {
+  const { chat, signal, index } = calling;
   let checked: ReturnType<typeof checkCall> | undefined;
   try {
-    calling.signal.throwIfAborted();
+    signal.throwIfAborted();
     checked = checkCall(call, offered, toolbox.tools);
     return await underRules(checked.tool, checked.input, toolbox, calling);
   } catch (error) {
-    if (!calling.signal.aborted) return { ...finished(failure(error, checked), call.name), failed: true };
-    const text = `The user stopped the chat, so ${call.name} did not ${checked ? 'finish' : 'run'}. Call it again only if the user asks you to go on.`;
+    if (!signal.aborted) return { ...finished(failure(error, checked), call.name), failed: true };
+    const started = roundsOf(chat.transcript).at(-1)?.ran.has(index);
+    const text = `The user stopped the chat, so ${call.name} did not ${started ? 'finish' : 'run'}. Call it again only if the user asks you to go on.`;
     return { text, failed: true, by: 'stop' };
   }
 }

@@ -26,7 +26,16 @@ export async function runTool(tool: Tool, input: Input, calling: Calling): Promi
   const resumed = round.ran.has(index);
   const { toolMode, alwaysAllow } = environment.preferences();
   const stepping = toolMode === 'step' || round.request.byHand === true;
+  // Such a tool asks when it knows exactly what it would do, and does nothing before that.
+  const asksForItself = tool.acts || tool.server !== undefined;
+  let started = resumed;
 
+  /** The log learns of a call after it is allowed and before it acts, so one that the log lacks has never run. */
+  async function start(): Promise<void> {
+    if (!started) await chat.record({ type: 'ran', id: newId(), round: round.id, call: index });
+    started = true;
+    signal.throwIfAborted();
+  }
   async function ask(permission: Permission): Promise<void> {
     const title =
       resumed && tool.acts ? `This call was interrupted, and may have run. ${permission.title}` : permission.title;
@@ -38,6 +47,7 @@ export async function runTool(tool: Tool, input: Input, calling: Calling): Promi
     const { scope } = permission;
     const allowed = scope !== undefined && (alwaysAllow.includes(scope) || chat.transcript.allowed.has(scope));
     if (!allowed || stepping || resumed) await ask(permission);
+    await start();
   }
 
   let output = '';
@@ -51,13 +61,13 @@ export async function runTool(tool: Tool, input: Input, calling: Calling): Promi
   );
   const lastSeen = (file: string) => results.findLast(({ saw }) => saw?.file === file)?.saw?.digest;
   try {
-    // A tool that acts asks for itself, when it knows exactly what it would do.
-    if (!tool.run || (stepping && !tool.acts && !tool.server)) {
+    if (!tool.run || (stepping && !asksForItself)) {
       await ask({
         title: tool.run ? `Run ${tool.name}?` : `What does ${tool.name} return?`,
         subject: JSON.stringify(input, null, 2),
       });
     }
+    if (!asksForItself) await start();
     const context = {
       workspace: environment.sources(),
       editor: environment.editor,
@@ -82,8 +92,9 @@ export async function runTool(tool: Tool, input: Input, calling: Calling): Promi
     const reason = answer.reason.trim()
       ? ` Their reason: ${answer.reason.trim()}\nAct on that reason.`
       : ' Ask them how to go on.';
+    const outcome = started ? 'did not go on. It had started before, and may have had an effect' : 'did not run';
     return {
-      text: `The user denied this call, so ${tool.name} did not run.${reason} Do not repeat the call as it is.`,
+      text: `The user denied this call, so ${tool.name} ${outcome}.${reason} Do not repeat the call as it is.`,
       failed: true,
       by: 'denial',
     };

@@ -1,5 +1,16 @@
 import { argumentsOf, type Call } from '../../formats/content';
-import { because, callLabel, excerpt, partOf, plainText, withNote, type Part, type Snapshot } from '../../request/part';
+import { textOf } from '../../formats/json';
+import {
+  because,
+  callLabel,
+  excerpt,
+  partOf,
+  plainText,
+  withNote,
+  type Lines,
+  type Part,
+  type Snapshot,
+} from '../../request/part';
 import { isQuestion, type ModelTurn, type ToolResult, type Turn, type UserTurn } from '../../rounds/turns';
 import { memoised } from '../../shared/memoised';
 
@@ -58,12 +69,29 @@ function userParts({ id, text, documents, found = [], note }: UserTurn, exchange
   return ([] as Part[]).concat(...lists.map((snapshots) => partsOfSnapshots(snapshots, id, exchange)));
 }
 
-const missingResult: ToolResult = {
+const interruptedResult: ToolResult = {
   text: 'This call was interrupted, and may or may not have run. Check its effect before you repeat it.',
   failed: true,
 };
 
-function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
+const unstartedResult: ToolResult = {
+  text: 'This call did not run: the chat was interrupted before it could start.',
+  failed: true,
+};
+
+/** The first and last of a result's numbered lines. */
+function linesRead(result: string): Lines | undefined {
+  const numbers = Array.from(result.matchAll(/^(\d+)\t/gm), ([, number]) => Number(number));
+  return numbers[0] === undefined ? undefined : [numbers[0], numbers.at(-1) ?? numbers[0]];
+}
+
+/** The file whose lines a result shows, so that a finding in the result points into that file. */
+function fileShownBy(call: Call, { text, saw }: ToolResult): Part['source'] {
+  const lines = saw && linesRead(text);
+  return lines && { file: saw.file, path: textOf(argumentsOf(call)?.path), lines };
+}
+
+function modelParts(turn: ModelTurn & { readonly ran?: ReadonlySet<number> }, sameOrigin: boolean): Part[] {
   const notes = [`round ${turn.round}`];
   const unusable = turn.unusable === undefined ? undefined : because(turn.unusable);
   const said: Part[] = [];
@@ -89,7 +117,9 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
       const label = callLabel(content);
       said.push(withValidCall({ label, needs: keyOfResult, ...part }, { ...content, callId }));
       if (unusable) return;
-      const { text, failed, by, saw, quoted = [] } = turn.results.get(index) ?? missingResult;
+      const returned =
+        turn.results.get(index) ?? (turn.ran?.has(index) === false ? unstartedResult : interruptedResult);
+      const { text, failed, by, saw, quoted = [] } = returned;
       const author = by === 'user' ? 'you, as the tool' : turn.results.has(index) && !by ? 'tool' : 'extension';
       const undone = turn.reverted.has(index) ? '\n\nThe user has since undone this change.' : '';
       const result = { kind: 'result', callId, text: text + undone, failed } as const;
@@ -98,6 +128,7 @@ function modelParts(turn: ModelTurn, sameOrigin: boolean): Part[] {
         layer: 'toolResults',
         label,
         author,
+        source: fileShownBy(content, returned),
         notes: by ? [...notes, resultMarks[by]] : notes,
         content: result,
         needs: key,

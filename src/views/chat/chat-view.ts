@@ -23,6 +23,7 @@ import type { ChatTurn, ChatView, Chip } from '../screens/chat';
 import type { Notice } from '../screens/common';
 import { unsentCitations } from './citations';
 import { decisionOf, faultNotices, liveNotices, sideWords } from './notices';
+import { replacedWrites } from './replaced-writes';
 import { marksIn } from './review-view';
 import { foundByQuestion, sourcesTitle } from './sources-view';
 
@@ -110,8 +111,9 @@ export function chatView(session: Session, active: Attachable | undefined, shown
 
   const chips = chipsOf(draft.attachments);
   const offer = active && attachmentLabel(sources, active);
+  const history = { turns, replacedWrites: replacedWrites(chat) };
   return {
-    turns: redactedPrints(chat.transcript.choices.values()).size ? redacted(turns, [...environment.redacted]) : turns,
+    ...(redactedPrints(chat.transcript.choices.values()).size ? redacted(history, [...environment.redacted]) : history),
     earlier: chat.transcript.turns.length - turns.length,
     phase: phase.kind,
     decision: decisionOf(session),

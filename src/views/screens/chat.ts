@@ -55,6 +55,8 @@ export interface ChatView {
   readonly turns: readonly ChatTurn[];
   /** How many turns come before these. */
   readonly earlier: number;
+  /** The file changes of rounds that were replaced. They stand before the turn that came next, or else at the end. */
+  readonly replacedWrites: readonly { readonly before?: string; readonly calls: readonly ShownOutput[] }[];
   readonly phase: 'idle' | 'preparing' | 'held' | 'replying' | 'tools';
   readonly decision?: Decision;
   readonly notices: readonly Notice[];

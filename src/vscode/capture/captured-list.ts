@@ -1,5 +1,4 @@
 /** The sidebar's list of captured chats, and the status bar's word on the proxy. */
-import { rm } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { listChats } from '../../rounds/log/chat-list';
 import { captureHoldTitles } from '../../views/inspector/recorded-subject';
@@ -91,9 +90,6 @@ export function capturedList(capturing: Capturing): vscode.Disposable {
 
 export async function deleteCaptured(capturing: Capturing, { file, title }: Row): Promise<void> {
   const detail = 'Its log is removed from the disk, and your changes to its requests no longer apply.';
-  if (!(await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail }, 'Delete'))) return;
-  for (const hold of capturing.capture.waiting) if (hold.offered.chat.chat.file === file) hold.decline('refused');
-  capturing.capture.forget(file);
-  await rm(file, { force: true });
-  capturing.tidy();
+  if (await vscode.window.showWarningMessage(`Delete “${title}”?`, { modal: true, detail }, 'Delete'))
+    await capturing.delete(file);
 }

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Finding } from '../../inspection/inspection';
 import { Chat } from '../../rounds/chat';
 import { newChatFile } from '../../rounds/log/chat-list';
 import { prune } from '../../rounds/log/pruning';
@@ -10,6 +10,7 @@ import { Capture, type CapturedRequest } from '../../sources/capture/capture';
 import type { Incoming } from '../../sources/capture/incoming';
 import { startProxy, type Proxy } from '../../sources/proxy/proxy';
 import type { EditorEnvironment } from '../environment';
+import type { Problem } from '../inspector/problems';
 import { withoutLinks } from '../report-errors';
 import { readCaptureSettings } from '../settings/settings';
 import { throttled } from '../throttled';
@@ -23,10 +24,13 @@ export class Capturing {
   readonly log = vscode.window.createOutputChannel('Context Inspector: Capture', { log: true });
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  private readonly deleted = new vscode.EventEmitter<string>();
+  /** Gives the file of a chat that is gone. */
+  readonly onDidDelete = this.deleted.event;
   private proxy: Promise<Proxy> | undefined;
   lastProblem: string | undefined;
-  /** Of the round that was sent last. */
-  lastFindings: readonly Finding[] = [];
+  /** The findings of the round that was sent last, and the file of its chat. */
+  private lastRound: { readonly file: string; readonly findings: readonly Problem[] } | undefined;
   storedBytes = 0;
   private toldAt = 0;
   private readonly warnedOf = new Set<string>();
@@ -45,9 +49,10 @@ export class Capturing {
       onChange: () => this.changed.fire(),
       onEvent: this.onEvent,
       onRound: (sent) => {
-        const { inspection } = sent;
+        const { file, transcript } = sent.chat.chat;
+        const sentAt = transcript.allRounds.at(-1)?.sentAt;
         this.warnOfSecrets(sent);
-        this.lastFindings = inspection.findings;
+        this.lastRound = { file, findings: sent.inspection.findings.map((finding) => ({ ...finding, sentAt })) };
         this.lastProblem = undefined;
         this.tidy();
       },
@@ -56,6 +61,10 @@ export class Capturing {
 
   get isOn(): boolean {
     return this.proxy !== undefined;
+  }
+
+  get lastFindings(): readonly Problem[] {
+    return this.lastRound?.findings ?? [];
   }
 
   async start(): Promise<Proxy> {
@@ -76,12 +85,29 @@ export class Capturing {
     const { proxy } = this;
     this.proxy = undefined;
     await (await proxy)?.close();
+    this.lastRound = undefined;
     this.changed.fire();
+  }
+
+  /** What the chat still holds is refused. */
+  async delete(file: string): Promise<void> {
+    for (const hold of this.capture.waiting) if (hold.offered.chat.chat.file === file) hold.decline('refused');
+    this.forget(file);
+    await rm(file, { force: true });
+    this.changed.fire();
+    this.tidy();
   }
 
   dispose(): void {
     void this.stop().finally(() => this.log.dispose());
     this.changed.dispose();
+    this.deleted.dispose();
+  }
+
+  private forget(file: string): void {
+    this.capture.forget(file);
+    if (this.lastRound?.file === file) this.lastRound = undefined;
+    this.deleted.fire(file);
   }
 
   private readonly onEvent = (message: string, isProblem: boolean) => {
@@ -135,7 +161,7 @@ export class Capturing {
       new Set(busy.map(({ chat }) => chat.file)),
     );
     this.storedBytes = bytes;
-    for (const file of removed) this.capture.forget(file);
+    for (const file of removed) this.forget(file);
     if (removed.length) {
       const message = `Stored chats passed ${megabytes} MB, so the oldest captured ${removed.length === 1 ? 'one was' : `${removed.length} were`} deleted.`;
       this.log.warn(message);

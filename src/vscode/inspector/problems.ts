@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { Finding } from '../../inspection/inspection';
 import { problemSource, uriOf } from '../sources';
@@ -9,16 +10,31 @@ const levels = {
   hint: vscode.DiagnosticSeverity.Information,
 };
 
+export interface Problem extends Finding {
+  /** When its request was sent. It is no problem of a file that has changed since. */
+  readonly sentAt?: number;
+}
+
+async function isOutdated({ place, sentAt }: Problem): Promise<boolean> {
+  if (!place || sentAt === undefined) return false;
+  return stat(place.file).then(
+    ({ mtimeMs }) => mtimeMs > sentAt,
+    () => true,
+  );
+}
+
 /** Keeps the findings that point into a file in the Problems panel. */
 export function problemsPanel(
-  findings: () => readonly Finding[],
+  findings: () => readonly Problem[],
   changes: readonly vscode.Event<void>[],
 ): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('contextInspector');
   let shown = '';
-  const update = () => {
-    const all = findings().flatMap(({ place, rule, severity, message }) =>
-      place ? { ...place, rule, severity, message } : [],
+  const update = async () => {
+    const problems = findings();
+    const outdated = await Promise.all(problems.map(isOutdated));
+    const all = problems.flatMap(({ place, rule, severity, message }, index) =>
+      place && !outdated[index] ? { ...place, rule, severity, message } : [],
     );
     // A chat's own tab shows the same findings as the chat.
     const placed = [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
@@ -46,5 +62,12 @@ export function problemsPanel(
     );
   };
   const updateSoon = throttled(100, update);
-  return vscode.Disposable.from(collection, ...changes.map((onDidChange) => onDidChange(updateSoon)));
+  const watcher = vscode.workspace.createFileSystemWatcher('**/*');
+  const onFile = (uri: vscode.Uri) => collection.has(uri) && updateSoon();
+  return vscode.Disposable.from(
+    collection,
+    watcher,
+    ...[watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete].map((onDidChange) => onDidChange(onFile)),
+    ...changes.map((onDidChange) => onDidChange(updateSoon)),
+  );
 }
