@@ -2,6 +2,8 @@
 import * as vscode from 'vscode';
 import type { Sources } from '../chat/prompt/question/documents';
 import { ConfigError, configuredReserve } from '../workspace/config';
+import { InputError } from '../workspace/errors';
+import { binaryReason } from '../workspace/text-file';
 import { shownPath, withDistinctNames } from '../workspace/workspace';
 
 /** A file is named by its path, and a document that has never been saved by its URI. */
@@ -22,9 +24,22 @@ export function editorSources(): Sources {
       vscode.workspace.textDocuments
         .find(({ uri, isDirty, isUntitled }) => (isDirty || isUntitled) && fileOf(uri) === file)
         ?.getText(),
+    decode,
     problems: () => problemLines(sources).join('\n'),
   };
   return sources;
+}
+
+/** By `files.encoding` and `files.autoGuessEncoding`, unless the file is open and so has an encoding already. */
+async function decode(bytes: Uint8Array, file: string): Promise<string> {
+  const open = vscode.workspace.textDocuments.find(({ uri }) => fileOf(uri) === file);
+  try {
+    return await (open
+      ? vscode.workspace.decode(bytes, { encoding: open.encoding })
+      : vscode.workspace.decode(bytes, { uri: uriOf(file) }));
+  } catch {
+    throw new InputError(binaryReason);
+  }
 }
 
 export const problemSource = 'Context Inspector';

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
+import path from 'node:path';
 import { promisify } from 'node:util';
-import { readConfig } from './config';
 import { codeOf, InputError } from './errors';
-import { excludedBy } from './exclusion/ignore-rules';
-import { largestFileBytes } from './text-file';
-import type { Folder, Workspace } from './workspace';
+import { excludedAmong } from './exclusion/ignore-rules';
+import { largestFileBytes, replacementMark } from './text-file';
+import { slashedRelative, type Folder, type Workspace } from './workspace';
 
 /** Staged and unstaged changes to tracked files, without those that the configuration excludes. */
 export async function uncommittedDiff(
@@ -18,14 +18,23 @@ export async function uncommittedDiff(
     () => 'HEAD',
     () => '--cached',
   );
-  const diff = ['diff', base, '--relative', '--no-color', '--no-ext-diff', '--no-textconv'];
+  // With `diff.submodule` set, git would add a submodule's own changes, on which no path given here has any effect.
+  const diff = ['diff', base, '--relative', '--no-color', '--no-ext-diff', '--no-textconv', '--submodule=short'];
   const changed = (await git(folder, [...diff, '--name-only', '--no-renames', '-z'])).split('\0').filter(Boolean);
-  const excluded = changed.filter(excludedBy(await readConfig(workspace, folder)));
+  const excluded = (
+    await excludedAmong(
+      workspace,
+      changed.map((name) => path.join(folder.path, name)),
+    )
+  ).map((file) => slashedRelative(folder.path, file));
   return {
-    diff: await git(folder, [...diff, '--', '.', ...excluded.map((file) => `:(exclude,literal)${file}`)]),
+    diff: await git(folder, [...diff, '--', '.', ...excluded.map(without)]),
     excluded,
   };
 }
+
+/** The pathspec that leaves a file out. Bytes of its name that are not UTF-8 cannot be passed back, so they match any. */
+const without = (name: string) => `:(exclude,glob)${name.replace(/[\\*?[]/g, '\\$&').replaceAll(replacementMark, '*')}`;
 
 async function git(folder: Folder, args: string[]): Promise<string> {
   try {

@@ -15,7 +15,11 @@ type PassOver = (name: string, isDirectory: boolean) => string | undefined;
 
 /** Every file below a directory, in an order that is the same on every machine. */
 export async function* walk(workspace: Workspace, directory: string, passOver?: PassOver): AsyncGenerator<Walked> {
-  yield* walkWith(workspace, directory, await rulesInside(workspace, directory), passOver);
+  const rules = await rulesInside(workspace, directory);
+  const isOpenFolder = workspace.folders.some((folder) => folder.path === directory);
+  // The rules name files where they really are. A folder outside the workspace has none but its own.
+  const target = isOpenFolder ? directory : await confine(workspace, directory).catch(() => directory);
+  yield* walkWith(workspace, target, target === directory ? rules : await rulesInside(workspace, target), passOver);
 }
 
 async function* walkWith(

@@ -13,6 +13,8 @@ export interface Workspace {
   readonly trusted: boolean;
   /** The editor's text for a file with unsaved changes. */
   readonly unsavedText: (file: string) => string | undefined;
+  /** A file's bytes as the editor would read them. Without an editor they are UTF-8, or UTF-16 by a byte order mark. */
+  readonly decode?: (bytes: Uint8Array, file: string) => Promise<string>;
 }
 
 export function isWithin(directory: string, file: string): boolean {

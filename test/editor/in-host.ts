@@ -1,12 +1,14 @@
 /** Runs inside the extension host. The screen is the browser tests' business; this checks what only the host can see. */
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { gatherDocuments } from '../../src/chat/prompt/question/documents';
+import { fileEditor } from '../../src/vscode/chat/file-editor';
 import { readPreferences } from '../../src/vscode/settings/settings';
 import { editorSources } from '../../src/vscode/sources';
+import { readTextFile } from '../../src/workspace/text-file';
 import { modelServer } from '../support/model-server';
 
 const extension = vscode.extensions.getExtension('context-inspector.context-inspector');
@@ -57,6 +59,40 @@ const tests = {
     assert.deepEqual(text.notes, ['unsaved']);
     assert.match(problems.text, /a.txt:1:2 error: Bad letter/);
     await editor.document.save();
+  },
+
+  async 'a file is read as the editor would read it, and no write damages it'() {
+    const at = (name) => path.join(root, name);
+    const read = (name) => readTextFile(editorSources(), at(name));
+    const latin = (text) => Buffer.from(text, 'latin1');
+    const replaceFirst = async (name, by) => fileEditor.replace(at(name), (await read(name)).text, 0, 1, by);
+    for (const name of ['unset.txt', 'set.txt']) writeFileSync(at(name), latin('x café\r\n'));
+    writeFileSync(at('binary'), Buffer.from([0xe9, 0, 0, 0, 1]));
+    await assert.rejects(read('binary'), /binary/);
+    assert.deepEqual(await read('unset.txt'), { text: 'x caf\uFFFD\n', unsaved: false, replaced: true });
+    await assert.rejects(replaceFirst('unset.txt', 'y'), /would destroy/);
+    assert.deepEqual(readFileSync(at('unset.txt')), latin('x café\r\n'));
+    await vscode.workspace.openTextDocument(vscode.Uri.file(at('unset.txt')), { encoding: 'windows1251' });
+    assert.equal((await read('unset.txt')).text, 'x cafй\n');
+
+    for (const encoding of ['utf8', 'utf16le']) {
+      writeFileSync(at(encoding), '\uFEFFx café', encoding);
+      await replaceFirst(encoding, '→');
+      await replaceFirst(encoding, '');
+      assert.equal(readFileSync(at(encoding), encoding), '\uFEFF café');
+    }
+    await fileEditor.create(at('empty.txt'), '');
+
+    const files = vscode.workspace.getConfiguration('files');
+    await files.update('encoding', 'windows1252', true);
+    assert.deepEqual(await read('set.txt'), { text: 'x café\n', unsaved: false, replaced: false });
+    await replaceFirst('set.txt', 'ü');
+    await assert.rejects(replaceFirst('set.txt', '→'), /has no “→”/);
+    assert.deepEqual(readFileSync(at('set.txt')), latin('ü café\r\n'));
+    await fileEditor.create(at('new.txt'), 'é');
+    await assert.rejects(fileEditor.create(at('lossy.txt'), '→'), /has no “→”/);
+    assert.deepEqual([readFileSync(at('new.txt')), existsSync(at('lossy.txt'))], [latin('é'), false]);
+    await files.update('encoding', undefined, true);
   },
 
   async 'a workspace’s settings cannot choose the endpoint, lift the hold or allow a tool'() {

@@ -1,12 +1,13 @@
 import { because, placeLabel, type Lines, type PartInfo, type Snapshot } from '../../request/part';
 import { InputError, reasonOf } from '../../workspace/errors';
-import { linesOf, readTextFile } from '../../workspace/text-file';
-import { confine, shownPath, type Workspace } from '../../workspace/workspace';
+import { checkMayLoad } from '../../workspace/exclusion/may-load';
+import { linesOf, readTextFile, replacementMark } from '../../workspace/text-file';
+import { shownPath, type Workspace } from '../../workspace/workspace';
 
 export interface FileSource extends Pick<PartInfo, 'key' | 'layer' | 'author'> {
   readonly file: string;
   readonly lines?: Lines;
-  /** Set when the workspace named the file and the user did not, so that it may not lead outside. */
+  /** Set when the workspace named the file and the user did not, so that it may neither lead outside nor be excluded. */
   readonly confined?: boolean;
 }
 
@@ -16,13 +17,11 @@ export async function snapshotFile(workspace: Workspace, from: FileSource): Prom
   const path = shownPath(workspace, file);
   const info = { ...identity, label: placeLabel(path, lines), source: { file, path, lines } };
   try {
-    if (confined) await confine(workspace, file);
-    const { text, unsaved } = await readTextFile(workspace, file);
-    return {
-      ...info,
-      text: lines ? cutLines(text, lines) : text.replace(/\n$/, ''),
-      ...(unsaved && { notes: ['unsaved'] }),
-    };
+    if (confined) await checkMayLoad(workspace, file);
+    const { text: whole, unsaved, replaced } = await readTextFile(workspace, file);
+    const text = lines ? cutLines(whole, lines) : whole.replace(/\n$/, '');
+    if (replaced && text.includes(replacementMark)) return { ...info, text, notes: ['unreadable bytes replaced'] };
+    return { ...info, text, ...(unsaved && { notes: ['unsaved'] }) };
   } catch (error) {
     return { ...info, text: '', leftOut: because(reasonOf(error)) };
   }

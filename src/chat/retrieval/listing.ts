@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { reasonOf } from '../../workspace/errors';
+import { excludesStamp } from '../../workspace/exclusion/git-excludes';
 import { reachable, walk } from '../../workspace/walk';
 import { folderOf, slashedRelative, type Workspace } from '../../workspace/workspace';
 import { hasGeneratedName } from './generated';
@@ -24,6 +25,7 @@ export class Listing {
   private readonly directories = new Set<string>();
   /** Files and directories that are ignored, so that a build's churn inside them costs nothing. */
   private readonly skipped = new Set<string>();
+  private listedWithExcludes = '';
 
   constructor(
     private readonly workspace: Workspace,
@@ -33,9 +35,14 @@ export class Listing {
   /** `files` stays as it was until the new list is whole. */
   async listAll(): Promise<void> {
     const next = new Listing(this.workspace, this.limit);
+    next.listedWithExcludes = await this.excludes();
     for (const folder of this.workspace.folders)
       await next.listBelow(folder.path).catch((error: unknown) => (next.problem = reasonOf(error)));
     Object.assign(this, next);
+  }
+
+  async hasNewExcludes(): Promise<boolean> {
+    return (await this.excludes()) !== this.listedWithExcludes;
   }
 
   /** Takes in that a file or a directory has changed, come or gone. Gives the files that this may concern. */
@@ -54,6 +61,12 @@ export class Listing {
     } catch {
       return gone;
     }
+  }
+
+  private async excludes(): Promise<string> {
+    return (
+      await Promise.all(this.workspace.folders.map((folder) => excludesStamp(this.workspace, folder.path)))
+    ).join();
   }
 
   private async listBelow(directory: string): Promise<string[]> {

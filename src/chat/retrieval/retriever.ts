@@ -21,7 +21,7 @@ export interface Remote {
   readonly keepsBack: (text: string) => Promise<boolean>;
 }
 
-export interface Surroundings extends Omit<IndexPlace, 'folders'> {
+export interface Surroundings extends Omit<IndexPlace, 'folders' | 'trusted'> {
   readonly workspace: () => Workspace;
   readonly meaning: () => Meaning | undefined;
   /** How long after indexing began a search still waits for it, in milliseconds. */
@@ -169,7 +169,7 @@ export class Retriever {
 
   private takeChanges(): WorkspaceChanges {
     const { workspace, directory, mostFiles } = this.surroundings;
-    const { folders, unsavedText } = workspace();
+    const { folders, trusted, unsavedText } = workspace();
     const unsaved: Record<string, string> = {};
     for (const file of this.edited) {
       const text = unsavedText(file);
@@ -178,6 +178,6 @@ export class Retriever {
     }
     const changed = this.changed && [...this.changed];
     this.changed = new Set();
-    return { place: { folders, directory, mostFiles }, changed, unsaved };
+    return { place: { folders, trusted, directory, mostFiles }, changed, unsaved };
   }
 }

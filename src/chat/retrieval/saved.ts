@@ -5,7 +5,7 @@ import path from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 
 /** Raise it with any change to passages, terms, pieces or their stored form. */
-const version = '1';
+const version = '2';
 
 const digestOf = (bytes: Uint8Array) => createHash('sha1').update(version).update(bytes).digest();
 

@@ -17,6 +17,8 @@ import { hashOf } from './words';
 
 export interface IndexPlace {
   readonly folders: readonly Folder[];
+  /** Whether git may be asked. */
+  readonly trusted?: boolean;
   /** Where the index is kept. Without one it lives in memory. */
   readonly directory?: string;
   readonly mostFiles?: number;
@@ -41,7 +43,8 @@ interface Entry {
 
 const largestBytes = 1024 * 1024;
 const saveMilliseconds = 30_000;
-const ignoreFiles = /(^|[\\/])(\.gitignore|\.context-inspector([\\/]config\.json)?|\.git[\\/]info[\\/]exclude)$/i;
+const ignoreFiles =
+  /(^|[\\/])(\.gitignore|\.context-inspector([\\/]config\.json)?|\.git[\\/](modules[\\/].*)?info[\\/]exclude)$/i;
 
 /** The index of one workspace. It holds ranges, hashes and vectors, and none of the text. */
 export class SearchIndex {
@@ -59,7 +62,11 @@ export class SearchIndex {
   private vectors: VectorStore | undefined;
 
   constructor(private readonly place: IndexPlace) {
-    this.workspace = { folders: place.folders, trusted: false, unsavedText: (file) => this.unsaved[file] };
+    this.workspace = {
+      folders: place.folders,
+      trusted: place.trusted ?? false,
+      unsavedText: (file) => this.unsaved[file],
+    };
     this.listing = new Listing(this.workspace, place.mostFiles);
     this.listed = this.open();
   }
@@ -70,7 +77,8 @@ export class SearchIndex {
     this.unsaved = unsaved;
     if (!changed) this.paused = false;
     this.listed = this.listed.then(async () => {
-      if (!changed || changed.some((file) => ignoreFiles.test(file))) return this.listAll();
+      const hasNewRules = changed?.some((file) => ignoreFiles.test(file)) || (await this.listing.hasNewExcludes());
+      if (!changed || hasNewRules) return this.listAll();
       for (const each of new Set([...changed, ...edited])) this.read(await this.listing.follow(each));
     });
   }

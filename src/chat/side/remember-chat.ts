@@ -1,5 +1,5 @@
 import { InputError } from '../../workspace/errors';
-import { notesIn, oneLine } from '../prompt/question/memory-file';
+import { essence, notesIn, oneLine } from '../prompt/question/memory-file';
 import type { Session } from '../session';
 import { askModel } from './ask-model';
 
@@ -18,5 +18,6 @@ export async function proposeNotes(session: Session): Promise<string[] | undefin
   if (!parts.length) throw new InputError('This chat has nothing to remember yet.');
   const notice = 'This asks the model for notes on the chat. You approve each note before it is saved.';
   const answer = await askModel(session, { purpose: 'notes', notice, instruction, parts });
-  return answer === undefined ? undefined : [...new Set(notesIn(answer).notes.map(({ text }) => oneLine(text)))];
+  if (answer === undefined) return undefined;
+  return [...new Map(notesIn(answer).notes.map(({ text }) => [essence(text), oneLine(text)])).values()];
 }

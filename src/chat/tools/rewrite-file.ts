@@ -1,25 +1,31 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readTextFile } from '../../workspace/text-file';
-import { confine, folderOf, type Workspace } from '../../workspace/workspace';
+import { checkMayLoad } from '../../workspace/exclusion/may-load';
+import { checkNothingReplaced, readTextFile, type TextFile } from '../../workspace/text-file';
+import { folderOf, type Workspace } from '../../workspace/workspace';
 import type { FileEditor } from './tool';
 
-/** The text of one of our own files, or nothing if it is yet to be made. A workspace's link must not lead a write outside. */
-export async function textIfAny(workspace: Workspace, file: string): Promise<string | undefined> {
+/** One of our own files, or nothing if it is yet to be made. A workspace's link must not lead a write astray. */
+export async function readIfAny(workspace: Workspace, file: string): Promise<TextFile | undefined> {
   let existing = file;
   while (!existsSync(existing) && path.dirname(existing) !== existing) existing = path.dirname(existing);
-  if (folderOf(workspace.folders, file)) await confine(workspace, existing);
-  return existing === file ? (await readTextFile(workspace, file)).text : undefined;
+  if (folderOf(workspace.folders, file)) await checkMayLoad(workspace, existing);
+  return existing === file ? readTextFile(workspace, file) : undefined;
 }
 
-/** Through the editor, so that the file keeps its encoding and the change can be undone there. */
+/**
+ * Through the editor, so that the file keeps its encoding and the change can be undone there. A file in which the
+ * user has unsaved changes is changed in the editor alone.
+ */
 export async function rewriteFile(
   { workspace, editor }: { workspace: Workspace; editor: FileEditor },
   file: string,
   change: (text: string) => string,
 ): Promise<void> {
-  const before = await textIfAny(workspace, file);
-  await (before === undefined
-    ? editor.create(file, change(''))
-    : editor.replace(file, before, 0, before.length, change(before)));
+  const before = await readIfAny(workspace, file);
+  if (!before) return editor.create(file, change(''));
+  const after = change(before.text);
+  if (after === before.text) return;
+  checkNothingReplaced(before, file);
+  await editor.replace(file, before.text, 0, before.text.length, after);
 }

@@ -6,7 +6,7 @@ import { emptyMemory, withNewNote } from '../../chat/prompt/question/memory-file
 import { exchangeOf, saveExample } from '../../chat/save-example';
 import type { Session } from '../../chat/session';
 import { proposeNotes } from '../../chat/side/remember-chat';
-import { rewriteFile, textIfAny } from '../../chat/tools/rewrite-file';
+import { readIfAny, rewriteFile } from '../../chat/tools/rewrite-file';
 import { visible } from '../../views/outputs';
 import { InputError } from '../../workspace/errors';
 import { shownPath } from '../../workspace/workspace';
@@ -28,7 +28,7 @@ export async function openMemory(session: Session): Promise<void> {
   const { sources, editor } = session.environment;
   const file = await pickMemory(session, 'Open Memory');
   if (!file) return;
-  if ((await textIfAny(sources(), file)) === undefined) await editor.create(file, emptyMemory);
+  if (!(await readIfAny(sources(), file))) await editor.create(file, emptyMemory);
   await showLine(file, undefined);
 }
 
@@ -49,6 +49,10 @@ export async function rememberChat(session: Session): Promise<void> {
   await rewriteFile({ workspace: sources(), editor }, file, (text) =>
     picked.reduce((all, { note }) => withNewNote(all, note), text),
   );
+  if (sources().unsavedText(file) !== undefined)
+    vscode.window.showWarningMessage(
+      'The notes are added to your unsaved changes in this memory. Save it to keep them.',
+    );
   await showLine(file, undefined);
 }
 
@@ -79,6 +83,12 @@ export async function saveAsExample({ chat, environment }: Session, question: st
     )?.trim();
   if (!name) return;
   const file = await saveExample(environment, picked.folder, name, pair);
-  const message = withoutLinks(`The exchange is saved in ${shownPath(workspace, file)}.`);
+  const shown = shownPath(workspace, file);
+  const isSaved = workspace.unsavedText(file) === undefined;
+  const message = withoutLinks(
+    isSaved
+      ? `The exchange is saved in ${shown}.`
+      : `The exchange is added to your unsaved changes in ${shown}. Save it to keep them.`,
+  );
   if (await vscode.window.showInformationMessage(message, 'Open')) await showLine(file, undefined);
 }

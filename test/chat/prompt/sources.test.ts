@@ -78,7 +78,7 @@ test('nothing in a folder is dropped in silence', async () => {
     ['d/big', 'it is over the limit of 16 MB'],
     ['d/bin', 'it is binary, or UTF-16 without a byte order mark'],
     ['d/dist', '.gitignore ignores it'],
-    ['d/latin', 'it is not valid UTF-8 text; save it as UTF-8'],
+    ['d/latin', 'File d/latin:\n```\n\uFFFD\n```'],
     ['d/ok.md', 'File d/ok.md:\n````\n```\n````'],
     ['d/ok.md', 'it is attached twice'],
     ['gone', 'it does not exist'],

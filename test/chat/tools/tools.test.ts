@@ -1,21 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { checkCall } from '../../../src/chat/tools/arguments';
-import { builtInTools } from '../../../src/chat/tools/built-in/built-in';
-import { failure, finished } from '../../../src/chat/tools/results';
 import { folderWith, workspaceWith } from '../../support/files';
-
-async function run(workspace, name, input) {
-  const call = { kind: 'call', callId: '1', name, arguments: JSON.stringify(input) };
-  try {
-    const checked = checkCall(call, builtInTools);
-    return finished(await checked.tool.run(checked.input, { workspace, signal: new AbortController().signal }), name)
-      .text;
-  } catch (error) {
-    return failure(error).text;
-  }
-}
+import { runTool as run } from '../../support/workspace-readers';
 
 test.each([
   ['4837 × 9216', '44577792'],

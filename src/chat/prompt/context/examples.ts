@@ -1,6 +1,7 @@
 import { asBroken, asSpare, because, excerpt, placeLabel, type Snapshot } from '../../../request/part';
 import { readConfig } from '../../../workspace/config';
 import { filesIn } from '../../../workspace/files-in';
+import { replacementMark } from '../../../workspace/text-file';
 import type { Folder, Workspace } from '../../../workspace/workspace';
 import { snapshotFile } from '../file-snapshot';
 import { examplesIn } from './example-file';
@@ -69,6 +70,7 @@ function partsOfSet(set: Snapshot, file: string, name: string): Snapshot[] {
         key: `${key}/${at}/${side}`,
         source,
         label: excerpt(text),
+        ...(text.includes(replacementMark) && { notes: set.notes }),
         group: { id: set.key, label: name },
         example: { answer: side === 1, other: `${key}/${at}/${1 - side}` },
         text: text.replace(/\n$/, ''),

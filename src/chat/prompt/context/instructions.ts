@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { asBroken, asSpare, because, type Snapshot } from '../../../request/part';
 import { reasonOf } from '../../../workspace/errors';
+import { ExcludedError } from '../../../workspace/exclusion/ignore-rules';
+import { checkMayLoad } from '../../../workspace/exclusion/may-load';
 import { splitFrontMatter } from '../../../workspace/front-matter';
 import { reachable } from '../../../workspace/walk';
 import { folderOf, shownPath, type Workspace } from '../../../workspace/workspace';
@@ -21,7 +23,8 @@ export async function gatherInstructions(workspace: Workspace, nested: readonly 
   async function add(rule: RuleFile, importers: readonly string[]): Promise<void> {
     const part = await snapshotFile(workspace, { ...identity, key: rule.key, file: rule.file, confined: true });
     if (part.leftOut) {
-      parts.push(asBroken(part));
+      const problem: unknown = await checkMayLoad(workspace, rule.file).catch((error: unknown) => error);
+      parts.push(problem instanceof ExcludedError ? part : asBroken(part));
       return;
     }
     const { fields, body, bodyOffset } = rule.when

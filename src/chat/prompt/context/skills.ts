@@ -43,7 +43,8 @@ function described(part: Snapshot, directoryName: string, earlier: readonly Snap
       return refused('its header has no description');
     if (fields['disable-model-invocation'] === 'true') return refused('it is not for the model to choose');
     if (twin) return refused(`${twin.label} has a skill of that name`);
-    return { ...part, skill, notes: ['name and description'], text: `Skill ${skill}: ${fields.description.trim()}` };
+    const notes = [...(part.notes ?? []), 'name and description'];
+    return { ...part, skill, notes, text: `Skill ${skill}: ${fields.description.trim()}` };
   } catch (error) {
     return asBroken(refused(reasonOf(error)));
   }

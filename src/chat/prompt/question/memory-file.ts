@@ -55,8 +55,21 @@ export function notesIn(text: string): { notes: Note[]; strays: number[] } {
 
 export const oneLine = (note: string): string => note.trim().replace(bullet, '').replace(/\s+/g, ' ');
 
-/** A new note follows the last one that is not pinned. */
+/** Two notes with the same essence are one note. A model may quote one as the prompt has it. */
+export const essence = (note: string): string =>
+  oneLine(note)
+    .replace(/^Remembered: |[.!\s]+$/g, '')
+    .normalize()
+    .toLowerCase();
+
+const copiesOf = (text: string, note: string) =>
+  notesIn(text).notes.filter((each) => essence(each.text) === essence(note));
+
+export const hasNote = (text: string, note: string): boolean => copiesOf(text, note).length > 0;
+
+/** A new note follows the last one that is not pinned. One that is there already is not added again. */
 export function withNewNote(text: string, note: string): string {
+  if (hasNote(text, note)) return text;
   const last = notesIn(text).notes.findLast(({ pinned }) => !pinned);
   if (last) return text.split('\n').toSpliced(last.lines[1], 0, lineFor(note, last)).join('\n');
   const start = text.trim() ? `${text.trimEnd()}\n` : emptyMemory;
@@ -66,11 +79,14 @@ export function withNewNote(text: string, note: string): string {
 
 const lineFor = (note: string, beside?: Note) => `${' '.repeat(beside?.indent ?? 0)}- ${oneLine(note)}`;
 
-/** With an empty replacement, the note goes. */
-export function withNoteReplaced(text: string, old: Note, replacement: string): string {
-  const [first, last] = old.lines;
-  return text
-    .split('\n')
-    .toSpliced(first - 1, last - first + 1, ...(replacement ? [lineFor(replacement, old)] : []))
-    .join('\n');
+/** Every copy of the old note goes. A replacement takes the place of the first, unless it is there already. */
+export function withNoteReplaced(text: string, old: string, replacement: string): string {
+  const copies = copiesOf(text, old);
+  const isNeeded = replacement !== '' && (essence(replacement) === essence(old) || !hasNote(text, replacement));
+  const lines = text.split('\n');
+  for (const copy of copies.toReversed()) {
+    const [first, last] = copy.lines;
+    lines.splice(first - 1, last - first + 1, ...(isNeeded && copy === copies[0] ? [lineFor(replacement, copy)] : []));
+  }
+  return lines.join('\n');
 }

@@ -61,7 +61,7 @@ export async function expanded(
     if (read.leftOut) throw new InputError(read.leftOut.text);
     const text = filled(splitFrontMatter(read.text).body, rest.trim(), selection);
     if (!text) throw new InputError('it is empty');
-    return { ...read, label: excerpt(typed), notes: [`expanded from ${read.label}`], text };
+    return { ...read, label: excerpt(typed), notes: [...(read.notes ?? []), `expanded from ${read.label}`], text };
   } catch (error) {
     return { ...read, text: '', leftOut: because(reasonOf(error), 'broken') };
   }

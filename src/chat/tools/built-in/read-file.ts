@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { digestOf } from '../../../request/request';
-import { linesOf, readTextFile } from '../../../workspace/text-file';
+import { linesOf, readTextFile, replacementMark, type TextFile } from '../../../workspace/text-file';
 import { Page } from '../page';
 import { withToolPath } from '../paths';
 import { defineTool, Refusal } from '../tool';
@@ -21,13 +21,18 @@ export const readFile = defineTool({
       file,
       ...(await readTextFile(workspace, file)),
     }));
-    const notes = read.unsaved ? ['[This text has changes that are not saved yet.]'] : [];
     return {
-      text: numbered(path, linesOf(read.text), range, notes),
+      text: numbered(path, linesOf(read.text), range, notesOn(read)),
       saw: { file: read.file, digest: digestOf(read.text) },
     };
   },
 });
+
+/** What the model should know of a file's text. */
+export function notesOn({ unsaved, replaced }: TextFile): string[] {
+  if (replaced) return [`[Bytes that the file’s encoding cannot read were replaced with ${replacementMark}.]`];
+  return unsaved ? ['[This text has changes that are not saved yet.]'] : [];
+}
 
 function numbered(path: string, lines: string[], range: Partial<Record<string, number>>, notes: string[]): string {
   const { start_line: first = 1, end_line: end = Infinity, start_column: column = 1 } = range;

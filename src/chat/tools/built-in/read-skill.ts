@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { checkMayLoad } from '../../../workspace/exclusion/may-load';
 import { splitFrontMatter } from '../../../workspace/front-matter';
 import { readTextFile } from '../../../workspace/text-file';
-import { confine } from '../../../workspace/workspace';
 import { skillTool } from '../../prompt/context/skills';
 import { defineTool, Refusal } from '../tool';
+import { notesOn } from './read-file';
 
 export const readSkill = defineTool({
   name: skillTool,
@@ -17,7 +18,10 @@ export const readSkill = defineTool({
         name: names[0],
       });
     }
-    const { text } = await readTextFile(workspace, await confine(workspace, source.file));
-    return `Skill ${name}, from ${source.path}:\n\n${splitFrontMatter(text).body.trim()}`;
+    await checkMayLoad(workspace, source.file);
+    const read = await readTextFile(workspace, source.file);
+    return [`Skill ${name}, from ${source.path}:`, splitFrontMatter(read.text).body.trim(), ...notesOn(read)].join(
+      '\n\n',
+    );
   },
 });

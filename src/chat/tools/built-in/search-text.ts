@@ -27,12 +27,14 @@ export const searchText = defineTool({
     let seen = 0;
     let searched = 0;
     let unreadable = 0;
+    let replaced = 0;
     for await (const { file, skipped } of filesAt(workspace, path)) {
       signal.throwIfAborted();
       if (skipped) continue;
       const read = await readTextFile(workspace, file).catch(() => void unreadable++);
       if (!read) continue;
       searched++;
+      if (read.replaced) replaced++;
       const lines = linesOf(read.text);
       for (const [index, column] of searchEach(pattern, lines).entries()) {
         if (column < 0 || seen++ < offset) continue;
@@ -41,9 +43,12 @@ export const searchText = defineTool({
         }
       }
     }
-    const notes = unreadable
-      ? [`[Not searched, being binary, too large or unreadable: ${unreadable} of the files.]`]
-      : [];
+    const notes = [
+      ...(unreadable ? [`[Not searched, being binary, too large or unreadable: ${unreadable} of the files.]`] : []),
+      ...(replaced
+        ? [`[Searched with bytes replaced that their encoding cannot read: ${replaced} of the files.]`]
+        : []),
+    ];
     return page.lines.length
       ? page.text(...notes)
       : page.text(`No ${seen ? 'further ' : ''}match in ${searched} files.`, ...notes);

@@ -1,18 +1,12 @@
 import * as z from 'zod';
 import { InputError } from '../../../workspace/errors';
-import { memoryFiles } from '../../prompt/question/memory';
-import { notesIn, oneLine, withNewNote, withNoteReplaced } from '../../prompt/question/memory-file';
-import { rewriteFile, textIfAny } from '../rewrite-file';
+import type { Workspace } from '../../../workspace/workspace';
+import { memoryFiles, type MemoryFile } from '../../prompt/question/memory';
+import { essence, hasNote, oneLine, withNewNote, withNoteReplaced } from '../../prompt/question/memory-file';
+import { readIfAny, rewriteFile } from '../rewrite-file';
 import { defineTool, type ToolContext } from '../tool';
 
 const longestNote = 1000;
-
-const essence = (note: string) =>
-  oneLine(note)
-    .replace(/^Remembered: |[.!\s]+$/g, '')
-    .toLowerCase();
-const noteLike = (text: string, note: string) =>
-  notesIn(text).notes.find((each) => essence(each.text) === essence(note));
 
 export const updateMemory = defineTool({
   name: 'update_memory',
@@ -29,27 +23,53 @@ export const updateMemory = defineTool({
     const removed = oneLine(remove);
     if (!added && !removed) throw new InputError('it needs a note to add or to remove');
     if (added.length > longestNote) throw new InputError(`a note has at most ${longestNote} characters`);
-    const memory = await memoryToChange(context, removed, personal);
-    const before = (await textIfAny(context.workspace, memory.file)) ?? '';
-    if (!removed && noteLike(before, added)) return 'That is remembered already.';
-    const change = (text: string) => {
-      const old = removed && noteLike(text, removed);
-      if (old) return withNoteReplaced(text, old, added);
-      return added ? withNewNote(text, added) : text;
-    };
+    const memories = await memoriesToChange(context, removed, personal);
+    const isDone = (text: string) =>
+      (!added || hasNote(text, added)) && (!removed || essence(removed) === essence(added) || !hasNote(text, removed));
+    const states = () => Promise.all(memories.map(({ file }) => stateOf(context.workspace, file, isDone)));
+    if (!removed) {
+      const [state] = await states();
+      if (state === 'saved') return 'That is remembered already.';
+      if (state === 'unsaved') return `That note is in the editor already. ${notOnDisk}`;
+    }
+    const whose = new Set(memories.map((memory) => (memory.personal ? 'your personal' : 'the project’s')));
     // With no scope, no standing permission can cover it.
     await context.permit({
-      title: `${removed ? (added ? 'Replace this note in' : 'Remove this note from') : 'Add this note to'} ${memory.personal ? 'your personal' : 'the project’s'} memory?`,
+      title: `${removed ? (added ? 'Replace this note in' : 'Remove this note from') : 'Add this note to'} ${[...whose].join(' and ')} memory?`,
       subject: removed && added ? `− ${removed}\n+ ${added}` : removed || added,
     });
-    await rewriteFile(context, memory.file, change);
+    const change = (text: string) => {
+      const rest = removed ? withNoteReplaced(text, removed, added) : text;
+      return added ? withNewNote(rest, added) : rest;
+    };
+    for (const { file } of memories) await rewriteFile(context, file, change);
+    const after = await states();
+    if (after.includes('absent')) throw new InputError('the memory file does not show the change');
+    if (after.includes('unsaved')) return `The note is ${added ? 'added' : 'removed'} in the editor only. ${notOnDisk}`;
     return added ? 'The note is saved. Later questions get it when it fits them.' : 'The note is removed.';
   },
 });
 
-async function memoryToChange({ workspace, personalMemory }: ToolContext, removed: string, personal = false) {
+const notOnDisk = 'The memory file has unsaved changes, so this lasts only if the user saves it. Tell the user.';
+
+/** Where a change has arrived, by what the editor and the disk now hold. */
+async function stateOf(workspace: Workspace, file: string, isDone: (text: string) => boolean) {
+  const isDoneIn = async (view: Workspace) => isDone((await readIfAny(view, file))?.text ?? '');
+  if (!(await isDoneIn(workspace))) return 'absent';
+  return (await isDoneIn({ ...workspace, unsavedText: () => undefined })) ? 'saved' : 'unsaved';
+}
+
+/** A note is removed from every memory that has it, or it would come back from another. */
+async function memoriesToChange(
+  { workspace, personalMemory }: ToolContext,
+  removed: string,
+  personal = false,
+): Promise<MemoryFile[]> {
   const files = await memoryFiles(workspace, personalMemory);
-  if (!removed) return (personal ? undefined : files[0]) ?? { file: personalMemory, personal: true };
-  for (const each of files) if (noteLike((await textIfAny(workspace, each.file)) ?? '', removed)) return each;
-  throw new InputError('no remembered note has exactly the text in "remove"');
+  if (!removed) return [(personal ? undefined : files[0]) ?? { file: personalMemory, personal: true }];
+  // A memory that cannot be read gives no notes.
+  const read = await Promise.all(files.map(({ file }) => readIfAny(workspace, file).catch(() => undefined)));
+  const holders = files.filter((_, index) => hasNote(read[index]?.text ?? '', removed));
+  if (!holders.length) throw new InputError('no remembered note has exactly the text in "remove"');
+  return holders;
 }

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { digestOf } from '../../../request/request';
 import type { FileChange } from '../../../rounds/turns';
 import { InputError } from '../../../workspace/errors';
-import { plainLines, readTextFile } from '../../../workspace/text-file';
+import { checkNothingReplaced, plainLines, readTextFile } from '../../../workspace/text-file';
 import { shownPath, type Workspace } from '../../../workspace/workspace';
 import { newToolPath, withToolPath } from '../paths';
 import { defineTool, Refusal, type FileEditor, type Permission, type ToolContext } from '../tool';
@@ -62,8 +62,9 @@ export const editFile = defineTool({
     const inserted = plainLines(new_text);
     const file = await withToolPath(workspace, given, (target) => target);
     const current = async () => {
-      const { text } = await withToolPath(workspace, given, () => readTextFile(workspace, file));
-      if (lastSeen(file) === digestOf(text)) return text;
+      const read = await withToolPath(workspace, given, () => readTextFile(workspace, file));
+      checkNothingReplaced(read, file);
+      if (lastSeen(file) === digestOf(read.text)) return read.text;
       const rule = lastSeen(file)
         ? `${given} has changed since you read it`
         : `a file must be read before it is edited, and you have not read ${given}`;

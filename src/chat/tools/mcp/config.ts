@@ -5,7 +5,7 @@ import { parseEnv } from 'node:util';
 import * as z from 'zod';
 import { describeIssues, InputError, reasonOf } from '../../../workspace/errors';
 import { readJsonFile } from '../../../workspace/json-file';
-import { findInAnyCase, readTextFile } from '../../../workspace/text-file';
+import { findInAnyCase, readTextFile, replacementMark } from '../../../workspace/text-file';
 import { shownPath, type Folder, type Workspace } from '../../../workspace/workspace';
 import type { UnusableTool } from '../../prompt/tools';
 
@@ -137,9 +137,12 @@ export async function resolveLaunch(
     (await readTextFile(workspace, envFile).catch((error: unknown) => {
       throw new InputError(`${launch.envFile}: ${reasonOf(error)}`);
     }));
+  const entries = fromFile ? (parseEnv(fromFile.text) as Record<string, string>) : {};
+  const damaged = Object.keys(entries).find((name) => entries[name]?.includes(replacementMark));
+  if (damaged) throw new InputError(`${launch.envFile}: ${damaged} has bytes that the file’s encoding cannot read`);
   return {
     ...launch,
     cwd: path.resolve(config.folder.path, launch.cwd ?? '.'),
-    env: { ...(fromFile ? (parseEnv(fromFile.text) as Record<string, string>) : {}), ...launch.env },
+    env: { ...entries, ...launch.env },
   };
 }
