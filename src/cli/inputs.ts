@@ -77,7 +77,7 @@ async function chatInFile(file: string, environment: SourceEnvironment, reading:
     onBadLine: ({ line, reason }) => reasons.set(line, reason),
   });
   for (const line of chat.damagedLines)
-    fail(`--request ${file}: ${reasons.get(line) ?? `the chat is damaged at line ${line}`}`);
+    fail(`--request ${file}: ${reasons.get(line) ?? `the chat is damaged or cut short at line ${line}`}`);
   return chat;
 }
 

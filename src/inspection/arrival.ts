@@ -12,7 +12,7 @@ export interface InstructionFile {
   /** The line of the file at which the text starts. */
   readonly firstLine: number;
   /** Set for a file that is read only with certain files, or by other clients, so that its absence says nothing. */
-  readonly scoped: boolean;
+  readonly optional: boolean;
 }
 
 /** Claude Code takes comments out, so they count for nothing on either side. */
@@ -77,7 +77,7 @@ function isCut({ file, wanted, spans, found }: Search, all: readonly Search[]): 
   // Two files may share a passage, and only the other one be meant.
   const likelier = all.filter(
     (other) =>
-      !other.gaps.length || other.found > found || (other.found === found && file.scoped && !other.file.scoped),
+      !other.gaps.length || other.found > found || (other.found === found && file.optional && !other.file.optional),
   );
   const own = spans.filter((span) => !likelier.some((other) => other.wanted.includes(wanted.slice(...span))));
   const reachesAnEnd = own.some(([from, to]) => from === 0 || to === wanted.length);
@@ -96,9 +96,9 @@ function missingLines({ file: { text, firstLine }, gaps }: Search): Lines[] {
 export function arrivalsIn(sent: readonly string[], files: readonly InstructionFile[]): Arrival[] {
   const searches = files.map((file) => search(sent, file));
   return searches.flatMap((each): Arrival[] => {
-    const { file, path, scoped } = each.file;
+    const { file, path, optional } = each.file;
     if (!each.gaps.length) return [{ file, path, state: 'whole' }];
-    if (!isCut(each, searches)) return scoped ? [] : [{ file, path, state: 'absent' }];
+    if (!isCut(each, searches)) return optional ? [] : [{ file, path, state: 'absent' }];
     const [missing, ...alsoMissing] = missingLines(each);
     return [{ file, path, state: 'cut', missing, alsoMissing }];
   });

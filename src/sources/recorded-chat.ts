@@ -16,6 +16,7 @@ import { checksFor } from '../rounds/round-inspections';
 import { isForeign, isFromFile, type Round, type Transcript } from '../rounds/transcript';
 import { knownSecrets, withoutSecretsIn } from '../rounds/withhold';
 import type { LayerId } from '../shared/layers';
+import { instructionKindsOf } from './agents/agents';
 import type { Chosen, SourceAnalyst, SourceEnvironment } from './analyst';
 
 /** A request as the user's choices have made it. */
@@ -38,6 +39,7 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
   copiedRound: string | undefined;
   /** Each text that a choice was made on, as it was then, by its key. */
   protected readonly chosenOn = new Map<string, Part>();
+  private client: Promise<string> | undefined;
   private copy: { transcript: Transcript; round: string; request: Promise<ChosenRequest> } | undefined;
 
   constructor(
@@ -50,7 +52,9 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
       const { allRounds } = chat.transcript;
       // Our own chat lists each instruction file itself, with the reason if it is left out.
       const isOwn = allRounds.length > 0 && !isForeign(chat.transcript);
-      return { ...(await checks()), instructions: isOwn ? undefined : await instructionFiles(environment.sources()) };
+      if (isOwn) return checks();
+      const kinds = instructionKindsOf(await (this.client ??= this.clientName()));
+      return { ...(await checks()), instructions: await instructionFiles(environment.sources(), kinds) };
     });
     // A saved copy of a request file has the choices that were made on it, which must not act unseen.
     const last = chat.transcript.allRounds.at(-1);
@@ -96,6 +100,18 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
   analyseAgain(): Promise<void> | void {
     this.copy = undefined;
     return this.onChange();
+  }
+
+  /** A file of requests does not say whose they are, so its first request is asked. */
+  protected async clientName(): Promise<string> {
+    const [first] = this.chat.transcript.allRounds;
+    if (!first || !isFromFile(first)) return first?.request.captured?.client ?? '';
+    try {
+      return (await this.environment.analyst.conversationOf(this.chat.requestOf(first.request))).client.name;
+    } catch {
+      // A damaged round is reported when it is shown.
+      return '';
+    }
   }
 
   protected noteChosen(part: Part): void {
@@ -144,7 +160,8 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     const allowed = [...(this.environment.allowed ?? [])].filter((value) => !credentials.includes(value));
     const copy = await this.environment.analyst.maskedCopy({ ...request, labels }, known, allowed);
     if (!copy) return { request: { ...request, labels } };
-    const findings = [...inspection.findings, ...(inspection.dismissed ?? [])].filter(({ rule }) => rule === 'secret');
+    // What the user allowed may be a false alarm, so it is masked and is not called a secret.
+    const findings = inspection.findings.filter(({ rule }) => rule === 'secret');
     return { request: copy, masked: findings.map(({ message }) => redactedText(message, credentials)) };
   }
 

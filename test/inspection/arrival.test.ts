@@ -8,7 +8,7 @@ const rules = Array.from(
 );
 const lines = ['# House rules', '', ...rules];
 const text = lines.join('\n');
-const fileOf = (path, text, scoped = false) => ({ file: path, path, text, firstLine: 1, scoped });
+const fileOf = (path, text, optional = false) => ({ file: path, path, text, firstLine: 1, optional });
 const numbered = (prefix, from = 0, to = Infinity) =>
   lines
     .map((line, index) => prefix(index + 1) + line)

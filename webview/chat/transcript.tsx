@@ -4,7 +4,7 @@ import type { ChatView } from '../../src/views/screens/chat';
 import { Button, Icon, LinkButton } from '../controls/controls';
 import { SendButtons } from '../shared/decision-buttons';
 import { Findings } from '../shared/findings';
-import { act, post } from '../shared/host';
+import { act, post, stop } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
 import { CallQuestion } from './call-question';
@@ -96,7 +96,7 @@ export function Transcript({ view }: { view: ChatView }) {
             {decision.canAnswerByHand && !decision.canSend && (
               <Button onClick={() => post({ type: 'reveal', answer: true })}>Answer it myself</Button>
             )}
-            {phase !== 'idle' && <Button onClick={() => act('stop')}>Stop</Button>}
+            {phase !== 'idle' && <Button onClick={stop}>Stop</Button>}
           </div>
         </section>
       ) : (

@@ -43,7 +43,7 @@ export function chosenConversation(turns: readonly Turn[], choices: readonly Cho
   return withoutStrandedReasoning(withoutIdleNotes(withRecalledText(withoutRemoved(chosen, compactions))));
 }
 
-const noteKey = ({ id }: Pick<Compaction, 'id'>): string => `compaction/${id}`;
+export const noteKey = ({ id }: Pick<Compaction, 'id'>): string => `compaction/${id}`;
 const gapText = '[Earlier turns are left out here.]';
 
 /** Each compaction speaks where its first turn stood, which also keeps a conversation from opening with the model. */

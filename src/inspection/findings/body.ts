@@ -49,10 +49,11 @@ export async function factsForRules(
   };
 }
 
-/** The whole texts in which an instruction file may have been put. */
+/** The whole texts in which an instruction file may have been put, or read by a tool. */
 function writtenTexts(parts: readonly ExaminedPart[]): string[] {
   const written = parts.filter(
-    ({ item, role, layer }) => layer === 'instructions' || (item.kind === 'text' && role !== 'assistant'),
+    ({ item, role, layer }) =>
+      layer === 'instructions' || item.kind === 'result' || (item.kind === 'text' && role !== 'assistant'),
   );
   return Array.from(new Set(written.map(({ item }) => item)), ({ text }) => text);
 }

@@ -15,5 +15,7 @@ export interface Agent {
   /** How many seconds it waits for a stream that is kept alive, and whether it waits best in silence. */
   readonly patience?: number;
   readonly likesSilence?: boolean;
+  /** Matches the instruction files that it reads in place of AGENTS.md, where a workspace has any. */
+  readonly ownInstructions?: RegExp;
   readonly markers: readonly Marker[];
 }

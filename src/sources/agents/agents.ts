@@ -10,7 +10,7 @@ import { pi } from './pi/agent';
 const agents: readonly Agent[] = [claudeCode, codex, opencode, pi, cline, continueAgent];
 
 /** Whoever made a request: a known agent, or any other program. */
-export interface Client extends Omit<Agent, 'signature' | 'markers'> {
+export interface Client extends Omit<Agent, 'signature' | 'markers' | 'ownInstructions'> {
   readonly isAgent: boolean;
 }
 
@@ -18,8 +18,14 @@ export function clientOf(userAgent: string, systemPrompt = ''): Client {
   const known = agents.find(({ signature }) => signature.test(userAgent) || signature.test(systemPrompt));
   if (!known)
     return { name: /^[\w .-]{1,40}/.exec(userAgent)?.[0].trim() ?? 'A program', refusalStatus: 400, isAgent: false };
-  const { signature: _signature, markers: _markers, ...client } = known;
+  const { signature: _signature, markers: _markers, ownInstructions: _ownInstructions, ...client } = known;
   return { ...client, isAgent: true };
+}
+
+/** The kinds of instruction file that a client reads, the one that it prefers first. AGENTS.md is no one agent's. */
+export function instructionKindsOf(clientName: string): RegExp[] {
+  const own = agents.find(({ name }) => name === clientName)?.ownInstructions;
+  return [...(own ? [own] : []), /\/AGENTS\.md$/i];
 }
 
 /** A file of requests does not say whose they are, and no two agents' markers clash, so all are tried. */

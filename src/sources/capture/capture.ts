@@ -42,7 +42,6 @@ export const hasUndecidedSecret = ({ inspection }: CapturedRequest): boolean =>
   inspection.findings.some(({ rule }) => rule === 'secret');
 
 const mostOpenChats = 50;
-const mostQueuedBytes = 256 * 1024 * 1024;
 /** How long a reply that is just ending is given to do so, before a request is read without it. */
 const replyMilliseconds = 250;
 const droppedEdit =
@@ -59,7 +58,6 @@ export class Capture {
   private kept: KeptChat[] | undefined;
   private readonly repliesUnderWay = new Set<Promise<unknown>>();
   private queue: Promise<unknown> = Promise.resolve();
-  private queuedBytes = 0;
   /** Counts the changes to the user's choices, in any chat. */
   private choiceChanges = 0;
 
@@ -135,7 +133,7 @@ export class Capture {
     const answer = incoming.forward();
     // Reading takes this thread's time, so a quick reply is passed on first.
     const passed = Promise.race([answer, sleep(replyMilliseconds)]);
-    const { finished } = await this.inTurn(incoming, async (arrivedAt) => {
+    const { finished } = await this.inTurn(async (arrivedAt) => {
       await passed;
       const sent = await this.read(incoming, arrivedAt);
       const round = sent.chat.record(sent);
@@ -150,7 +148,7 @@ export class Capture {
     let request: CapturedRequest;
     try {
       let workedIn = this.choiceChanges;
-      request = await this.inTurn(incoming, (arrivedAt) => this.read(incoming, arrivedAt));
+      request = await this.inTurn((arrivedAt) => this.read(incoming, arrivedAt));
       // A choice that was made while the request was being read holds for it too.
       while (workedIn !== this.choiceChanges) {
         workedIn = this.choiceChanges;
@@ -259,19 +257,16 @@ export class Capture {
     }
   }
 
-  /** Requests are read one at a time, in the order in which they came. */
-  private async inTurn<T>({ bytes }: Incoming, work: (arrivedAt: number) => Promise<T>): Promise<T> {
-    if (this.queuedBytes > mostQueuedBytes) throw new Error('requests come faster than they can be inspected');
+  /** Requests are read one at a time, in the order in which they came. The proxy bounds how many can wait here. */
+  private async inTurn<T>(work: (arrivedAt: number) => Promise<T>): Promise<T> {
     const arrivedAt = Date.now();
     const done = this.queue.then(() => work(arrivedAt));
     this.queue = done.catch(() => undefined);
     this.backlog++;
-    this.queuedBytes += bytes.length;
     try {
       return await done;
     } finally {
       this.backlog--;
-      this.queuedBytes -= bytes.length;
     }
   }
 

@@ -78,7 +78,7 @@ export class CapturedChat extends RecordedChat {
     credentials: readonly string[],
   ): Promise<LabelledRequest> {
     for (const credential of credentials) this.credentials.add(credential);
-    if (!this.ownTitle) await this.takeTitleFrom(conversation);
+    this.ownTitle ||= await this.titleOf(conversation);
     const { labels, marks } = await this.environment.analyst.labelling(request, this.previousRequest());
     for (const [key, mark] of marks) this.lastMarks.set(key, mark);
     this.latest = { original: { ...request, labels }, marks, conversation };
@@ -146,6 +146,7 @@ export class CapturedChat extends RecordedChat {
     this.sent = { findings: inspection.findings, marks: conversation.marks };
     this.texts.noteSent(prompt, marks);
     this.refusals.lift(conversation);
+    if (!this.chat.saved) await this.addTitle(sent);
     for (const entry of this.chat.pendingEntries)
       this.chat.storeAs(withoutSecretsIn(entry, await this.secretsIn(entry)));
     const { request, masked } = await this.storableRequest(sent, [...this.credentials]);
@@ -159,6 +160,10 @@ export class CapturedChat extends RecordedChat {
     const entry = withoutSecretsIn({ type: 'reply', id: newId(), round, reply } as const, await this.secretsIn(reply));
     await this.chat.record(entry);
     return entry.reply;
+  }
+
+  protected override clientName(): Promise<string> {
+    return Promise.resolve(this.end.conversation.client.name);
   }
 
   protected override originalOf(round: Round): Request {
@@ -191,10 +196,16 @@ export class CapturedChat extends RecordedChat {
     return last && !this.chat.damagedLines.length ? this.chat.requestOf(last.request) : undefined;
   }
 
-  private async takeTitleFrom(conversation: Conversation): Promise<void> {
+  private async titleOf(conversation: Conversation): Promise<string> {
     const secrets = await this.secretsIn(conversation.question);
-    this.ownTitle = titleFor({ ...conversation, question: redactedText(conversation.question, secrets, maskedMark) });
-    if (!this.chat.saved && !this.chat.pendingEntries.some(({ type }) => type === 'title'))
+    return titleFor({ ...conversation, question: redactedText(conversation.question, secrets, maskedMark) });
+  }
+
+  /** The log's title quotes the first question as it is sent, and so nothing that the user has taken out. */
+  private async addTitle({ conversation, request, changed }: LabelledRequest & ChosenRequest): Promise<void> {
+    const { question } = changed ? await this.environment.analyst.conversationOf(request) : conversation;
+    this.ownTitle = await this.titleOf({ ...conversation, question });
+    if (!this.chat.pendingEntries.some(({ type }) => type === 'title'))
       this.chat.addPending({ type: 'title', id: newId(), title: this.ownTitle });
   }
 }

@@ -109,6 +109,7 @@ export class ChosenTexts {
       key,
       layer,
       label: '',
+      author: '',
       content: { kind: 'user', text: '' },
     }));
     const changed = edit(blank, choices).filter(({ leftOut, edited }) => leftOut ?? edited);

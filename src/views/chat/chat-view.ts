@@ -16,7 +16,7 @@ import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } f
 import type { Attachable, Attachment } from '../../rounds/turns';
 import { groupBy } from '../../shared/lists';
 import { findingRows } from '../finding-rows';
-import { damageNotices } from '../inspector/inspector-view';
+import { damageNotices } from '../inspector/damage';
 import { billNotices } from '../inspector/sent-rounds';
 import { roundOutputs, visible } from '../outputs';
 import type { ChatTurn, ChatView, Chip } from '../screens/chat';

@@ -7,6 +7,8 @@ import { partsOf } from '../../inspection/inspection';
 import { cut } from '../../rounds/log/request-store';
 import type { OpenChat } from '../../rounds/open-chat';
 import { roundsOf } from '../../rounds/transcript';
+import { reasonOf } from '../../workspace/errors';
+import { damageNotices } from '../inspector/damage';
 import { cardOf, roundView, shownRound } from '../inspector/sent-rounds';
 import { spentOn } from '../inspector/spending';
 import { imageUrl, wholeText } from '../inspector/texts';
@@ -23,9 +25,14 @@ async function dataOf(open: OpenChat, countsOnly: boolean): Promise<PageData> {
     strings.set(text, index);
     return index;
   };
+  const damage = damageNotices(open.chat);
   const pages: PageRound[] = [];
   for (const round of rounds) {
-    const shown = await shownRound(open, round);
+    const shown = await shownRound(open, round).catch(reasonOf);
+    if (typeof shown === 'string') {
+      pages.push({ notices: [...damage, { severity: 'error', message: shown }], layers: [], body: [] });
+      continue;
+    }
     const { notices, request: whole } = roundView(open, round, shown);
     const { layers, ...request } = countsOnly ? requestCounts(whole) : whole;
     const parts = new Map(countsOnly ? [] : partsOf(shown.inspection).map((part) => [part.key, part]));
@@ -36,7 +43,7 @@ async function dataOf(open: OpenChat, countsOnly: boolean): Promise<PageData> {
         findings: request.findings.map((each) => ({ ...each, place: undefined })),
         exported: countsOnly ? 'counts' : 'whole',
       },
-      notices: countsOnly ? [] : notices,
+      notices: countsOnly ? damage : [...damage, ...notices],
       layers: layers.map((layer) => ({
         ...layer,
         // A source holds a path of the exporting machine.

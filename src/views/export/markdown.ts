@@ -8,12 +8,14 @@ import type { OpenChat } from '../../rounds/open-chat';
 import { isForeign, roundsOf, roundTitle, type Round, type Transcript } from '../../rounds/transcript';
 import { figure } from '../../shared/numbers';
 import { marksIn } from '../chat/review-view';
+import { damageNotices } from '../inspector/damage';
 
 /** Text from anyone stays text: a whole one in a fence that it cannot close, and a short one escaped. */
 const block = (text: string, language = 'text') => `${fenceFor(text)}${language}\n${text}\n${fenceFor(text)}`;
 const inline = (text: string) => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>#|&!~]/g, '\\$&');
 
 type TextOf = (part: string, original: string) => string;
+const asItIs: TextOf = (_part, original) => original;
 
 /** What the user edited away or switched off stays out of an export too. */
 function chosenTexts({ turns, choices }: Transcript): TextOf {
@@ -34,7 +36,8 @@ export function exportTitle({ title, transcript }: Chat): string {
 
 export async function markdownOf(open: OpenChat): Promise<string> {
   const sections = isForeign(open.chat.transcript) ? await sectionsOfRequests(open) : sectionsOfTurns(open.chat);
-  return `${[`# ${inline(exportTitle(open.chat))}`, ...sections].join('\n\n')}\n`;
+  const damage = damageNotices(open.chat).map(({ message }) => `> ${message}`);
+  return `${[`# ${inline(exportTitle(open.chat))}`, ...damage, ...sections].join('\n\n')}\n`;
 }
 
 /** Another program's chat has only its requests, so what each adds to the one before stands for the turns. */
@@ -43,7 +46,12 @@ async function sectionsOfRequests({ chat, inspections }: OpenChat): Promise<stri
   let known = new Set<string>();
   let hasReply = false;
   for (const round of roundsOf(chat.transcript)) {
-    const parts = partsInOrder((await inspections.bodyOf(round)).inspection);
+    const inspected = await inspections.bodyOf(round).catch(() => undefined);
+    if (!inspected) {
+      sections.push('> The next round’s request is damaged, so only its reply is shown.', ...roundOf(round, asItIs));
+      continue;
+    }
+    const parts = partsInOrder(inspected.inspection);
     for (const { key, layer, role, label, text } of parts) {
       // The reply of the round before is written with that round.
       if (known.has(key) || (role === 'assistant' && hasReply)) continue;
@@ -51,7 +59,7 @@ async function sectionsOfRequests({ chat, inspections }: OpenChat): Promise<stri
       else if (layer === 'message' || layer === 'conversation')
         sections.push(role === 'assistant' ? '## Model' : '## User', block(text));
     }
-    sections.push(...roundOf(round, (_, original) => original));
+    sections.push(...roundOf(round, asItIs));
     known = new Set(parts.map(({ key }) => key));
     hasReply = round.outputs.length > 0;
   }

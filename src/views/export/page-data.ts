@@ -8,10 +8,11 @@ export interface PageData {
 }
 
 export interface PageRound extends Pick<InspectorView, 'notices'> {
-  readonly request: Omit<RequestView, 'layers'>;
+  /** Absent for a round that is damaged. */
+  readonly request?: Omit<RequestView, 'layers'>;
   /** A part is its row as JSON, its text, and its image as a data URL. */
   readonly layers: readonly (Omit<LayerRow, 'parts'> & { readonly parts: readonly (readonly number[])[] })[];
   readonly body: readonly number[];
-  readonly tools: number;
-  readonly toolText: number;
+  readonly tools?: number;
+  readonly toolText?: number;
 }

@@ -38,7 +38,7 @@ function textOf(target: TextTarget): string {
 function show(): void {
   const round = rounds[chosen];
   if (!round) return;
-  const request = {
+  const request = round.request && {
     ...round.request,
     layers: round.layers.map((layer) => ({ ...layer, parts: layer.parts.map(rowOf) })),
   };

@@ -1,11 +1,11 @@
 /** The one inspector view, for a chat from any source. */
 import { sizeOf } from '../../inspection/inspection';
-import type { Chat } from '../../rounds/chat';
 import type { OpenChat } from '../../rounds/open-chat';
 import { isForeign, isFromFile, roundsOf, type Round } from '../../rounds/transcript';
 import { reasonOf } from '../../workspace/errors';
 import type { Notice } from '../screens/common';
 import { roundVerbs, type InspectorView } from '../screens/inspector';
+import { damageNotices } from './damage';
 import { requestView } from './request-view';
 import { cardOf, roundView, shownRound } from './sent-rounds';
 import { spentOn } from './spending';
@@ -62,11 +62,4 @@ async function drawRound(subject: Subject, open: OpenChat, round: Round): Promis
 function drawUnsent(unsent: Unsent | undefined): Selection {
   const { shown, notices = [], decision, files, providerCount, typedPart } = unsent ?? {};
   return { shown, notices, decision, files, request: shown && { ...requestView(shown, typedPart), providerCount } };
-}
-
-export function damageNotices({ damagedLines }: Chat): Notice[] {
-  const named = damagedLines.slice(0, 5);
-  const more = damagedLines.length - named.length;
-  const message = `This chat’s file is damaged at line ${named.join(', ')}${more ? ` and ${more} more` : ''}. The rest is shown.`;
-  return damagedLines.length ? [{ severity: 'error', message }] : [];
 }

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { Chat } from '../../rounds/chat';
 import { newChatFile } from '../../rounds/log/chat-list';
 import { prune } from '../../rounds/log/pruning';
+import { deleteChat } from '../../rounds/log/side-file';
 import { Capture, type CapturedRequest } from '../../sources/capture/capture';
 import type { Incoming } from '../../sources/capture/incoming';
 import { startProxy, type Proxy } from '../../sources/proxy/proxy';
@@ -45,6 +45,7 @@ export class Capturing {
     this.capture = new Capture({
       environment,
       hold: () => readCaptureSettings().hold,
+      directory: this.directory,
       logFor: () => new Chat(newChatFile(this.directory)),
       onChange: () => this.changed.fire(),
       onEvent: this.onEvent,
@@ -93,7 +94,7 @@ export class Capturing {
   async delete(file: string): Promise<void> {
     for (const hold of this.capture.waiting) if (hold.offered.chat.chat.file === file) hold.decline('refused');
     this.forget(file);
-    await rm(file, { force: true });
+    await deleteChat(file);
     this.changed.fire();
     this.tidy();
   }
@@ -136,7 +137,7 @@ export class Capturing {
       secret,
       onEvent: this.onEvent,
       onlyWatches: () => this.capture.onlyWatches,
-      onCall: (incoming: Incoming) => void this.capture.take(incoming),
+      onCall: (incoming: Incoming) => this.capture.take(incoming),
     };
     const port = workspaceState.get<number>('capturePort');
     const proxy = await startProxy({ ...options, port }).catch(() => {

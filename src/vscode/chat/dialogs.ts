@@ -41,9 +41,14 @@ export async function choose(session: Session, choice: Choice): Promise<void> {
   await (choice.kind === 'compact' ? session.compactor.accept(choice) : session.choose(choice));
 }
 
-export const onFinding = (session: Session, message: Extract<WebviewMessage, { type: 'finding' }>): Promise<unknown> =>
-  actOnFinding(session.live?.inspection, 'assembly', message, {
+export async function onFinding(
+  session: Session,
+  message: Extract<WebviewMessage, { type: 'finding' }>,
+): Promise<void> {
+  if (!session.live) return;
+  await actOnFinding(session.live, 'assembly', message, {
     environment: session.environment,
     open: session,
     choose: (choice) => choose(session, choice),
   });
+}

@@ -5,51 +5,18 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { Chat } from '../../rounds/chat';
 import { listChats, newChatFile, type SavedChat } from '../../rounds/log/chat-list';
-import { logText } from '../../rounds/log/log-file';
 import type { OpenChat } from '../../rounds/open-chat';
 import { isForeign } from '../../rounds/transcript';
 import { textIn } from '../../sources/files/read-chat';
-import { RecordedChat, withKeys } from '../../sources/recorded-chat';
-import { htmlOf } from '../../views/export/html';
-import { markdownOf } from '../../views/export/markdown';
+import { RecordedChat } from '../../sources/recorded-chat';
+import { exportKinds, exportText } from '../../views/export/kinds';
+import { damageNotices } from '../../views/inspector/damage';
 import { InputError } from '../../workspace/errors';
 import type { CapturedTab } from '../capture/captured-tab';
 import type { Capturing } from '../capture/capturing';
 import type { Chats } from '../chat/chats';
 import { withoutIcons, withoutLinks } from '../report-errors';
 import { chatFrom } from './request-file';
-
-interface ExportKind extends vscode.QuickPickItem {
-  readonly name: string;
-  readonly make: (chat: RecordedChat, assets: string) => Promise<string> | string;
-}
-
-const exportKinds: readonly ExportKind[] = [
-  {
-    label: 'Markdown transcript',
-    description: 'messages, calls, results and your notes',
-    name: 'chat.md',
-    make: markdownOf,
-  },
-  {
-    label: 'Web page',
-    description: 'the inspector, read-only, with every prompt',
-    name: 'chat.html',
-    make: (chat, assets) => htmlOf(chat, assets, false),
-  },
-  {
-    label: 'Counts only',
-    description: 'the same page, with none of the text',
-    name: 'counts.html',
-    make: (chat, assets) => htmlOf(chat, assets, true),
-  },
-  {
-    label: 'Chat file',
-    description: 'the whole log, for Import Chat',
-    name: 'chat.jsonl',
-    make: ({ chat }) => (chat.file ? readFile(chat.file, 'utf8') : logText(chat.written)),
-  },
-];
 
 /** Takes any chat out of the editor, and into it. */
 export class Sharing {
@@ -81,11 +48,12 @@ export class Sharing {
     await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: 'Exporting the chat' },
       async () => {
-        const text = await picked.make(await this.asStored(open), assets);
+        const text = await exportText(picked, open, environment, assets);
         await vscode.workspace.fs.writeFile(target, Buffer.from(text));
       },
     );
     void vscode.window.showInformationMessage(withoutLinks(`The chat is exported to ${target.fsPath}.`));
+    warnOfDamage(open.chat, 'The rest is exported.');
   }
 
   /** Opens a copy of a chat file, or of a file of requests. A chat of our own kind can then be continued. */
@@ -106,6 +74,7 @@ export class Sharing {
       await this.chats.own.import(chat);
       await vscode.commands.executeCommand('contextInspector.openChat');
     }
+    warnOfDamage(chat, 'The rest is imported.');
   }
 
   /** Keeps a note on a chat that was read from a file, with a copy of that chat in the Captured list. Secrets are masked. */
@@ -118,12 +87,8 @@ export class Sharing {
     const message = `Your note is kept with a copy of “${recorded.title}” in the Captured list. The file is not changed.`;
     void vscode.window.showInformationMessage(withoutLinks(message));
   }
+}
 
-  /** An export has only what a log would have, and so no secret that is still held or only in someone's file. */
-  private async asStored(open: OpenChat): Promise<RecordedChat> {
-    if (open.chat.file || !(open instanceof RecordedChat)) return this.chats.stored(open.chat.file);
-    const { environment } = this.capturing;
-    const chat = await Chat.inMemory({ entries: await open.entriesToSave(), damagedLines: [] });
-    return new RecordedChat(await withKeys(chat, environment.analyst), environment);
-  }
+function warnOfDamage(chat: Chat, outcome: string): void {
+  for (const { message } of damageNotices(chat, outcome)) void vscode.window.showWarningMessage(message);
 }

@@ -6,6 +6,7 @@ export const claudeCode: Agent = {
   signature: /^claude-cli\/|^x-anthropic-billing-header/,
   sessionHeader: 'x-claude-code-session-id',
   subAgentHeader: 'x-claude-code-agent-id',
+  ownInstructions: /\/(CLAUDE(\.local)?\.md$|\.claude\/rules\/)/i,
   refusalStatus: 403,
   patience: 600,
   markers: [
