@@ -7,6 +7,8 @@ const slow = {
   expect: { poll: { timeout: 20_000 } },
 };
 
+const longFaults = ['test/faults/kill.test.ts', 'test/faults/sequences-*.test.ts'];
+
 export default defineConfig({
   test: {
     projects: [
@@ -14,14 +16,23 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/editor', 'test/model', 'test/agents', 'test/faults/kill.test.ts'],
+          exclude: ['test/editor', 'test/model', 'test/agents', ...longFaults],
           testTimeout: 30_000,
           expect: { poll: { timeout: 10_000, interval: 10 } },
         },
       },
       { test: { name: 'editor', include: ['test/editor/*.test.ts'], ...slow } },
       { test: { name: 'agents', include: ['test/agents/*.test.ts'], ...slow } },
-      { test: { name: 'faults', include: ['test/faults/kill.test.ts'], ...slow, testTimeout: 600_000 } },
+      {
+        test: {
+          name: 'faults',
+          include: longFaults,
+          ...slow,
+          testTimeout: 600_000,
+          fileParallelism: true,
+          maxWorkers: 4,
+        },
+      },
       { test: { name: 'model', include: ['test/model/*.test.ts'], ...slow } },
     ],
   },

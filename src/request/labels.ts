@@ -146,23 +146,49 @@ export interface Labelling {
   readonly marks: ReadonlyMap<string, string>;
 }
 
-/** A label for every part of a request. A part that `previous` had too keeps the key that it had there. */
-export function labelling(request: Request, previous: Request | undefined, splitter: Splitter): Labelling {
+const hasMark = ({ item }: LabelledItem) => item.kind === 'text' || item.kind === 'result';
+
+/**
+ * A label for every part of a request. A part that `previous` had too keeps the key that it had there. Where `previous`
+ * is a copy with the user's changes, `originalMarks` are those of its texts as they came, and decide first.
+ */
+export function labelling(
+  request: Request,
+  previous: Request | undefined,
+  splitter: Splitter,
+  originalMarks: Labelling['marks'] = new Map(),
+): Labelling {
   const { reading } = readBody(request);
   const parts = labelledItems(reading, request.labels, splitter);
   const earlier = previous ? labelledItems(readBody(previous).reading, previous.labels, splitter) : [];
   // Where the server holds the earlier turns, those in the body are all new.
-  const candidates = reading.storedTurns ? earlier.filter((part) => !isOfTurn(part)) : earlier;
+  const isOpenToMatch = (part: LabelledItem) => !reading.storedTurns || !isOfTurn(part);
+  const keys = keysByMark(parts.filter(isOpenToMatch), originalMarks);
+  const taken = new Set(keys.values());
+  const others = parts.filter((part) => !keys.has(part));
   const leftOut = request.labels.filter(({ place }) => !place);
-  const keys = carriedKeys(
-    candidates.map((part) => matchable(part, part.label.key)),
-    parts.map((part) => matchable(part, proposedKey(part))),
-    [...earlier.map(({ label }) => label.key), ...leftOut.map(({ key }) => key)],
+  const carried = carriedKeys(
+    earlier
+      .filter((part) => isOpenToMatch(part) && !taken.has(part.label.key))
+      .map((part) => matchable(part, part.label.key)),
+    others.map((part) => matchable(part, proposedKey(part))),
+    [...earlier.map(({ label }) => label.key), ...leftOut.map(({ key }) => key), ...taken],
   );
-  const labels = parts.map(({ label }, index) => ({ ...label, key: keys[index] ?? label.key }));
-  const marks = new Map<string, string>();
-  parts.forEach(({ item, label, text }, index) => {
-    if (item.kind === 'text' || item.kind === 'result') marks.set(keys[index] ?? label.key, markOf(text));
-  });
-  return { labels: [...labels, ...leftOut], marks };
+  others.forEach((part, index) => keys.set(part, carried[index] ?? part.label.key));
+  const keyOf = (part: LabelledItem) => keys.get(part) ?? part.label.key;
+  return {
+    labels: [...parts.map((part) => ({ ...part.label, key: keyOf(part) })), ...leftOut],
+    marks: new Map(parts.filter(hasMark).map((part) => [keyOf(part), markOf(part.text)])),
+  };
+}
+
+/** Equal texts take the keys of their mark in order. */
+function keysByMark(parts: readonly LabelledItem[], marks: Labelling['marks']): Map<LabelledItem, string> {
+  const keysOf = groupBy([...marks.keys()].reverse(), (key) => marks.get(key));
+  const keys = new Map<LabelledItem, string>();
+  for (const part of parts.filter(hasMark)) {
+    const key = keysOf.get(markOf(part.text))?.pop();
+    if (key !== undefined) keys.set(part, key);
+  }
+  return keys;
 }

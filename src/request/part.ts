@@ -171,7 +171,10 @@ export function excerpt(text: string, length = 60): string {
 }
 
 /** Left out, with a switch that takes it in. */
-export const asSpare = (part: Snapshot, reason: string): Snapshot => ({ ...part, leftOut: because(reason, 'spare') });
+export const asSpare = <T extends PartInfo>(part: T, reason: string): T => ({
+  ...part,
+  leftOut: because(reason, 'spare'),
+});
 
 /** Marks a part that is left out as one whose file the user should mend. */
 export const asBroken = (part: Snapshot): Snapshot => ({

@@ -4,7 +4,7 @@ import { mcpServerCredentials } from '../formats/reading';
 import { bodyAnalyst } from '../inspection/analyst';
 import { secretsIn } from '../inspection/secrets/scan';
 import { chosenForRedaction, redactedPrints, type Choice } from '../request/choices';
-import { labelling } from '../request/labels';
+import { labelling, type Labelling } from '../request/labels';
 import { readBody } from '../request/read';
 import { redactedRequest, stringsIn } from '../request/redact';
 import type { Request } from '../request/request';
@@ -61,7 +61,9 @@ export const analyst = {
   withChoices,
   maskedCopy,
   conversationOf: promised(conversationOf),
-  labelling: promised((request: Request, previous?: Request) => labelling(request, previous, agentSections)),
+  labelling: promised((request: Request, previous?: Request, originalMarks?: Labelling['marks']) =>
+    labelling(request, previous, agentSections, originalMarks),
+  ),
   modelNamedBy: promised((request: Request) => {
     const { model, reading } = readBody(request);
     return { model, maxOutputTokens: reading.outputLimit };

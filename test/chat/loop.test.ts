@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { writeFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { formatIds, formats } from '../../src/formats/formats';
 import { partsOf, sumOfTokens } from '../../src/inspection/inspection';
@@ -201,9 +202,10 @@ test('a log cut after any line reopens, sends and runs nothing by itself, and gi
 
 test('a request that cannot be logged is not sent, and the draft is kept', async () => {
   const chat = await chatWith({ hold: 'never', script: [answer] });
-  writeFileSync(chat.file, 'another window wrote this\n');
+  rmSync(path.dirname(chat.file), { recursive: true });
+  writeFileSync(path.dirname(chat.file), 'a file in the place of the folder');
   await chat.ask('Hello');
-  expect(chat.session.fault).toMatch(/could not be saved: another window/);
+  expect(chat.session.fault).toMatch(/could not be saved/);
   expect([chat.server.received, chat.session.composer.draft.text]).toEqual([[], 'Hello']);
 });
 

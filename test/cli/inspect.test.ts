@@ -127,12 +127,16 @@ test.each(['version-1.jsonl', 'release-0.1.jsonl', 'release-0.1-captured.jsonl']
   },
 );
 
-test('a chat file whose last line was torn inside a character is read, less that line', () => {
+test('a chat file whose last line was torn inside a character is read, and that line is named', () => {
   const whole = readFileSync('test/history/release-0.1-captured.jsonl');
   const torn = Buffer.concat([whole, Buffer.from('{"type":"title","title":"é').subarray(0, -1)]);
   const root = folderWith({ 'whole.jsonl': whole, 'torn.jsonl': torn });
   const reportOf = (file) => cli(root, ['inspect', '--request', file, '--json']);
-  expect(reportOf('torn.jsonl')).toMatchObject({ stdout: reportOf('whole.jsonl').stdout, status: 0 });
+  expect(reportOf('torn.jsonl')).toMatchObject({
+    stdout: reportOf('whole.jsonl').stdout,
+    stderr: expect.stringContaining(`cut short at line ${whole.toString().split('\n').length}`),
+    status: 2,
+  });
 });
 
 test('a damaged round of a chat file is named, the others are reported, and the status is 2', () => {

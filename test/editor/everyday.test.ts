@@ -71,7 +71,8 @@ describe('one window', () => {
     await editor.reload();
     await editor.command('Context Inspector: Open Chat');
     chat = await editor.chat();
-    await chat.getByText('Round 2 was interrupted').waitFor();
+    await chat.getByText('The window closed before this reply ended').waitFor();
+    await chat.getByText('A reply that never ends').waitFor();
     await chat.getByText('First question').waitFor();
     await expect.poll(() => chat.getByLabel('Message', { exact: true }).inputValue()).toBe('Half a thought');
     expect(server.received).toHaveLength(2);

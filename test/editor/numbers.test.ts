@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ask, button, openEditor, totalOf } from '../support/editor';
+import { ask, button, openEditor, pasteImage, totalOf } from '../support/editor';
 import { modelServer } from '../support/model-server';
 import { png } from '../support/png';
 
@@ -33,14 +33,7 @@ afterAll(async () => {
 });
 
 test('a pasted image is attached, counted and shown', async () => {
-  await chat.getByLabel('Message', { exact: true }).evaluate(
-    (element, bytes) => {
-      const clipboardData = new DataTransfer();
-      clipboardData.items.add(new File([new Uint8Array(bytes)], 'image.png', { type: 'image/png' }));
-      element.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
-    },
-    [...png(560, 280)],
-  );
+  await pasteImage(chat, png(560, 280));
   await expect.poll(() => chat.getByTitle('Pasted image 1', { exact: true }).textContent()).toContain('203');
   await inspector.getByRole('button', { name: /^Pasted image 1/ }).click();
   await expect

@@ -16,10 +16,13 @@ test.each([
   await chat.ask('One');
   const [before, handle] = [chat.log(), await open(chat.file)];
   await handle.close();
-  const failing = vi.spyOn(Object.getPrototypeOf(handle), 'appendFile').mockImplementationOnce(async function (text) {
-    await this.write(text.slice(0, 50));
-    throw Object.assign(new Error(code), { code });
-  });
+  const { write } = handle;
+  const failing = vi
+    .spyOn(Object.getPrototypeOf(handle), 'write')
+    .mockImplementationOnce(function (bytes) {
+      return write.call(this, bytes.subarray(0, 50));
+    })
+    .mockRejectedValueOnce(Object.assign(new Error(code), { code }));
   onTestFinished(() => failing.mockRestore());
   await chat.ask('Two');
   expect([chat.session.fault, chat.session.composer.draft.text, chat.server.received.length, chat.log()]).toEqual([
@@ -32,18 +35,16 @@ test.each([
   expect((await Chat.open(chat.file)).transcript.turns).toHaveLength(4);
 });
 
-test('of two windows on one chat, the one that is behind is refused and keeps its message', async () => {
-  const chat = await chatWith({ hold: 'never', script: [done, done] });
+test('two windows that append to one log lose no entry', async () => {
+  const chat = await chatWith({ hold: 'never', script: [() => done] });
   await chat.ask('One');
   const other = await chat.reopen();
-  await chat.ask('Two');
   other.composer.setDraft({ ...other.composer.draft, text: 'Three' });
-  await other.runner.submit();
-  expect([other.fault, other.composer.draft.text, chat.server.received.length]).toEqual([
-    expect.stringContaining('another window'),
-    'Three',
-    2,
-  ]);
+  await Promise.all([chat.ask('Two'), other.runner.submit()]);
+  const { written, damagedLines, transcript } = await Chat.open(chat.file);
+  const questions = written.filter(({ type }) => type === 'message').map(({ text }) => text);
+  expect([questions.sort(), damagedLines]).toEqual([['One', 'Three', 'Two'], []]);
+  expect(transcript.allRounds.map(({ reply }) => reply.stop)).toEqual(['end', 'end', 'end']);
 });
 
 test('a worker that dies fails its call in plain words, and the next call starts another', async () => {

@@ -102,3 +102,11 @@ test('a transcript holds no text that was edited away, in its title either', asy
   await ended;
   expect((await markdownOf(chat.session)).match(/Private|Public/g)).toEqual(['Public', 'Public']);
 });
+
+test('a fork knows that a write was undone after its round', async () => {
+  const { session } = await acted();
+  const [writing, answering] = session.chat.transcript.allRounds;
+  await session.chat.record({ type: 'reverted', id: 'r', round: writing.id, call: 0 });
+  const fork = new Session(await forkAt(session.chat, answering.id, newFile()), session.environment, () => undefined);
+  expect((await fork.next.rebuild()).request.body).toContain('The user has since undone this change.');
+});

@@ -112,7 +112,7 @@ test('pruning takes captured chats only, the oldest first', async () => {
   });
 });
 
-test('edits and redactions follow their text into counts and other chats, and one that lapses holds', async () => {
+test('an edit follows its text into the same program’s counts, a redaction into every chat, and an edit that lapses holds', async () => {
   const all = await captureWith({ hold: 'every' });
   const said = ['Private', 'Fine.', 'DB_PASSWORD=Xk29fjq8Lm3zQw7p'];
   const first = all.post(chatBody(...said), claude);
@@ -122,12 +122,12 @@ test('edits and redactions follow their text into counts and other chats, and on
   send();
   await first;
   all.settings.hold = 'never';
-  await all.post(chatBody(...said), { path: '/messages/count_tokens' });
+  await all.post(chatBody(...said), { ...claude, path: '/messages/count_tokens' });
   await all.post(chatBody('Private', 'Sure.', 'Use Xk29fjq8Lm3zQw7p'));
   const changed = all.post(chatBody('Private\n', ...said.slice(1)), claude);
   (await all.held()).refuse();
   await changed;
-  expect(all.upstream.received.map(({ body }) => /Private|Xk29/.test(body))).toEqual([false, false, false]);
+  expect(all.upstream.received.map(({ body }) => body.match(/Private|Xk29/g))).toEqual([null, null, ['Private']]);
 });
 
 test('refused text is held in any later request, and refused if that cannot be checked', async () => {

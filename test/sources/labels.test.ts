@@ -88,3 +88,27 @@ test.each([
     arrival.missing ? `AGENTS.md:${arrival.missing[0]}: warning instructions-missing` : /^$/,
   );
 });
+
+const arrivalsOf = (root) =>
+  JSON.parse(cli(root, ['inspect', '--request', 'r.json', '--root', '.', '--json']).stdout).instructions;
+
+test('an instruction file that a tool has read is whole', () => {
+  const content = JSON.stringify({ output: lines.map((line, index) => `${index + 1}\t${line}`).join('\n') });
+  const request = { messages: [user('Read it'), { role: 'tool', tool_call_id: 'c', content }] };
+  const root = folderWith({ 'AGENTS.md': lines.join('\n'), 'r.json': JSON.stringify(request) });
+  expect(arrivalsOf(root)).toEqual([{ source: 'AGENTS.md', state: 'whole' }]);
+});
+
+test.each([
+  ['someone’s own script', 'You help.', ['AGENTS.md']],
+  ['Claude Code', 'x-anthropic-billing-header: 1', ['CLAUDE.md', 'style.md']],
+])('for %s, only the files that it would read can be absent', (_, text, absent) => {
+  const root = folderWith({
+    'AGENTS.md': 'Use tabs.',
+    'CLAUDE.md': 'Follow @style.md',
+    'style.md': 'Use spaces.',
+    '.cursorrules': 'Be brief.',
+    'r.json': JSON.stringify({ messages: [system(text), user('Hi')] }),
+  });
+  expect(arrivalsOf(root)).toEqual(absent.map((source) => ({ source, state: 'absent' })));
+});

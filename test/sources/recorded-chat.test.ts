@@ -109,10 +109,10 @@ test('a left-out text whose time changes stays out, and holds nothing', async ()
   expect(upstream.received.map(({ body }) => body.includes('orders'))).toEqual([true, false, false]);
 });
 
-test('a text that is left out of a masked round stays out of another chat’s request', async () => {
+test('a text that is left out of a masked round stays out of the program’s request for a count', async () => {
   const { chat, post, upstream } = await watched(chatBody(`Use ${token}`), chatBody(`Use ${token}`, 'Fine.', 'More'));
   await chooseOn(chat, 0, 'Use', off);
-  await post(chatBody(`Use ${token}`, 'Sure.', 'Summarise'));
+  await post(chatBody(`Use ${token}`, 'Sure.', 'Count'), { ...session, path: '/messages/count_tokens' });
   expect(upstream.received.at(-1).body).not.toContain(token);
 });
 

@@ -4,7 +4,7 @@ import { partsOf } from '../../src/inspection/inspection';
 import { analyst } from '../../src/sources/analyst';
 import { readRequests } from '../../src/sources/files/bodies';
 import { chatInText, textIn } from '../../src/sources/files/read-chat';
-import { damageNotices } from '../../src/views/inspector/inspector-view';
+import { damageNotices } from '../../src/views/inspector/damage';
 
 const hi = [{ role: 'user', content: 'Hi' }];
 const body = JSON.stringify({ model: 'gpt-4o', messages: hi });

@@ -22,6 +22,7 @@ export async function captureWith({ hold = 'never', files, upstream: other, ...o
     environment: {
       analyst: { ...analyst, ...overrides.analyst },
       redacted: new Set(),
+      allowed: new Set(),
       sources: () => workspace,
       preferences: () => ({ models: [] }),
     },

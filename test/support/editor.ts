@@ -124,3 +124,14 @@ export async function setUpModel(editor, { baseUrl, format, model, key }) {
   await editor.row(model).click();
   await editor.page.locator('.statusbar-item', { hasText: 'tokens' }).waitFor();
 }
+
+export async function pasteImage(chat, image) {
+  await chat.getByLabel('Message', { exact: true }).evaluate(
+    (element, bytes) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File([new Uint8Array(bytes)], 'image.png', { type: 'image/png' }));
+      element.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+    },
+    [...image],
+  );
+}

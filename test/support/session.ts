@@ -24,6 +24,34 @@ const diskEditor = {
   remove: async (file) => rmSync(file),
 };
 
+/** All that the editor gives a chat. */
+export function environmentWith(workspace, preferences, clock = { now: Date.UTC(2030, 0, 1) }) {
+  let times = {};
+  const consents = { answersFor: async () => preferences.mcpAnswers, whenOff: 'it is off' };
+  const servers = new Servers(consents, () => undefined, preferences.startMilliseconds);
+  return {
+    sources: () => workspace,
+    preferences: () => preferences,
+    keyFor: async () => key,
+    localServer: (settings) => askLocalServer(settings, key),
+    servers,
+    editor: diskEditor,
+    now: () => clock.now,
+    callTimes: { get: () => times, set: async (changed) => void (times = changed) },
+    analyst,
+    redacted: new Set(),
+    allowed: new Set(),
+    retriever: new Retriever(createSearchService(), {
+      workspace: () => workspace,
+      meaning: () => preferences.meaning,
+      patience: Infinity,
+      mostFiles: preferences.mostFiles,
+    }),
+    personalMemory: path.join(folderWith(), 'memory.md'),
+    selection: () => preferences.selection,
+  };
+}
+
 /** A chat on a scratch workspace, against a scripted model. */
 export async function chatWith({ files = {}, script = [], format = 'openai-chat', model = {}, ...overrides } = {}) {
   const workspace = workspaceWith(files);
@@ -39,33 +67,11 @@ export async function chatWith({ files = {}, script = [], format = 'openai-chat'
     ...overrides,
   };
   const clock = { now: Date.UTC(2030, 0, 1) };
-  let times = {};
-  const consents = { answersFor: async () => preferences.mcpAnswers, whenOff: 'it is off' };
-  const servers = new Servers(consents, () => undefined, preferences.startMilliseconds);
-  const environment = {
-    sources: () => workspace,
-    preferences: () => preferences,
-    keyFor: async () => key,
-    localServer: (settings) => askLocalServer(settings, key),
-    servers,
-    editor: diskEditor,
-    now: () => clock.now,
-    callTimes: { get: () => times, set: async (changed) => void (times = changed) },
-    analyst,
-    redacted: new Set(),
-    retriever: new Retriever(createSearchService(), {
-      workspace: () => workspace,
-      meaning: () => preferences.meaning,
-      patience: Infinity,
-      mostFiles: preferences.mostFiles,
-    }),
-    personalMemory: path.join(folderWith(), 'memory.md'),
-    selection: () => preferences.selection,
-  };
+  const environment = environmentWith(workspace, preferences, clock);
   const session = new Session(new Chat(file), environment, () => undefined);
   onTestFinished(async () => {
     await session.runner.stop();
-    await servers.dispose();
+    await environment.servers.dispose();
     server.close();
   });
   /** Waits until the request holds every change made so far. */

@@ -61,7 +61,8 @@ test('in a settings file, a stray byte is harmless in a comment and is named in 
   await expect(configOf('// café\n{\n"exclude":["privé"]}')).rejects.toThrow('line 3 is not valid UTF-8');
 
   const workspace = workspaceWith({ '.env': latin('# café\nAPI_KEY=Xk29fjq8Lm3z'), bad: latin('NAME=café') });
-  const launchWith = (envFile) => resolveLaunch({ launch: { envFile }, folder: workspace.folders[0] }, {}, workspace);
+  const launchWith = (envFile) =>
+    resolveLaunch({ launch: { envFile }, folder: workspace.folders[0], folders: workspace.folders }, {}, workspace);
   expect(await envSecrets(workspace)).toEqual(['Xk29fjq8Lm3z']);
   expect((await launchWith('.env')).env).toEqual({ API_KEY: 'Xk29fjq8Lm3z' });
   await expect(launchWith('bad')).rejects.toThrow('bad: NAME has bytes');

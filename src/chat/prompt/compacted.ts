@@ -4,6 +4,7 @@ import { edit } from '../../request/edit';
 import { because, isCompactionNote, withNote, type CompactionMethod, type Part } from '../../request/part';
 import type { Turn } from '../../rounds/turns';
 import { conversationParts, turnIdOf, withoutOldMisses } from './conversation';
+import { withChoicesOfOtherBranches } from './question/listings';
 import { withRecalledText, withStoredRecalls } from './question/recall';
 
 export const clearedText = '[This result was cleared to save room. Call the tool again if you need it.]';
@@ -38,7 +39,7 @@ export function compactionsIn(choices: Iterable<Choice>, turns: readonly Turn[])
 export function chosenConversation(turns: readonly Turn[], choices: readonly Choice[], origin: string): Part[] {
   const compactions = compactionsIn(choices, turns);
   const recalling = withStoredRecalls(turns, compactions);
-  const parts = withNotes(conversationParts(recalling, origin), compactions);
+  const parts = withNotes(withChoicesOfOtherBranches(conversationParts(recalling, origin), choices), compactions);
   const chosen = withPins(withoutOldMisses(edit(parts, choices), recalling), choices);
   return withoutStrandedReasoning(withoutIdleNotes(withRecalledText(withoutRemoved(chosen, compactions))));
 }

@@ -79,7 +79,7 @@ export class CapturedChat extends RecordedChat {
   ): Promise<LabelledRequest> {
     for (const credential of credentials) this.credentials.add(credential);
     this.ownTitle ||= await this.titleOf(conversation);
-    const { labels, marks } = await this.environment.analyst.labelling(request, this.previousRequest());
+    const { labels, marks } = await this.labelling(request);
     for (const [key, mark] of marks) this.lastMarks.set(key, mark);
     this.latest = { original: { ...request, labels }, marks, conversation };
     this.end = { ...this.end, conversation, state: 'waiting' };
@@ -189,11 +189,13 @@ export class CapturedChat extends RecordedChat {
     return this.chosen(original, choices, model, windowOf(model));
   }
 
-  /** The request from which the next one takes its keys. */
-  private previousRequest(): Request | undefined {
-    if (this.latest || !this.kept) return this.latest?.original;
-    const last = this.chat.transcript.allRounds.at(-1);
-    return last && !this.chat.damagedLines.length ? this.chat.requestOf(last.request) : undefined;
+  /** After a reload, the request before is known only by the log's copy of it, and by the marks that were kept. */
+  private labelling(request: Request): Promise<Labelling> {
+    const { chat, environment, latest, kept } = this;
+    if (latest || !kept) return environment.analyst.labelling(request, latest?.original);
+    const last = chat.transcript.allRounds.at(-1);
+    const logged = last && !chat.damagedLines.length ? chat.requestOf(last.request) : undefined;
+    return environment.analyst.labelling(request, logged, new Map(kept.state.texts.expectedMarks));
   }
 
   private async titleOf(conversation: Conversation): Promise<string> {

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatIds } from '../../../src/formats/formats';
 import { compactionMethods, plainText } from '../../../src/request/part';
-import { readBody } from '../../../src/request/read';
 import { chatWith } from '../../support/session';
+import { expectValid } from '../../support/valid';
 
 const size = fc.integer({ min: 1, max: 120 });
 const exchange = fc.record({
@@ -20,20 +20,6 @@ const files = {
   'a.txt': Array.from({ length: 120 }, (_, line) => `row${line} of the table`).join('\n'),
   'b.txt': 'An attached note.',
 };
-
-/** As a provider checks it: each reply's calls are answered at once and in full, and the user speaks first and last. */
-function expectValid(request) {
-  const messages = readBody(request).reading.messages.filter(({ role }) => role !== 'system');
-  const open = [];
-  for (const { kind, callId, role } of messages.flatMap(({ role, blocks }) =>
-    blocks.map((block) => ({ ...block, role })),
-  )) {
-    if (kind === 'call') open.push(callId);
-    else if (kind === 'result') expect(open.splice(open.indexOf(callId), 1)).toEqual([callId]);
-    else if (role === 'user') expect(open).toEqual([]);
-  }
-  expect([open, messages[0].role, messages.at(-1).role === 'assistant']).toEqual([[], 'user', false]);
-}
 
 test.each(formatIds)(
   'in %s a compacted request fits or says why not, is valid, keeps what is pinned, and can be undone',

@@ -4,7 +4,7 @@
  * back in the next, whether that belongs to a later question or to one that is sent again.
  */
 import { switchOf, targetsOf, type Choice } from '../../../request/choices';
-import { asSpare, type Snapshot } from '../../../request/part';
+import { asSpare, type Part, type PartInfo, type Snapshot } from '../../../request/part';
 import type { Turn } from '../../../rounds/turns';
 import { questionsByFoundKey } from '../conversation';
 
@@ -31,16 +31,27 @@ function keysNamedBy(choice: Choice): string[] {
 export function asListings(parts: readonly Snapshot[], turns: readonly Turn[], choices: readonly Choice[]): Snapshot[] {
   const used = questionsByFoundKey(turns);
   const named = choices.flatMap(keysNamedBy).filter(subjectOf);
-  const edits = new Map(choices.flatMap((choice) => (choice.kind === 'edit' ? [[choice.target, choice.text]] : [])));
-  return parts.map((part) => {
-    const key = keyFor(part.key, used, named);
-    const others = part.leftOut ? [] : named.filter((other) => other !== key && overlap(other, key));
-    if (others.some((other) => switchOf(choices, other) === false))
-      return { ...asSpare(part, 'you switched it off before'), key };
-    if (others.some((other) => edits.get(other) !== undefined))
-      return { ...asSpare(part, 'you edited it before'), key };
-    return { ...part, key };
-  });
+  return parts.map((part) => withoutTakenOut({ ...part, key: keyFor(part.key, used, named) }, named, choices));
+}
+
+/** A fork can go back to a listing that is older than the one which the user took out. */
+export function withChoicesOfOtherBranches(parts: Part[], choices: readonly Choice[]): Part[] {
+  const named = new Set(choices.flatMap(keysNamedBy).filter(subjectOf));
+  if (!named.size) return parts;
+  const present = new Set(parts.map(({ key }) => key));
+  const elsewhere = [...named].filter((key) => !present.has(key));
+  if (!elsewhere.length) return parts;
+  return parts.map((part) => (named.has(part.key) ? part : withoutTakenOut(part, elsewhere, choices)));
+}
+
+/** Makes a listing a spare if the user has switched off or edited one of the `named` listings of the same text. */
+function withoutTakenOut<T extends PartInfo>(part: T, named: readonly string[], choices: readonly Choice[]): T {
+  if (part.leftOut || !subjectOf(part.key)) return part;
+  const others = named.filter((other) => other !== part.key && overlap(other, part.key));
+  if (others.some((other) => switchOf(choices, other) === false)) return asSpare(part, 'you switched it off before');
+  const lastEdit = (key: string) =>
+    choices.filter((each) => each.kind === 'edit').findLast(({ target }) => target === key);
+  return others.some((other) => lastEdit(other)?.text !== undefined) ? asSpare(part, 'you edited it before') : part;
 }
 
 /** The listing that the user last made a choice on is taken up again, unless an earlier question still has it. */

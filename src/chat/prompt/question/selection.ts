@@ -115,10 +115,17 @@ function throughDiff(selection: Span, old: number[], now: number[]): Span | unde
 }
 
 function hunksOf(old: number[], now: number[]): Hunk[] {
-  const changes = diffArrays(old, now, { maxEditLength: mostDifferences });
-  if (!changes) return [{ old: [0, old.length], now: [0, now.length], isChange: true }];
+  // A diff matches as early as it can, and would take a new closing brace for the one that the lines ended with.
+  let sameAtEnd = 0;
+  while (sameAtEnd < old.length && old.at(-1 - sameAtEnd) === now.at(-1 - sameAtEnd)) sameAtEnd++;
+  const oldEnd = old.length - sameAtEnd;
+  const nowEnd = now.length - sameAtEnd;
+  const ending: Hunk = { old: [oldEnd, old.length], now: [nowEnd, now.length], isChange: false };
+  const changes = diffArrays(old.slice(0, oldEnd), now.slice(0, nowEnd), { maxEditLength: mostDifferences });
+  if (!changes) return [{ old: [0, oldEnd], now: [0, nowEnd], isChange: true }, ending];
   const hunks: Hunk[] = [];
-  let [inOld, inNow] = [0, 0];
+  let inOld = 0;
+  let inNow = 0;
   for (const { added, removed, count } of changes) {
     const isChange = added || removed;
     const begun = isChange && hunks.at(-1)?.isChange ? hunks.pop() : undefined;
@@ -127,7 +134,7 @@ function hunksOf(old: number[], now: number[]): Hunk[] {
     if (!removed) inNow += count;
     hunks.push({ old: [oldFrom, inOld], now: [nowFrom, inNow], isChange });
   }
-  return hunks;
+  return [...hunks, ending];
 }
 
 /** The new lines of a hunk that stand for selected ones. Where it crosses an edge, they are no more than those were. */
