@@ -38,6 +38,7 @@ export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: 
       binding,
       byHand: handReply && true,
     });
+    if (handReply) loop.onAnsweredByHand();
     onProgress({ outputs: [] });
     const given = handReply ? replyOf(handReply) : await send(request, { key, signal, onProgress });
     const isInterrupted = given.stop === 'stopped' && signal.reason === windowClosing;

@@ -41,6 +41,8 @@ export interface Loop {
   readonly signal: AbortSignal;
   /** Gives the next request once it may be sent, or nothing if the user stops. Rounds count from 1 in each run. */
   readonly approved: (round: number) => Promise<Approved | undefined>;
+  /** Told when the round that the user has answered is in the log. */
+  readonly onAnsweredByHand: () => void;
   readonly onActivity: (activity: Activity) => void;
 }
 

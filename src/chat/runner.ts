@@ -68,7 +68,7 @@ export class Runner {
 
   /** Lets the request go that `approval` names: the draft's, a held round or a held side request. Any other stays. */
   async send(approval: string, { skipApproval, hold, handReply }: Approval = {}): Promise<void> {
-    const { side, next, composer } = this.dependencies;
+    const { side, next } = this.dependencies;
     const { run } = this;
     if (this.confirming) return;
     if (side.hold?.isNamedBy(approval)) {
@@ -78,7 +78,6 @@ export class Runner {
         if (handReply ? !canAnswerByHand(live) : live.obstacles.length) return undefined;
         run.options.hold = hold;
         run.options.skipApproval ||= skipApproval;
-        if (handReply) composer.handReply = undefined;
         return { ...live, handReply };
       });
     } else if (!handReply) {
@@ -143,6 +142,7 @@ export class Runner {
         options,
         signal,
         approved: (round) => this.approved(round, options, signal),
+        onAnsweredByHand: () => (composer.handReply = undefined),
         onActivity: (activity) => this.enter(activity),
       });
       if (last?.reply.tooLong) compactor.openAfter(last.reply.tooLong, last.prepared);

@@ -30,7 +30,6 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   if (options.out) await naming(`--out ${options.out}`, checkNew(options.out));
   const hangUp = outliveTerminal();
   const inspector = inWorker<typeof watcher>(__filename, { idleMilliseconds: Infinity });
-  const pending = new Set<Promise<unknown>>();
   async function watch(call: Incoming): Promise<void> {
     const { format, url, headers, credentials, bytes } = call;
     const lines = await inspector.watch(
@@ -44,18 +43,12 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   let calls = 0;
   const onCall = (call: Incoming) => {
     calls++;
-    const work = watch(call).catch((thrown: unknown) =>
-      onEvent(`A request was not inspected: ${String(thrown)}`, true),
-    );
-    void work.finally(() => pending.delete(work));
-    pending.add(work);
-    return work;
+    return watch(call).catch((thrown: unknown) => onEvent(`A request was not inspected: ${String(thrown)}`, true));
   };
   try {
     await inspector.start(options);
     const proxy = await startProxy({ port, agentFor, onlyWatches: () => true, onCall, onEvent });
     await serve(proxy, upstream, command, hangUp).finally(() => proxy.close());
-    await Promise.all(pending);
     if (!calls) onEvent('No request to a model came, so nothing was captured.', true);
   } finally {
     inspector.dispose();

@@ -57,7 +57,12 @@ export function reportOf(
       source: place?.path,
       line: place?.line,
     })),
-    instructions: inspection.arrivals.map(({ path: source, state, missing }) => ({ source, state, missing })),
+    instructions: inspection.arrivals.map(({ path: source, state, missing, alsoMissing }) => ({
+      source,
+      state,
+      missing,
+      alsoMissing: alsoMissing?.length ? alsoMissing : undefined,
+    })),
     sha256: request.digest,
   };
 }

@@ -1,4 +1,5 @@
 import type { Label, Request } from '../request/request';
+import { Queue } from '../shared/queue';
 import { eachInTurns } from '../threads/in-turns';
 import { headOf, isStep, newId, titleOf, type Entry, type EntryOf, type RoundFacts } from './log/entries';
 import { LogFile, type Log } from './log/log-file';
@@ -20,7 +21,7 @@ export class Chat {
   /** Requests and labels that are not in the entries, by the id of their round. */
   private readonly unpacked = new Map<string, Request>();
   private readonly newLabels = new Map<string, readonly Label[]>();
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly logJobs = new Queue();
   private folded: Transcript | undefined;
   damagedLines: readonly number[] = [];
 
@@ -97,7 +98,7 @@ export class Chat {
 
   /** Resolves when every write that has been asked for has ended. */
   flushed(): Promise<unknown> {
-    return this.writing;
+    return this.logJobs.ended;
   }
 
   amendPending(amend: (entry: Entry) => Entry): void {
@@ -156,7 +157,7 @@ export class Chat {
 
   /** Takes in what another window has added to the log, and gives whether there was any. */
   catchUp(): Promise<boolean> {
-    return this.inTurn(async () => {
+    return this.logJobs.add(async () => {
       const read = await this.log.readNew();
       const known = new Set(read.length ? this.entries.map(({ id }) => id) : []);
       const added = read.filter(({ id }) => !known.has(id));
@@ -225,17 +226,10 @@ export class Chat {
   }
 
   private write(selected: (entry: Entry) => boolean, ...last: Entry[]): Promise<void> {
-    return this.inTurn(async () => {
+    return this.logJobs.add(async () => {
       const entries = this.pendingEntries.filter(selected);
       await this.log.append([...this.asStored(entries), ...last]);
       for (const { id } of entries) this.pending.delete(id);
     });
-  }
-
-  /** The log is read and written by one job at a time. */
-  private inTurn<T>(job: () => Promise<T>): Promise<T> {
-    const done = this.writing.then(job);
-    this.writing = done.catch(() => undefined);
-    return done;
   }
 }

@@ -170,7 +170,7 @@ function roundOf(
     round: position + 1,
     position,
     request,
-    fidelity: captured?.masked ? 'masked' : 'wire',
+    fidelity: (request.masked ?? captured?.masked) ? 'masked' : 'wire',
     origin: originOf(url, model),
     sentAt: Date.parse(at),
     binding,

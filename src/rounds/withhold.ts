@@ -23,10 +23,12 @@ export async function secretsInData(environment: ChatEnvironment, data: unknown)
 export const holdsSecret = async (environment: ChatEnvironment, data: unknown): Promise<boolean> =>
   (await secretsInData(environment, data)).length > 0;
 
-/** A finding names its secret only by a fingerprint, so the value is found again in the request. */
-export async function allowForGood(environment: ChatEnvironment, finding: string, request: Request): Promise<void> {
-  for (const value of await secretsInData(environment, parsedBody(request).json))
-    if (secretFindingKey(value) === finding) environment.allowed?.add(value);
+/** A finding names its secret only by a fingerprint, so the value is found again in the request. Gives whether it was. */
+export async function allowForGood(environment: ChatEnvironment, finding: string, request: Request): Promise<boolean> {
+  const secrets = await secretsInData(environment, parsedBody(request).json);
+  const values = secrets.filter((value) => secretFindingKey(value) === finding);
+  for (const value of values) environment.allowed?.add(value);
+  return values.length > 0;
 }
 
 async function unsentIn(environment: ChatEnvironment, data: unknown, prompt: Prompt): Promise<string[]> {

@@ -8,7 +8,7 @@ import { markOf, type Request } from '../request/request';
 import { agentSections, clientOf, type Client } from './agents/agents';
 
 /** What a turn of the model is known by when it comes again. */
-export const modelTurnSchema = z.object({
+export const turnSignatureSchema = z.object({
   /** A mark of what it said and called. */
   signature: z.string(),
   /** False for one so short, such as "Done.", that it may be any chat's. */
@@ -16,7 +16,7 @@ export const modelTurnSchema = z.object({
   /** The mark of what stands before it. */
   follows: z.string().optional(),
 });
-export type ModelTurn = Readonly<z.infer<typeof modelTurnSchema>>;
+export type TurnSignature = Readonly<z.infer<typeof turnSignatureSchema>>;
 
 /** What a conversation is known by. None of it is text of the request, so it may be stored. */
 export const traitsSchema = z.object({
@@ -30,7 +30,7 @@ export const traitsSchema = z.object({
   systemMark: z.string(),
   /** A mark for each thing said, called or returned. A later round starts with those of an earlier one. */
   marks: z.array(z.string()).readonly(),
-  lastModelTurn: modelTurnSchema.optional(),
+  lastModelTurn: turnSignatureSchema.optional(),
 });
 export type Traits = Readonly<z.infer<typeof traitsSchema>>;
 
@@ -52,7 +52,7 @@ const shortestTellingTurn = 40;
 export function modelTurnOf(
   outputs: readonly { kind: string; text?: string; callId?: string; name?: string }[],
   follows: string | undefined,
-): ModelTurn | undefined {
+): TurnSignature | undefined {
   const texts = outputs.flatMap(({ kind, text = '' }) => (kind === 'text' ? text.replace(/\s+/g, '') : []));
   const calls = outputs.flatMap(({ kind, callId, name }) => (kind === 'call' ? ` ${callId} ${name}` : []));
   const whole = texts.join('') + calls.join('');

@@ -1,7 +1,7 @@
 /** The one place that decides which chat a request belongs to. When in doubt, it starts a new one. */
 import type { Reply } from '../formats/reply';
 import { likeness } from '../request/keys';
-import { modelTurnOf, withoutChangingWords, type Conversation, type ModelTurn, type Traits } from './conversation';
+import { modelTurnOf, withoutChangingWords, type Conversation, type TurnSignature, type Traits } from './conversation';
 
 /** Where a chat stands. */
 export interface ChatEnd {
@@ -10,7 +10,7 @@ export interface ChatEnd {
   /** `unanswered` is a request that failed, was refused, or was given up by its client. */
   readonly state: 'waiting' | 'answered' | 'unanswered';
   /** Its last whole reply, and then one that broke off since. A client may go on from either. */
-  readonly lastReplies: readonly ModelTurn[];
+  readonly lastReplies: readonly TurnSignature[];
   /** The providers' ids of all its replies. */
   readonly replyIds: ReadonlySet<string>;
 }
@@ -78,13 +78,14 @@ export const endsAlike = (a: Traits, b: Traits): boolean =>
   a.marks.at(-1) === b.marks.at(-1) && a.lastModelTurn?.signature === b.lastModelTurn?.signature;
 
 /**
- * Whether two chats are one piece of work: an agent's own, and that of its sub-agent or of its request for a summary.
- * Where a client names no session, such a request may be for any of its chats.
+ * Whether the choices on one chat's texts hold in another: within one piece of work, which is an agent's own chat and
+ * those of its sub-agents and its requests for a summary. Where a client names no session, such a request may be for
+ * any of its main chats.
  */
-export function areRelated(a: Traits, b: Traits): boolean {
-  if (a.client.name !== b.client.name) return false;
-  if (a.family.length && b.family.length) return a.family.some((session) => b.family.includes(session));
-  return a.aside !== undefined || b.aside !== undefined;
+export function choicesReach(from: Traits, to: Traits): boolean {
+  if (from.client.name !== to.client.name) return false;
+  if (from.family.length && to.family.length) return from.family.some((session) => to.family.includes(session));
+  return from.aside === undefined && to.aside !== undefined;
 }
 
 const nearlySame = 0.9;

@@ -2,7 +2,14 @@ import * as vscode from 'vscode';
 import { countWithProvider } from '../chat/side/provider-count';
 import type { Action } from '../views/screens/common';
 import { captureAgent, pickCaptureHold } from './capture/capture-agent';
-import { capturedList, deleteCaptured, type Row } from './capture/captured-list';
+import {
+  capturedItem,
+  capturedList,
+  capturedRows,
+  type CapturedView,
+  deleteCaptured,
+  type Row,
+} from './capture/captured-list';
 import { CapturedTab } from './capture/captured-tab';
 import { Capturing } from './capture/capturing';
 import { modelProvider } from './capture/model-provider';
@@ -42,13 +49,15 @@ export interface App {
   readonly chatPane: ChatPane;
   readonly inspector: OwnInspector;
   readonly models: vscode.LanguageModelChatProvider;
+  capturedRows(): Promise<Row[]>;
+  capturedItem(row: Row): vscode.TreeItem;
   run(command: string, args: unknown[]): Promise<void>;
   /** Saves what the user has not sent, and ends what runs. */
   close(): Promise<unknown>;
 }
 
 /** Wires the parts together. It holds no logic of its own. */
-export async function startApp(context: vscode.ExtensionContext): Promise<App> {
+export async function startApp(context: vscode.ExtensionContext, capturedView: CapturedView): Promise<App> {
   const keys = new Keys(context.secrets);
   const consents = new ServerConsents(context);
   const editors = new Editors();
@@ -178,7 +187,7 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     statusBar(chats),
     capturing,
     captured,
-    capturedList(capturing),
+    capturedList(capturing, capturedView),
     problemsPanel(
       () => [
         ...(chats.session.live?.inspection.findings ?? []),
@@ -193,6 +202,8 @@ export async function startApp(context: vscode.ExtensionContext): Promise<App> {
     chatPane,
     inspector,
     models: modelProvider(capturing),
+    capturedRows: () => capturedRows(capturing),
+    capturedItem,
     close: () => Promise.all([chats.own.close(), capturing.stop()]),
     run: (command, args) => reportingErrors(() => commands[command.replace('contextInspector.', '')]?.(...args)),
   };

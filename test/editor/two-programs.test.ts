@@ -49,6 +49,7 @@ test.each([
     await heldCount(1);
     const second = post('another', `Is “${once}” clicked later?`);
     await inspector.getByText('1 more request is waiting').waitFor();
+    await inspector.locator('.resting').waitFor({ state: 'detached' });
     const { x, y } = await button(inspector, twice).boundingBox();
     await editor.page.mouse.click(x + 10, y + 10);
     await editor.page.waitForTimeout(200);
@@ -65,6 +66,7 @@ test('a request with a secret cannot be sent until that is decided, and a switch
   const said = ['A private remark', 'Fine.', `Use ${token}`];
   const answer = post('third', ...said);
   await inspector.getByText('Redact the secret or allow it first').waitFor();
+  await editor.page.screenshot({ path: '/tmp/cap.png' }); // SHOT
   await button(inspector, 'Redact').click();
   await inspector.getByText('Redact the secret or allow it first').waitFor({ state: 'detached' });
   await inspector.getByRole('checkbox', { name: 'Send A private remark' }).click();
@@ -93,6 +95,8 @@ test('Problems loses a captured warning when its file is fixed, and the inspecto
     .locator('.pane-header')
     .click({ position: { x: 40, y: 10 } });
   const row = section('Captured').getByRole('treeitem', { name: /^third/ });
+  await row.click();
+  await inspector.getByText(/^third/).waitFor();
   await row.hover();
   await row.getByLabel(/^Delete/).click();
   await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();

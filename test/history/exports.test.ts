@@ -83,3 +83,12 @@ test('a chat file that is cut short says so, even if it is cut between two lines
   const cuts = [whole, whole.slice(0, -20), whole.replace(/.*\n$/, '')];
   expect(await Promise.all(cuts.map(noticesFor))).toEqual([0, 1, 1]);
 });
+
+test('a value that is redacted after it was sent is in no export', async () => {
+  const { session } = await twoQuestions();
+  session.environment.redacted.add('First question');
+  for (const { name } of exportKinds) expect(await exported(name, session)).not.toContain('First question');
+  const copy = await chatInText('c', await exported('log.jsonl', session), session.environment);
+  const [{ fidelity, request }] = copy.transcript.allRounds;
+  expect([fidelity, copy.requestOf(request).body]).toEqual(['masked', expect.stringContaining('[masked]')]);
+});

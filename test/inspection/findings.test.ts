@@ -36,7 +36,7 @@ const cases = {
       undefined,
       [
         doc(
-          'API_KEY=your-api-key-goes-here\nDB_PASSWORD=changeme\nTOKEN_URL=https://a.test/token\nSECRET=process.env.SECRET\nKEY=${OTHER_LONG_NAME}\nghp_short',
+          'API_KEY=your-api-key-goes-here\nDB_PASSWORD=changeme\nRENDER_PASS=shadow\nPAD_TOKEN="pad1"\nTOKEN_URL=https://a.test/token\nSECRET=process.env.SECRET\nKEY=${OTHER_LONG_NAME}\nghp_short',
         ),
         ask,
       ],

@@ -72,7 +72,8 @@ export class Promises {
       composer.handReply,
       compactor.review,
       compactor.spareSummary,
-      session.pendingChoices, session.runner.phase,
+      session.pendingChoices,
+      session.runner.phase,
     ];
     const kept = canariesIn([inWindow, elsewhere]);
     expect(notAmong([...written], kept), 'promise 12: nothing that was written or paid for is lost').toEqual([]);

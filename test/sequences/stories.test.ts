@@ -11,6 +11,7 @@ describe.each(['switch off', 'edit'])('after “%s” on a passage', (verb) => {
   test.each([
     ['a reload', 'reload; ask'],
     ['Stop', 'stop; ask'],
+    ['New Chat, which takes the held question along', 'new chat; ask'],
     ['Edit and resend', 'send answer; edit and resend canarytyped0x'],
     ['Regenerate', 'send answer; regenerate'],
     ['a fork', 'send answer; fork 0'],
@@ -114,4 +115,12 @@ test('after a reload, a program’s text that is left out is not taken for the e
     `${asks}; ${choices}; ${sends}; reload; ${asks}; switch on ${sharedText} in program-a; ${sends}`,
   );
   expect(canariesIn(lastSent(world))).toEqual([sharedText, 'canarytyped1x', 'canaryreply2x', 'canaryprogram3x']);
+});
+
+test('a summary that was written before a text was switched off does not bring that text back', async () => {
+  const summarised = 'ask file; send answer; ask; compact a summary that stays under review';
+  const { session } = await playStory(`${summarised}; switch off canaryfile0x in our chat`);
+  expect(await session.compactor.proposal('summarise')).toBeUndefined();
+  await session.undo();
+  expect((await session.compactor.proposal('summarise')).summary).toBe('canaryreply3x');
 });

@@ -7,7 +7,7 @@ import { pastedImage, portable, withAttachments } from '../../src/chat/draft';
 import { editableText } from '../../src/request/edit';
 import { compactionMethods, isSwitchedOff } from '../../src/request/part';
 import { png } from '../support/png';
-import { canariesIn, secret, sharedText, topic, until } from './world';
+import { canariesIn, memoryNote, passage, secret, sharedText, topic, until } from './world';
 
 const when = (isPossible, options = ['']) => (isPossible ? options : []);
 const phaseOf = (world) => world.session.runner.phase.kind;
@@ -66,14 +66,20 @@ function ask(world, extra) {
   world.running.push(runner.submit());
 }
 
-/** The draft goes along to the other chat, with what the user has done to its attachments. */
+/** The draft goes along to the other chat, with what the user has done to its attachments and to what was found for it. */
 async function move(world, go) {
   const { expected: before, session } = world;
   const { text, attachments } = portable(session.composer.unsent);
   const files = attachments.flatMap(({ file }) => file ?? []);
+  const bringsFound = text !== '' && !session.chat.transcript.turns.some(({ id }) => session.chat.isWritten(id));
   await go();
   for (const canary of canariesIn(text)) world.expected.editedAway.delete(canary);
-  for (const original of files.map((file) => `canaryfile${/(\d+)\.txt$/.exec(file)[1]}x`)) {
+  const carried = files.map((file) => `canaryfile${/(\d+)\.txt$/.exec(file)[1]}x`);
+  const isFirstQuestion = !world.session.chat.transcript.turns.length;
+  if (isFirstQuestion && bringsFound) carried.push(passage, memoryNote);
+  // After a compaction, a passage may have been found again for the draft.
+  if (isFirstQuestion && before.isCompacted) world.expected.isCompacted = true;
+  for (const original of carried) {
     const current = before.current(original);
     if (current !== original) world.expected.edit(world.expected.current(original), current);
     world.expected.editedAway.delete(current);

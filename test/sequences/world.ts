@@ -51,7 +51,7 @@ export async function until(isSo, what) {
 }
 
 /** What the user has done to the texts of one chat. */
-export class Expected {
+class Expected {
   switchedOff = new Set();
   editedAway = new Set();
   /** The canary of each edit, by that of the text that it first replaced. */

@@ -1,6 +1,8 @@
 /** What the user decides about one program's request acts on that request, in full, and on no other program's. */
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { deleteChat } from '../../src/rounds/log/side-file';
 import { allowForGood } from '../../src/rounds/withhold';
 import { roundView, shownRound } from '../../src/views/inspector/sent-rounds';
 import { captureWith, chatBody } from '../support/capture';
@@ -81,9 +83,9 @@ test.each([
   ['/messages', { name: 'f', input_schema: { type: 'object' } }, (tool) => tool],
 ])(
   'at %s a tool that has no description is sent with the one that the user typed',
-  async (path, tool, definitionOf) => {
+  async (route, tool, definitionOf) => {
     const all = await captureWith({ hold: 'every' });
-    const answer = all.post({ ...chatBody('Hi'), tools: [tool] }, { path });
+    const answer = all.post({ ...chatBody('Hi'), tools: [tool] }, { path: route });
     const { part, choose, send } = await all.held();
     await choose({ kind: 'edit', target: part('f').key, text: 'Finds "it".' });
     await send();
@@ -116,4 +118,46 @@ test('the title in the log quotes the first question as it was sent', async () =
   await send();
   await answer.then(all.logged);
   expect([chat.chat.title, readFileSync(chat.chat.file, 'utf8').includes('Private')]).toEqual(['node: Public', false]);
+});
+
+test.each([
+  ['ollama', 'wire'],
+  ['EMPTY', 'wire'],
+  ['sk-no-key-required', 'wire'],
+  ['hunter2', 'masked'],
+])('the log of a request that has the key %s in its text is %s', async (key, fidelity) => {
+  const all = await captureWith();
+  await all.post(chatBody(`I use ${key} here`), { headers: { authorization: `Bearer ${key}` } }).then(all.logged);
+  expect(all.capture.chats[0].chat.transcript.allRounds[0].fidelity).toBe(fidelity);
+});
+
+test('an edit in one task of an agent that names no session does not reach another', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const task = (question) => ({
+    ...chatBody(),
+    messages: [{ role: 'system', content: 'You are Cline' }, ...chatBody('A file', 'Read.', question).messages],
+  });
+  const first = all.post(task('Fix it'));
+  const { part, choose, send } = await all.held();
+  await choose({
+    kind: 'edit',
+    target: part('A file').key,
+    text: 'A note',
+  });
+  await send();
+  await first;
+  all.settings.hold = 'never';
+  await all.post(task('Explain it'));
+  expect(all.upstream.received[1].json).toEqual(task('Explain it'));
+});
+
+test('a chat that is deleted while it is held leaves none of its edits on the disk', async () => {
+  const all = await captureWith({ hold: 'every' });
+  const answer = all.post(chatBody('Hi'));
+  const { chat, part, choose, refuse } = await all.held();
+  await choose({ kind: 'edit', target: part('Hi').key, text: 'Hello' });
+  refuse();
+  all.capture.forget(chat.chat.file);
+  await Promise.all([deleteChat(chat.chat.file), answer.then(all.logged)]);
+  expect(readdirSync(path.dirname(chat.chat.file))).toEqual([]);
 });

@@ -263,7 +263,10 @@ test.each([
       onEvent: (message) => events.push(message),
       onCall: () => new Promise((logged) => logging.push(logged)),
     });
-    onTestFinished(() => proxy.close());
+    onTestFinished(() => {
+      for (const logged of logging) logged();
+      return proxy.close();
+    });
     const post = async () => {
       const response = await fetch(`${proxy.addressOf(url)}/responses`, { method: 'POST', body: Buffer.alloc(asked) });
       await response.arrayBuffer();

@@ -52,8 +52,9 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
     for (let attempt = 0; ; attempt++) {
       await page.locator('.part.statusbar').click({ position: { x: 600, y: 10 } });
       await page.keyboard.press('F1');
-      await quickInput.locator('input[type=text]').first().fill(`>${title}`);
       try {
+        // A view that takes the focus just then closes the palette.
+        await quickInput.locator('input[type=text]').first().fill(`>${title}`, { timeout: 5000 });
         return await row(title).click({ timeout: 2000 });
       } catch (error) {
         if (attempt === 15) throw error;

@@ -1,10 +1,10 @@
 /**
  * The one chat of ours that a window has open, and the moves from it to another. What the user is writing comes along,
- * with its attachments and the choices on those. All else stays with its chat, and is there on their return.
+ * with the choices on its attachments, passages and notes. All else stays with its chat, and is there on their return.
  */
 import { existsSync } from 'node:fs';
 import * as z from 'zod';
-import { choiceSchema, targetsOf, type Choice } from '../../request/choices';
+import { choiceSchema, type Choice } from '../../request/choices';
 import { Chat } from '../../rounds/chat';
 import { forkAt, importedEntries, importedFrom } from '../../rounds/copies';
 import { listChats, newChatFile, type SavedChat } from '../../rounds/log/chat-list';
@@ -12,12 +12,13 @@ import { newId } from '../../rounds/log/entries';
 import { deleteChat, logsWithSideFiles, SideFile } from '../../rounds/log/side-file';
 import { upgraded } from '../../rounds/log/version-1';
 import type { OpenChat, PendingChoice } from '../../rounds/open-chat';
+import { Queue } from '../../shared/queue';
 import { InputError, reasonOf } from '../../workspace/errors';
-import { draftSchema, emptyDraft, merged, portable, type Draft } from '../draft';
+import { draftSchema, emptyDraft, merged, portable } from '../draft';
 import type { Environment } from '../environment';
 import { windowClosing } from '../loop';
-import { attachmentIdOf } from '../prompt/question/attachment';
 import { Session } from '../session';
+import { choicesOnDraft } from './draft-choices';
 import { selectionAfter } from './tool-selection';
 import { draftIn, hasWriting, restoreWork, unsentWorkOf, unsentWorkSchema, type UnsentWork } from './unsent-work';
 
@@ -27,7 +28,7 @@ export interface OwnChatsOptions {
   /** What the editor keeps for this workspace. */
   readonly state: { get(key: string): unknown; update(key: string, value: unknown): PromiseLike<void> };
   readonly onChange: () => void;
-  /** Told why the chat that was open last cannot be opened again. */
+  /** Told why the chat that was open last cannot be opened or saved. The window starts all the same. */
   readonly onError: (error: unknown) => unknown;
 }
 
@@ -50,7 +51,8 @@ interface Opened {
 export class OwnChats {
   /** Chats that the user has left with a secret still held, which the disk does not have. */
   private readonly inMemory = new Map<string, Opened>();
-  private moving: Promise<unknown> = Promise.resolve();
+  /** A second click on New Chat waits for the first, and no save falls in the middle of a move. */
+  private readonly moves = new Queue();
 
   private constructor(
     private readonly options: OwnChatsOptions,
@@ -71,7 +73,7 @@ export class OwnChats {
       },
     );
     const chats = new OwnChats(options, opening);
-    await chats.rememberCurrent();
+    await chats.rememberCurrent().catch(onError);
     return chats;
   }
 
@@ -139,7 +141,7 @@ export class OwnChats {
 
   /** Writes what the open chat's log does not have. Call it soon after every change. */
   save(): Promise<void> {
-    return this.inTurn(() => this.saveCurrent());
+    return this.moves.add(() => this.saveCurrent());
   }
 
   /** For a window that closes. It saves first, as the window may not wait for the run to end. */
@@ -150,9 +152,9 @@ export class OwnChats {
   }
 
   private moveTo(load: () => Promise<Opened>): Promise<void> {
-    return this.inTurn(async () => {
+    return this.moves.add(async () => {
       await this.session.runner.stop();
-      await this.session.chat.flushed();
+      await Promise.all([this.session.chat.flushed(), this.session.next.settled()]);
       await this.saveSelection();
       const next = await load();
       const left = this.current;
@@ -161,7 +163,7 @@ export class OwnChats {
       this.current = next;
       this.inMemory.delete(chat.file);
       composer.setDraft({ ...merged(composer.draft, draft), id: newId() });
-      await next.session.takeOver(choicesOnAttachments(left.session, draft));
+      await next.session.takeOver(choicesOnDraft(left.session, chat));
       next.atOpening = { selection: selectionIn(this.options), choices: chat.transcript.choices };
       // The draft is saved in its new place before it is taken from its old one.
       await this.rememberCurrent();
@@ -197,13 +199,6 @@ export class OwnChats {
     if (JSON.stringify(now) !== JSON.stringify(selectionIn(this.options)))
       await this.options.state.update(selectionKey, now);
   }
-
-  /** A second click on New Chat waits for the first, and no save falls in the middle of a move. */
-  private inTurn(job: () => Promise<void>): Promise<void> {
-    const done = this.moving.then(job);
-    this.moving = done.catch(() => undefined);
-    return done;
-  }
 }
 
 const withNewId = (choice: Choice): PendingChoice => ({ id: newId(), choice });
@@ -221,16 +216,6 @@ async function opened(chat: Chat, options: OwnChatsOptions, given?: UnsentWork):
   if (work) await restoreWork(session, work);
   else if (!chat.saved) await session.takeOver(selection.map(withNewId));
   return { session, sideFile, atOpening: { selection, choices: chat.transcript.choices } };
-}
-
-/** The keys of an attachment's documents are its own, so in another chat these choices can act on nothing else. */
-function choicesOnAttachments({ chat }: Session, { attachments }: Draft): PendingChoice[] {
-  const isAttached = (key: string) => attachments.some(({ id }) => id === attachmentIdOf(key));
-  return [...chat.transcript.choices].flatMap(([id, choice]) => {
-    if (choice.kind === 'edit') return isAttached(choice.target) ? { id, choice } : [];
-    const parts = choice.kind === 'switch' ? targetsOf(choice).filter(isAttached) : [];
-    return parts.length ? { id, choice: { ...choice, parts } } : [];
-  });
 }
 
 /** A chat that was never sent has no log yet. */

@@ -4,6 +4,7 @@ import type { Fact } from '../../inspection/facts';
 import { partsOf, sumOfTokens } from '../../inspection/inspection';
 import type { Choice, Compaction } from '../../request/choices';
 import { plainText, type CompactionMethod, type Part, type Prompt } from '../../request/part';
+import { markOf } from '../../request/request';
 import type { HoldPolicy } from '../../rounds/hold-policy';
 import type { RoundInspections } from '../../rounds/round-inspections';
 import { isQuestion } from '../../rounds/turns';
@@ -24,7 +25,8 @@ export const reviewSchema = z.object({
   budget: z.number(),
   reason: z.string().optional(),
   kept: z.array(z.string()).readonly(),
-  summary: z.object({ text: z.string(), removed: z.array(z.string()).readonly() }).optional(),
+  /** `of` is the mark of what it was written from. */
+  summary: z.object({ text: z.string(), removed: z.array(z.string()).readonly(), of: z.string() }).optional(),
   /** Why there is no summary after one was asked for. */
   problem: z.string().optional(),
 });
@@ -43,10 +45,15 @@ export const textsOf = (parts: readonly Part[]): string[] =>
     leftOut ? [] : content.kind === 'image' ? label : plainText(content),
   );
 
-/** A summary is of no use once a turn that it covers has been replaced. */
+function markOfCovered(removed: readonly string[], prompt: Prompt): string {
+  const keys = new Set(removed);
+  const covered = prompt.filter((part) => keys.has(part.key) && !isRetrieved(part));
+  return markOf(JSON.stringify([covered.map(({ key }) => key), textsOf(covered)]));
+}
+
+/** A summary is of no use once a text that it covers has been replaced, edited or switched off: it would bring that back. */
 export function summaryOf({ summary }: Review, { prompt }: Prepared): Review['summary'] {
-  const present = new Set(prompt.map(({ key }) => key));
-  return summary?.removed.every((id) => present.has(id)) ? summary : undefined;
+  return summary && summary.of === markOfCovered(summary.removed, prompt) ? summary : undefined;
 }
 
 interface Dependencies extends SideContext {
@@ -157,7 +164,7 @@ export class Compactor {
     });
   }
 
-  invented({ text, removed }: NonNullable<Review['summary']>, { prompt }: Prepared): Promise<Fact[]> {
+  invented({ text, removed }: { text: string; removed: readonly string[] }, { prompt }: Prepared): Promise<Fact[]> {
     const covered = new Set(removed);
     const original = prompt.filter(({ key }) => covered.has(key));
     return this.dependencies.environment.analyst.factsMissing(
@@ -189,7 +196,8 @@ export class Compactor {
       const replaced = sumOfTokens(partsOf(live.inspection).filter(({ key }) => going.has(key)));
       if (length >= replaced)
         throw new InputError(`The summary has ${figure(length)} tokens, and would replace only ${figure(replaced)}.`);
-      this.change({ summary: { text, removed: compaction.removed } });
+      const { removed } = compaction;
+      this.change({ summary: { text, removed, of: markOfCovered(removed, live.prompt) } });
     } catch (error) {
       this.change({ problem: `${reasonOf(error)} The chat is unchanged.` });
     } finally {
@@ -221,8 +229,13 @@ export class Compactor {
     if (!method || !this.review || live.obstacles.some(({ kind }) => kind !== 'finding')) return;
     this.change({ budget: withHeadroom(budget, live.inspection) });
     // A method that cannot make it fit would lose text for nothing.
-    if ((await this.plan(method, live, this.review)).tokens > budget) return;
-    if (method === 'summarise') await this.summarise('', policy);
+    if ((await this.plan(method, live, { ...this.review, summary: undefined })).tokens > budget) return;
+    if (method === 'summarise') {
+      const earlier = this.review.summary;
+      await this.summarise('', policy);
+      // A summary that the user has left unaccepted is not accepted for them when a new one fails.
+      if (earlier && this.review?.summary === earlier) return;
+    }
     const compaction = await this.proposal(method);
     if (!compaction || (compaction.tokens?.after ?? 0) > budget) return;
     const { summary: text, removed } = compaction;

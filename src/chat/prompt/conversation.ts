@@ -80,7 +80,7 @@ const unstartedResult: ToolResult = {
 };
 
 /** The first and last of a result's numbered lines. */
-function linesRead(result: string): Lines | undefined {
+export function linesRead(result: string): Lines | undefined {
   const numbers = Array.from(result.matchAll(/^(\d+)\t/gm), ([, number]) => Number(number));
   return numbers[0] === undefined ? undefined : [numbers[0], numbers.at(-1) ?? numbers[0]];
 }

@@ -17,6 +17,8 @@ const tokens: [RegExp, string][] = [
 
 const assignment =
   /(?:key|token|secret|pass(?:word|wd|phrase)?|pwd|credentials?|salt)(?:_\w{1,10})?( *["']? ?[=:] {0,2})(?:"([^"\n]{4,500})"|'([^'\n]{4,500})'|([^\s"'`]{4,500}))/gi;
+/** A plain word or number is believed only under such a name: `RENDER_PASS=shadow` and `PAD_TOKEN=pad1` are settings. */
+const plainlySecretName = /PASS(WORD|WD|PHRASE)|_PWD|API_?KEY|SECRET/i;
 /** A name in a program, such as `settings.API_KEY` or `getKey()`. */
 const isCode = (value: string) =>
   /^[A-Z_]+$|^(([a-z_][a-z\d_]*|[A-Z_][A-Z\d_]*)\.)+([a-z_][a-z\d_]*|[A-Z_][A-Z\d_]*)$|^[a-z_.]+[([]/.test(value) ||
@@ -45,7 +47,7 @@ function* entries(text: string): Generator<Spot> {
     const standsAlone = !bare || (value === written && !/[<>\\|]/.test(value));
     if (value.length < unmistakableLength && !standsAlone) continue;
     if (isWorthMasking(value)) yield { from, to: from + value.length, kind };
-    else yield { from: nameEnd - name.length, to: index + whole.length, kind };
+    else if (plainlySecretName.test(name)) yield { from: nameEnd - name.length, to: index + whole.length, kind };
   }
 }
 

@@ -65,6 +65,8 @@ export const entrySchema = z.discriminatedUnion('type', [
     window: z.object({ size: z.int().optional(), reserve: z.int() }),
     binding: z.string().optional(),
     byHand: z.boolean().optional(),
+    /** Set in an export, when a value that the user redacted after this was sent is not in this copy. */
+    masked: z.boolean().optional(),
     captured: capturedSchema.optional(),
     ...storedRequest,
   }),

@@ -84,10 +84,13 @@ export class LogFile {
 
   /** What must end the last line before more is written. */
   private async closingOf(handle: FileHandle, size: number): Promise<string> {
+    if (size === this.known) return '';
+    const { buffer: lastByte } = await handle.read(Buffer.alloc(1), 0, 1, size - 1);
+    if (lastByte.toString() === '\n') return '';
     const unknown = Buffer.alloc(size - this.known);
-    if (unknown.length) await handle.read(unknown, 0, unknown.length, this.known);
+    await handle.read(unknown, 0, unknown.length, this.known);
     const lastLine = unknown.subarray(unknown.lastIndexOf('\n') + 1).toString();
-    return lastLine && `${entryIn(lastLine) ? '' : tornMark}\n`;
+    return `${entryIn(lastLine) ? '' : tornMark}\n`;
   }
 }
 

@@ -35,7 +35,7 @@ export class RequestStore {
     this.labels.add(entry.id, entry.labels);
   }
 
-  rebuild({ id, format, url, headers, digest }: EntryOf<'request'>): Request {
+  rebuild({ id, format, url, headers, digest }: EntryOf<'request' | 'countRequest' | 'sideRequest'>): Request {
     const body = this.bodies.chunks(id).join('');
     const labels = this.labelsIn(this.labels.chunks(id));
     if (digestOf(body) !== digest || !labels)

@@ -3,6 +3,7 @@ import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type * as z from 'zod';
 import { parsedOrNothing } from '../../formats/json';
+import { Queue } from '../../shared/queue';
 import { replaceFile } from './replace-file';
 
 const ending = '.state';
@@ -11,7 +12,7 @@ export class SideFile<State> {
   private readonly file: string;
   /** What the file holds, as far as this window knows. Empty when there is no file. */
   private text = '';
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly writes = new Queue();
 
   constructor(
     log: string,
@@ -27,9 +28,7 @@ export class SideFile<State> {
 
   /** `state` is asked when the writes before this one have ended. If it gives nothing, the file is removed. */
   write(state: () => Promise<State | undefined>): Promise<void> {
-    const written = this.writing.then(async () => this.replaceWith(await state()));
-    this.writing = written.catch(() => undefined);
-    return written;
+    return this.writes.add(async () => this.replaceWith(await state()));
   }
 
   private async replaceWith(state: State | undefined): Promise<void> {

@@ -11,11 +11,12 @@ import {
   type HoldCase,
 } from '../../rounds/hold-policy';
 import type { OpenChat } from '../../rounds/open-chat';
+import { Queue } from '../../shared/queue';
 import { reasonOf } from '../../workspace/errors';
 import type { SourceEnvironment } from '../analyst';
 import { isSideUrl, type Conversation, type Traits } from '../conversation';
 import type { ChosenRequest } from '../recorded-chat';
-import { areRelated, whichChat } from '../which-chat';
+import { choicesReach, whichChat } from '../which-chat';
 import { CapturedChat, type LabelledRequest } from './captured-chat';
 import { replyIn, requestIn } from './decode';
 import type { Incoming, Relayed } from './incoming';
@@ -57,14 +58,15 @@ export class Capture {
   /** The chats from before a reload that have not gone on yet. Absent while they are being read. */
   private kept: KeptChat[] | undefined;
   private readonly repliesUnderWay = new Set<Promise<unknown>>();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
   /** Counts the changes to the user's choices, in any chat. */
   private choiceChanges = 0;
 
   constructor(private readonly options: CaptureOptions) {
     this.holds = new Holds(options.onChange);
-    if (options.directory === undefined) this.kept = [];
-    else this.queue = this.readKeptChats(options.directory);
+    const { directory } = options;
+    if (directory === undefined) this.kept = [];
+    else void this.queue.add(() => this.readKeptChats(directory));
   }
 
   get waiting(): readonly Hold<CapturedRequest>[] {
@@ -260,11 +262,9 @@ export class Capture {
   /** Requests are read one at a time, in the order in which they came. The proxy bounds how many can wait here. */
   private async inTurn<T>(work: (arrivedAt: number) => Promise<T>): Promise<T> {
     const arrivedAt = Date.now();
-    const done = this.queue.then(() => work(arrivedAt));
-    this.queue = done.catch(() => undefined);
     this.backlog++;
     try {
-      return await done;
+      return await this.queue.add(() => work(arrivedAt));
     } finally {
       this.backlog--;
     }
@@ -301,6 +301,8 @@ export class Capture {
   }
 
   private async keep(chat: CapturedChat): Promise<void> {
+    // A chat that the user has deleted must not be written again.
+    if (!this.chats.includes(chat)) return;
     await chat.keep().catch((error: unknown) => {
       this.options.onEvent(`Your choices in “${chat.title}” will not outlast a reload: ${reasonOf(error)}.`, true);
     });
@@ -317,7 +319,7 @@ export class Capture {
   private async resumeChatsFor(conversation: Conversation): Promise<void> {
     const all = this.kept ?? [];
     const continued = whichChat(all, conversation)?.chat;
-    for (const kept of all.filter((each) => each === continued || areRelated(each.end.conversation, conversation))) {
+    for (const kept of all.filter((each) => each === continued || choicesReach(each.end.conversation, conversation))) {
       const chat = this.opened(await logOf(kept), kept.end.conversation, kept);
       await chat.takeOver(kept.state.choices);
       this.forget(kept.file);

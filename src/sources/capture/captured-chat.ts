@@ -15,7 +15,7 @@ import { withoutSecretsIn } from '../../rounds/withhold';
 import type { SourceEnvironment } from '../analyst';
 import { titleFor, traitsSchema, type Conversation } from '../conversation';
 import { RecordedChat, type ChosenRequest } from '../recorded-chat';
-import { areRelated, endAfter, type ChatEnd } from '../which-chat';
+import { choicesReach, endAfter, type ChatEnd } from '../which-chat';
 import { ChosenTexts } from './chosen-texts';
 import { keptStateSchema, type KeptChat, type KeptState } from './kept-chats';
 import { Refusals } from './refusals';
@@ -102,7 +102,7 @@ export class CapturedChat extends RecordedChat {
   withChoices(request: LabelledRequest, chats: readonly CapturedChat[]): Promise<ChosenRequest> {
     const { marks, conversation } = request;
     const others = chats.filter((other) => other !== this);
-    const related = others.filter(({ end }) => areRelated(end.conversation, conversation));
+    const related = others.filter(({ end }) => choicesReach(end.conversation, conversation));
     return this.analysed(request, [
       ...others.flatMap(({ choices }) => choices.filter(({ kind }) => kind === 'redact')),
       ...related.flatMap(({ texts }) => texts.choicesOn(marks)),

@@ -7,14 +7,14 @@ import * as z from 'zod';
 import { Chat } from '../../rounds/chat';
 import { logsWithSideFiles, SideFile } from '../../rounds/log/side-file';
 import { pendingChoiceSchema } from '../../rounds/open-chat';
-import { modelTurnSchema, traitsSchema } from '../conversation';
+import { turnSignatureSchema, traitsSchema } from '../conversation';
 import type { ChatEnd } from '../which-chat';
 import { chosenTextsSchema } from './chosen-texts';
 
 export const keptStateSchema = z.object({
   conversation: traitsSchema,
   isAnswered: z.boolean(),
-  lastReplies: z.array(modelTurnSchema).readonly(),
+  lastReplies: z.array(turnSignatureSchema).readonly(),
   replyIds: z.array(z.string()),
   sentMarks: z.array(z.string()).readonly(),
   refusedMarks: z.array(z.string()),

@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream';
 import { formatAt, type FormatId } from '../../formats/formats';
 import { largestBodyBytes } from '../../formats/json';
+import { credentialsAmong, isCredentialName } from '../../workspace/credentials';
 import { codeOf, InputError, reasonOf } from '../../workspace/errors';
 import type { Incoming, Relayed } from '../capture/incoming';
 import { Backlog } from './backlog';
@@ -28,14 +29,13 @@ export interface Proxy {
   readonly port: number;
   /** The base URL that stands in for this one. */
   addressOf(upstream: string): string;
+  /** Ends every call, and resolves when those that were read are in the log. */
   close(): Promise<void>;
 }
 
 const noBytes = Buffer.alloc(0);
 /** For a body that does not state its length, until it has been read. */
 const assumedBodyBytes = 4 * 1024 * 1024;
-
-const credential = /auth|key|token|secret|cookie|credential|signature|password/i;
 
 export async function startProxy({
   port: wanted = 0,
@@ -46,6 +46,7 @@ export async function startProxy({
   onEvent,
 }: ProxyOptions): Promise<Proxy> {
   const routes = new Map<string, { upstream: URL; agent?: Agent }>();
+  const openCalls = new Set<Promise<void>>();
   const backlog = new Backlog(() =>
     onEvent('So many requests are under way or not yet logged that new ones wait their turn. None is dropped.', true),
   );
@@ -69,9 +70,12 @@ export async function startProxy({
       return;
     }
     const format = request.method === 'POST' ? formatAt(pathOf(target))?.id : undefined;
-    if (format) void receiveCall(request, response, target, format);
-    else
+    if (!format) {
       void passThrough(request, target, new Relay(request, response, target).forward(noBytes, { rest: request }), '');
+      return;
+    }
+    const call = receiveCall(request, response, target, format).finally(() => openCalls.delete(call));
+    openCalls.add(call);
   }
 
   async function passThrough({ method }: IncomingMessage, target: Target, relayed: Promise<Relayed>, note: string) {
@@ -138,7 +142,7 @@ export async function startProxy({
     async close() {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
-      await closed;
+      await Promise.allSettled([closed, ...openCalls]);
     },
   };
 }
@@ -152,10 +156,8 @@ function addressing({ headers }: IncomingMessage, target: Target): Pick<Incoming
   const shown = new URLSearchParams(query.filter(([name]) => name === 'beta' || name === 'api-version')).toString();
   return {
     url: target.upstream.origin + pathOf(target) + (shown && `?${shown}`),
-    headers: Object.fromEntries(fields.filter(([name]) => name in headers && !credential.test(name))),
-    credentials: fields.flatMap(([name, value]) =>
-      credential.test(name) && value.length >= 12 ? value.replace(/^\w+ /, '') : [],
-    ),
+    headers: Object.fromEntries(fields.filter(([name]) => name in headers && !isCredentialName(name))),
+    credentials: credentialsAmong(fields),
   };
 }
 

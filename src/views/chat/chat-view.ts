@@ -8,7 +8,6 @@ import type { Reply } from '../../formats/reply';
 import { moneyOf } from '../../inspection/cost';
 import { partsOf, sizeOf, sumOfTokens } from '../../inspection/inspection';
 import { modelName } from '../../models/options';
-import { redactedPrints } from '../../request/choices';
 import { isCompactionNote } from '../../request/part';
 import { redacted } from '../../request/redact';
 import type { ChatHoldSetting } from '../../rounds/hold-policy';
@@ -64,7 +63,9 @@ export function chatView(session: Session, active: Attachable | undefined, shown
       const own = documents.get(id) ?? [];
       const leftOut = own.every((part) => part.leftOut) ? own[0]?.leftOut?.text : undefined;
       const tokens = own.length && !leftOut && !own[0]?.uncounted ? sumOfTokens(own) : undefined;
-      return { id, kind: attachment.kind, label: attachmentLabel(sources, attachment), tokens, leftOut };
+      // A selection follows its lines, and its document says where they are now.
+      const label = ('lines' in attachment && own[0]?.label) || attachmentLabel(sources, attachment);
+      return { id, kind: attachment.kind, label, tokens, leftOut };
     });
 
   // A server that cuts one prompt cuts them all, and once is enough to say so.
@@ -113,7 +114,7 @@ export function chatView(session: Session, active: Attachable | undefined, shown
   const offer = active && attachmentLabel(sources, active);
   const history = { turns, replacedWrites: replacedWrites(chat) };
   return {
-    ...(redactedPrints(chat.transcript.choices.values()).size ? redacted(history, [...environment.redacted]) : history),
+    ...(environment.redacted.size ? redacted(history, [...environment.redacted]) : history),
     earlier: chat.transcript.turns.length - turns.length,
     phase: phase.kind,
     decision: decisionOf(session),

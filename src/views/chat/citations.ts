@@ -1,5 +1,5 @@
 /** Which of a reply's citations name something that the model was never shown. */
-import { resultKey } from '../../chat/prompt/conversation';
+import { linesRead, resultKey } from '../../chat/prompt/conversation';
 import { groundingKey } from '../../chat/prompt/grounding';
 import type { Lines } from '../../request/part';
 import type { Chat } from '../../rounds/chat';
@@ -57,9 +57,4 @@ function sentLabels(chat: Chat, round: Round) {
   } catch {
     return undefined;
   }
-}
-
-function linesRead(result: string): Lines | undefined {
-  const numbers = Array.from(result.matchAll(/^(\d+)\t/gm), ([, number]) => Number(number));
-  return numbers[0] === undefined ? undefined : [numbers[0], numbers.at(-1) ?? numbers[0]];
 }

@@ -62,6 +62,9 @@ export async function reviewView(session: Session): Promise<ReviewView | undefin
   return { ...(await drawOnce(review, session, live)), summarising: side.purpose === 'summary' };
 }
 
+const outdatedSummary =
+  'The summary that was written is not used, since a text that it covers has changed. Undo that change, or write another.';
+
 async function draw(review: Review, session: Session, live: Live): Promise<Omit<ReviewView, 'summarising'>> {
   const { compactor, environment } = session;
   const { budget, kept, problem } = review;
@@ -69,7 +72,7 @@ async function draw(review: Review, session: Session, live: Live): Promise<Omit<
   return {
     budget,
     kept,
-    problem,
+    problem: problem ?? (review.summary && !summary ? outdatedSummary : undefined),
     now: {
       tokens: sizeFor(live.inspection),
       cached: moneyOf(live.inspection, live.settings, Date.now()).cache?.tokens,

@@ -7,6 +7,7 @@ import { RecordedChat, withKeys } from '../../sources/recorded-chat';
 import { htmlOf } from './html';
 import { markdownOf } from './markdown';
 import { sentOnly } from './sent-only';
+import { withoutRedacted } from './without-redacted';
 
 export interface ExportKind {
   readonly label: string;
@@ -38,7 +39,7 @@ export const exportKinds: readonly ExportKind[] = [
   },
   {
     label: 'Chat file',
-    description: 'all that was sent and answered, for Import Chat',
+    description: 'the rounds as they were sent, for Import Chat',
     name: 'chat.jsonl',
     write: ({ chat }) => logText(chat.written),
   },
@@ -63,6 +64,7 @@ export async function exportText(
     return new RecordedChat(await withKeys(chat, environment.analyst), environment);
   }
   // It starts from what a log would have, and so has no secret that is still held or is only in someone's file.
-  const stored = await opened(open instanceof RecordedChat ? await open.entriesToSave() : open.chat.written);
+  const entries = open instanceof RecordedChat ? await open.entriesToSave() : open.chat.written;
+  const stored = await opened(withoutRedacted(entries, environment.redacted));
   return kind.write(kind.hasUnsentText ? stored : await opened(await sentOnly(stored)), assets);
 }

@@ -3,7 +3,6 @@ import { sizeOf } from '../../inspection/inspection';
 import type { OpenChat } from '../../rounds/open-chat';
 import { isForeign, isFromFile, roundsOf, type Round } from '../../rounds/transcript';
 import { reasonOf } from '../../workspace/errors';
-import type { Notice } from '../screens/common';
 import { roundVerbs, type InspectorView } from '../screens/inspector';
 import { damageNotices } from './damage';
 import { requestView } from './request-view';

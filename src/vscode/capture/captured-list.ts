@@ -15,49 +15,50 @@ export interface Row {
 
 const mostListed = 200;
 
-export function capturedList(capturing: Capturing): vscode.Disposable {
+export async function capturedRows({ capture, directory }: Capturing): Promise<Row[]> {
+  const live = capture.chats
+    .filter((each) => each.chat.saved || capture.holdIn(each))
+    .reverse()
+    .map((each): Row => {
+      const held = capture.holdIn(each);
+      const { length } = each.chat.transcript.allRounds;
+      return {
+        file: each.chat.file,
+        title: each.title,
+        detail: held ? 'held' : `${length} ${length === 1 ? 'round' : 'rounds'}`,
+        icon: held ? 'debug-pause' : each.end.conversation.aside ? 'type-hierarchy-sub' : 'radio-tower',
+      };
+    });
+  const saved = (await listChats(directory, mostListed)).filter(({ file }) => !live.some((row) => row.file === file));
+  return [
+    ...live,
+    ...saved.map(({ file, title, changed: at }) => ({
+      file,
+      title,
+      detail: at.toLocaleDateString(vscode.env.language),
+      icon: 'history',
+    })),
+  ];
+}
+
+export const capturedItem = ({ file, title, detail, icon }: Row): vscode.TreeItem => ({
+  id: file,
+  label: title,
+  description: detail,
+  tooltip: `${title} (${detail})`,
+  iconPath: new vscode.ThemeIcon(icon),
+  command: { title: 'Inspect', command: 'contextInspector.showCaptured', arguments: [file] },
+});
+
+export interface CapturedView {
+  readonly view: vscode.TreeView<Row>;
+  /** Has the view ask for its rows again. */
+  readonly changed: vscode.EventEmitter<void>;
+}
+
+/** Keeps the list and the status bar up to date. */
+export function capturedList(capturing: Capturing, { view, changed }: CapturedView): vscode.Disposable {
   const { capture } = capturing;
-  const changed = new vscode.EventEmitter<void>();
-  const view = vscode.window.createTreeView<Row>('contextInspector.capturedChats', {
-    treeDataProvider: {
-      onDidChangeTreeData: changed.event,
-      async getChildren() {
-        const live = capture.chats
-          .filter((each) => each.chat.saved || capture.holdIn(each))
-          .reverse()
-          .map((each): Row => {
-            const held = capture.holdIn(each);
-            const { length } = each.chat.transcript.allRounds;
-            return {
-              file: each.chat.file,
-              title: each.title,
-              detail: held ? 'held' : `${length} ${length === 1 ? 'round' : 'rounds'}`,
-              icon: held ? 'debug-pause' : each.end.conversation.aside ? 'type-hierarchy-sub' : 'radio-tower',
-            };
-          });
-        const saved = (await listChats(capturing.directory, mostListed)).filter(
-          ({ file }) => !live.some((row) => row.file === file),
-        );
-        return [
-          ...live,
-          ...saved.map(({ file, title, changed: at }) => ({
-            file,
-            title,
-            detail: at.toLocaleDateString(vscode.env.language),
-            icon: 'history',
-          })),
-        ];
-      },
-      getTreeItem: ({ file, title, detail, icon }) => ({
-        id: file,
-        label: title,
-        description: detail,
-        tooltip: `${title} (${detail})`,
-        iconPath: new vscode.ThemeIcon(icon),
-        command: { title: 'Inspect', command: 'contextInspector.showCaptured', arguments: [file] },
-      }),
-    },
-  });
   const status = vscode.window.createStatusBarItem('contextInspector.capture', vscode.StatusBarAlignment.Right, 99);
   Object.assign(status, { name: 'Context Inspector: Capture', command: 'contextInspector.showCaptured' });
   let lastContext = '';
@@ -79,13 +80,7 @@ export function capturedList(capturing: Capturing): vscode.Disposable {
   };
   const redraw = throttled(500, () => changed.fire());
   capturing.tidy();
-  return vscode.Disposable.from(
-    view,
-    status,
-    changed,
-    capturing.onDidChange(throttled(20, update)),
-    capturing.onDidChange(redraw),
-  );
+  return vscode.Disposable.from(status, capturing.onDidChange(throttled(20, update)), capturing.onDidChange(redraw));
 }
 
 export async function deleteCaptured(capturing: Capturing, { file, title }: Row): Promise<void> {

@@ -1,4 +1,4 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import type { Hold } from '../../rounds/hold';
 import type { CapturedRequest } from '../../sources/capture/capture';
 import type { RecordedChat } from '../../sources/recorded-chat';
@@ -22,7 +22,12 @@ export class CapturedTab {
     private readonly capturing: Capturing,
     private readonly chats: Chats,
   ) {
-    this.listener = capturing.onDidChange(() => this.follow());
+    this.listener = vscode.Disposable.from(
+      capturing.onDidChange(() => this.follow()),
+      capturing.onDidDelete((file) => {
+        if (this.picked?.chat.file === file) this.picked = undefined;
+      }),
+    );
   }
 
   get isActive(): boolean {

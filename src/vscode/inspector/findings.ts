@@ -67,7 +67,7 @@ async function dismiss(
       'Allow',
       forGood,
     );
-    if (answer === forGood) await allowForGood(environment, key, request);
+    if (answer === forGood && (await allowForGood(environment, key, request))) return open.analyseAgain();
     return answer && here();
   }
   const items = [

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { largestBodyBytes } from '../../formats/json';
-import type { Finding } from '../../inspection/inspection';
 import type { Chat } from '../../rounds/chat';
 import type { OpenChat } from '../../rounds/open-chat';
 import { isFromFile } from '../../rounds/transcript';
@@ -14,6 +13,7 @@ import { readBytes } from '../../workspace/text-file';
 import { fileOf } from '../sources';
 import { createPanel, type InspectorPanel } from './inspector-panel';
 import type { Inspectors } from './inspectors';
+import type { Problem } from './problems';
 
 interface Origin {
   readonly name: string;
@@ -44,12 +44,15 @@ export class RequestFiles {
   }
 
   /** The findings of the request that an inspector shows. Those that point into no workspace file point into its own. */
-  findingsIn({ drawn }: InspectorPanel): readonly Finding[] {
+  findingsIn({ drawn }: InspectorPanel): readonly Problem[] {
     const { open, shown } = drawn ?? {};
     const uri = open && this.files.get(open);
     const file = uri && fileOf(uri);
     const findings = shown?.inspection.findings ?? [];
-    if (!file || !findings.length || !shown?.round || !isFromFile(shown.round)) return findings;
+    if (!findings.length || !shown?.round) return findings;
+    const { sentAt } = shown.round;
+    if (!isFromFile(shown.round)) return findings.map((each) => ({ ...each, sentAt }));
+    if (!file) return findings;
     const lineOf = lineFinder(shown.round, shown);
     return findings.map((each) => ({ ...each, place: each.place ?? { file, path: file, line: lineOf(each.part) } }));
   }

@@ -200,3 +200,17 @@ test('an automatic summary’s mark names what it made up', async () => {
   await chat.ended;
   expect(marks(chat)[0].text).toMatch(/Not in the original: Gertrude$/);
 });
+
+test('a summary that was left unaccepted does not keep an automatic one from fitting the request', async () => {
+  const chat = await rhymesChat();
+  await chat.held(6);
+  const { compactor, runner } = chat.session;
+  compactor.change({ budget: 700 });
+  await summarised(chat, { text: 'Too little.' });
+  compactor.close();
+  await runner.stop();
+  Object.assign(chat.preferences, { autoCompact: 'summarise', workingLimit: 400 });
+  chat.server.script.push({ text: 'Lily loves the cat.' }, { text: 'Lily.' });
+  await runner.submit();
+  expect(chat.server.received.at(-1).body).toContain('Lily loves the cat.');
+});

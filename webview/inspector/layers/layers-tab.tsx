@@ -100,6 +100,7 @@ function Layer({ layer, percent, request, selected, onSelect }: Props & { layer:
             {(!part.group || sentGroups.has(part.group.id) || part.key === selected) && (
               <Part part={part} request={request} selected={selected} onSelect={onSelect} />
             )}
+            {part.trimmed && !part.leftOut && <div class="trim-remark muted">{trimRemark(part.trimmed)}</div>}
           </Fragment>
         ))}
       {open && rows.length > shown.length && (
@@ -149,7 +150,6 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
     leftOut
       ? [`left out: ${leftOut.text}`]
       : [
-          part.trimmed && trimRemark(part.trimmed),
           part.pinned && 'pinned',
           part.uncounted && 'not counted',
           part.match?.score.toFixed(2) ?? (role && `as ${role}`),

@@ -22,6 +22,10 @@ function overlap(a: string, b: string): boolean {
   return first[1] === second[1] && startsBeforeEnd(first, second) && startsBeforeEnd(second, first);
 }
 
+/** Whether it is the key of a listing whose text none of these turns has listed. */
+export const isNewListing = (key: string, turns: readonly Turn[]): boolean =>
+  subjectOf(key) !== undefined && ![...questionsByFoundKey(turns).keys()].some((other) => overlap(other, key));
+
 function keysNamedBy(choice: Choice): string[] {
   if (choice.kind === 'switch') return targetsOf(choice);
   return choice.kind === 'edit' || choice.kind === 'pin' ? [choice.target] : [];

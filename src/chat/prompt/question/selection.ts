@@ -4,6 +4,7 @@
  * where it is, and a diff of that stretch says where its edges are.
  */
 import { diffArrays } from 'diff';
+import type { Span } from '../../../inspection/overlap';
 import type { Lines } from '../../../request/part';
 import type { Anchor } from '../../../rounds/turns';
 import { groupBy, longestRising } from '../../../shared/lists';
@@ -14,13 +15,11 @@ const neighbours = 30;
 const mostDifferences = 1000;
 
 /** These stand for the lines just before and after the file. */
-const [startOfFile, endOfFile] = [0, 1];
+const startOfFile = 0;
+const endOfFile = 1;
 
 /** It has 16 bits, too few to give a secret back. Indenting a line leaves it the same line. */
 const digestOf = (line: string) => 2 + (hashOf(line.trim()) % 0xfffe);
-
-/** From an index up to, and without, another. */
-type Span = readonly [from: number, to: number];
 
 /** A line's index among the anchor's lines, and in the file. */
 interface Landmark {
@@ -56,9 +55,11 @@ export function relocated(was: Lines, anchor: Anchor, lines: readonly string[]):
 
 function amongNeighbours({ above, selected, below }: Anchor, file: readonly number[]): Span | undefined {
   const old = [...above, ...selected, ...below];
-  const [from, to] = [above.length, above.length + selected.length];
+  const from = above.length;
+  const to = from + selected.length;
   const landmarks = landmarksOf(old, file);
-  const [topmost, lowest] = [landmarks[0], landmarks.at(-1)];
+  const [topmost] = landmarks;
+  const lowest = landmarks.at(-1);
   if (!topmost || !lowest) return undefined;
   // With no landmark on one side, the stretch ends where the outermost one says that the selection does.
   const top = landmarks.findLast((each) => each.old < from) ?? shifted(topmost, from - 1, file);
@@ -92,7 +93,8 @@ function shifted({ old, now }: Landmark, to: number, file: readonly number[]): L
 
 function nearestCopy(lines: readonly number[], file: readonly number[], [from, to]: Span, near: number) {
   const asText = (digests: readonly number[]) => digests.map((digest) => String.fromCharCode(digest)).join('');
-  const [text, sought] = [asText(file.slice(from, to)), asText(lines)];
+  const text = asText(file.slice(from, to));
+  const sought = asText(lines);
   const [nearest] = [text.lastIndexOf(sought, near - from), text.indexOf(sought, near - from)]
     .flatMap((index) => (index < 0 ? [] : from + index))
     .sort((a, b) => Math.abs(a - near) - Math.abs(b - near));
@@ -110,7 +112,8 @@ function throughDiff(selection: Span, old: number[], now: number[]): Span | unde
   const spans = hunksOf(old, now)
     .flatMap((hunk) => shareOf(selection, hunk))
     .filter(([from, to]) => from < to);
-  const [first, last] = [spans[0], spans.at(-1)];
+  const [first] = spans;
+  const last = spans.at(-1);
   return first && last && [first[0], last[1]];
 }
 
@@ -141,7 +144,8 @@ function hunksOf(old: number[], now: number[]): Hunk[] {
 function shareOf([from, to]: Span, { old, now }: Hunk): Span[] {
   const selectedLines = Math.min(to, old[1]) - Math.max(from, old[0]);
   if (selectedLines <= 0) return [];
-  const [startsInside, endsInside] = [old[0] >= from, old[1] <= to];
+  const startsInside = old[0] >= from;
+  const endsInside = old[1] <= to;
   if (startsInside && endsInside) return [now];
   if (startsInside) return [[now[0], Math.min(now[1], now[0] + selectedLines)]];
   if (endsInside) return [[Math.max(now[0], now[1] - selectedLines), now[1]]];
