@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
 const ownId = 'context-inspector.context-inspector';
-/** code-server's own part of the host logs this, with no stack to show whose it is. */
-const serverSocket = 'code-server-ipc.sock';
+/** The editor's own parts of the host log these, with no stack to show whose they are. */
+const editorsOwn = /code-server-ipc\.sock|ENOTFOUND [\w.]+\.microsoft\.com|ProxyResolver#resolveProxy .*Canceled/;
 
 /**
  * An error that the editor raises for a wrong use of its API has no frame of ours. So every error counts, unless its
@@ -12,7 +12,7 @@ const serverSocket = 'code-server-ipc.sock';
  * @param {string} entry
  */
 const mayBeOurs = (entry) =>
-  entry.includes(ownId) || !(entry.includes(serverSocket) || /^\s+at .*[\\/]extensions[\\/]/m.test(entry));
+  entry.includes(ownId) || !(editorsOwn.test(entry) || /^\s+at .*[\\/]extensions[\\/]/m.test(entry));
 
 /**
  * Throws if this extension caused an error in any extension host that ran on this user data directory.

@@ -7,9 +7,7 @@ import { recordReply, withholdUnsentSecrets } from '../rounds/withhold';
 import { replyOf, type Approved } from './by-hand';
 import { runOpenCalls } from './calls/calls';
 import { bindingOf } from './prompt/binding';
-import type { Loop } from './run';
-
-export const windowClosing = new Error('The window is closing.');
+import { windowClosing, type Loop } from './run';
 
 /** What is kept of a reply that was on its way when the window closed. The model does not read it. */
 export const interruptedReply = (outputs: readonly Output[]): Reply => ({

@@ -14,7 +14,11 @@ import type { Approved } from './by-hand';
 import type { CallGate } from './calls/call-gate';
 import type { Environment, Preferences } from './environment';
 import type { Prepared } from './prepare';
+import { takenOutInResults } from './prompt/taken-out';
 import type { SideRequests } from './side/side-requests';
+
+/** Why a run is stopped when it is not the user who stops it. */
+export const windowClosing = new Error('The window is closing.');
 
 /** What the user has allowed so far in this run. */
 export interface RunOptions {
@@ -57,7 +61,7 @@ export const sidePolicy = ({ hold }: Preferences, { skipApproval }: RunOptions):
 /** `round` counts from 1 in each run. */
 export function holdCaseOf(
   round: number,
-  { request, inspection, obstacles }: Prepared,
+  { request, inspection, obstacles, transcript, prompt }: Prepared,
   isOverBudget: boolean,
   { hold: setting, roundLimit }: Preferences,
   { seen, forked, skipApproval, hold = setting, overBudget, sentFindings }: RunOptions,
@@ -70,6 +74,8 @@ export function holdCaseOf(
   if (isFirst && forked) concerns.push({ kind: 'forked' });
   if (!isFirst && (round - 1) % roundLimit === 0) concerns.push({ kind: 'roundLimit', rounds: round - 1 });
   if (isOverBudget && !overBudget && !wasSeen) concerns.push({ kind: 'overBudget' });
+  const labels = takenOutInResults(transcript, prompt);
+  if (labels.length && !wasSeen) concerns.push({ kind: 'takenOutText', labels });
   return {
     policy: chatHoldPolicies[wasSeen || skipApproval ? 'never' : hold],
     bringsQuestion: isFirst,

@@ -4,10 +4,10 @@ import { canAnswerByHand, type Approved, type HandReply } from './by-hand';
 import type { Compactor } from './compaction/compactor';
 import type { Composer } from './composer';
 import { isEmpty, merged, messageOf, type Draft } from './draft';
-import { runLoop, type windowClosing } from './loop';
+import { runLoop } from './loop';
 import type { NextRequest } from './next-request';
 import type { Live } from './prepare';
-import { holdCaseOf, sidePolicy, type Activity, type Loop, type RunOptions } from './run';
+import { holdCaseOf, sidePolicy, type Activity, type Loop, type RunOptions, type windowClosing } from './run';
 import { questionEmbedder } from './side/remote-embedding';
 import { untilAborted } from './until-aborted';
 

@@ -182,6 +182,9 @@ export const asBroken = (part: Snapshot): Snapshot => ({
   leftOut: part.leftOut && because(part.leftOut.text, 'broken'),
 });
 
+/** Is sent in place of a part that the user left out, where the request would be invalid without it. */
+export const placeholderText = '[The user left this out.]';
+
 /** Whether the part's switch is off, so that switching it on would send it. */
 export const isSwitchedOff = ({ leftOut, placeholder }: PartInfo): boolean =>
   leftOut?.kind === 'switchedOff' || leftOut?.kind === 'spare' || placeholder === true;

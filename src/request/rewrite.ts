@@ -10,7 +10,7 @@ import type { Choice } from './choices';
 import { edit, editableText } from './edit';
 import { likeness } from './keys';
 import { labelledItems, type LabelledItem } from './labels';
-import { because, plainText, type Part, type Prompt } from './part';
+import { because, placeholderText, plainText, type Part, type Prompt } from './part';
 import { itemsOf, readBody, type PlacedItem } from './read';
 import { holdsRedactedSecret, redactedText } from './redact';
 import { withBody, type Label, type Request } from './request';
@@ -22,8 +22,6 @@ export interface Rewritten {
   /** The parts that can be switched or edited, as the user has chosen them. */
   readonly prompt: Prompt;
 }
-
-const placeholder = '[The user left this out.]';
 
 /** One item of the body, with the parts that lie in it and what each of them now says. */
 interface ChosenItem extends PlacedItem {
@@ -110,7 +108,7 @@ function isRemoved({ item, sections }: ChosenItem): boolean {
 function addPlaceholders(items: readonly ChosenItem[], { messages }: Reading, rules: EditingRules): void {
   const keep = ({ sections }: ChosenItem) => {
     const emptied = sections.find(({ newText }) => newText === undefined);
-    if (emptied) emptied.newText = placeholder;
+    if (emptied) emptied.newText = placeholderText;
   };
   for (const each of items) if (each.item.kind === 'result' && isRemoved(each)) keep(each);
 

@@ -39,6 +39,8 @@ export type Concern =
   | { readonly kind: 'roundLimit'; readonly rounds: number }
   /** It holds text of a request that the user refused. */
   | { readonly kind: 'refusedText' }
+  /** A tool's result has text of these parts, which the user switched off or edited. */
+  | { readonly kind: 'takenOutText'; readonly labels: readonly string[] }
   /** Its program has changed or replaced some texts that the user edited or left out. */
   | { readonly kind: 'changedUnderChoice'; readonly texts: number };
 

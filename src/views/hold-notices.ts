@@ -9,6 +9,8 @@ function messageOf(concern: Concern): string | undefined {
       return `The model has used ${concern.rounds} rounds without answering. Go on?`;
     case 'refusedText':
       return 'This holds text of a request that you refused.';
+    case 'takenOutText':
+      return `A tool has read text that you took out of ${concern.labels.join(', ')}. Edit its result or switch it off, unless you mean to send it.`;
     case 'changedUnderChoice':
       return `The program has changed or replaced ${concern.texts === 1 ? 'a text' : `${concern.texts} texts`} that you edited or left out. Check that your choice still does what you meant.`;
     // These have notices of their own, or need none.

@@ -228,3 +228,18 @@ test('the chat marks a message that the model reads in an edited version', async
   await chat.settled(() => chat.session.choose({ kind: 'edit', target: chat.part('first').key, text: 'other' }));
   expect(isMarked()).toBe(true);
 });
+
+test.each([
+  ['switched off', { kind: 'switch', on: false }, ['read_file', { path: 'a.md' }], true],
+  ['edited away', { kind: 'edit', text: 'A public line of text' }, ['search_text', { query: 'line' }], true],
+  ['switched off', { kind: 'switch', on: false }, ['read_file', { path: 'b.md' }], false],
+])('text that was %s holds the round in which a tool brings it back: case %#', async (_, choice, call, isHeld) => {
+  const files = { 'a.md': 'A public line of text\nA private line of text', 'b.md': 'Something else' };
+  const chat = await chatWith({ files, hold: 'first', script: [{ calls: [call] }, { text: 'Done.' }] });
+  const ended = chat.ask('Hello', 'a.md');
+  await chat.held(0);
+  await chat.settled(() => chat.session.choose({ ...choice, target: chat.part('a.md').key }));
+  await chat.session.runner.sendHeld();
+  await (isHeld ? chat.held(1) : ended);
+  expect(chat.session.next.hold?.concerns).toEqual(isHeld ? [{ kind: 'takenOutText', labels: ['a.md'] }] : undefined);
+});

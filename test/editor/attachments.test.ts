@@ -19,7 +19,6 @@ beforeAll(async () => {
     settings: {
       'contextInspector.models': [{ model: 'gpt-4o', baseUrl: server.baseUrl, window: 8000, maxOutputTokens: 1000 }],
       'contextInspector.hold': 'never',
-      'workbench.colorTheme': 'Dark Modern',
     },
   });
   await editor.command('Context Inspector: Open Chat');
@@ -38,8 +37,6 @@ test('a selection keeps its text when lines are typed above it, and its chip nam
   await chat.getByTitle('a-list.txt:2', { exact: true }).waitFor();
   await page.locator('.view-line', { hasText: 'apples' }).click();
   await page.keyboard.type('\nfigs \nlimes ');
-  await page.waitForTimeout(2000);
-  await page.screenshot({ path: '/tmp/sel.png' }); // SHOT
   await chat.getByTitle('a-list.txt:4', { exact: true }).waitFor();
   await ask(chat, 'Hello');
   await chat.getByText('The first answer.').waitFor();
@@ -55,26 +52,12 @@ test('passages give way to an attachment that is too large, and its row says wha
   await chat.getByText('Round 1 is waiting').waitFor();
   await editor.command('Context Inspector: Inspect Prompt');
   inspector = await editor.inspector();
-  await editor.command('Notifications: Clear All Notifications');
-  await editor.page.screenshot({ path: '/tmp/fit-0.png' }); // SHOT
   await inspector.getByRole('button', { name: /^Keep the first \d{3} lines$/ }).click();
   await inspector.getByRole('tab', { name: 'Layers' }).click();
   await inspector.getByText('left out: it gave way to fit the window of 8,000').first().waitFor();
-  await editor.page.screenshot({ path: '/tmp/fit-3.png' }); // SHOT
   const remark = inspector.getByText(/^kept lines 1–\d+, lost lines \d+–3,000 to the window of 8,000$/);
   const [, kept] = /1–(\d+)/.exec(await remark.textContent());
   expect(await remark.evaluate((each) => each.scrollWidth <= each.clientWidth)).toBe(true);
-  await inspector.getByRole('button', { name: /^a-ledger.txt as/ }).click(); // SHOT
-  await editor.page.waitForTimeout(800);
-  await editor.page.screenshot({ path: '/tmp/fit-1.png' }); // SHOT
-  await editor.command('Preferences: Color Theme');
-  await editor.row('Modern').waitFor();
-  await editor.page.keyboard.type('Light Modern');
-  await editor.page.waitForTimeout(500);
-  await editor.row('Light Modern').click();
-  await inspector.locator('body.vscode-light').waitFor();
-  await editor.page.waitForTimeout(800);
-  await editor.page.screenshot({ path: '/tmp/fit-2.png' }); // SHOT
   await button(chat, 'Send').click();
   await chat.getByText('The second answer.').waitFor();
   expect(lastSent()).toContain(`Entry ${kept} of the ledger.\\n[`);

@@ -66,7 +66,6 @@ test('a request with a secret cannot be sent until that is decided, and a switch
   const said = ['A private remark', 'Fine.', `Use ${token}`];
   const answer = post('third', ...said);
   await inspector.getByText('Redact the secret or allow it first').waitFor();
-  await editor.page.screenshot({ path: '/tmp/cap.png' }); // SHOT
   await button(inspector, 'Redact').click();
   await inspector.getByText('Redact the secret or allow it first').waitFor({ state: 'detached' });
   await inspector.getByRole('checkbox', { name: 'Send A private remark' }).click();

@@ -117,6 +117,17 @@ test.each([
   expect(server.received).toHaveLength(1);
 });
 
+test('a retry that Stop has cut short is not counted', async () => {
+  const server = await serverWith({ ...error(429, { message: 'Slow down' }), headers: { 'retry-after': '50' } });
+  const stopping = new AbortController();
+  const request = seal([], { model: 'm', baseUrl: server.baseUrl, format: 'openai-chat' }, 9);
+  const reply = await send(request, {
+    signal: stopping.signal,
+    onProgress: ({ retrying }) => retrying && stopping.abort(),
+  });
+  expect([reply.stop, reply.retries, server.received.length]).toEqual(['stopped', [], 1]);
+});
+
 test('the headers sent are those shown and the key, whatever the environment holds', async () => {
   vi.stubEnv('OPENAI_ORG_ID', 'org');
   vi.stubEnv('OPENAI_CUSTOM_HEADERS', 'x-private: 1');

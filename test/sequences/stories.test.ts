@@ -124,3 +124,11 @@ test('a summary that was written before a text was switched off does not bring t
   await session.undo();
   expect((await session.compactor.proposal('summarise')).summary).toBe('canaryreply3x');
 });
+
+test('a placeholder opens a conversation whose whole first message is switched off', async () => {
+  const off = ['canarytyped0x', passage, memoryNote].map((canary) => `switch off ${canary} in our chat`).join('; ');
+  const world = await playStory(`ask; send answer; ask; ${off}; send answer`, 'anthropic-messages');
+  expect(JSON.parse(lastSent(world)).messages[0].content).toEqual([
+    { type: 'text', text: '[The user left this out.]' },
+  ]);
+});

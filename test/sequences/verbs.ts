@@ -249,11 +249,11 @@ export const verbs = {
   },
   reload: {
     weight: 3,
-    options: () => [''],
-    async play(world) {
+    options: () => ['', 'after a crash'],
+    async play(world, crash) {
       const { text, rewriting, attachments } = world.session.composer.unsent;
       const withSecret = [text, rewriting?.setAside.text].filter((each) => !world.isRedacted && each?.includes(secret));
-      await world.closeWindow();
+      await (crash ? world.killWindow() : world.closeWindow());
       await world.openWindow();
       expect(world.session.composer.draft.attachments).toEqual(attachments);
       expect(world.session.dropped).toEqual(withSecret.length ? ['message'] : []);

@@ -1,5 +1,5 @@
 /** The real core as one window has it, with a recording server behind it, and what the user expects of it. */
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OwnChats } from '../../src/chat/chats/own-chats';
@@ -177,6 +177,15 @@ export class World {
     for (const hold of this.capture.waiting) hold.decline('stopped');
     await this.chats.close();
     await Promise.all(this.running.splice(0));
+  }
+
+  /** A window that is killed writes nothing more, so all that closing it writes is taken back. */
+  async killWindow() {
+    const copy = `${this.root}-copy`;
+    cpSync(this.root, copy, { recursive: true, preserveTimestamps: true });
+    await this.closeWindow();
+    rmSync(this.root, { recursive: true });
+    renameSync(copy, this.root);
   }
 
   /** Waits until nothing more will happen without the user, and saves, as the editor does after every change. */

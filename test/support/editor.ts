@@ -14,6 +14,7 @@ const quiet = {
   'security.workspace.trust.startupPrompt': 'never',
   'files.autoSave': 'off',
   'git.enabled': false,
+  'telemetry.telemetryLevel': 'off',
 };
 
 /** The packaged VSIX in code-server, on a copy of a real npm package, driven through a browser. */

@@ -9,7 +9,7 @@ import { holdsSecret } from '../../rounds/withhold';
 import { configuredReserve } from '../../workspace/config';
 import { toolboxOf } from '../environment';
 import { toolParts } from '../prompt/tools';
-import type { Loop } from '../run';
+import { windowClosing, type Loop } from '../run';
 import { checkCall } from '../tools/arguments';
 import { failure, finished } from '../tools/results';
 import { firedBy, timesOf, type CallTimes, type Fired } from '../tools/rules';
@@ -50,7 +50,7 @@ async function resultOf(call: Call, toolbox: Toolbox, offered: readonly Tool[], 
   } catch (error) {
     if (!signal.aborted) return { ...finished(failure(error, checked), call.name), failed: true };
     const started = roundsOf(chat.transcript).at(-1)?.ran.has(index);
-    const text = `The user stopped the chat, so ${call.name} did not ${started ? 'finish' : 'run'}. Call it again only if the user asks you to go on.`;
+    const text = `${signal.reason === windowClosing ? 'The editor was closed' : 'The user stopped the chat'}, so ${call.name} did not ${started ? 'finish' : 'run'}. Call it again only if the user asks you to go on.`;
     return { text, failed: true, by: 'stop' };
   }
 }

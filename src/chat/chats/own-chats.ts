@@ -16,7 +16,7 @@ import { Queue } from '../../shared/queue';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { draftSchema, emptyDraft, merged, portable } from '../draft';
 import type { Environment } from '../environment';
-import { windowClosing } from '../loop';
+import { windowClosing } from '../run';
 import { Session } from '../session';
 import { choicesOnDraft } from './draft-choices';
 import { selectionAfter } from './tool-selection';

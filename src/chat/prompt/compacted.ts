@@ -1,7 +1,14 @@
 /** Applies pins and compactions. A compaction only names parts, so the log keeps everything and undoing one is exact. */
 import type { Choice, Compaction } from '../../request/choices';
 import { edit } from '../../request/edit';
-import { because, isCompactionNote, withNote, type CompactionMethod, type Part } from '../../request/part';
+import {
+  because,
+  isCompactionNote,
+  placeholderText,
+  withNote,
+  type CompactionMethod,
+  type Part,
+} from '../../request/part';
 import type { Turn } from '../../rounds/turns';
 import { conversationParts, turnIdOf, withoutOldMisses } from './conversation';
 import { withChoicesOfOtherBranches } from './question/listings';
@@ -41,7 +48,23 @@ export function chosenConversation(turns: readonly Turn[], choices: readonly Cho
   const recalling = withStoredRecalls(turns, compactions);
   const parts = withNotes(withChoicesOfOtherBranches(conversationParts(recalling, origin), choices), compactions);
   const chosen = withPins(withoutOldMisses(edit(parts, choices), recalling), choices);
-  return withoutStrandedReasoning(withoutIdleNotes(withRecalledText(withoutRemoved(chosen, compactions))));
+  const remaining = withoutIdleNotes(withRecalledText(withoutRemoved(chosen, compactions)));
+  return withUserFirst(withoutStrandedReasoning(remaining));
+}
+
+/** Anthropic and many local models refuse a conversation that opens with the model. */
+function withUserFirst(parts: Part[]): Part[] {
+  const isUsers = ({ content }: Part) => content.kind === 'user' || content.kind === 'image';
+  const first = parts.find(({ leftOut }) => !leftOut);
+  if (!first || isUsers(first)) return parts;
+  const opening = parts
+    .slice(0, parts.indexOf(first))
+    .findLast((part) => isUsers(part) && part.leftOut?.kind !== 'spare');
+  return parts.map((part) =>
+    part === opening
+      ? { ...part, leftOut: undefined, placeholder: true, content: { kind: 'user', text: placeholderText } }
+      : part,
+  );
 }
 
 export const noteKey = ({ id }: Pick<Compaction, 'id'>): string => `compaction/${id}`;

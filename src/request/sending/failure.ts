@@ -5,6 +5,7 @@ import type { Reply } from '../../formats/reply';
 import { credentialsOfCall, keyMark, withoutKeysInUrls } from '../../workspace/credentials';
 import { codeOf, reasonOf, rootCause } from '../../workspace/errors';
 import { excerpt } from '../part';
+import { duration } from './wait';
 
 export interface Failure {
   readonly message: string;
@@ -43,11 +44,15 @@ function explain(error: unknown, host: string, quote: (text: string) => string):
   }
   const { status = 0, headers, error: body } = error as APIError;
   const said = textOf(body) || textOf(objectOf(body).message) || error.message;
-  const { message, ...rest } = advice(status, `${error.code} ${error.type} ${said}`, host);
-  return { message: `${message} The server said: “${quote(said)}”`, ...rest, retryAfterSeconds: retryAfter(headers) };
+  const retryAfterSeconds = retryAfter(headers);
+  const { message, ...rest } = advice(status, `${error.code} ${error.type} ${said}`, host, retryAfterSeconds);
+  // The client library writes this in place of an empty body.
+  const quotation = said.endsWith('(no body)') ? '' : ` The server said: “${quote(said)}”`;
+  return { message: message + quotation, ...rest, retryAfterSeconds };
 }
 
-function advice(status: number, details: string, host: string): Failure {
+function advice(status: number, details: string, host: string, waitSeconds: number | undefined): Failure {
+  const askedWait = waitSeconds ? `It asked you to wait ${duration(waitSeconds)}.` : undefined;
   if (status === 401 || status === 403) {
     return {
       message: `${host} refused the key (HTTP ${status}). Enter a valid one with Set Up Model.`,
@@ -81,10 +86,16 @@ function advice(status: number, details: string, host: string): Failure {
     return { message: `The account at ${host} is out of credit. Add some, or pick another model.` };
   }
   if (status === 429) {
-    return { message: `${host} is limiting requests (HTTP 429). Wait a little, then try again.`, transient: true };
+    return {
+      message: `${host} is limiting requests (HTTP 429). ${askedWait ?? 'Wait a little, then try again.'}`,
+      transient: true,
+    };
   }
   if (status >= 500 || status === 408) {
-    return { message: `${host} had a fault of its own (HTTP ${status}). Try again in a moment.`, transient: true };
+    return {
+      message: `${host} had a fault of its own (HTTP ${status}). ${askedWait ?? 'Try again in a moment.'}`,
+      transient: true,
+    };
   }
   if (status >= 400) {
     return { message: `${host} refused the request (HTTP ${status}). Check the model’s options and the request body.` };

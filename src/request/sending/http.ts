@@ -5,7 +5,6 @@ import { formatOf } from '../../formats/formats';
 import { InputError } from '../../workspace/errors';
 import type { Request } from '../request';
 import { failureOf } from './failure';
-import { withAskedWait } from './wait';
 
 interface HttpCall {
   readonly format?: Request['format'];
@@ -39,6 +38,6 @@ export async function callForJson(http: HttpCall, key: string | undefined, signa
   try {
     return await (await call(http, key, signal)).json();
   } catch (error) {
-    throw new InputError(withAskedWait(failureOf(error, http.url, key)));
+    throw new InputError(failureOf(error, http.url, key).message);
   }
 }

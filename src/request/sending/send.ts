@@ -9,7 +9,6 @@ import { eventsIn } from './events';
 import { failureOf, type Failure } from './failure';
 import { call } from './http';
 import { pacedReports } from './progress';
-import { withAskedWait } from './wait';
 
 export interface Progress {
   readonly outputs: readonly Output[];
@@ -36,19 +35,20 @@ export async function send(request: Request, sending: Sending): Promise<Reply> {
     if (!failure?.transient || retries.length === mostRetries || seconds > longestWaitSeconds) {
       return {
         ...reply,
-        error: failure && withAskedWait(failure),
+        error: failure?.message,
         needsSetUp: failure?.needsSetUp,
         tooLong: failure?.tooLong,
         retries,
         milliseconds: Math.round(performance.now() - started),
       };
     }
-    retries.push(failure.message);
     sending.onProgress({
       outputs: [],
-      retrying: `Retry ${retries.length} of ${mostRetries} in ${seconds} s. ${failure.message}`,
+      retrying: `Retry ${retries.length + 1} of ${mostRetries} in ${seconds} s. ${failure.message}`,
     });
     await sleep(seconds * 1000, undefined, { signal: sending.signal }).catch(() => undefined);
+    // After Stop, the next attempt ends at once and sends nothing.
+    if (!sending.signal?.aborted) retries.push(failure.message);
   }
 }
 

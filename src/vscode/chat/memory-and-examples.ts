@@ -46,10 +46,14 @@ export async function rememberChat(session: Session): Promise<void> {
   const file = picked?.length && (await pickMemory(session, title));
   if (!picked || !file) return;
   const { sources, editor } = session.environment;
-  await rewriteFile({ workspace: sources(), editor }, file, (text) =>
-    picked.reduce((all, { note }) => withNewNote(all, note), text),
-  );
-  if (sources().unsavedText(file) !== undefined)
+  let hasNews = false;
+  await rewriteFile({ workspace: sources(), editor }, file, (text) => {
+    const extended = picked.reduce((all, { note }) => withNewNote(all, note), text);
+    hasNews = extended !== text;
+    return extended;
+  });
+  if (!hasNews) vscode.window.showInformationMessage('This memory has those notes already.');
+  else if (sources().unsavedText(file) !== undefined)
     vscode.window.showWarningMessage(
       'The notes are added to your unsaved changes in this memory. Save it to keep them.',
     );

@@ -71,7 +71,7 @@ export async function chatFrom({ name, read }: Origin, environment: SourceEnviro
     return await chatInText(name, await read(), environment);
   } catch (error) {
     throw new InputError(
-      `${name} cannot be opened: ${reasonOf(error)}. It must hold one JSON request body, one on each line, or an exported chat.`,
+      `${name} cannot be opened: ${reasonOf(error)}. It must hold one JSON request body, one on each line, or a chat that was exported as a Chat file.`,
     );
   }
 }

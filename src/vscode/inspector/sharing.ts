@@ -41,7 +41,9 @@ export class Sharing {
     const placeHolder = withoutIcons(open.chat.title);
     const picked = await vscode.window.showQuickPick(exportKinds, { title: 'Export Chat', placeHolder });
     if (!picked) return;
-    const defaultUri = vscode.Uri.file(path.join(environment.sources().folders[0]?.path ?? homedir(), picked.name));
+    // In the workspace, a search or a tool would put text that was never sent into a prompt.
+    const folder = picked.hasUnsentText ? undefined : environment.sources().folders[0]?.path;
+    const defaultUri = vscode.Uri.file(path.join(folder ?? homedir(), picked.name));
     const target = await vscode.window.showSaveDialog({ title: 'Export Chat', defaultUri });
     if (!target) return;
     const assets = path.join(this.extensionUri.fsPath, 'dist', 'webview');
@@ -53,7 +55,7 @@ export class Sharing {
       },
     );
     void vscode.window.showInformationMessage(withoutLinks(`The chat is exported to ${target.fsPath}.`));
-    warnOfDamage(open.chat, 'The rest is exported.');
+    warnOfDamage(open.chat, 'exported');
   }
 
   /** Opens a copy of a chat file, or of a file of requests. A chat of our own kind can then be continued. */
@@ -74,7 +76,7 @@ export class Sharing {
       await this.chats.own.import(chat);
       await vscode.commands.executeCommand('contextInspector.openChat');
     }
-    warnOfDamage(chat, 'The rest is imported.');
+    warnOfDamage(chat, 'imported');
   }
 
   /** Keeps a note on a chat that was read from a file, with a copy of that chat in the Captured list. Secrets are masked. */
@@ -89,6 +91,6 @@ export class Sharing {
   }
 }
 
-function warnOfDamage(chat: Chat, outcome: string): void {
+function warnOfDamage(chat: Chat, outcome: 'imported' | 'exported'): void {
   for (const { message } of damageNotices(chat, outcome)) void vscode.window.showWarningMessage(message);
 }

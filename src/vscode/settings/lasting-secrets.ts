@@ -5,7 +5,7 @@ import type { OpenChat } from '../../rounds/open-chat';
 import { withoutIcons } from '../report-errors';
 
 /** Enough of a value to tell it from the others. */
-const hint = (value: string) => `${withoutIcons(value.length >= 24 ? value.slice(0, 4) : '')}••••••`;
+const hint = (value: string) => `${withoutIcons(value.slice(0, Math.min(4, Math.floor(value.length / 6))))}••••••`;
 
 /** Lists the values that are redacted or allowed in every chat, and withdraws those that the user picks. */
 export async function withdrawLastingSecrets(
@@ -38,4 +38,5 @@ export async function withdrawLastingSecrets(
     redacted.delete(value);
     allowed.delete(value);
   }
+  if (picked?.length) void vscode.window.showInformationMessage('You will be asked again about what you picked.');
 }
