@@ -4,7 +4,8 @@ import path from 'node:path';
 
 const ownId = 'context-inspector.context-inspector';
 /** The editor's own parts of the host log these, with no stack to show whose they are. */
-const editorsOwn = /code-server-ipc\.sock|ENOTFOUND [\w.]+\.microsoft\.com|ProxyResolver#resolveProxy .*Canceled/;
+const editorsOwn =
+  /code-server-ipc\.sock|vscode\.lock|ENOTFOUND [\w.]+\.microsoft\.com|ProxyResolver#resolveProxy .*Canceled/;
 
 /**
  * An error that the editor raises for a wrong use of its API has no frame of ours. So every error counts, unless its
