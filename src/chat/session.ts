@@ -25,7 +25,7 @@ export type DroppableText = (typeof droppableTexts)[number];
 export class Session extends OpenChat<Environment> {
   /** The last fault of our own, such as a failed write. A provider's fault is part of its round. */
   fault: string | undefined;
-  /** What was lost in that way when the chat was last open. The user is told until the next run. */
+  /** What held an unapproved secret, and so was lost, when the chat was last open. The user is told until the next run. */
   dropped: readonly DroppableText[] = [];
   readonly composer: Composer;
   readonly next: NextRequest;

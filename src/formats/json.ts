@@ -76,3 +76,6 @@ export function checkDepth(text: string, firstLine = 1): void {
       );
   });
 }
+
+/** A text as it stands within a JSON string, with its escapes. */
+export const asInJson = (text: string): string => JSON.stringify(text).slice(1, -1);

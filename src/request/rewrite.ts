@@ -3,7 +3,7 @@ import { applyEdits, modify, type Node } from 'jsonc-parser';
 import type { Place } from '../formats/encoding';
 import type { EditingRules } from '../formats/format';
 import { formatOf } from '../formats/formats';
-import { nodeFinder, objectOf } from '../formats/json';
+import { asInJson, nodeFinder, objectOf } from '../formats/json';
 import type { Item, Message, Reading } from '../formats/reading';
 import { groupBy } from '../shared/lists';
 import type { Choice } from './choices';
@@ -90,7 +90,7 @@ function changeableParts(found: readonly LabelledItem[], { toolChoice }: Reading
 
 /** Its text may be shown as JSON, where a secret has its escapes. */
 function reasoningWith(secrets: readonly string[], found: readonly LabelledItem[]): Part[] {
-  const forms = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  const forms = secrets.flatMap((secret) => [secret, asInJson(secret)]);
   return found.flatMap(({ item, text, label: { place: _place, ...info } }): Part[] =>
     item.kind === 'reasoning' && item.sealed && forms.some((form) => text.includes(form))
       ? [{ ...info, content: { kind: 'user', text: redactedText(text, forms) }, leftOut: holdsRedactedSecret }]

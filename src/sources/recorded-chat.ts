@@ -181,9 +181,7 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
         continue;
       }
       const { request, masked } = await this.storableRequest(await this.inspections.bodyOf(round));
-      const packed = { ...entry, ...store.pack(request), captured: { ...entry.captured, masked } };
-      store.add(packed);
-      entries.push(packed);
+      entries.push(store.repacked({ ...entry, captured: { ...entry.captured, masked } }, request));
     }
     return entries;
   }

@@ -2,6 +2,7 @@
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import { asInJson } from '../../formats/json';
 import { redactedMark, stringsIn } from '../../request/redact';
 import { firstIndexWhere } from '../../shared/lists';
 import { kept, remembered } from '../../tokens/remembered';
@@ -111,7 +112,7 @@ export async function secretsByText(texts: readonly string[], known: readonly st
   const found = unseen.length ? await scan(unseen.map(({ text }) => text)) : [];
   unseen.forEach((record, index) => (record.byLook = found[index] ?? []));
 
-  const forms = [...new Set(known.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]))];
+  const forms = [...new Set(known.flatMap((value) => [value, asInJson(value)]))];
   const knownValues = kept(forms.join('\0'));
   return records.map((record) => {
     if (record.last?.knownValues !== knownValues) record.last = { knownValues, secrets: withKnown(record, forms) };

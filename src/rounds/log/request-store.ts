@@ -10,6 +10,8 @@ import { InputError } from '../../workspace/errors';
 import type { EntryOf, Pieces } from './entries';
 import { upgradedPart } from './version-1';
 
+type RequestEntry = EntryOf<'request' | 'countRequest' | 'sideRequest'>;
+
 const storedLabelSchema = z.preprocess(upgradedPart, labelSchema);
 
 export class RequestStore {
@@ -30,12 +32,19 @@ export class RequestStore {
     };
   }
 
-  add(entry: EntryOf<'request' | 'countRequest' | 'sideRequest'>): void {
+  add(entry: RequestEntry): void {
     this.bodies.add(entry.id, entry.body);
     this.labels.add(entry.id, entry.labels);
   }
 
-  rebuild({ id, format, url, headers, digest }: EntryOf<'request' | 'countRequest' | 'sideRequest'>): Request {
+  /** For a copy of a log: the entry with this request in place of its own, which later ones can copy from. */
+  repacked<T extends RequestEntry>(entry: T, request: Request): T {
+    const packed = { ...entry, ...this.pack(request) };
+    this.add(packed);
+    return packed;
+  }
+
+  rebuild({ id, format, url, headers, digest }: RequestEntry): Request {
     const body = this.bodies.chunks(id).join('');
     const labels = this.labelsIn(this.labels.chunks(id));
     if (digestOf(body) !== digest || !labels)

@@ -98,12 +98,7 @@ class Copier {
   private request(entry: EntryOf<'request'>): Entry {
     try {
       const request = this.chat.requestOf(entry);
-      const packed = {
-        ...entry,
-        ...this.store.pack({ ...request, labels: request.labels.map((each) => this.info(each)) }),
-      };
-      this.store.add(packed);
-      return packed;
+      return this.store.repacked(entry, { ...request, labels: request.labels.map((each) => this.info(each)) });
     } catch {
       // A damaged round keeps its place and its reply, and is reported where it is shown.
       return { ...entry, body: [], labels: [] };

@@ -1,4 +1,5 @@
 import { chosenConversation } from '../../chat/prompt/compacted';
+import { asInJson } from '../../formats/json';
 import { partsOf } from '../../inspection/inspection';
 import { plainText, type PartInfo } from '../../request/part';
 import type { OpenChat } from '../../rounds/open-chat';
@@ -29,7 +30,7 @@ export class SentTexts {
 
   /** Whether this text went in the part with this key. A tool's description goes within JSON. */
   has(key: string, text: string): boolean {
-    const forms = [text.trim(), JSON.stringify(text).slice(1, -1)];
+    const forms = [text.trim(), asInJson(text)];
     return [...(this.texts.get(key) ?? [])].some((sent) => forms.some((form) => sent.includes(form)));
   }
 

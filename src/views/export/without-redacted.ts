@@ -1,3 +1,4 @@
+import { asInJson } from '../../formats/json';
 import { redactedRequest, stringsIn } from '../../request/redact';
 import type { Entry } from '../../rounds/log/entries';
 import { RequestStore } from '../../rounds/log/request-store';
@@ -8,7 +9,7 @@ export function withoutRedacted(entries: Entry[], redacted: Iterable<string>): E
   const texts = stringsIn(entries);
   // A stored body is JSON, where a value has its escapes.
   const values = [...redacted].filter((value) =>
-    [value, JSON.stringify(value).slice(1, -1)].some((form) => texts.some((text) => text.includes(form))),
+    [value, asInJson(value)].some((form) => texts.some((text) => text.includes(form))),
   );
   if (!values.length) return entries;
   const originals = new RequestStore();
@@ -18,9 +19,7 @@ export function withoutRedacted(entries: Entry[], redacted: Iterable<string>): E
     originals.add(entry);
     try {
       const request = redactedRequest(originals.rebuild(entry), values, 'log');
-      const copy = { ...entry, ...copies.pack(request), ...(request.digest !== entry.digest && { masked: true }) };
-      copies.add(copy);
-      return copy;
+      return copies.repacked({ ...entry, ...(request.digest !== entry.digest && { masked: true }) }, request);
     } catch {
       // A damaged round keeps its place and its reply, and is reported where it is shown.
       return { ...entry, body: [], labels: [] };

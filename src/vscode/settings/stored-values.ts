@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import * as z from 'zod';
 import { parsedOrNothing } from '../../formats/json';
 import type { KeptValues } from '../../rounds/environment';
+import { Queue } from '../../shared/queue';
 import { reportingErrors } from '../report-errors';
 
 /** A set of values in the editor's secret storage, which all windows share. A change counts at once, and is stored after. */
@@ -9,7 +10,7 @@ export class StoredValues implements KeptValues {
   private values = new Set<string>();
   /** The changes that are not stored yet: whether each value is to be in the set. */
   private readonly unstored = new Map<string, boolean>();
-  private syncing = Promise.resolve();
+  private readonly syncs = new Queue();
   private readonly listener: vscode.Disposable;
 
   constructor(
@@ -38,8 +39,7 @@ export class StoredValues implements KeptValues {
 
   /** Takes in what is stored, and stores this window's changes. */
   sync(): Promise<void> {
-    this.syncing = this.syncing.then(() => reportingErrors(() => this.merge()));
-    return this.syncing;
+    return this.syncs.add(() => reportingErrors(() => this.merge()));
   }
 
   dispose(): void {
