@@ -87,6 +87,7 @@ test('a summary under review outlasts a reload', async () => {
   await button(inspector, 'Send').click();
   await inspector.getByLabel('Text of the summary').fill('The saddles are gone.');
   await reload();
+  await inspector.getByRole('tab', { name: 'Compact' }).click();
   await inspector.getByRole('radio', { name: /Summarise/ }).click();
   expect(await inspector.getByLabel('Text of the summary').inputValue()).toBe('The saddles are gone.');
   await button(inspector, 'Accept').click();
