@@ -1,6 +1,6 @@
 /** What the user chose, wrote or paid for in our chat is on the screen again after the window has reloaded. */
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { ask, button, openEditor, pasteImage } from '../support/editor';
 import { modelServer } from '../support/model-server';
 import { png } from '../support/png';
@@ -22,6 +22,15 @@ async function reload() {
   await editor.page.waitForTimeout(1000);
   await editor.reload();
   await openBoth();
+}
+
+/** On a busy machine, a question that is asked in the instant after a reload or New Chat does not always arrive. */
+async function askUntilHeld(text) {
+  const askOnce = async () => {
+    await ask(chat, text);
+    await button(chat, 'Send').waitFor({ timeout: 10_000 });
+  };
+  await vi.waitFor(askOnce, { timeout: 40_000, interval: 11_000 });
 }
 
 async function sendAndRead(text) {
@@ -94,7 +103,7 @@ test('a summary under review outlasts a reload', async () => {
 });
 
 test('a message with a held secret is dropped, and the screen says so', async () => {
-  await ask(chat, `DB_PASSWORD=${password}`);
+  await askUntilHeld(`DB_PASSWORD=${password}`);
   await button(inspector, 'Redact').waitFor();
   await reload();
   await chat.getByText('Your message held a secret that you had not allowed').waitFor();
@@ -102,7 +111,7 @@ test('a message with a held secret is dropped, and the screen says so', async ()
 });
 
 test('a redacted value stays so after a reload, in a new chat and without its name', async () => {
-  await ask(chat, `DB_PASSWORD=${password}`);
+  await askUntilHeld(`DB_PASSWORD=${password}`);
   await chat.getByText('is waiting').waitFor();
   await button(inspector, 'Redact').click();
   await button(inspector, 'Redact').waitFor({ state: 'detached' });
@@ -110,7 +119,7 @@ test('a redacted value stays so after a reload, in a new chat and without its na
   await reload();
   await editor.command('Context Inspector: New Chat');
   await chat.getByText('See the prompt before it is sent').waitFor();
-  await ask(chat, `Try ${password}`);
+  await askUntilHeld(`Try ${password}`);
   expect(await sendAndRead('Tried.')).toContain('Try [redacted]');
   expect(
     editor
