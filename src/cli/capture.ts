@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { access, constants as modes, stat } from 'node:fs/promises';
 import { constants } from 'node:os';
 import path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { getProxyForUrl } from 'proxy-from-env';
 import { baseUrlSchema } from '../models/options';
 import { argumentsFor, environmentFor, type Addresses } from '../sources/agents/launch';
@@ -28,6 +29,8 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   const { error } = baseUrlSchema.safeParse(upstream);
   if (error) throw new InputError(`--upstream ${describeIssues(error)}`);
   if (options.out) await naming(`--out ${options.out}`, checkNew(options.out));
+  // V8 otherwise lets the heap grow to four times what is in use, and under a flood that doubles the peak.
+  setFlagsFromString('--heap-growing-percent=30');
   const hangUp = outliveTerminal();
   const inspector = inWorker<typeof watcher>(__filename, { idleMilliseconds: Infinity });
   async function watch(call: Incoming): Promise<void> {

@@ -6,6 +6,7 @@ import { figure } from '../shared/numbers';
 import { Capture } from '../sources/capture/capture';
 import type { Arrived, Relayed } from '../sources/capture/incoming';
 import { reportOf } from './report';
+import { SharedLog } from './shared-log';
 import { printable } from './table';
 import { environmentOf, sourcesAt } from './workspace';
 
@@ -19,13 +20,13 @@ const lines: Line[] = [];
 
 async function start({ root, out, json }: { root: string; out?: string; json?: boolean }): Promise<void> {
   const sources = await sourcesAt(root);
-  const logs = out && { main: new Chat(out), aside: new Chat(asideFile(out)) };
+  const logs = out && { main: new SharedLog(out), aside: new SharedLog(asideFile(out)) };
   const numbers = new WeakMap<object, { chat: number; round: number }>();
   let chats = 0;
   capture = new Capture({
     environment: environmentOf(sources),
     hold: () => 'never',
-    logFor: ({ aside }) => (logs ? logs[aside ? 'aside' : 'main'] : new Chat('')),
+    logFor: ({ aside }) => (logs ? logs[aside ? 'aside' : 'main'].newChat() : new Chat('')),
     onChange: () => undefined,
     onEvent: (text) => lines.push({ stream: 'stderr', text: printable(`warning: ${text}`) }),
     onRound(sent, { stop, usage, error }) {

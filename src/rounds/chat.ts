@@ -17,7 +17,6 @@ export class Chat {
   private readonly pending = new Set<string>();
   private readonly substitutes = new Map<string, Entry>();
   private head: string | null = null;
-  private readonly requests = new RequestStore();
   /** Requests and labels that are not in the entries, by the id of their round. */
   private readonly unpacked = new Map<string, Request>();
   private readonly newLabels = new Map<string, readonly Label[]>();
@@ -30,6 +29,7 @@ export class Chat {
     /** Empty for a chat that is only in memory. */
     readonly file: string,
     private readonly log: Pick<LogFile, 'exists' | 'append' | 'readNew'> = file ? new LogFile(file) : noLog,
+    private readonly requests = new RequestStore(),
   ) {}
 
   static async open(file: string): Promise<Chat> {

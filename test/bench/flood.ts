@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { sourceText } from '../support/large';
 
-/** `growing` requests share all but their last message. `unrelated` ones share nothing, so the log must hold them all. */
+/** `growing` requests of 1 MB share all but their last message, and `unrelated` ones nothing. `small` ones are of 1 KB. */
 export async function flood(kind, requests, out) {
   const started = (...args) => spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
   const upstream = started(process.argv[1], '--listen', 'upstream');
@@ -22,9 +22,10 @@ export async function flood(kind, requests, out) {
   });
   const source = sourceText();
   const bodyOf = (number) => {
-    const messages = Array.from({ length: 100 }, (_, index) => ({
+    const [count, length] = kind === 'small' ? [2, 500] : [100, 9600];
+    const messages = Array.from({ length: count }, (_, index) => ({
       role: index % 2 ? 'assistant' : 'user',
-      content: `${kind === 'unrelated' ? number : ''} ${source.slice(index * 9600, (index + 1) * 9600)}`,
+      content: `${kind === 'growing' ? '' : number} ${source.slice(index * length, (index + 1) * length)}`,
     }));
     return JSON.stringify({ model: 'gpt-4o', messages: [...messages, { role: 'user', content: `Round ${number}` }] });
   };

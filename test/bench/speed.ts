@@ -63,11 +63,11 @@ const groups = {
     }
   },
   async flood() {
-    for (const [kind, counts] of Object.entries({ growing: [150, 1500], unrelated: [50, 500] }))
+    for (const [kind, counts] of Object.entries({ growing: [150, 1500], unrelated: [50, 500], small: [1000, 10_000] }))
       for (const requests of counts) {
         const { logged, peak, seconds } = await flood(kind, requests, path.join(scratch(), 'chat.jsonl'));
         console.log(
-          `A flood of ${requests} ${kind} requests of 1 MB: ${logged} logged in ${seconds.toFixed(0)} s, peak ${peak.toFixed(0)} MB`,
+          `A flood of ${requests} ${kind} requests: ${logged} logged in ${seconds.toFixed(0)} s, peak ${peak.toFixed(0)} MB`,
         );
       }
   },

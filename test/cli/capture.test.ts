@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { Chat } from '../../src/rounds/chat';
+import { roundsOf } from '../../src/rounds/transcript';
 import { chatBody } from '../support/capture';
 import { captureCli, cli } from '../support/cli';
 import { folderWith } from '../support/files';
@@ -22,6 +23,31 @@ test('a command is pointed at the proxy, gets a line for each round, and gives i
     ),
   });
   expect((await run('-e', 'process.exit(3)')).status).toBe(3);
+});
+
+test('the rounds of several chats follow each other in one file, and what they share is written once', async () => {
+  const upstream = await modelServer(() => ({ text: 'Fine.' }));
+  onTestFinished(upstream.close);
+  const root = folderWith();
+  const capture = captureCli(root, ['--upstream', upstream.baseUrl, '--out', 'chat.jsonl']);
+  const address = await capture.address();
+  const shared = 'A text that every chat begins with.';
+  const bodies = [
+    chatBody(shared, 'Well?', 'Apples'),
+    chatBody(shared, 'Well?', 'Pears'),
+    chatBody(shared, 'Well?', 'Apples', 'Fine.', 'More'),
+  ].map((body) => JSON.stringify(body));
+  for (const body of bodies) await (await fetch(`${address}/chat/completions`, { method: 'POST', body })).text();
+  const { lines } = await capture.stop();
+  expect(lines.slice(1).map((line) => /chat \d, round \d/.exec(line)[0])).toEqual([
+    'chat 1, round 1',
+    'chat 2, round 1',
+    'chat 1, round 2',
+  ]);
+  const chat = await Chat.open(path.join(root, 'chat.jsonl'));
+  const rounds = roundsOf(chat.transcript);
+  expect(rounds.map(({ request }) => chat.requestOf(request).body)).toEqual(bodies);
+  expect(rounds.map(({ request }) => JSON.stringify(request.body).includes(shared))).toEqual([true, false, false]);
 });
 
 test('the user’s own proxy carries what goes upstream', async () => {

@@ -20,6 +20,11 @@ export class RequestStore {
   /** Nearly every label comes again in the next round, so each is parsed once. One that is damaged has no value. */
   private readonly labelOfChunk = new Map<string, Label | undefined>();
 
+  /** The length of the distinct text that it keeps in memory. */
+  get characters(): number {
+    return this.bodies.characters + this.labels.characters;
+  }
+
   /** The stored form of a request. It can be copied from only after `add`, when it is safely in the log. */
   pack({ format, url, headers, digest, body, labels }: Request) {
     return {
@@ -75,6 +80,7 @@ export class RequestStore {
 }
 
 class ChunkStore {
+  characters = 0;
   private readonly chunksOf = new Map<string, string[]>();
   private readonly firstSeen = new Map<string, [id: string, index: number]>();
   private last = '';
@@ -101,6 +107,7 @@ class ChunkStore {
     for (const piece of pieces) {
       if (typeof piece === 'string') {
         this.firstSeen.set(piece, [id, chunks.length]);
+        this.characters += piece.length;
         chunks.push(piece);
       } else {
         const [source, first, count] = piece;

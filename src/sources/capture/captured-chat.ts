@@ -71,6 +71,11 @@ export class CapturedChat extends RecordedChat {
     return this.ownTitle;
   }
 
+  /** The length of its latest request, to which the memory that it takes is in proportion. */
+  get latestLength(): number {
+    return this.latest?.original.body.length ?? 0;
+  }
+
   /** Makes a request the chat's latest, and gives it its labels. */
   async receive(
     request: Request,
