@@ -33,7 +33,8 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('refuse', { approval: z.string() }),
   message('finding', { key: z.string(), verb: z.union([z.int(), z.enum(['open', 'dismiss', 'restore'])]) }),
   // From the chat.
-  message('typed', { text: z.string() }),
+  // `revision` is that of the last `setText` that the page has had.
+  message('typed', { text: z.string(), revision: z.int() }),
   message('submit', {}),
   message('showEarlier', {}),
   message('findMentions', { query: z.string() }),
@@ -83,7 +84,8 @@ export type HostMessage =
   /** What has changed in the page's view. The first one after `ready` holds all of it. */
   | { readonly type: 'view'; readonly delta: Delta }
   | { readonly type: 'progress'; readonly outputs: readonly ShownOutput[]; readonly retrying?: string }
-  | { readonly type: 'setText'; readonly text: string }
+  /** `before` is what the host takes the message box to have. */
+  | { readonly type: 'setText'; readonly before: string; readonly text: string; readonly revision: number }
   | { readonly type: 'mentions'; readonly query: string; readonly mentions: readonly Mention[] }
   | { readonly type: 'answerByHand' }
   | { readonly type: 'showReview' }

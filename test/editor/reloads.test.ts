@@ -1,6 +1,6 @@
 /** What the user chose, wrote or paid for in our chat is on the screen again after the window has reloaded. */
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ask, button, openEditor, pasteImage } from '../support/editor';
 import { modelServer } from '../support/model-server';
 import { png } from '../support/png';
@@ -22,15 +22,6 @@ async function reload() {
   await editor.page.waitForTimeout(1000);
   await editor.reload();
   await openBoth();
-}
-
-/** On a busy machine, a question that is asked in the instant after a reload or New Chat does not always arrive. */
-async function askUntilHeld(text) {
-  const askOnce = async () => {
-    await ask(chat, text);
-    await button(chat, 'Send').waitFor({ timeout: 10_000 });
-  };
-  await vi.waitFor(askOnce, { timeout: 40_000, interval: 11_000 });
 }
 
 async function sendAndRead(text) {
@@ -103,7 +94,7 @@ test('a summary under review outlasts a reload', async () => {
 });
 
 test('a message with a held secret is dropped, and the screen says so', async () => {
-  await askUntilHeld(`DB_PASSWORD=${password}`);
+  await ask(chat, `DB_PASSWORD=${password}`);
   await button(inspector, 'Redact').waitFor();
   await reload();
   await chat.getByText('Your message held a secret that you had not allowed').waitFor();
@@ -111,7 +102,7 @@ test('a message with a held secret is dropped, and the screen says so', async ()
 });
 
 test('a redacted value stays so after a reload, in a new chat and without its name', async () => {
-  await askUntilHeld(`DB_PASSWORD=${password}`);
+  await ask(chat, `DB_PASSWORD=${password}`);
   await chat.getByText('is waiting').waitFor();
   await button(inspector, 'Redact').click();
   await button(inspector, 'Redact').waitFor({ state: 'detached' });
@@ -119,7 +110,7 @@ test('a redacted value stays so after a reload, in a new chat and without its na
   await reload();
   await editor.command('Context Inspector: New Chat');
   await chat.getByText('See the prompt before it is sent').waitFor();
-  await askUntilHeld(`Try ${password}`);
+  await ask(chat, `Try ${password}`);
   expect(await sendAndRead('Tried.')).toContain('Try [redacted]');
   expect(
     editor
@@ -127,6 +118,17 @@ test('a redacted value stays so after a reload, in a new chat and without its na
       .map((log) => readFileSync(log, 'utf8'))
       .join(),
   ).not.toContain(password);
+});
+
+test('what is typed at once after Enter is the next message, whole and alone', async () => {
+  const next = 'typed without waiting for the box to empty';
+  await messageBox().pressSequentially(`First\n${next}`);
+  await button(chat, 'Send').waitFor();
+  await expect.poll(() => messageBox().inputValue()).toBe(next);
+  await messageBox().press('Enter');
+  await chat.locator('.transcript').getByText(next).waitFor();
+  const { messages } = JSON.parse(await sendAndRead('Both came.'));
+  expect(messages.slice(-2).map(({ content }) => content)).toEqual(['First', next]);
 });
 
 test('what had arrived of a reply is there after a reload, and the round is not sent again', async () => {

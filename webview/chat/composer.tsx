@@ -8,16 +8,15 @@ import { Chips, FoundChip, shortName } from './chips';
 import { useMentions } from './mentions';
 import { attachPastedImages } from './pasted-images';
 
-export function Composer({ view, text, setText }: { view: ChatView; text: string; setText: (text: string) => void }) {
+export function Composer({ view, text, onTyped }: { view: ChatView; text: string; onTyped: (text: string) => void }) {
   const { phase, chips, offer } = view;
   const input = useRef<HTMLTextAreaElement>(null);
   const [cursor, setCursor] = useState(0);
   const canSubmit = (phase === 'idle' || phase === 'held') && (text.trim() !== '' || chips.length > 0);
 
   function type(element: HTMLTextAreaElement): void {
-    setText(element.value);
+    onTyped(element.value);
     setCursor(element.selectionStart);
-    post({ type: 'typed', text: element.value });
   }
 
   const query =

@@ -1,15 +1,15 @@
 import { render } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ChatView } from '../../src/views/screens/chat';
 import '../shared/base.css';
-import { useHostMessage, useView } from '../shared/host';
+import { useView } from '../shared/host';
 import './chat.css';
 import { Composer } from './composer';
+import { useMessageText } from './message-text';
 import { Transcript } from './transcript';
 
 function Chat() {
-  const [text, setText] = useState('');
-  useHostMessage('setText', (message) => setText(message.text));
+  const [text, onTyped] = useMessageText();
   const view = useView<ChatView>();
   const scroller = useFollowing(view?.turns.findLast(({ kind }) => kind === 'user')?.id);
   return (
@@ -17,7 +17,7 @@ function Chat() {
       <div class="scroller" ref={scroller}>
         <div class="transcript">{view && <Transcript view={view} />}</div>
       </div>
-      {view && <Composer view={view} text={text} setText={setText} />}
+      {view && <Composer view={view} text={text} onTyped={onTyped} />}
     </div>
   );
 }

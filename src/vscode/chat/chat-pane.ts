@@ -28,8 +28,8 @@ interface Neighbours {
 /** The sidebar chat: sends it the state, and passes on what the user does in it. */
 export class ChatPane {
   private view: vscode.WebviewView | undefined;
-  /** Set once the page is ready. `text` is what its message box has, so that typing is not overwritten by its echo. */
-  private page: { postView: (view: ChatView) => void; text?: string } | undefined;
+  /** Set once the page is ready. `text` is what its message box has, and `revision` counts our changes to that. */
+  private page: { postView: (view: ChatView) => void; text: string; revision: number } | undefined;
   private drawn = { file: '', turns: turnsAtOnce };
   private readonly listeners: vscode.Disposable;
   private readonly update = throttled(30, () => this.postState());
@@ -75,17 +75,31 @@ export class ChatPane {
     if (this.view) postTo(this.view.webview, message);
   }
 
+  private postText(): void {
+    const { text } = this.neighbours.chats.session.composer.draft;
+    if (!this.page || text === this.page.text) return;
+    this.post({ type: 'setText', before: this.page.text, text, revision: ++this.page.revision });
+    this.page.text = text;
+  }
+
+  /** Typing that has crossed a change of ours is passed over. The page sends it again on top of that change. */
+  private takeTyping(text: string, revision: number): void {
+    this.postText();
+    if (revision !== this.page?.revision) return;
+    this.page.text = text;
+    const { composer } = this.neighbours.chats.session;
+    composer.setDraft({ ...composer.draft, text });
+  }
+
   private postState(): void {
     if (!this.view || !this.page) return;
     const { session } = this.neighbours.chats;
     const { chat } = session;
     const { phase } = session.runner;
-    const { draft } = session.composer;
     if (this.drawn.file !== chat.file) this.drawn = { file: chat.file, turns: turnsAtOnce };
     const view = chatView(session, this.neighbours.editors.active, this.drawn.turns);
     // The text goes first, as the view brings the box that the user can type in.
-    if (draft.text !== this.page.text) this.post({ type: 'setText', text: draft.text });
-    this.page.text = draft.text;
+    this.postText();
     this.page.postView(view);
     if (phase.kind === 'replying') {
       this.post({
@@ -108,15 +122,14 @@ export class ChatPane {
     const { draft } = session.composer;
     switch (message.type) {
       case 'ready':
-        this.page = this.view && { postView: viewPoster(this.view.webview) };
+        this.page = this.view && { postView: viewPoster(this.view.webview), text: '', revision: 0 };
         return this.update();
       case 'action':
         return act(message.action);
       case 'send':
         return session.runner.send(message.approval, message);
       case 'typed':
-        if (this.page) this.page.text = message.text;
-        return session.composer.setDraft({ ...draft, text: message.text });
+        return this.takeTyping(message.text, message.revision);
       case 'submit':
         return session.runner.phase.kind === 'held' ? session.runner.addNote(draft) : session.runner.submit();
       case 'showEarlier':
