@@ -4,8 +4,14 @@ import path from 'node:path';
 
 const ownId = 'context-inspector.context-inspector';
 /** The editor's own parts of the host log these, with no stack to show whose they are. */
-const editorsOwn =
-  /code-server-ipc\.sock|vscode\.lock|ENOTFOUND [\w.]+\.microsoft\.com|ProxyResolver#resolveProxy .*Canceled/;
+const editorsOwn = [
+  /code-server-ipc\.sock/,
+  /vscode\.lock/,
+  /ENOTFOUND [\w.]+\.microsoft\.com/,
+  /ProxyResolver#resolveProxy .*Canceled/,
+  // A window that reloads can reset its connection to the host.
+  /^\[error\] Error: read ECONNRESET\s+at TCP\.onStreamRead \S+\s*$/,
+];
 
 /**
  * An error that the editor raises for a wrong use of its API has no frame of ours. So every error counts, unless its
@@ -13,7 +19,8 @@ const editorsOwn =
  * @param {string} entry
  */
 const mayBeOurs = (entry) =>
-  entry.includes(ownId) || !(editorsOwn.test(entry) || /^\s+at .*[\\/]extensions[\\/]/m.test(entry));
+  entry.includes(ownId) ||
+  !(editorsOwn.some((pattern) => pattern.test(entry)) || /^\s+at .*[\\/]extensions[\\/]/m.test(entry));
 
 /**
  * Throws if this extension caused an error in any extension host that ran on this user data directory.

@@ -20,5 +20,6 @@ test.each([`[error] TypeError: no${ours}`, `[error] TypeError: no${theirs}${ours
 test('an error of another extension or the server does not, but a log that cannot be found does', () => {
   expect(check(`[error] TypeError: no${theirs}`)).not.toThrow();
   expect(check('[error] Error: connect ENOENT /data/code-server-ipc.sock')).not.toThrow();
+  expect(check('[error] Error: read ECONNRESET\n    at TCP.onStreamRead (node:internal/a:1:2)')).not.toThrow();
   expect(() => checkHostLogs(folderWith({ 'logs/other.log': '' }))).toThrow('There is no log');
 });

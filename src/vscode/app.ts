@@ -134,7 +134,8 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
     inspectRequestFile: (clicked) => requestFiles.inspectFile(clicked),
     inspectSelectedRequest: () => requestFiles.inspectSelection(),
     openChat: actions.openChat,
-    newChat: () => chats.own.startNew().then(() => chatPane.reveal()),
+    // The focus moves at once. Later, it would swallow keys of a user who has begun to type.
+    newChat: () => Promise.all([chatPane.reveal(), chats.own.startNew()]),
     pastChats: () => showPastChats(chats.own),
     setUpModel: actions.setUpModel,
     pickModel: actions.pickModel,

@@ -1,7 +1,7 @@
 /** What the user chose, wrote or paid for in our chat is on the screen again after the window has reloaded. */
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ask, button, openEditor, pasteImage } from '../support/editor';
+import { ask, button, focusArrived, newChat, openEditor, pasteImage } from '../support/editor';
 import { modelServer } from '../support/model-server';
 import { png } from '../support/png';
 
@@ -15,6 +15,7 @@ async function openBoth() {
   inspector = await editor.inspector();
   await editor.command('Context Inspector: Open Chat');
   chat = await editor.chat();
+  await focusArrived(chat);
 }
 
 async function reload() {
@@ -108,8 +109,7 @@ test('a redacted value stays so after a reload, in a new chat and without its na
   await button(inspector, 'Redact').waitFor({ state: 'detached' });
   await sendAndRead('Noted.');
   await reload();
-  await editor.command('Context Inspector: New Chat');
-  await chat.getByText('See the prompt before it is sent').waitFor();
+  await newChat(editor);
   await ask(chat, `Try ${password}`);
   expect(await sendAndRead('Tried.')).toContain('Try [redacted]');
   expect(
@@ -127,8 +127,8 @@ test('what is typed at once after Enter is the next message, whole and alone', a
   await expect.poll(() => messageBox().inputValue()).toBe(next);
   await messageBox().press('Enter');
   await chat.locator('.transcript').getByText(next).waitFor();
-  const { messages } = JSON.parse(await sendAndRead('Both came.'));
-  expect(messages.slice(-2).map(({ content }) => content)).toEqual(['First', next]);
+  const { content } = JSON.parse(await sendAndRead('Both came.')).messages.at(-1);
+  expect(content.split('\n\n').slice(-2)).toEqual(['First', next]);
 });
 
 test('what had arrived of a reply is there after a reload, and the round is not sent again', async () => {

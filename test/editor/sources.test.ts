@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ask, button, openEditor } from '../support/editor';
+import { ask, button, newChat, openEditor } from '../support/editor';
 import { modelServer } from '../support/model-server';
 
 let editor, server, chat;
@@ -40,8 +40,7 @@ test('a note is approved, an exchange is saved as an example, and a citation tha
 });
 
 test('in the next chat the note comes back, and one prompt shows all ten layers, whose shares add up', async () => {
-  await editor.command('Context Inspector: New Chat');
-  await chat.getByText('See the prompt before it is sent').waitFor();
+  await newChat(editor);
   server.script.push({ calls: [['calculate', { expression: '6*7' }]] }, { text: 'Forty-two.' });
   await ask(chat, 'Six times seven?');
   await chat.getByText('Forty-two.').waitFor();

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { ask, button, openEditor } from '../support/editor';
+import { ask, button, newChat, openEditor } from '../support/editor';
 import { referenceServers } from '../support/mcp';
 import { modelServer } from '../support/model-server';
 
@@ -91,9 +91,7 @@ describe('with a model', () => {
     // The editor writes its state a moment after it changes.
     await editor.page.waitForTimeout(6000);
     await editor.reload();
-    await editor.command('Context Inspector: New Chat');
-    chat = await editor.chat();
-    await chat.getByText('See the prompt before it is sent').waitFor();
+    chat = await newChat(editor);
     server.script.push({ text: 'Three.' });
     await ask(chat, 'Which tools?');
     await chat.getByText('Three.', { exact: true }).waitFor();

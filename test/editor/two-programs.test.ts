@@ -26,6 +26,13 @@ async function startCapture() {
   address = await editor.clipboard();
 }
 
+async function deleteCaptured(name) {
+  const row = section('Captured').getByRole('treeitem', { name });
+  await row.hover();
+  await row.getByLabel(/^Delete/).click();
+  await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
+}
+
 beforeAll(async () => {
   server = await modelServer(() => ({ text: 'Fine.' }));
   editor = await openEditor({
@@ -93,13 +100,33 @@ test('Problems loses a captured warning when its file is fixed, and the inspecto
   await section('Captured')
     .locator('.pane-header')
     .click({ position: { x: 40, y: 10 } });
-  const row = section('Captured').getByRole('treeitem', { name: /^third/ });
-  await row.click();
+  await section('Captured')
+    .getByRole('treeitem', { name: /^third/ })
+    .click();
   await inspector.getByText(/^third/).waitFor();
-  await row.hover();
-  await row.getByLabel(/^Delete/).click();
-  await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
+  await deleteCaptured(/^third/);
   await inspector.getByText(/^third/).waitFor({ state: 'detached' });
+});
+
+test('Problems loses a captured warning when its chat is deleted, and when capture is stopped', async () => {
+  writeFileSync(path.join(editor.project, 'AGENTS.md'), rules.join('\n'));
+  const problem = editor.page.locator('.markers-panel').getByText('AGENTS.md is cut at line 11');
+  async function sendCutRules(program) {
+    const answer = post(program, rules.slice(0, 10).join('\n'));
+    await button(inspector, 'Send this round').click();
+    await answer;
+    await section('Captured').getByRole('treeitem', { name: program }).waitFor();
+    await problem.waitFor();
+  }
+  await sendCutRules('fourth');
+  await deleteCaptured(/^fourth/);
+  await problem.waitFor({ state: 'detached' });
+
+  await sendCutRules('fifth');
+  // The findings of a request that is on the screen are listed for as long as it is.
+  await editor.command('View: Close All Editors');
+  await editor.command('Context Inspector: Stop Capturing');
+  await problem.waitFor({ state: 'detached' });
 });
 
 test('after a reload with the Chat section collapsed, Captured lists the stored chats', async () => {
@@ -107,7 +134,6 @@ test('after a reload with the Chat section collapsed, Captured lists the stored 
     .locator('.pane-header')
     .click({ position: { x: 40, y: 10 } });
   await section('Chat').locator('.pane-header[aria-expanded=false]').waitFor();
-  await editor.command('View: Close All Editors');
   await editor.page.waitForTimeout(1000);
   await editor.reload();
   await section('Chat').locator('.pane-header[aria-expanded=false]').waitFor();

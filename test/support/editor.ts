@@ -109,6 +109,18 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
   };
 }
 
+/** VS Code moves the focus into a view in two steps, and keys that are pressed between them reach nothing. */
+export const focusArrived = (chat) =>
+  chat.waitForFunction(() => document.hasFocus() && document.activeElement.ariaLabel === 'Message');
+
+export async function newChat(editor) {
+  await editor.command('Context Inspector: New Chat');
+  const chat = await editor.chat();
+  await chat.getByText('See the prompt before it is sent').waitFor();
+  await focusArrived(chat);
+  return chat;
+}
+
 export async function ask(chat, text) {
   await chat.getByLabel('Message', { exact: true }).fill(text);
   await chat.getByLabel('Message', { exact: true }).press('Enter');
