@@ -35,7 +35,7 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   // From the chat.
   // `revision` is that of the last `setText` that the page has had.
   message('typed', { text: z.string(), revision: z.int() }),
-  message('submit', {}),
+  message('submit', { revision: z.int() }),
   message('showEarlier', {}),
   message('findMentions', { query: z.string() }),
   message('findPrompts', { query: z.string() }),
@@ -84,8 +84,8 @@ export type HostMessage =
   /** What has changed in the page's view. The first one after `ready` holds all of it. */
   | { readonly type: 'view'; readonly delta: Delta }
   | { readonly type: 'progress'; readonly outputs: readonly ShownOutput[]; readonly retrying?: string }
-  /** `before` is what the host takes the message box to have. */
-  | { readonly type: 'setText'; readonly before: string; readonly text: string; readonly revision: number }
+  /** `before` is what the host takes the message box to have. The first one after `ready` has none. */
+  | { readonly type: 'setText'; readonly before?: string; readonly text: string; readonly revision: number }
   | { readonly type: 'mentions'; readonly query: string; readonly mentions: readonly Mention[] }
   | { readonly type: 'answerByHand' }
   | { readonly type: 'showReview' }

@@ -6,9 +6,11 @@ import { act, decide, post, stop } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Chips, FoundChip, shortName } from './chips';
 import { useMentions } from './mentions';
+import type { MessageText } from './message-text';
 import { attachPastedImages } from './pasted-images';
 
-export function Composer({ view, text, onTyped }: { view: ChatView; text: string; onTyped: (text: string) => void }) {
+export function Composer({ view, message }: { view: ChatView; message: MessageText }) {
+  const { text, onTyped, submission } = message;
   const { phase, chips, offer } = view;
   const input = useRef<HTMLTextAreaElement>(null);
   const [cursor, setCursor] = useState(0);
@@ -34,7 +36,7 @@ export function Composer({ view, text, onTyped }: { view: ChatView; text: string
     if (mentions.takeKey(event.key)) event.preventDefault();
     else if (event.key === 'Enter') {
       event.preventDefault();
-      if (canSubmit) post({ type: 'submit' });
+      if (canSubmit) post(submission());
     }
   }
 
@@ -91,7 +93,7 @@ export function Composer({ view, text, onTyped }: { view: ChatView; text: string
             icon={phase === 'held' ? 'note' : 'send'}
             title={phase === 'held' ? 'Add the note' : 'Ask'}
             disabled={!canSubmit}
-            onClick={() => decide({ type: 'submit' })}
+            onClick={() => decide(submission())}
           />
         ) : (
           <IconButton icon="debug-stop" title="Stop" onClick={stop} />

@@ -9,7 +9,7 @@ import { useMessageText } from './message-text';
 import { Transcript } from './transcript';
 
 function Chat() {
-  const [text, onTyped] = useMessageText();
+  const message = useMessageText();
   const view = useView<ChatView>();
   const scroller = useFollowing(view?.turns.findLast(({ kind }) => kind === 'user')?.id);
   return (
@@ -17,7 +17,7 @@ function Chat() {
       <div class="scroller" ref={scroller}>
         <div class="transcript">{view && <Transcript view={view} />}</div>
       </div>
-      {view && <Composer view={view} text={text} onTyped={onTyped} />}
+      {view && <Composer view={view} message={message} />}
     </div>
   );
 }

@@ -4,9 +4,17 @@
  */
 import { useRef, useState } from 'preact/hooks';
 import { withTypingSince } from '../../src/shared/typing';
+import type { WebviewMessage } from '../../src/views/protocol';
 import { post, useHostMessage } from '../shared/host';
 
-export function useMessageText(): [text: string, onTyped: (text: string) => void] {
+export interface MessageText {
+  readonly text: string;
+  readonly onTyped: (text: string) => void;
+  /** The message that submits this text. */
+  readonly submission: () => WebviewMessage;
+}
+
+export function useMessageText(): MessageText {
   const [shown, setShown] = useState('');
   // The state is a render behind, and a message can arrive before that render.
   const box = useRef({ text: '', revision: 0 }).current;
@@ -20,8 +28,8 @@ export function useMessageText(): [text: string, onTyped: (text: string) => void
   };
   useHostMessage('setText', ({ before, text, revision }) => {
     box.revision = revision;
-    if (box.text === before) show(text);
+    if (before === undefined || box.text === before) show(text);
     else onTyped(withTypingSince(before, box.text, text));
   });
-  return [shown, onTyped];
+  return { text: shown, onTyped, submission: () => ({ type: 'submit', revision: box.revision }) };
 }

@@ -20,9 +20,9 @@ export class RequestStore {
   /** Nearly every label comes again in the next round, so each is parsed once. One that is damaged has no value. */
   private readonly labelOfChunk = new Map<string, Label | undefined>();
 
-  /** The length of the distinct text that it keeps in memory. */
-  get characters(): number {
-    return this.bodies.characters + this.labels.characters;
+  /** About how much memory it takes. */
+  get bytes(): number {
+    return this.bodies.bytes + this.labels.bytes;
   }
 
   /** The stored form of a request. It can be copied from only after `add`, when it is safely in the log. */
@@ -79,8 +79,10 @@ export class RequestStore {
   }
 }
 
+const pointerBytes = 8;
+
 class ChunkStore {
-  characters = 0;
+  bytes = 0;
   private readonly chunksOf = new Map<string, string[]>();
   private readonly firstSeen = new Map<string, [id: string, index: number]>();
   private last = '';
@@ -107,7 +109,7 @@ class ChunkStore {
     for (const piece of pieces) {
       if (typeof piece === 'string') {
         this.firstSeen.set(piece, [id, chunks.length]);
-        this.characters += piece.length;
+        this.bytes += piece.length;
         chunks.push(piece);
       } else {
         const [source, first, count] = piece;
@@ -115,6 +117,7 @@ class ChunkStore {
       }
     }
     this.chunksOf.set(id, chunks);
+    this.bytes += chunks.length * pointerBytes;
     // A request that is no round, with its few labels, is a poor one to copy from.
     if (chunks.length > 4) this.last = id;
   }

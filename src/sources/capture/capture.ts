@@ -21,6 +21,7 @@ import { CapturedChat, type LabelledRequest } from './captured-chat';
 import { replyIn, requestIn } from './decode';
 import type { Incoming, Relayed } from './incoming';
 import { keptChatsIn, logOf, type KeptChat } from './kept-chats';
+import { chatsToKeepOpen } from './open-limit';
 
 export interface CaptureOptions {
   readonly environment: SourceEnvironment;
@@ -42,8 +43,6 @@ export interface CapturedRequest extends LabelledRequest, ChosenRequest {
 export const hasUndecidedSecret = ({ inspection }: CapturedRequest): boolean =>
   inspection.findings.some(({ rule }) => rule === 'secret');
 
-const mostOpenChats = 50;
-const mostOpenCharacters = 64_000_000;
 /** How long a reply that is just ending is given to do so, before a request is read without it. */
 const replyMilliseconds = 250;
 const droppedEdit =
@@ -280,19 +279,10 @@ export class Capture {
     await this.resumeChatsFor(conversation);
     const chat = await this.chatFor(conversation, arrivedAt);
     const labelled = await chat.receive(request, conversation, incoming.credentials);
-    this.chats = [...this.chatsToKeepOpen(this.chats.filter((each) => each !== chat)), chat];
+    const byLastUse = [...this.chats.filter((each) => each !== chat), chat];
+    this.chats = chatsToKeepOpen(byLastUse, (each) => each === chat || this.isInUse(each));
     const chosen = await (incoming.watched ? chat.asItCame(labelled) : chat.withChoices(labelled, this.chats));
     return { ...labelled, ...chosen, incoming, chat };
-  }
-
-  /** The most recent ones that fit the limits, and all that are in use. */
-  private chatsToKeepOpen(chats: readonly CapturedChat[]): CapturedChat[] {
-    let characters = 0;
-    const newestFirst = chats.toReversed().filter((chat, index) => {
-      characters += chat.latestLength;
-      return (index + 1 < mostOpenChats && characters <= mostOpenCharacters) || this.isInUse(chat);
-    });
-    return newestFirst.reverse();
   }
 
   private async chatFor(conversation: Conversation, arrivedAt: number): Promise<CapturedChat> {

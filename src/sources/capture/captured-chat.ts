@@ -71,7 +71,7 @@ export class CapturedChat extends RecordedChat {
     return this.ownTitle;
   }
 
-  /** The length of its latest request, to which the memory that it takes is in proportion. */
+  /** The length of its latest request's body. */
   get latestLength(): number {
     return this.latest?.original.body.length ?? 0;
   }

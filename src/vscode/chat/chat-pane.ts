@@ -28,8 +28,10 @@ interface Neighbours {
 /** The sidebar chat: sends it the state, and passes on what the user does in it. */
 export class ChatPane {
   private view: vscode.WebviewView | undefined;
-  /** Set once the page is ready. `text` is what its message box has, and `revision` counts our changes to that. */
-  private page: { postView: (view: ChatView) => void; text: string; revision: number } | undefined;
+  /** Set once the page is ready. `text` is what its message box has, so that typing is not overwritten by its echo. */
+  private page: { postView: (view: ChatView) => void; text?: string } | undefined;
+  /** Counts our changes to the text of the message box. */
+  private revision = 0;
   private drawn = { file: '', turns: turnsAtOnce };
   private readonly listeners: vscode.Disposable;
   private readonly update = throttled(30, () => this.postState());
@@ -78,17 +80,15 @@ export class ChatPane {
   private postText(): void {
     const { text } = this.neighbours.chats.session.composer.draft;
     if (!this.page || text === this.page.text) return;
-    this.post({ type: 'setText', before: this.page.text, text, revision: ++this.page.revision });
+    this.post({ type: 'setText', before: this.page.text, text, revision: ++this.revision });
     this.page.text = text;
   }
 
-  /** Typing that has crossed a change of ours is passed over. The page sends it again on top of that change. */
-  private takeTyping(text: string, revision: number): void {
+  /** Whether the page knew of all our changes to the text when it had this revision. */
+  private isLatest(revision: number): boolean {
+    // A change that still waits for the next update counts too.
     this.postText();
-    if (revision !== this.page?.revision) return;
-    this.page.text = text;
-    const { composer } = this.neighbours.chats.session;
-    composer.setDraft({ ...composer.draft, text });
+    return revision === this.revision;
   }
 
   private postState(): void {
@@ -122,15 +122,20 @@ export class ChatPane {
     const { draft } = session.composer;
     switch (message.type) {
       case 'ready':
-        this.page = this.view && { postView: viewPoster(this.view.webview), text: '', revision: 0 };
+        this.page = this.view && { postView: viewPoster(this.view.webview) };
         return this.update();
       case 'action':
         return act(message.action);
       case 'send':
         return session.runner.send(message.approval, message);
       case 'typed':
-        return this.takeTyping(message.text, message.revision);
+        // The page sends typing again that has crossed a change of ours, on top of that change.
+        if (!this.page || !this.isLatest(message.revision)) return undefined;
+        this.page.text = message.text;
+        return session.composer.setDraft({ ...draft, text: message.text });
       case 'submit':
+        // The user has not seen the text that would go.
+        if (!this.isLatest(message.revision)) return undefined;
         return session.runner.phase.kind === 'held' ? session.runner.addNote(draft) : session.runner.submit();
       case 'showEarlier':
         this.drawn.turns += turnsAtOnce;
