@@ -1,5 +1,6 @@
 /** How much of a request the provider's cache should serve, judged against the request before it. */
 import { familyOf, type CacheRule } from '../models/billing';
+import { sharedEnd, sharedStart } from '../shared/lists';
 import { framingKey } from './billing/bill';
 import {
   partsInOrder,
@@ -41,7 +42,7 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   const shared = index < 0 ? before.parts.length : index;
   const old = before.parts[shared];
   const changed = now.parts[shared];
-  const edited =
+  const editedAt =
     old && changed && old.key === changed.key && old.text !== changed.text
       ? sharedStart(old.text, changed.text)
       : undefined;
@@ -49,7 +50,7 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   const reachable = ({ parts }: Breakpoint) =>
     now.breakpoints.some((own) => own.parts >= parts && (rule.kind !== 'breakpoints' || own.parts - parts <= lookBack));
   const hit = before.breakpoints.findLast((breakpoint) => breakpoint.parts <= shared && reachable(breakpoint));
-  const within = changed && edited ? (changed.tokens * edited.length) / changed.text.length : 0;
+  const within = changed && editedAt ? (changed.tokens * editedAt) / changed.text.length : 0;
   const tokens =
     rule.kind === 'prefix' && index >= 0 ? usable(before.tokensBefore(shared) + within, rule) : (hit?.tokens ?? 0);
   const minutes = (hit ?? before.breakpoints.at(-1))?.minutes ?? rule.minutes;
@@ -60,9 +61,9 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
   if (isSame(old, changed)) return { ...forecast, difference: { label: 'tool choice or thinking', lost } };
   // A part that has gone is the cause, rather than the one that has moved into its place.
   const cause = changed && now.parts.some(({ key }) => key === old.key) ? changed : old;
-  const line = edited === undefined ? undefined : sourceLine(cause, edited.length);
+  const line = editedAt === undefined ? undefined : sourceLine(cause, editedAt);
   const [had, has] = [before, now].map(({ parts }) => new Set(parts.slice(shared).map(contentOf)));
-  const rest = changed && edited ? (changed.tokens * sharedEnd(old.text, changed.text)) / changed.text.length : 0;
+  const rest = changed && editedAt ? (changed.tokens * sharedEnd(old.text, changed.text)) / changed.text.length : 0;
   const unchanged = Math.round(rest) + sumOfTokens(now.parts.slice(shared).filter((part) => had?.has(contentOf(part))));
   const reordered = Boolean(old.tool && changed?.tool && has?.has(contentOf(old)) && had?.has(contentOf(changed)));
   return {
@@ -120,18 +121,6 @@ const contentOf = ({ tool, label, text, image }: InspectedPart) =>
 /** Reasoning that the provider now drops has the same text, and no tokens. */
 const isSame = (a: InspectedPart, b: InspectedPart | undefined) =>
   b !== undefined && a.role === b.role && (a.tokens === 0) === (b.tokens === 0) && contentOf(a) === contentOf(b);
-
-function sharedStart(a: string, b: string): string {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return a.slice(0, length);
-}
-
-function sharedEnd(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a.at(-1 - length) === b.at(-1 - length)) length++;
-  return length;
-}
 
 function spread(tokens: number, parts: readonly InspectedPart[]): Forecast['layers'] {
   const layers: Forecast['layers'] = {};

@@ -13,6 +13,22 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 export const hasSameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((item, index) => item === b[index]);
 
+/** How many items, or characters, the two begin with alike. */
+export function sharedStart<Item>(a: ArrayLike<Item>, b: ArrayLike<Item>): number {
+  const most = Math.min(a.length, b.length);
+  let count = 0;
+  while (count < most && a[count] === b[count]) count++;
+  return count;
+}
+
+/** How many they end with alike, without reaching into the first `start` of either. */
+export function sharedEnd<Item>(a: ArrayLike<Item>, b: ArrayLike<Item>, start = 0): number {
+  const most = Math.min(a.length, b.length) - start;
+  let count = 0;
+  while (count < most && a[a.length - 1 - count] === b[b.length - 1 - count]) count++;
+  return count;
+}
+
 /** The most items that are in rising order already, which are those that need not be moved to sort the list. */
 export function longestRising<Item>(items: readonly Item[], rankOf: (item: Item) => number): Item[] {
   interface Run {

@@ -1,3 +1,5 @@
+import { sharedEnd, sharedStart } from './lists';
+
 /** One text became `typed` by the user's hand and `replacement` by ours. Gives ours, followed by what the user added. */
 export function withTypingSince(before: string, typed: string, replacement: string): string {
   const added = addedTo(Array.from(before), Array.from(typed));
@@ -7,11 +9,8 @@ export function withTypingSince(before: string, typed: string, replacement: stri
 
 /** A text that was typed over another counts whole, even if the two happen to begin or end alike. */
 function addedTo(before: readonly string[], typed: readonly string[]): string {
-  const shorter = Math.min(before.length, typed.length);
-  let sameAtStart = 0;
-  while (sameAtStart < shorter && before[sameAtStart] === typed[sameAtStart]) sameAtStart++;
-  let sameAtEnd = 0;
-  while (sameAtStart + sameAtEnd < shorter && before.at(-1 - sameAtEnd) === typed.at(-1 - sameAtEnd)) sameAtEnd++;
-  const isTypedOver = sameAtStart + sameAtEnd < shorter;
+  const sameAtStart = sharedStart(before, typed);
+  const sameAtEnd = sharedEnd(before, typed, sameAtStart);
+  const isTypedOver = sameAtStart + sameAtEnd < Math.min(before.length, typed.length);
   return (isTypedOver ? typed : typed.slice(sameAtStart, typed.length - sameAtEnd)).join('');
 }

@@ -7,7 +7,7 @@ import { diffArrays } from 'diff';
 import type { Span } from '../../../inspection/overlap';
 import type { Lines } from '../../../request/part';
 import type { Anchor } from '../../../rounds/turns';
-import { groupBy, longestRising } from '../../../shared/lists';
+import { groupBy, longestRising, sharedEnd } from '../../../shared/lists';
 import { hashOf } from '../../retrieval/words';
 
 const neighbours = 30;
@@ -119,8 +119,7 @@ function throughDiff(selection: Span, old: number[], now: number[]): Span | unde
 
 function hunksOf(old: number[], now: number[]): Hunk[] {
   // A diff matches as early as it can, and would take a new closing brace for the one that the lines ended with.
-  let sameAtEnd = 0;
-  while (sameAtEnd < old.length && old.at(-1 - sameAtEnd) === now.at(-1 - sameAtEnd)) sameAtEnd++;
+  const sameAtEnd = sharedEnd(old, now);
   const oldEnd = old.length - sameAtEnd;
   const nowEnd = now.length - sameAtEnd;
   const ending: Hunk = { old: [oldEnd, old.length], now: [nowEnd, now.length], isChange: false };

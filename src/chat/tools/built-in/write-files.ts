@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../../../request/request';
 import type { FileChange } from '../../../rounds/turns';
+import { sharedEnd, sharedStart } from '../../../shared/lists';
 import { InputError } from '../../../workspace/errors';
 import { checkNothingReplaced, plainLines, readTextFile } from '../../../workspace/text-file';
 import { shownPath, type Workspace } from '../../../workspace/workspace';
@@ -38,11 +39,8 @@ async function written(file: string, before: string | undefined, expected: strin
 function span(before: string, after: string): Omit<FileChange, 'file' | 'digest'> {
   const old = before.split(/(?<=\n)/);
   const now = after.split(/(?<=\n)/);
-  const common = Math.min(old.length, now.length);
-  let head = 0;
-  let tail = 0;
-  while (head < common && old[head] === now[head]) head++;
-  while (head + tail < common && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  const head = sharedStart(old, now);
+  const tail = sharedEnd(old, now, head);
   const middle = (lines: string[]) => lines.slice(head, lines.length - tail).join('');
   return { offset: old.slice(0, head).join('').length, removed: middle(old), inserted: middle(now).length };
 }
