@@ -8,7 +8,8 @@ const editorsOwn = [
   /code-server-ipc\.sock/,
   /vscode\.lock/,
   /ENOTFOUND [\w.]+\.microsoft\.com/,
-  /ProxyResolver#resolveProxy .*Canceled/,
+  // A window that closes or reloads cancels every call of the editor's that is under way, such as a list's refresh.
+  /^\[error\] .*\bCanceled\b/,
   // A window that reloads can reset its connection to the host.
   /^\[error\] Error: read ECONNRESET\s+at TCP\.onStreamRead \S+\s*$/,
 ];

@@ -12,14 +12,18 @@ const check = (entry) => () =>
 const ours = '\n\tat wake (/home/extensions/context-inspector.context-inspector-0.1.0/dist/app.js:1:1)';
 const theirs = '\n\tat scan (/code/extensions/git/dist/main.js:1:1)';
 
-test.each([`[error] TypeError: no${ours}`, `[error] TypeError: no${theirs}${ours}`, '[error] No view is registered'])(
-  'an error that may be ours fails the editor tests: %j',
-  (entry) => expect(check(entry)).toThrow(entry),
-);
+test.each([
+  `[error] TypeError: no${ours}`,
+  `[error] TypeError: no${theirs}${ours}`,
+  `[error] Canceled: Canceled${ours}`,
+  '[error] No view is registered',
+  '[error] Unable to refresh tree view contextInspector.capturedChats: chats is not iterable',
+])('an error that may be ours fails the editor tests: %j', (entry) => expect(check(entry)).toThrow(entry));
 
 test('an error of another extension or the server does not, but a log that cannot be found does', () => {
   expect(check(`[error] TypeError: no${theirs}`)).not.toThrow();
   expect(check('[error] Error: connect ENOENT /data/code-server-ipc.sock')).not.toThrow();
   expect(check('[error] Error: read ECONNRESET\n    at TCP.onStreamRead (node:internal/a:1:2)')).not.toThrow();
+  expect(check('[error] Unable to refresh tree view contextInspector.capturedChats: Canceled')).not.toThrow();
   expect(() => checkHostLogs(folderWith({ 'logs/other.log': '' }))).toThrow('There is no log');
 });
