@@ -9,7 +9,8 @@ const editorsOwn = [
   /vscode\.lock/,
   /ENOTFOUND [\w.]+\.microsoft\.com/,
   // A window that closes or reloads cancels every call of the editor's that is under way, such as a list's refresh.
-  /^\[error\] .*\bCanceled\b/,
+  /^\[error\] .*: Canceled\s*$/,
+  /ProxyResolver#resolveProxy .*Canceled/,
   // A window that reloads can reset its connection to the host.
   /^\[error\] Error: read ECONNRESET\s+at TCP\.onStreamRead \S+\s*$/,
 ];

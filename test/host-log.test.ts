@@ -16,6 +16,8 @@ test.each([
   `[error] TypeError: no${ours}`,
   `[error] TypeError: no${theirs}${ours}`,
   `[error] Canceled: Canceled${ours}`,
+  '[error] Canceled: Canceled\n\tat wake (/checkout/dist/app.js:1:1)',
+  '[error] TypeError: Canceled is not a function',
   '[error] No view is registered',
   '[error] Unable to refresh tree view contextInspector.capturedChats: chats is not iterable',
 ])('an error that may be ours fails the editor tests: %j', (entry) => expect(check(entry)).toThrow(entry));
