@@ -52,7 +52,10 @@ test('passages give way to an attachment that is too large, and its row says wha
   await chat.getByText('Round 1 is waiting').waitFor();
   await editor.command('Context Inspector: Inspect Prompt');
   inspector = await editor.inspector();
+  await inspector.getByText('Fit into').waitFor();
   await inspector.getByRole('button', { name: /^Keep the first \d{3} lines$/ }).click();
+  // The tabs move up when the finding goes, and a click at that moment misses them.
+  await inspector.getByText(/reserved for the reply · \d+ free/).waitFor();
   await inspector.getByRole('tab', { name: 'Layers' }).click();
   await inspector.getByText('left out: it gave way to fit the window of 8,000').first().waitFor();
   const remark = inspector.getByText(/^kept lines 1–\d+, lost lines \d+–3,000 to the window of 8,000$/);
