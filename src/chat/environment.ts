@@ -1,6 +1,8 @@
 import type { ModelSettings } from '../formats/model-settings';
 import type { CompactionMethod } from '../request/part';
+import type { KeyStore } from '../request/sending/credentials';
 import type { LocalServer } from '../request/sending/local-server';
+import type { AskEditorModel } from '../request/sending/send';
 import type { ChatEnvironment } from '../rounds/environment';
 import type { ChatHoldSetting } from '../rounds/hold-policy';
 import type { Sources } from './prompt/question/documents';
@@ -33,7 +35,8 @@ export interface Preferences {
 export interface Environment extends ChatEnvironment {
   readonly sources: () => Sources;
   readonly preferences: () => Preferences;
-  readonly keyFor: (baseUrl: string) => Promise<string | undefined>;
+  readonly keyFor: KeyStore;
+  readonly askEditorModel?: AskEditorModel;
   readonly localServer: (settings: ModelSettings) => Promise<LocalServer | undefined>;
   readonly servers: Servers;
   readonly editor: FileEditor;

@@ -1,6 +1,7 @@
 import type { Output } from '../formats/content';
 import { formats } from '../formats/formats';
 import type { Reply } from '../formats/reply';
+import { credentialsFor } from '../request/sending/credentials';
 import { send, type Progress } from '../request/sending/send';
 import { newId } from '../rounds/log/entries';
 import { recordReply, withholdUnsentSecrets } from '../rounds/withhold';
@@ -21,6 +22,7 @@ export const interruptedReply = (outputs: readonly Output[]): Reply => ({
 /** Runs until the model answers, a reply fails or the user stops. Each step is in the log before the next begins. */
 export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: Reply } | undefined> {
   const { chat, environment, signal, approved, onActivity } = loop;
+  const { keyFor, askEditorModel } = environment;
   const onProgress = (progress: Progress) => onActivity({ kind: 'replying', progress });
   for (let count = 1; ; count++) {
     await runOpenCalls(loop);
@@ -28,7 +30,7 @@ export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: 
     if (!prepared) return undefined;
     const { prompt, settings, window, handReply } = prepared;
     const request = await withholdUnsentSecrets(chat, prompt, prepared.request, environment);
-    const key = await environment.keyFor(settings.baseUrl);
+    const credentials = await credentialsFor(settings, keyFor);
     const binding = formats[settings.format].bindsThinking ? bindingOf(prompt) : undefined;
     const round = await chat.recordRequest(request, {
       model: settings.model,
@@ -38,7 +40,9 @@ export async function runLoop(loop: Loop): Promise<{ prepared: Approved; reply: 
     });
     if (handReply) loop.onAnsweredByHand();
     onProgress({ outputs: [] });
-    const given = handReply ? replyOf(handReply) : await send(request, { key, signal, onProgress });
+    const given = handReply
+      ? replyOf(handReply)
+      : await send(request, { ...credentials, askEditorModel, signal, onProgress });
     const isInterrupted = given.stop === 'stopped' && signal.reason === windowClosing;
     const reply = isInterrupted ? interruptedReply(given.outputs) : given;
     await recordReply(chat, { type: 'reply', id: newId(), round, reply }, prompt, environment);

@@ -8,7 +8,7 @@ import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { getProxyForUrl } from 'proxy-from-env';
 import { baseUrlSchema } from '../models/options';
-import { argumentsFor, environmentFor, type Addresses } from '../sources/agents/launch';
+import { argumentsFor, environmentFor, type Addresses, type Upstreams } from '../sources/agents/launch';
 import type { Incoming, Relayed } from '../sources/capture/incoming';
 import { startProxy, type Proxy } from '../sources/proxy/proxy';
 import { inWorker } from '../threads/in-worker';
@@ -74,8 +74,10 @@ async function checkNew(out: string): Promise<void> {
       throw new InputError(`${file} exists already; name a new file`);
 }
 
+const isLoopback = ({ hostname }: URL) => /^(127\.|localhost$|\[::1\]$)/.test(hostname);
+
 function agentFor(upstream: URL) {
-  const proxy = /^(127\.|localhost$|\[::1\]$)/.test(upstream.hostname) ? '' : getProxyForUrl(upstream.href);
+  const proxy = isLoopback(upstream) ? '' : getProxyForUrl(upstream.href);
   return proxy
     ? new (upstream.protocol === 'https:' ? HttpsProxyAgent : HttpProxyAgent)(proxy, { keepAlive: true })
     : undefined;
@@ -93,7 +95,7 @@ async function serve(
     await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM'), hangUp]);
     return;
   }
-  const addresses = addressesFor(proxy, new URL(upstream));
+  const addresses = addressesFor(proxy, new URL(upstream), program);
   const env = { ...process.env, ...environmentFor(addresses, process.env) };
   const child = spawn(program, [...argumentsFor(program, addresses, __dirname), ...args], { env, stdio: 'inherit' });
   // The terminal gives Ctrl+C to the command too, which decides what it means.
@@ -103,11 +105,34 @@ async function serve(
   process.exitCode = code ?? 128 + constants.signals[signal];
 }
 
-/** One provider's key must not be sent to the other. */
-function addressesFor(proxy: Proxy, upstream: URL): Addresses {
+/** The hosts that serve one maker's API alone. */
+const ownHosts: Record<keyof Upstreams, RegExp> = {
+  openai: /^(api\.openai|chatgpt)\.com$/,
+  anthropic: /^api\.anthropic\.com$/,
+  gemini: /^generativelanguage\.googleapis\.com$/,
+  bedrock: /^bedrock-runtime[\w.-]*\.amazonaws\.com$/,
+  ollama: /^ollama\.com$/,
+};
+
+/**
+ * One provider's key must not be sent to another. A gateway is taken to speak OpenAI's and Anthropic's formats, and a
+ * server on this machine any.
+ */
+function addressesFor(proxy: Proxy, upstream: URL, program: string): Addresses {
   const { hostname, pathname, href } = upstream;
+  const owner = Object.entries(ownHosts).find(([, host]) => host.test(hostname))?.[0];
+  // Google, AWS and Ollama also serve OpenAI's format, below a path of its own.
+  const isOpenAisPath = /\/openai\b|^\/v1\/?$/.test(pathname) && owner !== 'anthropic';
+  const isFor = (name: keyof Upstreams) => owner === name || isLoopback(upstream);
+  const withoutVersion = proxy.addressOf(href.replace(/\/v1(beta)?\/?(?=$|\?)/, ''));
   return {
-    openai: hostname === 'api.anthropic.com' ? undefined : proxy.addressOf(href) + (pathname === '/' ? '/v1' : ''),
-    anthropic: hostname === 'api.openai.com' ? undefined : proxy.addressOf(href.replace(/\/v1\/?(?=$|\?)/, '')),
+    openai:
+      !owner || owner === 'openai' || isOpenAisPath
+        ? proxy.addressOf(href) + (pathname === '/' ? '/v1' : '')
+        : undefined,
+    anthropic: !owner || owner === 'anthropic' ? withoutVersion : undefined,
+    gemini: isFor('gemini') || (!owner && path.parse(program).name === 'gemini') ? withoutVersion : undefined,
+    bedrock: isFor('bedrock') ? withoutVersion : undefined,
+    ollama: isFor('ollama') || upstream.port === '11434' ? withoutVersion : undefined,
   };
 }

@@ -1,7 +1,8 @@
 import type { Finding } from '../inspection/inspection';
+import { knownFormats } from '../request/read';
 import { isFromFile } from '../rounds/transcript';
 import { lineFinder } from '../sources/files/read-chat';
-import { analysedRounds, chatOf, type AnalysedRound } from './inputs';
+import { analysedRounds, chatOf, fail, type AnalysedRound } from './inputs';
 import type { InputOptions } from './options';
 import { roundReport } from './report';
 import { printable } from './table';
@@ -9,6 +10,12 @@ import { printable } from './table';
 export async function checkCommand(question: string, options: InputOptions & { json?: boolean }): Promise<void> {
   for await (const analysed of analysedRounds(await chatOf(question, options))) {
     const { findings } = analysed.inspection;
+    if (analysed.request.format === 'unknown') {
+      const place = placer(analysed, options)({});
+      fail(
+        `${place}: this body cannot be checked, as it is not a request for ${knownFormats}. Use inspect to see it raw`,
+      );
+    }
     // Input that could not be read has set the status 2, which stands.
     if (findings.some(({ severity }) => severity === 'error')) process.exitCode ??= 1;
     if (options.json) console.log(JSON.stringify(roundReport(analysed)));
@@ -26,7 +33,7 @@ function placer(analysed: AnalysedRound, { request: file }: InputOptions) {
   const name = file === '-' ? 'stdin' : (file ?? 'prompt');
   const lineOf = lineFinder(round, analysed);
   const isChatFile = file !== undefined && !isFromFile(round);
-  return ({ place, part }: Finding): string => {
+  return ({ place, part }: Pick<Finding, 'place' | 'part'>): string => {
     if (place) return `${place.path}:${place.line}`;
     return isChatFile ? `${name}, round ${round.round}` : `${name}:${lineOf(part)}`;
   };

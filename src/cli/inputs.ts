@@ -64,7 +64,7 @@ export async function* analysedRounds({ chat, inspections }: RecordedChat): Asyn
   }
 }
 
-function fail(message: string): void {
+export function fail(message: string): void {
   console.error(printable(`error: ${message}`));
   process.exitCode = 2;
 }

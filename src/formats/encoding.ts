@@ -39,6 +39,23 @@ export function messageRuns(
   return runs;
 }
 
+export const isSystem = ({ content }: Encodable): boolean => content.kind === 'system';
+
+/** For the formats in which a tool's result is part of the user's turn. */
+export const isUsersTurn = ({ content: { kind } }: Encodable): boolean =>
+  kind === 'user' || kind === 'image' || kind === 'result';
+
+/** The runs of parts that are by turns the user's and the model's. */
+export const turnsOf = (parts: readonly Encodable[]): [Encodable, ...Encodable[]][] =>
+  messageRuns(
+    parts.filter((part) => !isSystem(part)),
+    (a, b) => isUsersTurn(a) === isUsersTurn(b),
+  );
+
+/** The name of each call by its id, for the formats in which a result names its tool. */
+export const callNames = (parts: readonly Encodable[]): Map<string, string> =>
+  new Map(parts.flatMap(({ content }) => (content.kind === 'call' ? [[content.callId, content.name]] : [])));
+
 /** A rule that arrives with a tool's result is a part of its own in the same text. */
 export const shareResult = ({ content: a }: Encodable, { content: b }: Encodable): boolean =>
   a.kind === 'result' && b.kind === 'result' && a.callId === b.callId && b.continues === true;
@@ -79,11 +96,12 @@ export function encodeTools<T>(
   parts: readonly Encodable[],
   writer: BodyWriter,
   shape: (tool: ToolSchema) => T,
+  path = 'tools',
 ): T[] | undefined {
   const tools: T[] = [];
   for (const { key, content } of parts) {
     if (content.kind !== 'tool') continue;
-    writer.place(key, { path: `tools[${tools.length}]` });
+    writer.place(key, { path: `${path}[${tools.length}]` });
     tools.push(shape({ name: content.name, description: content.description, parameters: content.parameters }));
   }
   return tools.length ? tools : undefined;

@@ -1,24 +1,30 @@
+import type { Maker } from '../models/billing';
 import type { ModelOptions } from '../models/options';
 import type { BodyWriter, Encodable } from './encoding';
+import type { Framing } from './framing/framing';
 import type { JsonObject } from './json';
 import type { Item, Message, Reading, ToolEntry } from './reading';
+import type { Candidate, Refusal } from './refusals/refusal';
 import type { StreamReader } from './reply';
 
 /** All that the rest of the product may know of a wire format. */
 export interface Format {
   readonly title: string;
-  /** Whose models speak it with no gateway in between. */
-  readonly maker: 'openai' | 'anthropic';
+  /** Whose models speak it with no gateway in between. Absent for a format that serves many makers' models. */
+  readonly maker?: Maker;
 
-  /** Appended to the base URL. */
-  readonly path: string;
-  /** Paths below that one which carry a whole prompt, and are no round. */
-  readonly sidePaths: readonly string[];
+  /** Appended to the base URL. It may have a query. */
+  readonly pathFor: (model: string) => string;
+  /** What a URL's path says, if it is one that takes a prompt in this format. */
+  readonly routeAt: (path: string) => Route | undefined;
   /** The headers that say how a body is meant, which are kept with a captured request. */
   readonly ownHeaders: readonly string[];
   readonly headers?: (options: ModelOptions, parts: readonly Encodable[]) => HttpHeaders;
   /** Gives nothing where the key goes as a bearer token. */
-  readonly keyHeader?: (headers: HttpHeaders, key: string) => HttpHeaders | undefined;
+  readonly keyHeader?: (
+    call: { readonly url: string; readonly headers: HttpHeaders },
+    key: string,
+  ) => HttpHeaders | undefined;
 
   /** How well a body of unknown origin fits. */
   readonly detect: (body: JsonObject) => Likelihood;
@@ -27,23 +33,56 @@ export interface Format {
   readonly promptFields: readonly string[];
   readonly encode: (parts: readonly Encodable[], options: ModelOptions, writer: BodyWriter, reserve: number) => object;
   /** The body fields that make the model call a tool. */
-  readonly requireCall: JsonObject;
+  readonly requireCall?: JsonObject;
   readonly editing: EditingRules;
   /** Set if a reply's thinking may be signed together with all that came before it. */
   readonly bindsThinking?: boolean;
   /** Set if the option `apiVersion` applies. */
   readonly hasVersions?: boolean;
 
+  readonly framing: Framing;
   readonly streamReader: () => StreamReader;
   /** The events that would have streamed a reply which came whole. */
   readonly eventsOf: (reply: JsonObject) => unknown[];
-  readonly counting: CountingEndpoint;
+  /** The body of an error in the shape that this format's clients read, where that is not OpenAI's and Anthropic's. */
+  readonly errorBody?: (status: number, message: string) => JsonObject;
+  /** Set if its clients let a stream start with comments, and read an error that follows them. */
+  readonly takesComments?: boolean;
+  readonly counting?: CountingEndpoint;
+  readonly modelList?: ModelList;
 
   /** Why the provider would refuse these options, if it would. */
   readonly refusedOptions?: (options: ModelOptions) => string | undefined;
   /** Why it would refuse a tool, given the names of those before it. */
-  readonly refusedTool: (tool: ToolEntry, earlierNames: ReadonlySet<string>) => string | undefined;
+  readonly refusedTool?: (tool: ToolEntry, earlierNames: ReadonlySet<string>, request: Candidate) => string | undefined;
   readonly mostTools?: number;
+  /** All else that the provider is known to refuse, apart from a call or a result without its other half. */
+  readonly refusals?: (request: Candidate) => Iterable<Refusal>;
+  /** Set if the server takes a call that has no result, and a result that has no call. */
+  readonly takesUnpairedCalls?: boolean;
+}
+
+export interface Route {
+  /** Set for a path that carries a whole prompt and is no round, such as a count. */
+  readonly isSidePath: boolean;
+  /** These are set where the path says so in place of the body. */
+  readonly model?: string;
+  readonly streams?: boolean;
+}
+
+/** For a format that has one path for all models, with its side paths below it. */
+export const fixedPath = (own: string, sidePaths: readonly string[] = []): Pick<Format, 'pathFor' | 'routeAt'> => ({
+  pathFor: () => own,
+  routeAt(path) {
+    if (path.endsWith(own)) return { isSidePath: false };
+    return sidePaths.some((side) => path.endsWith(own + side)) ? { isSidePath: true } : undefined;
+  },
+});
+
+/** Where an endpoint lists its models, below the base URL. */
+export interface ModelList {
+  readonly path: string;
+  readonly namesIn: (answer: JsonObject) => string[];
 }
 
 export type HttpHeaders = Readonly<Record<string, string>>;
@@ -63,6 +102,8 @@ export interface EditingRules {
   readonly fieldsToDropWith: (stayingTools: readonly ToolEntry[]) => string[];
   /** The paths of the fields that tie what stays to reasoning that is removed, and so must go too. */
   readonly fieldsTiedToReasoning?: (messages: readonly Message[], removed: ReadonlySet<Item>) => string[];
+  /** What takes the place of a result that was an object, once it has been edited to this text. */
+  readonly editedResult?: (text: string) => JsonObject;
   /** The field of a block that marks a cache breakpoint, in a format that has them. */
   readonly breakpointField?: string;
   /** What else any change calls for, with a sentence that tells the user so. */
@@ -78,11 +119,14 @@ export interface Amendment {
 
 /** How a server counts a request without running the model. */
 type CountingEndpoint =
-  /** At a path below the format's own, which refuses all but these fields. */
   | {
       readonly kind: 'provider';
-      readonly path: string;
-      readonly fields: readonly string[];
+      /** From the path of the request that is counted. */
+      readonly pathFor: (path: string) => string;
+      /** Counting endpoints refuse fields such as `stream`. */
+      readonly bodyFor: (body: JsonObject, path: string) => JsonObject;
+      /** The field of the answer that has the count. */
+      readonly answerField: string;
       readonly onLlamaCpp: boolean;
     }
   /** Only llama.cpp can: it applies its template, and then tokenises the result. */

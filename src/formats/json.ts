@@ -79,3 +79,6 @@ export function checkDepth(text: string, firstLine = 1): void {
 
 /** A text as it stands within a JSON string, with its escapes. */
 export const asInJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+export const withOnly = (json: JsonObject, fields: readonly string[]): JsonObject =>
+  Object.fromEntries(Object.entries(json).filter(([field]) => fields.includes(field)));

@@ -1,8 +1,8 @@
 /** What OpenAI's two formats have in common. */
-import type { Encodable } from './encoding';
-import { countOf, objectOf, type JsonObject } from './json';
-import type { ToolEntry } from './reading';
-import { refusedToolName, refusedToolSchema } from './refusals';
+import { messageRuns, shareResult, type Encodable } from './encoding';
+import type { ModelList } from './format';
+import { countOf, listOf, objectOf, textOf, type JsonObject } from './json';
+import { cacheMinutesOf, type Reading, type ToolEntry } from './reading';
 import type { Usage } from './reply';
 
 /** They report the same figures under different names. */
@@ -11,18 +11,40 @@ export function openAiUsage(json: unknown, inputName: string, outputName: string
   const input = countOf(usage[`${inputName}_tokens`]);
   if (!input) return undefined;
   const details = objectOf(usage[`${inputName}_tokens_details`]);
+  const output = countOf(usage[`${outputName}_tokens`]);
+  const reasoning = countOf(objectOf(usage[`${outputName}_tokens_details`]).reasoning_tokens);
+  // xAI and Google leave reasoning out of the output, which shows only in the total.
+  const beyondInput = (countOf(usage.total_tokens) ?? 0) - input;
   return {
     input,
-    output: countOf(usage[`${outputName}_tokens`]),
-    cached: countOf(details.cached_tokens),
-    cacheWrite: countOf(details.cache_write_tokens),
-    reasoning: countOf(objectOf(usage[`${outputName}_tokens_details`]).reasoning_tokens),
+    output: output === undefined ? undefined : Math.max(output, beyondInput),
+    // The other names are DeepSeek's, Databricks', Kimi's and Mistral's.
+    cached: countOf(
+      details.cached_tokens ??
+        usage.prompt_cache_hit_tokens ??
+        usage.cache_read_input_tokens ??
+        usage.cached_tokens ??
+        usage.num_cached_tokens,
+    ),
+    cacheWrite: countOf(details.cache_write_tokens ?? usage.cache_creation_input_tokens),
+    reasoning,
   };
 }
 
-/** How long an OpenAI request asks for its prefix to be kept. */
-export const retentionOf = ({ prompt_cache_retention: retention }: JsonObject): number | undefined =>
-  retention ? (retention === '24h' ? 24 * 60 : 5) : undefined;
+/** What a request asks of the cache as a whole. `cache_control` is for Claude through OpenRouter. */
+export function cacheOptionsOf(body: JsonObject): Pick<Reading, 'cacheMinutes' | 'onlyExplicitBreakpoints'> {
+  const { prompt_cache_retention: retention, prompt_cache_options: options, cache_control: control } = body;
+  const retained = retention === '24h' ? 24 * 60 : 5;
+  return {
+    cacheMinutes: retention ? retained : cacheMinutesOf(control),
+    onlyExplicitBreakpoints: objectOf(options).mode === 'explicit' || undefined,
+  };
+}
+
+export const openAiModelList: ModelList = {
+  path: '/models',
+  namesIn: ({ data }) => listOf(data).map((model) => textOf(objectOf(model).id)),
+};
 
 /** The role that a part has in OpenAI's formats. */
 export function roleOf({ content: { kind } }: Encodable): 'system' | 'user' | 'assistant' | 'tool' {
@@ -31,10 +53,12 @@ export function roleOf({ content: { kind } }: Encodable): 'system' | 'user' | 'a
   return kind === 'system' ? kind : 'assistant';
 }
 
-export function refusedOpenAiTool({ name, schema }: ToolEntry): string | undefined {
-  const hasSchema = schema !== undefined && schema !== null;
-  return refusedToolName(name, 64) ?? (hasSchema ? refusedToolSchema(schema, 'object') : undefined);
-}
+/** The runs of parts that share a message, where each result is a message of its own. */
+export const chatMessageRuns = (parts: readonly Encodable[]): [Encodable, ...Encodable[]][] =>
+  messageRuns(
+    parts,
+    (a, b) => shareResult(a, b) || (roleOf(a) === roleOf(b) && roleOf(a) !== 'tool' && a.turn === b.turn),
+  );
 
 /** A choice among tools is refused where there is no tool. */
 export const toolChoiceFields = (stayingTools: readonly ToolEntry[]): string[] =>

@@ -1,5 +1,6 @@
-import { familyOf } from '../models/billing';
-import { formats, type FormatId } from './formats';
+import { familyOf, type Maker } from '../models/billing';
+import { editorModelUrl } from '../models/options';
+import type { FormatId } from './formats';
 import type { ModelSettings } from './model-settings';
 
 /** A starting point for "Set Up Model". */
@@ -21,6 +22,10 @@ export const assumedModel: ModelSettings = {
 
 export const anthropicUrl = 'https://api.anthropic.com/v1';
 
+export const geminiUrl = 'https://generativelanguage.googleapis.com';
+export const bedrockUrl = (region = 'us-east-1'): string => `https://bedrock-runtime.${region}.amazonaws.com`;
+export const ollamaUrl = 'http://localhost:11434';
+
 export const providers: readonly Provider[] = [
   {
     name: 'OpenAI',
@@ -35,6 +40,28 @@ export const providers: readonly Provider[] = [
     detail: 'Messages API',
     defaults: { baseUrl: anthropicUrl, format: 'anthropic-messages' },
     fixedUrl: true,
+    needsKey: true,
+  },
+  {
+    name: 'Google Gemini',
+    detail: 'with a key from AI Studio',
+    defaults: { baseUrl: `${geminiUrl}/v1beta`, format: 'gemini' },
+    fixedUrl: true,
+    needsKey: true,
+  },
+  {
+    name: 'Google Vertex AI',
+    detail: 'Gemini in your project, with an access token',
+    defaults: {
+      baseUrl: 'https://aiplatform.googleapis.com/v1/projects/PROJECT/locations/global/publishers/google',
+      format: 'gemini',
+    },
+    needsKey: true,
+  },
+  {
+    name: 'Amazon Bedrock',
+    detail: 'Converse, with a Bedrock API key',
+    defaults: { baseUrl: bedrockUrl(), format: 'bedrock-converse' },
     needsKey: true,
   },
   {
@@ -53,7 +80,7 @@ export const providers: readonly Provider[] = [
   {
     name: 'Ollama',
     detail: 'local',
-    defaults: { baseUrl: 'http://localhost:11434/v1', format: 'openai-chat', outputLimitField: 'max_tokens' },
+    defaults: { baseUrl: `${ollamaUrl}/v1`, format: 'openai-chat', outputLimitField: 'max_tokens' },
   },
   {
     name: 'LM Studio',
@@ -64,9 +91,24 @@ export const providers: readonly Provider[] = [
   { name: 'Other', detail: 'any compatible URL', defaults: { baseUrl: '', format: 'openai-chat' } },
 ];
 
+const makersFormats: Record<Maker, FormatId> = {
+  openai: assumedModel.format,
+  anthropic: 'anthropic-messages',
+  google: 'gemini',
+};
+
+const homes: Record<FormatId, string> = {
+  'openai-chat': assumedModel.baseUrl,
+  'openai-responses': assumedModel.baseUrl,
+  'anthropic-messages': anthropicUrl,
+  gemini: `${geminiUrl}/v1beta`,
+  'bedrock-converse': bedrockUrl(),
+  'ollama-chat': ollamaUrl,
+  'vscode-lm': editorModelUrl('copilot'),
+};
+
 /** A model at its maker's address, in the format given or else in the maker's own. */
 export function presetFor(model: string, format?: FormatId): ModelSettings {
-  const maker = format ? formats[format].maker : familyOf(model).rules.maker;
-  if (maker === 'anthropic') return { model, format: format ?? 'anthropic-messages', baseUrl: anthropicUrl };
-  return { ...assumedModel, model, format: format ?? assumedModel.format };
+  const chosen = format ?? makersFormats[familyOf(model).rules.maker];
+  return { model, format: chosen, baseUrl: homes[chosen] };
 }

@@ -2,6 +2,8 @@ import { isObject, listOf, objectOf, textOf, type JsonObject } from './json';
 
 /** What a request body holds, in terms that every format shares. Each piece knows its path in the body. */
 export interface Reading {
+  /** Set where the body names its model in another field than `model`. */
+  readonly model?: string;
   readonly tools: readonly ToolEntry[];
   readonly messages: readonly Message[];
   /** Fields that make the model read something that is not in the body, such as a stored conversation. */
@@ -18,6 +20,8 @@ export interface Reading {
   readonly storedTurns?: { readonly afterReply?: string; readonly conversation?: string };
   /** How long a cache breakpoint at the very end lives, if the body asks for one there. */
   readonly cacheMinutes?: number;
+  /** Set when the body switches off the breakpoint that the provider would put at its end. */
+  readonly onlyExplicitBreakpoints?: boolean;
 }
 
 interface ToolChoice {
@@ -33,6 +37,8 @@ interface Located {
   readonly text: string;
   /** How long the cache breakpoint that follows it lives, if it has one. */
   readonly cacheMinutes?: number;
+  /** Gemini's encrypted record of the thinking that led to it. */
+  readonly signature?: string;
 }
 
 export interface ToolEntry extends Located {
@@ -42,6 +48,8 @@ export interface ToolEntry extends Located {
   readonly name: string;
   readonly description: string;
   readonly schema: unknown;
+  /** Set when the provider must hold the model to the schema, and so takes only some schemas. */
+  readonly strict?: boolean;
   /** A `function` is plain. A `deferred` one is not read until it is loaded, and a `hosted` one is the provider's. */
   readonly type: 'function' | 'deferred' | 'hosted';
 }
@@ -51,6 +59,7 @@ export interface ResponseFormat extends Located {
   readonly name: string;
   readonly description: string;
   readonly schema: unknown;
+  readonly strict?: boolean;
 }
 
 export interface Message {
@@ -68,7 +77,7 @@ export type Block = Located &
     | { readonly kind: 'call'; readonly callId: string; readonly name: string }
     | { readonly kind: 'result'; readonly callId: string }
     | { readonly kind: 'reasoning'; readonly sealed: boolean }
-    | { readonly kind: 'image'; readonly base64?: string; readonly detail?: string }
+    | { readonly kind: 'image'; readonly base64?: string; readonly mediaType?: string; readonly detail?: string }
     /** A hosted tool's call has a `callId` too. */
     | { readonly kind: 'opaque'; readonly type: string; readonly callId?: string }
   );
@@ -78,7 +87,7 @@ export type Item = Block | ToolEntry | ResponseFormat;
 const longestShownString = 2000;
 
 /** Encoded files are shortened. The Request body tab has them whole. */
-const shownJson = (json: unknown): string =>
+export const shownJson = (json: unknown): string =>
   JSON.stringify(
     json ?? null,
     (_, value: unknown) =>
@@ -107,6 +116,8 @@ export const misshapenFields = (body: JsonObject, names: readonly string[]): Blo
 /** Reads the blocks that only one format has. It returns nothing for any other. */
 export type BlockReader = (path: string, block: JsonObject) => Block[] | undefined;
 
+const openAiBreakpointMinutes = 30;
+
 /** A `content` field: a string, or a list of blocks. */
 export function contentBlocks(path: string, content: unknown, special?: BlockReader): Block[] {
   if (content === undefined || content === null) return [];
@@ -116,7 +127,7 @@ export function contentBlocks(path: string, content: unknown, special?: BlockRea
     const at = `${path}[${index}]`;
     const block = objectOf(json);
     const blocks = special?.(at, block) ?? [commonBlock(at, json)];
-    const cacheMinutes = cacheMinutesOf(block.cache_control);
+    const cacheMinutes = block.prompt_cache_breakpoint ? openAiBreakpointMinutes : cacheMinutesOf(block.cache_control);
     return blocks.map((each, place) =>
       cacheMinutes && place === blocks.length - 1 ? { ...each, cacheMinutes } : each,
     );
@@ -135,6 +146,7 @@ function commonBlock(path: string, json: unknown): Block {
     kind: 'image',
     path,
     base64: base64 || undefined,
+    mediaType: /^data:([^;,]*)/.exec(url)?.[1] ?? (textOf(objectOf(block.source).media_type) || undefined),
     detail: textOf(linked.detail ?? block.detail),
     text: shownJson(json),
   };
@@ -172,7 +184,8 @@ export function toolEntries(path: string, list: unknown): ToolEntry[] {
       text: JSON.stringify(json),
       name: textOf(definition.name) || type || 'unknown',
       description: textOf(definition.description),
-      schema: definition.parameters ?? definition.input_schema,
+      schema: definition.parameters ?? definition.input_schema ?? definition.inputSchema,
+      strict: definition.strict === true,
       type: plain ? (tool.defer_loading ? 'deferred' : 'function') : 'hosted',
       cacheMinutes: cacheMinutesOf(tool.cache_control),
     };
@@ -204,6 +217,7 @@ export function responseFormatOf(path: string, json: unknown): ResponseFormat | 
     name: textOf(format.name),
     description: textOf(format.description),
     schema: format.schema,
+    strict: format.strict === true,
   };
 }
 

@@ -10,6 +10,8 @@ const usageSchema = z.object({
   /** Those of `cacheWrite` that are kept for an hour. */
   cacheWriteHour: z.int().optional(),
   reasoning: z.int().optional(),
+  /** Where the provider ran a model several times for one request, the input of the first run: the request itself. */
+  firstInput: z.int().optional(),
 });
 export type Usage = z.infer<typeof usageSchema>;
 
@@ -42,6 +44,14 @@ export interface Streamed {
   readonly dropped?: number;
   /** An error object that came inside the stream. */
   readonly error?: unknown;
+}
+
+/** Adds a piece of text or of reasoning to the last output if that is of its kind, and otherwise starts a new one. */
+export function appendText(outputs: Output[], kind: 'text' | 'reasoning', text: string): void {
+  if (!text) return;
+  const last = outputs.at(-1);
+  if (last?.kind === kind) outputs[outputs.length - 1] = { ...last, text: last.text + text };
+  else outputs.push({ kind, text });
 }
 
 export interface StreamReader {

@@ -21,6 +21,8 @@ export interface Earlier {
 
 /** Anthropic looks for a cached prefix at most this many blocks before a breakpoint. */
 const lookBack = 20;
+/** OpenAI looks at this many earlier breakpoints, however far back they lie. */
+const mostEntries = 80;
 
 /** Nothing for a model whose cache is not known. */
 export function forecastCache(inspection: Inspection, earlier: Earlier | undefined): Forecast | undefined {
@@ -47,9 +49,13 @@ export function forecastCache(inspection: Inspection, earlier: Earlier | undefin
       ? sharedStart(old.text, changed.text)
       : undefined;
 
+  const blocksBetween = (from: number, to: number) => new Set(now.parts.slice(from, to).map(({ path }) => path)).size;
   const reachable = ({ parts }: Breakpoint) =>
-    now.breakpoints.some((own) => own.parts >= parts && (rule.kind !== 'breakpoints' || own.parts - parts <= lookBack));
-  const hit = before.breakpoints.findLast((breakpoint) => breakpoint.parts <= shared && reachable(breakpoint));
+    now.breakpoints.some(
+      (own) => own.parts >= parts && (rule.kind !== 'breakpoints' || blocksBetween(parts, own.parts) <= lookBack),
+    );
+  const candidates = before.entries.filter(({ parts }) => parts <= shared).slice(-mostEntries);
+  const hit = candidates.findLast(reachable);
   const within = changed && editedAt ? (changed.tokens * editedAt) / changed.text.length : 0;
   const tokens =
     rule.kind === 'prefix' && index >= 0 ? usable(before.tokensBefore(shared) + within, rule) : (hit?.tokens ?? 0);
@@ -99,20 +105,36 @@ function prefixes(inspection: Inspection, rule: CacheRule) {
   /** The other framing lies between the parts, and is shared out evenly. */
   const tokensBefore = (count: number) =>
     count && Math.round(scale * ((running[count - 1] ?? 0) + preamble + (between * count) / parts.length));
-  const endMinutes = inspection.cacheMinutes ?? (rule.kind !== 'breakpoints' && rule.minutes);
-  const breakpoints: Breakpoint[] = [];
-  parts.forEach((part, index) => {
-    const minutes = (rule.kind === 'breakpoints' && part.cacheMinutes) || (index === parts.length - 1 && endMinutes);
-    const tokens = minutes ? usable(tokensBefore(index + 1), rule) : 0;
-    if (minutes && tokens) breakpoints.push({ parts: index + 1, tokens, minutes });
-  });
+  const hasImplicitEnd = rule.kind !== 'breakpoints' && !inspection.onlyExplicitBreakpoints;
+  const endMinutes = inspection.cacheMinutes ?? (hasImplicitEnd && rule.minutes);
+  /** Those that are long enough to be cached. */
+  const breakpointsAt = (minutesAfter: (index: number) => number | false | undefined) =>
+    parts.flatMap((_, index): Breakpoint[] => {
+      const minutes = minutesAfter(index);
+      const tokens = minutes ? usable(tokensBefore(index + 1), rule) : 0;
+      return minutes && tokens ? [{ parts: index + 1, tokens, minutes }] : [];
+    });
+  const marked = (index: number) =>
+    (rule.kind !== 'prefix' && parts[index]?.cacheMinutes) || (index === parts.length - 1 && endMinutes);
   // Providers take no more than four.
-  return { parts, breakpoints: breakpoints.slice(-4), tokensBefore };
+  const breakpoints = breakpointsAt(marked).slice(-4);
+
+  // A client that marks the end of this request did so in its earlier rounds, each of which ended before a reply.
+  const last = breakpoints.at(-1);
+  const movesOn = last !== undefined && !parts.slice(last.parts).some(isReply);
+  const endedRound = (index: number) => !isReply(parts[index]) && isReply(parts[index + 1]);
+  /** All that should be in the cache once this request has been answered. */
+  const entries = movesOn
+    ? breakpointsAt((index) => marked(index) || (endedRound(index) && last.minutes))
+    : breakpoints;
+  return { parts, breakpoints, entries, tokensBefore };
 }
 
-function usable(tokens: number, { kind, minimum }: CacheRule): number {
+const isReply = (part: InspectedPart | undefined) => part?.role === 'assistant' && part.layer === 'conversation';
+
+function usable(tokens: number, { kind, minimum, step = 128 }: CacheRule): number {
   if (tokens < minimum) return 0;
-  return kind === 'prefix' ? Math.floor(tokens / 128) * 128 : tokens;
+  return kind === 'prefix' ? Math.floor(tokens / step) * step : tokens;
 }
 
 /** A tool's JSON may gain or lose a breakpoint without changing what the model reads. */

@@ -1,5 +1,5 @@
-import { formatOf } from '../formats/formats';
-import { otherFamily, type Family } from '../models/billing';
+import { editorFormatId, formatOf } from '../formats/formats';
+import type { Family } from '../models/billing';
 import type { Window } from '../models/catalogue';
 import { infoOf } from '../request/part';
 import { maskedMark, redacted, redactedText } from '../request/redact';
@@ -52,10 +52,19 @@ export async function inspect(request: Request, window: Window, ours: Known = no
     doubts.push(doubt('A very long unbroken run was counted in pieces.', 2 + tokens / 100));
   const under = sum(doubts, (each) => each.under);
   const over = sum(doubts, (each) => each.over);
+  if (request.format === editorFormatId)
+    doubts.push(
+      doubt(
+        'The extension that offers this model may add text of its own, which cannot be seen here.',
+        0,
+        200 + tokens * 0.04,
+      ),
+    );
   const rules =
     known && family.recorded
       ? [`Counted by the rules for ${family.name}, inferred from bills up to ${family.recorded}.`]
       : [];
+  const candidate = { body: json, reading, model, url: request.url, headers: request.headers };
   return fitted({
     model,
     format: request.format,
@@ -71,10 +80,11 @@ export async function inspect(request: Request, window: Window, ours: Known = no
     order: attributed.map(({ part }) => part.key),
     toolText: bill.toolText,
     cacheMinutes: reading.cacheMinutes,
+    onlyExplicitBreakpoints: reading.onlyExplicitBreakpoints,
     cacheOptions: JSON.stringify([reading.toolChoice ?? { mode: 'auto' }, reading.thinking]),
     window,
     arrivals: examined.arrivals,
-    findings: findInBody({ ...examined, format: request.format, tokens, reading, count }).map((finding) => ({
+    findings: findInBody({ ...examined, format: request.format, tokens, reading, candidate, count }).map((finding) => ({
       ...finding,
       message: masked(finding.message),
     })),
@@ -82,11 +92,12 @@ export async function inspect(request: Request, window: Window, ours: Known = no
 }
 
 function familyDoubts(family: Family, { format }: Request, tokens: number, hasTools: boolean): Doubt[] {
-  if (family === otherFamily) {
+  if (family.isStandIn) {
     const reason = 'This model’s vocabulary and template are not known, so it is counted as if it were GPT-4o.';
     return [doubt(reason, tokens * 0.15, 40 + tokens * 0.35 + (hasTools ? 300 : 0))];
   }
-  const native = family.rules.maker === formatOf(format)?.maker;
+  const { maker = family.rules.maker } = formatOf(format) ?? {};
+  const native = family.rules.maker === maker;
   return [
     ...(family.recorded
       ? []

@@ -101,6 +101,8 @@ export interface Inspection {
   readonly toolText: string;
   /** How long a cache breakpoint at the very end lives, if the body asks for one. */
   readonly cacheMinutes?: number;
+  /** Set when the body switches off the breakpoint that the provider would put at its end. */
+  readonly onlyExplicitBreakpoints?: boolean;
   /** Options whose change empties Anthropic's cache of the messages. */
   readonly cacheOptions: string;
   readonly window: { readonly size?: number; readonly reserve: number; readonly free?: number };

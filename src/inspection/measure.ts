@@ -1,6 +1,7 @@
 /** Counts each piece of a body as its provider bills it. */
 import { formatOf } from '../formats/formats';
-import { familyOf } from '../models/billing';
+import type { Reading } from '../formats/reading';
+import { familyOf, type Maker } from '../models/billing';
 import { labeller } from '../request/labels';
 import { readBody } from '../request/read';
 import type { Request } from '../request/request';
@@ -9,7 +10,8 @@ import { groupBy } from '../shared/lists';
 import { loadTokenizer } from '../tokens/tokenizer';
 import { attribute } from './attribute';
 import { billAnthropic } from './billing/anthropic/bill';
-import type { Charge, Counting } from './billing/bill';
+import type { Bill, Charge, Counting } from './billing/bill';
+import { billGoogle } from './billing/google/bill';
 import { billOpenAi } from './billing/openai/bill';
 import { withPlaces } from './findings/reach';
 
@@ -22,21 +24,35 @@ export async function countTexts(model: string, texts: readonly string[]): Promi
   return texts.map((text) => tokenizer.total(text).tokens);
 }
 
+/** For a body that names no model. */
+const assumedModels: Record<Maker, string> = { openai: '', anthropic: 'claude', google: 'gemini' };
+
+function billOf(reading: Reading, counting: Counting): Bill {
+  const { rules } = counting.family;
+  switch (rules.maker) {
+    case 'openai':
+      return billOpenAi(reading, counting, rules);
+    case 'anthropic':
+      return billAnthropic(reading, counting, rules);
+    case 'google':
+      return billGoogle(reading, counting, rules);
+  }
+}
+
 export async function measure(request: Request) {
   const { reading, model, json, piecesOf } = readBody(request);
-  const family = familyOf(model || (formatOf(request.format)?.maker === 'anthropic' ? 'claude' : ''));
+  const family = familyOf(model || assumedModels[formatOf(request.format)?.maker ?? 'openai']);
   const tokenizer = await loadTokenizer(family.encoding);
   const labels = placedInfosOf(request);
   const labelsAt = groupBy(labels, ({ place }) => place?.path);
   const counting: Counting = {
     family,
     format: request.format,
+    url: request.url,
     count: (text) => tokenizer.total(text).tokens,
     billedReasoning: (path) => labelsAt.get(path)?.[0].info.billedTokens,
   };
-  const { rules } = family;
-  const bill =
-    rules.maker === 'openai' ? billOpenAi(reading, counting, rules) : billAnthropic(reading, counting, rules);
+  const bill = billOf(reading, counting);
   const infer = labeller(reading);
   const counter = { tokenizer, weigh: bill.weigh, piecesOf };
   const unseen = reading.unseen.map((item): Charge => ({ item, uncounted: true }));

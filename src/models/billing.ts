@@ -42,8 +42,18 @@ export interface AnthropicRules {
   readonly adaptiveThinking: number;
 }
 
+export interface GoogleRules {
+  readonly maker: 'google';
+  /** From Gemini 3 on, tools and calls are written out in a longer form. */
+  readonly generation: 2 | 2.5 | 3;
+}
+
+type Rules = OpenAiRules | AnthropicRules | GoogleRules;
+export type Maker = Rules['maker'];
+
 /** Each provider's published formula. */
 export type ImageRule =
+  | { readonly kind: 'flat'; readonly tokens: number }
   | { readonly kind: 'tiles'; readonly base: number; readonly perTile: number }
   | {
       readonly kind: 'patches';
@@ -55,8 +65,9 @@ export type ImageRule =
     };
 
 export interface CacheRule {
-  /** A `prefix` cache serves any shared start, in steps of 128. The others serve only what ended at a breakpoint. */
+  /** A `prefix` cache serves any shared start, in steps of 128 unless it has its own. The others serve only what ended at a breakpoint. */
   readonly kind: 'prefix' | 'implicitBreakpoint' | 'breakpoints';
+  readonly step?: number;
   readonly minimum: number;
   readonly minutes: number;
 }
@@ -66,9 +77,13 @@ export interface Family {
   readonly match: RegExp;
   readonly recorded?: string;
   readonly encoding: Encoding;
-  readonly rules: OpenAiRules | AnthropicRules;
+  readonly rules: Rules;
   readonly images?: ImageRule;
   readonly cache?: CacheRule;
+  /** Set where we have neither the maker's vocabulary nor its template, and GPT-4o's stand in for them. */
+  readonly isStandIn?: boolean;
+  /** Set for OpenAI's reasoning models. */
+  readonly reasons?: boolean;
   /** Whether reasoning from before the last question is still read, and so billed. */
   readonly keepsReasoning?: boolean;
   /** Whether thinking is refused once anything before it has changed. */
@@ -130,6 +145,7 @@ const openAi = (
   encoding: 'o200k_base',
   rules,
   cache: prefixCache,
+  reasons: rules !== gpt4,
   ...more,
 });
 /** At most. These keep a prefix this long unless the request or the organisation says otherwise. */
@@ -171,6 +187,34 @@ function since47(family: Family, perRequest = 5): Family {
 }
 const keeps = { keepsReasoning: true };
 
+/** Google gives no lifetime for its implicit cache. With a minimum of zero a model has none. */
+function gemini(
+  name: string,
+  match: RegExp,
+  recorded: string | undefined,
+  generation: GoogleRules['generation'],
+  minimum: number,
+): Family {
+  return {
+    name,
+    match,
+    recorded,
+    encoding: 'o200k_base',
+    rules: { maker: 'google', generation },
+    images: { kind: 'flat', tokens: generation === 3 ? 1100 : 258 },
+    cache: minimum ? { ...prefixCache, minimum } : undefined,
+  };
+}
+
+const standIn = (name: string, match: RegExp, cache: CacheRule) =>
+  openAi(name, match, undefined, gpt4, { cache, isStandIn: true });
+
+/** Nova has a long preamble for tools, and nothing to open a request with. */
+const nova = (name: string, match: RegExp, tools: number): Family => ({
+  ...standIn(name, match, { kind: 'breakpoints', minimum: 1024, minutes: 5 }),
+  rules: { ...gpt4, perRequest: 0, chat: { ...gpt4.chat, tools } },
+});
+
 // prettier-ignore
 const families: readonly Family[] = [
   openAi('GPT-3.5 of March 2023', /^gpt-3\.?5-turbo-0301/, undefined, gpt4, legacy),
@@ -184,7 +228,7 @@ const families: readonly Family[] = [
   openAi('o4 mini', /^o4-mini(-\d|$)/, '2025-07', oSeries, { images: patches(1.72) }),
   openAi('o1 and o3', /^o[13](-mini)?(-\d|$)/, '2026-07', oSeries, { images: tiles(75, 150) }),
   openAi('other o-series', /^(o\d|computer-use|codex-mini)/, undefined, oSeries, { images: tiles(75, 150) }),
-  openAi('GPT-5 chat and search', /^gpt-5(\.\d)?-(chat|search)/, undefined, gpt5, { images: tiles(70, 140) }),
+  openAi('GPT-5 chat and search', /^gpt-5(\.\d)?-(chat|search)/, undefined, gpt5, { images: tiles(70, 140), reasons: false }),
   openAi('GPT-5 mini', /^gpt-5-mini/, '2026-06', gpt5, { images: patches(1.2), ...capped }),
   openAi('GPT-5 nano', /^gpt-5-nano/, '2026-02', gpt5, { images: patches(1.5), ...capped }),
   openAi('GPT-5 and 5.1', /^gpt-5(\.1)?($|-)/, '2026-08', gpt5, { images: tiles(70, 140), ...dayCache, ...capped }),
@@ -203,19 +247,36 @@ const families: readonly Family[] = [
   claude('Claude Sonnet 4.6', /^claude-sonnet-4-6/, '2026-08', [497, 589], 1024, { ...keeps, thinking: 'adaptive' }),
   claude('Claude Opus 4.6', /^claude-opus-4-6/, '2026-08', [497, 589], 4096, { ...keeps, thinking: 'adaptive' }),
   since47(claude('Claude Opus 4.7', /^claude-opus-4-7/, '2026-08', [675, 804], 2048), 9),
-  since47(claude('Claude Opus 4.8, Opus 5 and Fable 5', /^claude-(opus-4-8|(opus|fable)-5($|-\d{8}))/, '2026-08', [290, 410], 1024)),
+  since47(claude('Claude Opus 4.8', /^claude-opus-4-8/, '2026-08', [290, 410], 1024)),
+  since47(claude('Claude Opus 5 and Fable 5', /^claude-(opus|fable)-5($|-\d{8}|-v\d)/, '2026-08', [290, 410], 512)),
   claude('Claude 4 and 4.1', /^claude-((sonnet|opus)-4($|-[01]($|-)|-\d{8})|4-)/, '2026-08', [313, 315], 1024),
-  since47(claude('Claude Sonnet 5', /^claude-sonnet-5($|-\d{8})/, '2026-08', [354, 474], 1024)),
+  since47(claude('Claude Sonnet 5', /^claude-sonnet-5($|-\d{8}|-v\d)/, '2026-08', [354, 474], 1024)),
   since47(claude('later Claude models', /^claude/, undefined, [290, 410], 512, { bindsThinking: true })),
+
+  gemini('Gemini 1.5 and 2.0', /^gemini-(1\.|2\.0)/, '2026-08', 2, 0),
+  gemini('Gemini 2.5', /^gemini-2\.5/, '2026-08', 2.5, 2048),
+  gemini('Gemini 3', /^gemini-3/, '2026-08', 3, 4096),
+  gemini('later Gemini models', /^gemini/, undefined, 3, 4096),
+
+  standIn('DeepSeek', /^deepseek/, { kind: 'prefix', step: 64, minimum: 64, minutes: 120 }),
+  nova('Amazon Nova 2', /^(\w+\.)?amazon\.nova-\d/, 850),
+  nova('Amazon Nova', /^(\w+\.)?amazon\.nova/, 370),
 ];
 
-/** For models of other makers, whose vocabulary and template we do not have. */
-export const otherFamily = openAi('other models', /^/, undefined, gpt4, { cache: undefined });
+/** Nearly every host and local server keeps the start of a prompt, though few say how much of it or for how long. */
+const otherFamily = standIn('other models', /^/, prefixCache);
 
 /** Gateways put the maker before the name, and write Claude's versions with a point. */
+export function plainName(model: string): string {
+  const name = model
+    .toLowerCase()
+    .replace(/^ft:|^.*\//, '')
+    .replace(/^([\w-]+\.)?anthropic\./, '');
+  return name.startsWith('claude') ? name.replace(/[.@]/g, '-') : name.replace(/:.*/, '');
+}
+
 export function familyOf(model: string): Family {
-  const name = model.toLowerCase().replace(/^ft:|^.*\/|^(\w+\.)?anthropic\./, '');
-  const plain = name.startsWith('claude') ? name.replace(/[.@]/g, '-') : name.replace(/:.*/, '');
+  const plain = plainName(model);
   const family = families.find(({ match }) => match.test(plain)) ?? otherFamily;
   return family.rules.maker === 'openai' && family.recorded && !openAiName.test(plain) ? otherFamily : family;
 }

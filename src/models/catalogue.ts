@@ -1,7 +1,7 @@
 /** Windows and prices: the user's own figures, or else those of `@pydantic/genai-prices`. Nothing is guessed. */
 import { calcPrice } from '@pydantic/genai-prices';
 import * as z from 'zod';
-import type { ModelOptions, Prices } from './options';
+import { isEditorModelUrl, type ModelOptions, type Prices } from './options';
 
 /** A request read from a file has no address. */
 export type Listed = Pick<ModelOptions, 'model' | 'window' | 'maxOutputTokens' | 'prices'> & {
@@ -54,6 +54,8 @@ export function pricesOf(model: Listed, promptTokens: number): Prices | undefine
  * gateway to its maker. An open model has whatever window and price its host gives it.
  */
 function search({ model, baseUrl }: Listed) {
+  // What VS Code offers comes with a plan, and not at its maker's prices.
+  if (baseUrl && isEditorModelUrl(baseUrl)) return null;
   const usage = { input_tokens: 0 };
   const atAddress = baseUrl ? calcPrice(usage, model, { providerApiUrl: baseUrl }) : null;
   const name = model.replace(/^(openai|anthropic)\//, '');

@@ -2,11 +2,33 @@
 import * as z from 'zod';
 
 /** Fields that carry the prompt or make the stream readable. Extra body fields may not replace them. */
-const reservedFields = ['model', 'messages', 'input', 'instructions', 'system', 'tools', 'stream'];
+const reservedFields = [
+  'model',
+  'messages',
+  'input',
+  'instructions',
+  'system',
+  'tools',
+  'stream',
+  'contents',
+  'systemInstruction',
+];
 
 export const baseUrlSchema = z
   .url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://', abort: true })
   .refine((url) => !new URL(url).username && !new URL(url).password, 'must not hold a user name or password');
+
+/** Names the vendor of a model that VS Code offers. */
+export const editorModelUrl = (vendor: string): string => `vscode-lm://${encodeURIComponent(vendor)}`;
+export const isEditorModelUrl = (url: string): boolean => /^vscode-lm:\/\/[^/\s]+$/.test(url);
+
+const headerNameSchema = z
+  .string()
+  .regex(/^[\w-]+$/, 'must be a header’s name')
+  .refine(
+    (name) => !/^(host|content-(type|length|encoding)|transfer-encoding|connection)$/i.test(name),
+    'is set by the sender',
+  );
 
 const price = z.number().nonnegative();
 
@@ -27,7 +49,13 @@ export const apiVersions = ['2023-06-01', '2026-10-21'] as const;
 export const modelOptionsSchema = z.strictObject({
   name: z.string().min(1).optional(),
   model: z.string().min(1),
-  baseUrl: baseUrlSchema,
+  baseUrl: z.string().superRefine((url, context) => {
+    const issues = isEditorModelUrl(url) ? [] : (baseUrlSchema.safeParse(url).error?.issues ?? []);
+    for (const { message } of issues) context.addIssue(message);
+  }),
+  headers: z.record(headerNameSchema, z.string().regex(/^[ -~]*$/, 'must be plain ASCII text')).optional(),
+  /** The names of headers whose values are kept as the key is. */
+  secretHeaders: z.array(headerNameSchema).optional(),
   apiVersion: z.enum(apiVersions).optional(),
   prices: pricesSchema.optional(),
   window: z.int().positive().optional(),

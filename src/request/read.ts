@@ -1,6 +1,7 @@
-import { formatOf, formats } from '../formats/formats';
+import { formatAt, formatIds, formatOf, formats } from '../formats/formats';
 import { objectOf, textOf, type JsonObject } from '../formats/json';
 import type { Item, Message, Reading } from '../formats/reading';
+import { listed } from '../formats/refusals/shared';
 import type { Request } from './request';
 import { parsedBody, type Parsed } from './segments';
 
@@ -11,18 +12,27 @@ export interface ReadBody extends Parsed {
 }
 
 /** A body in no known format is one item, shown raw. */
-export function readBody(request: Pick<Request, 'format' | 'body' | 'model'>): ReadBody {
+export function readBody(request: Pick<Request, 'format' | 'body' | 'model' | 'url'>): ReadBody {
   const parsed = parsedBody(request);
   const json = objectOf(parsed.json);
   const reading = formatOf(request.format)?.read(json) ?? rawReading(request.body);
-  return { ...parsed, json, model: request.model ?? textOf(json.model), reading };
+  const route = formatAt(request.url);
+  return {
+    ...parsed,
+    json,
+    model: request.model ?? route?.model ?? (reading.model || textOf(json.model)),
+    reading: { ...reading, streams: route?.streams ?? reading.streams },
+  };
 }
 
+export const knownFormats = listed(formatIds.map((id) => formats[id].title));
+
 function rawReading(body: string): Reading {
-  const type = `a body that is not ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(
-    Object.values(formats).map(({ title }) => title),
-  )}`;
-  return { tools: [], messages: [], unseen: [{ kind: 'opaque', path: 'body', type, text: body }] };
+  return {
+    tools: [],
+    messages: [],
+    unseen: [{ kind: 'opaque', path: 'body', type: 'a body in no known format', text: body }],
+  };
 }
 
 export interface PlacedItem {

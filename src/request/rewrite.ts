@@ -82,9 +82,10 @@ function changeableParts(found: readonly LabelledItem[], { toolChoice }: Reading
   return found.flatMap(({ item, text, label: { place: _place, ...info } }): Part[] => {
     if (item.kind === 'tool' && !needed.has(item.name))
       return [{ content: { kind: 'tool', name: item.name, description: item.description, parameters: {} }, ...info }];
-    return text && (item.kind === 'text' || item.kind === 'result')
-      ? [{ content: { kind: 'user', text }, ...info }]
-      : [];
+    // An empty block of text can be switched off, since some providers refuse it.
+    const isChangeable =
+      item.kind === 'text' ? text !== '' || item.path.endsWith('.text') : item.kind === 'result' && text !== '';
+    return isChangeable ? [{ content: { kind: 'user', text }, ...info }] : [];
   });
 }
 
@@ -138,7 +139,7 @@ function splicesFor(body: string, items: readonly ChosenItem[], { messages }: Re
       const [{ part, newText } = {}] = sections;
       if (removed.has(item)) removeTool(node(), removals);
       else if (part?.edited) splices.push(...describing(nodeAt(item.definitionPath), newText ?? ''));
-    } else if (!removed.has(item)) splices.push(...textSplices(body, item, sections, nodeAt, removals));
+    } else if (!removed.has(item)) splices.push(...textSplices(body, item, sections, nodeAt, removals, rules));
     else if (message?.blocks.every((block) => removed.has(block))) removals.add(nodeAt(message.path));
     else if (item.kind === 'reasoning') removals.add(node());
     else removeText(node(), nodeAt(message?.path ?? ''), removals);
@@ -214,6 +215,7 @@ function textSplices(
   sections: readonly ChosenSection[],
   nodeAt: (path: string) => Node | undefined,
   removals: Removals,
+  { editedResult }: EditingRules,
 ): Splice[] {
   const changes = sections.flatMap(({ label, text, newText = '' }) => {
     const [from = 0, to = item.text.length] = label.place?.range ?? [];
@@ -222,6 +224,10 @@ function textSplices(
   const node = changes.length ? nodeAt(item.path) : undefined;
   if (!node) return [];
   if (node.type === 'string') return withinString(body, node, changes);
+  if (node.type === 'object' && editedResult) {
+    const text = JSON.stringify(editedResult(spliced(item.text, changes).toWellFormed()));
+    return [{ from: node.offset, to: node.offset + node.length, text }];
+  }
   // A result may be a list of texts, which is shown as one.
   const [first, ...others] = (node.children ?? []).flatMap((_, index) => nodeAt(`${item.path}[${index}].text`) ?? []);
   for (const other of others) removals.add(other.parent?.parent);

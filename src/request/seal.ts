@@ -1,4 +1,5 @@
-import type { BodyWriter, Place } from '../formats/encoding';
+import type { BodyWriter, Encodable, Place } from '../formats/encoding';
+import type { HttpHeaders } from '../formats/format';
 import { formats } from '../formats/formats';
 import { isObject, type JsonObject } from '../formats/json';
 import type { ModelSettings } from '../formats/model-settings';
@@ -10,18 +11,30 @@ import { joined, serialised } from './segments';
 
 export function endpointUrl(baseUrl: string, path: string): string {
   const url = new URL(baseUrl);
-  url.pathname = url.pathname.replace(/\/+$/, '') + path;
+  const [route = '', query] = path.split('?');
+  url.pathname = url.pathname.replace(/\/+$/, '') + route;
+  if (query) url.search += `${url.search && '&'}${query}`;
   return url.href;
 }
 
 export const requestUrl = (settings: ModelSettings): string =>
-  endpointUrl(settings.baseUrl, formats[settings.format].path);
+  endpointUrl(settings.baseUrl, formats[settings.format].pathFor(settings.model));
 
 /** The user's own window and prices hold for any request to a model that they have set up. */
 export function modelAt({ model, url }: { model: string; url: string }, models: readonly ModelSettings[]): Listed {
   // A request from a file has no address, so a model of the same name lends its figures.
   const own = models.find((each) => each.model === model && (!url || requestUrl(each) === url));
   return own ?? { model, baseUrl: url || undefined };
+}
+
+/** The user's own headers come last. Betas are a list, so theirs are added to those that the format asks for. */
+export function headersFor(settings: ModelSettings, parts: readonly Encodable[], accept: string): HttpHeaders {
+  const headers: Record<string, string> = { accept, ...formats[settings.format].headers?.(settings, parts) };
+  for (const [given, value] of Object.entries(settings.headers ?? {})) {
+    const name = given.toLowerCase();
+    headers[name] = name.endsWith('-beta') && headers[name] ? `${headers[name]},${value}` : value;
+  }
+  return headers;
 }
 
 const labelOf = memoised(infoOf);
@@ -38,7 +51,7 @@ export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): 
   return joined({
     format: settings.format,
     url: requestUrl(settings),
-    headers: { 'content-type': 'application/json', accept: 'text/event-stream', ...format.headers?.(settings, sent) },
+    headers: { 'content-type': 'application/json', ...headersFor(settings, sent, format.framing.mediaType) },
     segments,
     labels: prompt.map((part) => labelOf(part)),
     places: JSON.stringify(prompt.map(({ key }) => places.get(key))),

@@ -94,7 +94,9 @@ export class RoundInspections {
       const earlier = allRounds[position];
       if (!earlier || !wasAnswered(earlier)) continue;
       const inspected = await this.bodyOf(earlier).catch(() => undefined);
-      return inspected && { ...inspected, sentAt: timeOf(earlier), billed: earlier.reply?.usage?.input };
+      const usage = earlier.reply?.usage;
+      // What the provider's own tools or a compaction added to a bill will not be in the next one.
+      return inspected && { ...inspected, sentAt: timeOf(earlier), billed: usage?.firstInput ?? usage?.input };
     }
     return undefined;
   }

@@ -1,5 +1,6 @@
 /** What a request tells of the conversation that it is part of. */
 import * as z from 'zod';
+import { isMadeUpCallId } from '../formats/call-ids';
 import { formatAt } from '../formats/formats';
 import { labelledItems, type LabelledItem } from '../request/labels';
 import { excerpt } from '../request/part';
@@ -54,7 +55,9 @@ export function modelTurnOf(
   follows: string | undefined,
 ): TurnSignature | undefined {
   const texts = outputs.flatMap(({ kind, text = '' }) => (kind === 'text' ? text.replace(/\s+/g, '') : []));
-  const calls = outputs.flatMap(({ kind, callId, name }) => (kind === 'call' ? ` ${callId} ${name}` : []));
+  const calls = outputs.flatMap(({ kind, callId = '', name }) =>
+    kind === 'call' ? ` ${isMadeUpCallId(callId) ? '' : callId} ${name}` : [],
+  );
   const whole = texts.join('') + calls.join('');
   return whole ? { signature: markOf(whole), isTelling: whole.length >= shortestTellingTurn, follows } : undefined;
 }
@@ -106,7 +109,7 @@ export function conversationOf(request: Request): Conversation {
 }
 
 /** Whether a URL takes a whole prompt for something that is no round, such as a count. */
-export const isSideUrl = (url: string): boolean => formatAt(url.replace(/\?.*/, ''))?.isSidePath === true;
+export const isSideUrl = (url: string): boolean => formatAt(url)?.isSidePath === true;
 
 export const titleFor = ({ client, aside, question }: Conversation): string =>
   `${client.name}${aside ? `, ${aside}` : ''}: ${excerpt(question) || 'no message'}`;

@@ -9,6 +9,7 @@ import { localServers } from '../request/sending/local-server';
 import type { SourceAnalyst } from '../sources/analyst';
 import { inWorker } from '../threads/in-worker';
 import { fileEditor } from './chat/file-editor';
+import { askEditorModel } from './editor-models';
 import type { Editors } from './editors';
 import type { Keys } from './settings/keys';
 import { readMeaning, readPreferences } from './settings/settings';
@@ -38,6 +39,7 @@ export async function editorEnvironment(
     sources: editorSources,
     preferences: readPreferences,
     keyFor: keys.get,
+    askEditorModel,
     localServer: localServers(keys.get, onChange),
     editor: fileEditor,
     now: Date.now,

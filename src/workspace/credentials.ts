@@ -49,10 +49,6 @@ export function credentialsAmong(fields: Iterable<readonly [name: string, value:
   return [...new Set(values.flatMap((value) => [value, encodeURIComponent(value.toWellFormed())]))];
 }
 
-/** The values to mask for a call of our own. */
-export const credentialsOfCall = (url: string, key = ''): string[] =>
-  credentialsAmong([['key', key], ...new URL(url).searchParams]);
-
 export const keyMark = '[key]';
 
 /** An error may quote a URL as it is, or escaped for JSON or HTML. */

@@ -17,7 +17,7 @@ import { inspect } from '../../src/inspection/inspect';
 import { measure } from '../../src/inspection/measure';
 import { because } from '../../src/request/part';
 import { seal } from '../../src/request/seal';
-import { recordedReply } from '../../src/request/sending/recorded-reply';
+import { recordedReply } from '../../src/request/sending/read-reply';
 import { send } from '../../src/request/sending/send';
 import { Chat } from '../../src/rounds/chat';
 import { loadTokenizer } from '../../src/tokens/tokenizer';

@@ -6,13 +6,13 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { promptOf } from '../../src/chat/prepare';
 import { gatherContext } from '../../src/chat/prompt/context/context';
 import { environmentOf } from '../../src/cli/workspace';
-import { formatIds } from '../../src/formats/formats';
+import { formatIds, formats } from '../../src/formats/formats';
 import { replySchema } from '../../src/formats/reply';
 import { noChecks, withFindings } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { sumOfTokens } from '../../src/inspection/inspection';
 import { seal } from '../../src/request/seal';
-import { recordedReply } from '../../src/request/sending/recorded-reply';
+import { recordedReply } from '../../src/request/sending/read-reply';
 import { send } from '../../src/request/sending/send';
 import { Chat } from '../../src/rounds/chat';
 import { analyst } from '../../src/sources/analyst';
@@ -23,6 +23,7 @@ import { InputError } from '../../src/workspace/errors';
 import { folderWith, workspaceWith } from '../support/files';
 import { called, system, tool, user } from '../support/findings';
 import { modelServer } from '../support/model-server';
+import { awsEvent } from '../support/reply-streams';
 import { writeFiles } from '../support/write-files';
 
 const seconds = Number(process.env.FUZZ_SECONDS ?? 0);
@@ -154,7 +155,8 @@ async function streams() {
   return Promise.all(
     formatIds.map(async (format) => {
       const request = seal([user('Hi')], settingsFor(format, server.baseUrl), 9);
-      return { request, text: await (await fetch(request.url, { method: 'POST', body: request.body })).text() };
+      const response = await fetch(request.url, { method: 'POST', body: request.body });
+      return { request, whole: Buffer.from(await response.arrayBuffer()) };
     }),
   );
 }
@@ -168,16 +170,17 @@ fuzz('a stream split at any bytes, with either line end, gives the same reply', 
       fc.constantFrom(...all),
       fc.array(fc.noBias(fc.nat()), { maxLength: 40, size: 'max' }),
       fc.constantFrom('\n', '\r\n'),
-      async ({ request, text }, places, lineEnd) => {
-        const bytes = Buffer.from(text.replaceAll('\n', lineEnd));
+      async ({ request, whole }, places, lineEnd) => {
+        const bytes = request.format === 'bedrock-converse' ? whole : Buffer.from(String(whole).replaceAll('\n', lineEnd));
         const edges = [0, ...places.map((place) => place % bytes.length).sort((a, b) => a - b)];
         fetching.mockImplementation(
           async () =>
             new Response(ReadableStream.from(edges.map((edge, index) => bytes.subarray(edge, edges[index + 1])))),
         );
-        expect(
-          await send(request, { signal: new AbortController().signal, onProgress: () => undefined }),
-        ).toMatchObject({ ...(await recordedReply(request.format, text)), stop: 'toolCalls' });
+        const withoutMadeUpIds = (reply) => JSON.parse(JSON.stringify(reply).replace(/call_unnamed_\w+/g, ''));
+        const sent = await send(request, { signal: new AbortController().signal, onProgress: () => undefined });
+        const recorded = await recordedReply(request.format, whole);
+        expect(withoutMadeUpIds(sent)).toMatchObject({ ...withoutMadeUpIds(recorded), stop: 'toolCalls' });
       },
     ),
     runs,
@@ -186,15 +189,15 @@ fuzz('a stream split at any bytes, with either line end, gives the same reply', 
 
 fuzz('a stream of odd events gives a reply that the log can hold', async () => {
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...(await streams())), swaps, cuts, async ({ request, text }, changes, damage) => {
-      const events = swapped(
-        Array.from(text.matchAll(/^data: (\{.*)$/gm), ([, json]) => JSON.parse(json)),
-        changes,
-      );
-      const reply = await recordedReply(
-        request.format,
-        mangled(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''), damage),
-      );
+    fc.asyncProperty(fc.constantFrom(...(await streams())), swaps, cuts, async ({ request: { format }, whole }, changes, damage) => {
+      const events = [];
+      for await (const event of formats[format].framing.eventsIn([whole])) events.push(event);
+      const framed = {
+        'bedrock-converse': (event) => awsEvent(...(Object.entries(event ?? {})[0] ?? ['empty', {}])),
+        'ollama-chat': (event) => `${JSON.stringify(event)}\n`,
+      }[format] ?? ((event) => `data: ${JSON.stringify(event)}\n\n`);
+      const bytes = Buffer.concat(swapped(events, changes).map((event) => Buffer.from(framed(event))));
+      const reply = await recordedReply(format, Buffer.from(mangled(bytes.toString('latin1'), damage), 'latin1'));
       replySchema.parse(JSON.parse(JSON.stringify({ ...reply, retries: [], milliseconds: 0 })));
     }),
     runs,

@@ -1,15 +1,15 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { formatIds } from '../../src/formats/formats';
+import { serverSentEvents } from '../../src/formats/framing/server-sent-events';
 import { seal } from '../../src/request/seal';
-import { eventsIn } from '../../src/request/sending/events';
-import { recordedReply } from '../../src/request/sending/recorded-reply';
+import { recordedReply } from '../../src/request/sending/read-reply';
 import { send } from '../../src/request/sending/send';
 import { longStream } from '../bench/streams';
 import { modelServer } from '../support/model-server';
 
 async function allEventsIn(chunks) {
   const events = [];
-  for await (const event of eventsIn(chunks)) events.push(event);
+  for await (const event of serverSentEvents.eventsIn(chunks)) events.push(event);
   return events;
 }
 

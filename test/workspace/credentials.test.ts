@@ -6,7 +6,7 @@ import { credentialsAmong, isWorthMasking } from '../../src/workspace/credential
 import { reasonOf } from '../../src/workspace/errors';
 
 const random = 'Xk29fjq8Lm3zQw7p';
-const said = (message, url, key) => failureOf(new APIError(404, { message }, message, undefined), url, key).message;
+const said = (message, url, key) => failureOf(new APIError(404, { message }, message, undefined), url, { key }).message;
 
 test.each([
   ...['', 'x', 'ollama', 'EMPTY', 'lm-studio', 'not-needed', 'sk-no-key-required', 'no_api_key_needed', 'llama.cpp'],

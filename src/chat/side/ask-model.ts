@@ -1,5 +1,6 @@
 import { partOf, type Part } from '../../request/part';
 import { seal } from '../../request/seal';
+import { credentialsFor } from '../../request/sending/credentials';
 import { send } from '../../request/sending/send';
 import type { Chat } from '../../rounds/chat';
 import type { HoldPolicy } from '../../rounds/hold-policy';
@@ -86,9 +87,10 @@ export async function askModel(
   const reply = await side.run(
     { purpose, notice, ...shown },
     async (signal) => {
-      const key = await environment.keyFor(settings.baseUrl);
+      const { keyFor, askEditorModel } = environment;
+      const credentials = await credentialsFor(settings, keyFor);
       const of = await chat.recordSideRequest(purpose, request);
-      const reply = await send(request, { key, signal, onProgress: () => undefined });
+      const reply = await send(request, { ...credentials, askEditorModel, signal, onProgress: () => undefined });
       await recordReply(
         chat,
         { type: 'sideReply', id: newId(), of, model: settings.model, url: request.url, reply },

@@ -1,4 +1,5 @@
 import { approvalOf } from '../../request/request';
+import { credentialsFor } from '../../request/sending/credentials';
 import { callForJson } from '../../request/sending/http';
 import { canCount, countRequest, providerCount } from '../../request/sending/provider-count';
 import { newId } from '../../rounds/log/entries';
@@ -20,10 +21,10 @@ export async function countWithProvider({ chat, environment, side, next }: SideC
   if (!request || side.purpose) return;
   const notice = `Counting uploads the whole prompt to ${request.url}. No model is run. The Request body tab has the bytes.`;
   await side.run({ purpose: 'count', notice, request, inspection: live.inspection }, async (signal) => {
-    const key = await environment.keyFor(live.settings.baseUrl);
+    const credentials = await credentialsFor(live.settings, environment.keyFor);
     const tokens = await providerCount(request, async (each) => {
       await chat.recordSideRequest('count', each);
-      return callForJson(each, key, signal);
+      return callForJson(each, credentials, signal);
     });
     await chat.record({ type: 'count', id: newId(), of: approvalOf(live.request), tokens });
   });

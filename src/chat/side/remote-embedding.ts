@@ -24,7 +24,7 @@ async function fetchVectors(
   const request = embeddingRequest(endpoint, texts);
   const key = await keyFor(endpoint.baseUrl);
   await log.recordSideRequest('embedding', request);
-  return embeddingsIn(await callForJson(request, key, signal), texts.length).map(vectorOf);
+  return embeddingsIn(await callForJson(request, { key }, signal), texts.length).map(vectorOf);
 }
 
 /** For one question and its notes. After a refusal, a failure or a secret it asks no more. */

@@ -2,9 +2,9 @@ import { familyOf } from '../../models/billing';
 import type { Amendment, EditingRules, HttpHeaders } from '../format';
 import { objectOf, textOf, type JsonObject } from '../json';
 import type { Message, ToolEntry } from '../reading';
-import { endsOnReasoning, hasBlocks } from '../refusals';
-import { bindingBeta } from './encode';
+import { endsOnReasoning, hasBlocks } from '../refusals/shared';
 import { readMessages } from './read';
+import { bindingBeta } from './thinking';
 
 /** A conversation opens with the user, and one that ends with the model asks it to go on, which recent models refuse. */
 function needsPlaceholder(messages: readonly Message[], index: number): boolean {

@@ -1,8 +1,18 @@
 import type { ModelOptions } from '../../models/options';
 import { argumentsOf } from '../content';
-import { encodeTools, joinTexts, messageRuns, shareResult, type BodyWriter, type Encodable } from '../encoding';
+import {
+  encodeTools,
+  isSystem,
+  isUsersTurn,
+  joinTexts,
+  messageRuns,
+  shareResult,
+  turnsOf,
+  type BodyWriter,
+  type Encodable,
+} from '../encoding';
+import { bindingBeta, hasUnboundThinking, thinkingFields } from './thinking';
 
-export const bindingBeta = 'thinking-binding-controls-2026-08-01';
 const breakpoint = { type: 'ephemeral' };
 
 /** One breakpoint follows the system prompt, so that a change in the conversation keeps that much. One ends the request. */
@@ -12,13 +22,7 @@ export function encodeMessages(
   writer: BodyWriter,
   reserve: number,
 ): object {
-  const system = parts.filter(({ content }) => content.kind === 'system');
-  const runs = messageRuns(
-    parts.filter(({ content }) => content.kind !== 'system'),
-    (a, b) => roleOf(a) === roleOf(b),
-  );
-  const { reasoningEffort: effort } = settings;
-  const thinking = effort ? { type: effort === 'none' ? 'disabled' : 'adaptive' } : undefined;
+  const system = parts.filter(isSystem);
   return {
     model: settings.model,
     tools: encodeTools(parts, writer, ({ parameters, ...tool }) => ({ ...tool, input_schema: parameters })),
@@ -28,8 +32,8 @@ export function encodeMessages(
           cache_control: index === system.length - 1 ? breakpoint : undefined,
         }))
       : undefined,
-    messages: runs.map((run, at) => ({
-      role: roleOf(run[0]),
+    messages: turnsOf(parts).map((run, at) => ({
+      role: isUsersTurn(run[0]) ? 'user' : 'assistant',
       content: messageRuns(run, shareResult).map((shared, index) =>
         block(shared, `messages[${at}].content[${index}]`, writer),
       ),
@@ -37,17 +41,11 @@ export function encodeMessages(
     cache_control: breakpoint,
     // This format has no default.
     max_tokens: Math.max(1, reserve),
-    thinking: hasUnboundThinking(parts)
-      ? { type: 'adaptive', block_binding: { prefix_mismatch_behavior: 'drop_block' } }
-      : thinking,
-    output_config: thinking?.type === 'adaptive' ? { effort } : undefined,
+    ...thinkingFields(parts, settings),
     temperature: settings.temperature,
     stream: true,
   };
 }
-
-/** Leaving out only the blocks that no longer match is not enough for Anthropic: it must be asked to drop them. */
-const hasUnboundThinking = (parts: readonly Encodable[]) => parts.some(({ unbound }) => unbound);
 
 export function messagesHeaders(
   { apiVersion = '2023-06-01' }: ModelOptions,
@@ -58,9 +56,6 @@ export function messagesHeaders(
     ...(hasUnboundThinking(parts) && { 'anthropic-beta': bindingBeta }),
   };
 }
-
-const roleOf = ({ content: { kind } }: Encodable) =>
-  ['user', 'image', 'result'].includes(kind) ? 'user' : 'assistant';
 
 function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): object | undefined {
   const { key, content } = run[0];

@@ -1,11 +1,12 @@
-import type { Format, Likelihood } from '../format';
-import { listOf, objectOf, textOf, type JsonObject } from '../json';
-import type { ToolEntry } from '../reading';
-import { refusedToolName, refusedToolSchema } from '../refusals';
+import { fixedPath, type Format, type Likelihood } from '../format';
+import { serverSentEvents } from '../framing/server-sent-events';
+import { listOf, objectOf, textOf, withOnly, type JsonObject } from '../json';
+import { openAiModelList } from '../openai-shared';
 import { messagesEditing } from './editing';
 import { encodeMessages, messagesHeaders } from './encode';
 import { refusedOptions } from './options';
 import { readMessages } from './read';
+import { messagesRefusals, refusedMessagesTool } from './refusals';
 import { messagesStreamReader } from './stream';
 
 function detect(body: JsonObject): Likelihood {
@@ -18,21 +19,14 @@ function detect(body: JsonObject): Likelihood {
   return hasOwnField || textOf(body.model).startsWith('claude') ? 'likely' : 'possible';
 }
 
-function refusedTool({ name, schema }: ToolEntry, earlierNames: ReadonlySet<string>): string | undefined {
-  if (earlierNames.has(name)) return 'another tool has the same name';
-  const hasSchema = schema !== undefined && schema !== null;
-  return refusedToolName(name, 128) ?? (hasSchema ? refusedToolSchema(schema) : 'it has no input_schema');
-}
-
 export const anthropicMessages: Format = {
   title: 'Anthropic Messages',
   maker: 'anthropic',
-  path: '/messages',
-  sidePaths: ['/count_tokens'],
+  ...fixedPath('/messages', ['/count_tokens']),
   ownHeaders: ['anthropic-version', 'anthropic-beta'],
   headers: messagesHeaders,
   // Only the older API version has a header of its own for the key.
-  keyHeader: (headers, key) => (headers['anthropic-version'] === '2023-06-01' ? { 'x-api-key': key } : undefined),
+  keyHeader: ({ headers }, key) => (headers['anthropic-version'] === '2023-06-01' ? { 'x-api-key': key } : undefined),
   detect,
   read: readMessages,
   promptFields: ['system', 'messages', 'tools'],
@@ -41,6 +35,8 @@ export const anthropicMessages: Format = {
   editing: messagesEditing,
   bindsThinking: true,
   hasVersions: true,
+  framing: serverSentEvents,
+  takesComments: true,
   streamReader: messagesStreamReader,
   eventsOf: (message) => [
     ...listOf(message.content).map((block, index) => ({ type: 'content_block_start', index, content_block: block })),
@@ -49,10 +45,14 @@ export const anthropicMessages: Format = {
   ],
   counting: {
     kind: 'provider',
-    path: '/count_tokens',
-    fields: ['model', 'system', 'messages', 'tools', 'tool_choice', 'thinking', 'output_config'],
+    pathFor: (path) => `${path}/count_tokens`,
+    bodyFor: (body) =>
+      withOnly(body, ['model', 'system', 'messages', 'tools', 'tool_choice', 'thinking', 'output_config']),
+    answerField: 'input_tokens',
     onLlamaCpp: true,
   },
+  modelList: openAiModelList,
   refusedOptions,
-  refusedTool,
+  refusedTool: refusedMessagesTool,
+  refusals: messagesRefusals,
 };

@@ -36,7 +36,7 @@ export function messagesStreamReader(): StreamReader {
         blocks.set(event.index, { block: { ...objectOf(event.content_block) }, json: '' });
       else if (event.type === 'content_block_delta' && growing) {
         growing.json += textOf(delta.partial_json);
-        for (const field of ['text', 'thinking', 'signature']) {
+        for (const field of ['text', 'thinking', 'signature', 'content']) {
           if (field in delta) growing.block[field] = textOf(growing.block[field]) + textOf(delta[field]);
         }
       } else if (event.type === 'message_delta') {
@@ -72,18 +72,32 @@ function outputOf({ block, json }: Growing): Output {
   }
 }
 
-/** Anthropic's `input_tokens` leaves out what was read from the cache and written to it. */
+/**
+ * Where Anthropic ran a model several times, `iterations` has each run. The top-level figures then leave out a
+ * compaction and an advisor, which are billed too.
+ */
 function usageOf(usage: JsonObject): Usage | undefined {
-  const cached = countOf(usage.cache_read_input_tokens);
-  const cacheWrite = countOf(usage.cache_creation_input_tokens);
-  const input = (countOf(usage.input_tokens) ?? 0) + (cached ?? 0) + (cacheWrite ?? 0);
+  const iterations = listOf(usage.iterations).map(objectOf);
+  const runs = iterations.length ? iterations : [usage];
+  const total = (figure: (run: JsonObject) => unknown) => {
+    const given = runs.flatMap((run) => countOf(figure(run)) ?? []);
+    return given.length ? given.reduce((sum, each) => sum + each) : undefined;
+  };
+  const input = total(inputOf);
   if (!input) return undefined;
   return {
     input,
-    output: countOf(usage.output_tokens),
-    cached,
-    cacheWrite,
-    cacheWriteHour: countOf(objectOf(usage.cache_creation).ephemeral_1h_input_tokens),
+    firstInput: runs.length > 1 ? inputOf(objectOf(runs[0])) : undefined,
+    output: total((run) => run.output_tokens),
+    cached: total((run) => run.cache_read_input_tokens),
+    cacheWrite: total((run) => run.cache_creation_input_tokens),
+    cacheWriteHour: total((run) => objectOf(run.cache_creation).ephemeral_1h_input_tokens),
     reasoning: countOf(objectOf(usage.output_tokens_details).thinking_tokens),
   };
 }
+
+/** Anthropic's `input_tokens` leaves out what was read from the cache and written to it. */
+const inputOf = (usage: JsonObject): number =>
+  (countOf(usage.input_tokens) ?? 0) +
+  (countOf(usage.cache_read_input_tokens) ?? 0) +
+  (countOf(usage.cache_creation_input_tokens) ?? 0);

@@ -1,9 +1,12 @@
-import type { Format, Likelihood } from '../format';
+import { fixedPath, type Format, type Likelihood } from '../format';
+import { serverSentEvents } from '../framing/server-sent-events';
 import { listOf, objectOf, type JsonObject } from '../json';
-import { refusedOpenAiTool, toolChoiceFields } from '../openai-shared';
-import { endsOnReasoning, hasBlocks } from '../refusals';
+import { openAiModelList, toolChoiceFields } from '../openai-shared';
+import { refusedOpenAiTool } from '../refusals/openai';
+import { endsOnReasoning, hasBlocks } from '../refusals/shared';
 import { encodeChat } from './encode';
 import { readChat } from './read';
+import { chatRefusals } from './refusals';
 import { chatStreamReader } from './stream';
 
 function detect(body: JsonObject): Likelihood {
@@ -15,14 +18,14 @@ function detect(body: JsonObject): Likelihood {
     messages[0]?.role === 'system' ||
     messages.some(({ role, tool_calls: calls }) => calls || role === 'tool' || role === 'developer') ||
     messages.some(({ content }) => listOf(content).some((block) => objectOf(block).type === 'image_url'));
-  return hasOwnField ? 'certain' : 'possible';
+  // Ollama's own format has several of these fields too.
+  return hasOwnField ? 'likely' : 'possible';
 }
 
 export const openAiChat: Format = {
   title: 'Chat Completions',
   maker: 'openai',
-  path: '/chat/completions',
-  sidePaths: [],
+  ...fixedPath('/chat/completions'),
   ownHeaders: ['openai-beta'],
   detect,
   read: readChat,
@@ -32,7 +35,10 @@ export const openAiChat: Format = {
   editing: {
     needsPlaceholder: (messages, index) => endsOnReasoning(messages[index]) || !messages.some(hasBlocks),
     fieldsToDropWith: toolChoiceFields,
+    breakpointField: 'cache_control',
   },
+  framing: serverSentEvents,
+  takesComments: true,
   streamReader: chatStreamReader,
   eventsOf: (reply) => [
     {
@@ -41,6 +47,8 @@ export const openAiChat: Format = {
     },
   ],
   counting: { kind: 'template' },
+  modelList: openAiModelList,
+  refusals: chatRefusals,
   refusedTool: refusedOpenAiTool,
   mostTools: 128,
 };

@@ -1,5 +1,5 @@
 import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
-import { retentionOf } from '../openai-shared';
+import { cacheOptionsOf } from '../openai-shared';
 import {
   contentBlocks,
   misshapenFields,
@@ -10,6 +10,7 @@ import {
   toolEntries,
   unseenFields,
   type Block,
+  type BlockReader,
   type Message,
   type Reading,
 } from '../reading';
@@ -20,7 +21,7 @@ export function readChat(body: JsonObject): Reading {
     tools: [...toolEntries('tools', body.tools), ...toolEntries('functions', body.functions)],
     messages: listOf(body.messages).map((message, index) => readMessage(message, `messages[${index}]`)),
     unseen: [...unseenFields(body, ['web_search_options', 'system']), ...misshapenFields(body, ['tools', 'functions'])],
-    cacheMinutes: retentionOf(body),
+    ...cacheOptionsOf(body),
     toolChoice: toolChoiceOf(body.tool_choice ?? body.function_call),
     responseFormat: responseFormatOf('response_format', body.response_format),
     streams: body.stream === true,
@@ -41,7 +42,7 @@ function readMessage(json: unknown, path: string): Message {
   }
   const blocks = [
     ...reasoningBlocks(message, path),
-    ...contentBlocks(`${path}.content`, message.content),
+    ...contentBlocks(`${path}.content`, message.content, thinkingBlock),
     ...contentBlocks(`${path}.refusal`, message.refusal),
     ...listOf(message.tool_calls).map((call, index) => callBlock(`${path}.tool_calls[${index}]`, objectOf(call))),
     ...(message.function_call ? [callBlock(`${path}.function_call`, { function: message.function_call })] : []),
@@ -60,13 +61,26 @@ function callBlock(path: string, call: JsonObject): Block {
   return { kind: 'call', path, callId: textOf(call.id ?? name), name: textOf(name), text: stringOrJson(text ?? input) };
 }
 
-function reasoningBlocks({ reasoning_content: text, reasoning_details: details }: JsonObject, path: string): Block[] {
+function reasoningBlocks(message: JsonObject, path: string): Block[] {
+  const { reasoning_details: details } = message;
   if (details) {
     return [
       { kind: 'reasoning', path: `${path}.reasoning_details`, text: JSON.stringify(details, null, 2), sealed: true },
     ];
   }
-  return typeof text === 'string'
-    ? [{ kind: 'reasoning', path: `${path}.reasoning_content`, text, sealed: false }]
-    : [];
+  const field = ['reasoning_content', 'reasoning'].find((name) => typeof message[name] === 'string');
+  return field ? [{ kind: 'reasoning', path: `${path}.${field}`, text: textOf(message[field]), sealed: false }] : [];
 }
+
+/** Mistral's reasoning is a block of the content, with a list of texts in it. */
+const thinkingBlock: BlockReader = (path, block) =>
+  block.type === 'thinking'
+    ? [{ kind: 'reasoning', path, text: joinedTexts(block.thinking), sealed: false }]
+    : undefined;
+
+/** A string, or the texts of a list of blocks. */
+export const joinedTexts = (content: unknown): string =>
+  textOf(content) +
+  listOf(content)
+    .map((block) => textOf(objectOf(block).text))
+    .join('');

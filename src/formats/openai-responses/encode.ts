@@ -1,4 +1,5 @@
 import type { FunctionTool, ResponseInputItem } from 'openai/resources/responses/responses';
+import { familyOf } from '../../models/billing';
 import type { ModelOptions } from '../../models/options';
 import {
   encodeTools,
@@ -23,12 +24,18 @@ export function encodeResponses(parts: readonly Encodable[], settings: ModelOpti
     tools: encodeTools(parts, writer, (tool): FunctionTool => ({ type: 'function', ...tool, strict: false })),
     input: runs.map((run, index) => item(run, `input[${index}]`, writer)),
     max_output_tokens: settings.maxOutputTokens,
-    reasoning: settings.reasoningEffort && { effort: settings.reasoningEffort },
+    reasoning: reasoningFor(settings),
     temperature: settings.temperature,
     // The provider keeps nothing, so each request holds all that the model reads.
     store: false,
     stream: true,
   };
+}
+
+/** OpenAI shows nothing of a model's reasoning unless it is asked for a summary. */
+function reasoningFor({ model, reasoningEffort: effort }: ModelOptions): object | undefined {
+  const wantsSummary = familyOf(model).reasons && effort !== 'none';
+  return effort || wantsSummary ? { effort, summary: wantsSummary ? 'auto' : undefined } : undefined;
 }
 
 const shapes = {

@@ -1,10 +1,13 @@
-import type { Format, Likelihood } from '../format';
-import { isObject, listOf, textOf, type JsonObject } from '../json';
-import { refusedOpenAiTool, toolChoiceFields } from '../openai-shared';
+import { fixedPath, type Format, type Likelihood } from '../format';
+import { serverSentEvents } from '../framing/server-sent-events';
+import { isObject, listOf, textOf, withOnly, type JsonObject } from '../json';
+import { openAiModelList, toolChoiceFields } from '../openai-shared';
 import type { Item, Message } from '../reading';
-import { endsOnReasoning, hasBlocks } from '../refusals';
+import { refusedOpenAiTool } from '../refusals/openai';
+import { endsOnReasoning, hasBlocks } from '../refusals/shared';
 import { encodeResponses } from './encode';
 import { readResponses } from './read';
+import { responsesRefusals } from './refusals';
 import { responsesStreamReader } from './stream';
 
 function detect(body: JsonObject): Likelihood {
@@ -38,8 +41,7 @@ function fieldsTiedToReasoning(messages: readonly Message[], removed: ReadonlySe
 export const openAiResponses: Format = {
   title: 'Responses',
   maker: 'openai',
-  path: '/responses',
-  sidePaths: ['/input_tokens', '/compact'],
+  ...fixedPath('/responses', ['/input_tokens', '/compact']),
   ownHeaders: ['openai-beta'],
   detect,
   read: readResponses,
@@ -47,6 +49,8 @@ export const openAiResponses: Format = {
   encode: encodeResponses,
   requireCall: { tool_choice: 'required' },
   editing: { needsPlaceholder, fieldsToDropWith: toolChoiceFields, fieldsTiedToReasoning },
+  framing: serverSentEvents,
+  takesComments: true,
   streamReader: responsesStreamReader,
   eventsOf: (response) => [
     ...listOf(response.output).map((item) => ({ type: 'response.output_item.done', item })),
@@ -54,9 +58,12 @@ export const openAiResponses: Format = {
   ],
   counting: {
     kind: 'provider',
-    path: '/input_tokens',
-    fields: ['model', 'instructions', 'input', 'tools', 'tool_choice', 'text', 'reasoning'],
+    pathFor: (path) => `${path}/input_tokens`,
+    bodyFor: (body) => withOnly(body, ['model', 'instructions', 'input', 'tools', 'tool_choice', 'text', 'reasoning']),
+    answerField: 'input_tokens',
     onLlamaCpp: false,
   },
+  modelList: openAiModelList,
+  refusals: responsesRefusals,
   refusedTool: refusedOpenAiTool,
 };

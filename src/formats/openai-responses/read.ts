@@ -1,5 +1,5 @@
 import { countOf, listOf, objectOf, stringOrJson, textOf, type JsonObject } from '../json';
-import { retentionOf } from '../openai-shared';
+import { cacheOptionsOf } from '../openai-shared';
 import {
   contentBlocks,
   misshapenFields,
@@ -40,7 +40,7 @@ export function readResponses(body: JsonObject): Reading {
     ],
     toolChoice: toolChoiceOf(body.tool_choice),
     responseFormat: responseFormatOf('text.format', objectOf(body.text).format),
-    cacheMinutes: retentionOf(body),
+    ...cacheOptionsOf(body),
     streams: body.stream === true,
     storedTurns: storedTurnsOf(body),
     outputLimit: countOf(body.max_output_tokens),

@@ -10,6 +10,11 @@ export function responsesStreamReader(): StreamReader {
   const unfinished = { reasoning: '', text: '' };
   let ending: Omit<Streamed, 'outputs'> = {};
   let id: string | undefined;
+  function takeItem(item: JsonObject): void {
+    items.push(item);
+    if (item.type === 'message') unfinished.text = '';
+    if (item.type === 'reasoning') unfinished.reasoning = '';
+  }
   return {
     take(json) {
       const event = objectOf(json);
@@ -22,21 +27,19 @@ export function responsesStreamReader(): StreamReader {
         case 'response.reasoning_summary_text.delta':
           unfinished.reasoning += textOf(event.delta);
           break;
-        case 'response.output_item.done': {
-          const item = objectOf(event.item);
-          items.push(item);
-          if (item.type === 'message') unfinished.text = '';
-          if (item.type === 'reasoning') unfinished.reasoning = '';
+        case 'response.output_item.done':
+          takeItem(objectOf(event.item));
           break;
-        }
         case 'response.completed':
         case 'response.incomplete':
         case 'response.failed':
           ending = endingOf(event.type, objectOf(event.response));
+          // Some hosts give the items only here.
+          if (!items.length) for (const item of listOf(objectOf(event.response).output)) takeItem(objectOf(item));
           id = textOf(objectOf(event.response).id) || undefined;
           break;
         case 'error':
-          ending = { error: event };
+          ending = { error: event.error ?? event };
       }
     },
     read() {

@@ -42,6 +42,7 @@ export function imageTokens(
   size: { width: number; height: number } | undefined,
   detail?: string,
 ): number | undefined {
+  if (rule.kind === 'flat') return rule.tokens;
   if (rule.kind === 'tiles' && detail === 'low') return rule.base;
   if (!size) return undefined;
   const long = Math.max(size.width, size.height);

@@ -45,6 +45,8 @@ export interface Bill {
 export interface Counting {
   readonly family: Family;
   readonly format: Request['format'];
+  /** Empty for a request from a file. */
+  readonly url: string;
   readonly count: (text: string) => number;
   /** What the sealed reasoning at a path was billed when it was written, if it is ours. */
   readonly billedReasoning: (path: string) => number | undefined;
@@ -58,6 +60,7 @@ const framingLabels = {
   calls: 'Tool call markers',
   format: 'Response format preamble',
   thinking: 'Thinking preamble',
+  signatures: 'Thought signatures',
 };
 
 const explanations: typeof framingLabels = {
@@ -68,6 +71,7 @@ const explanations: typeof framingLabels = {
   calls: 'The provider wraps each tool call and each result in markers.',
   format: 'The provider introduces the schema that the reply must follow.',
   thinking: 'The provider tells the model that it may think.',
+  signatures: 'Gemini reads again the thinking that each signature holds.',
 };
 
 export const framingKey = (name: keyof typeof framingLabels): string => `framing/${name}`;

@@ -16,8 +16,10 @@ import { largePart } from './rules/large-part';
 import { longContext } from './rules/long-context';
 import { movableRule } from './rules/movable-rule';
 import { overflow } from './rules/overflow';
+import { refused } from './rules/refused';
 import { secret } from './rules/secret';
 import { similarExamples } from './rules/similar-examples';
+import { uncachedBreakpoint } from './rules/uncached-breakpoint';
 import { unpairedCall } from './rules/unpaired-call';
 import { unusedTools } from './rules/unused-tools';
 import { vagueTool } from './rules/vague-tool';
@@ -26,6 +28,7 @@ export const bodyRules = [
   secret,
   unpairedCall,
   invalidTool,
+  refused,
   injectedInstruction,
   largePart,
   duplicate,
@@ -36,7 +39,7 @@ export const bodyRules = [
   movableRule,
   similarExamples,
 ];
-export const figureRules = [overflow, budget, cacheBreak, longContext];
+export const figureRules = [overflow, budget, cacheBreak, uncachedBreakpoint, longContext];
 
 function run<Subject>(rules: readonly Rule<Subject>[], subject: Subject): Finding[] {
   return rules.flatMap(({ id: rule, severity, find }) =>

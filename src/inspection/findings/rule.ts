@@ -1,4 +1,5 @@
 import type { Item, Reading } from '../../formats/reading';
+import type { Candidate } from '../../formats/refusals/refusal';
 import type { RuleId, Severity } from '../../workspace/check-config';
 import type { Config } from '../../workspace/config';
 import type { InstructionFile } from '../arrival';
@@ -67,6 +68,7 @@ export interface Body extends Pick<Inspection, 'format' | 'tokens' | 'arrivals'>
   /** In the order in which the provider reads them. */
   readonly parts: readonly ExaminedPart[];
   readonly reading: Reading;
+  readonly candidate: Candidate;
   /** Those in fields that are no part, such as `metadata`. */
   readonly straySecrets: readonly Secret[];
   /** How many replies of the model it holds. */

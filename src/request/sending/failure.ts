@@ -1,10 +1,13 @@
 /** Turns what went wrong with a call into a plain message with the next step. */
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai';
-import { objectOf, textOf } from '../../formats/json';
+import { DamagedStream } from '../../formats/framing/framing';
+import { providerError } from '../../formats/provider-error';
 import type { Reply } from '../../formats/reply';
-import { credentialsOfCall, keyMark, withoutKeysInUrls } from '../../workspace/credentials';
+import { keyMark, withoutKeysInUrls } from '../../workspace/credentials';
 import { codeOf, reasonOf, rootCause } from '../../workspace/errors';
 import { excerpt } from '../part';
+import { secretsOfCall, type Credentials } from './credentials';
+import { lengthFigures, saysTooLong } from './too-long';
 import { duration } from './wait';
 
 export interface Failure {
@@ -16,14 +19,11 @@ export interface Failure {
   readonly tooLong?: Reply['tooLong'];
 }
 
-const tooLong =
-  /context.length.exceeded|exceed_context_size|prompt is too long|maximum context length|context (window|limit|size)/i;
-
-export function failureOf(error: unknown, url: string, key: string | undefined): Failure {
-  const credentials = credentialsOfCall(url, key);
+export function failureOf(error: unknown, url: string, credentials: Credentials): Failure {
+  const secrets = secretsOfCall(url, credentials);
   // Servers quote a wrong key back, and the URL that they were asked for.
   const masked = (text: string) =>
-    credentials.reduce((rest, credential) => rest.replaceAll(credential, keyMark), withoutKeysInUrls(text));
+    secrets.reduce((rest, secret) => rest.replaceAll(secret, keyMark), withoutKeysInUrls(text));
   return explain(error, new URL(url).host, (text) => excerpt(masked(text), 400));
 }
 
@@ -36,30 +36,31 @@ function explain(error: unknown, host: string, quote: (text: string) => string):
     const message = `Could not reach ${host} (${codeOf(cause) || quote(reasonOf(cause))}). Check that the server is running and that its address is right.`;
     return { message, transient: ['ECONNRESET', 'UND_ERR_SOCKET'].includes(codeOf(cause)) };
   }
+  if (error instanceof DamagedStream) return { message: `${error.message} Try again.` };
   if (error instanceof SyntaxError) {
     return { message: `${host} sent something that is not JSON. Check the address in Set Up Model.`, needsSetUp: true };
   }
   if (!(error instanceof APIError)) {
     return { message: `The connection to ${host} broke (${quote(reasonOf(rootCause(error)))}). Try again.` };
   }
-  const { status = 0, headers, error: body } = error as APIError;
-  const said = textOf(body) || textOf(objectOf(body).message) || error.message;
+  const { status, headers, error: body } = error as APIError;
+  const { reason, codes, status: meant = 0 } = providerError(body);
   const retryAfterSeconds = retryAfter(headers);
-  const { message, ...rest } = advice(status, `${error.code} ${error.type} ${said}`, host, retryAfterSeconds);
-  // The client library writes this in place of an empty body.
-  const quotation = said.endsWith('(no body)') ? '' : ` The server said: “${quote(said)}”`;
+  const { message, ...rest } = advice(status ?? meant, `${codes} ${reason}`, host, retryAfterSeconds);
+  const quotation = reason && ` The server said: “${quote(reason)}”`;
   return { message: message + quotation, ...rest, retryAfterSeconds };
 }
 
 function advice(status: number, details: string, host: string, waitSeconds: number | undefined): Failure {
   const askedWait = waitSeconds ? `It asked you to wait ${duration(waitSeconds)}.` : undefined;
-  if (status === 401 || status === 403) {
+  // Google answers a wrong key with 400.
+  if (status === 401 || status === 403 || /API key not valid/.test(details)) {
     return {
       message: `${host} refused the key (HTTP ${status}). Enter a valid one with Set Up Model.`,
       needsSetUp: true,
     };
   }
-  if (status === 413 || tooLong.test(details)) {
+  if (status === 413 || (status !== 429 && saysTooLong(details))) {
     return {
       message: 'The prompt is too long for this model. Compact the chat or switch parts off, then try again.',
       tooLong: lengthFigures(details),
@@ -70,7 +71,7 @@ function advice(status: number, details: string, host: string, waitSeconds: numb
       message: 'This model takes no tools. Switch off the Tools layer in the inspector, or pick another model.',
     };
   }
-  if (status === 404 || /model_not_found|not a valid model/i.test(details)) {
+  if (status === 404 || /model_not_found|not a valid model|model identifier is invalid/i.test(details)) {
     return {
       message: `${host} does not know this model or this path. Check the model’s name and address in Set Up Model.`,
       needsSetUp: true,
@@ -80,6 +81,12 @@ function advice(status: number, details: string, host: string, waitSeconds: numb
     return {
       message:
         'Earlier thinking no longer matches what came before it. Switch off the Reasoning parts in the inspector, or undo your change.',
+    };
+  }
+  if (/verified to generate reasoning summaries/.test(details)) {
+    return {
+      message:
+        'This account gets no summaries of reasoning. Set the model’s extra body fields to {"reasoning": {"summary": null}}.',
     };
   }
   if (status === 402 || details.includes('credit balance') || details.includes('insufficient_quota')) {
@@ -107,18 +114,6 @@ function advice(status: number, details: string, host: string, waitSeconds: numb
     };
   }
   return { message: `${host} reported an error in the middle of its reply. Try again.` };
-}
-
-/** Every provider words it differently. */
-function lengthFigures(said: string): Reply['tooLong'] {
-  const figureIn = (pattern: RegExp) => {
-    const digits = pattern.exec(said)?.slice(1).find(Boolean)?.replaceAll(',', '');
-    return digits && digits.length < 10 ? Number(digits) : undefined;
-  };
-  return {
-    limit: figureIn(/(?:length is|limit of|context (?:size|window|length)(?: of)?|>) \(?(\d[\d,]*)/i),
-    tokens: figureIn(/(?:resulted in|requested(?: about)?|request(?: has)?|too long:|context limit:) \(?(\d[\d,]*)/i),
-  };
 }
 
 function retryAfter(headers: Headers | undefined): number | undefined {

@@ -1,9 +1,10 @@
 /** The one sender. Every byte that leaves the extension goes through `call`. */
-import OpenAI from 'openai';
+import OpenAI, { type APIError } from 'openai';
 import type { HttpHeaders } from '../../formats/format';
 import { formatOf } from '../../formats/formats';
 import { InputError } from '../../workspace/errors';
 import type { Request } from '../request';
+import type { Credentials } from './credentials';
 import { failureOf } from './failure';
 
 interface HttpCall {
@@ -14,30 +15,45 @@ interface HttpCall {
   readonly body?: string;
 }
 
-export function keyHeader({ format = 'unknown', headers }: HttpCall, key: string): HttpHeaders {
-  return formatOf(format)?.keyHeader?.(headers, key) ?? { authorization: `Bearer ${key}` };
+export function keyHeader(http: HttpCall, key: string): HttpHeaders {
+  return formatOf(http.format ?? 'unknown')?.keyHeader?.(http, key) ?? { authorization: `Bearer ${key}` };
+}
+
+/** The library keeps only the `error` field of an error's body, and many providers have none. This keeps the whole. */
+class Client extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    body: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return super.makeStatusError(status, { error: body ?? text }, text, headers);
+  }
 }
 
 /** Resolves when the headers of a 2xx reply have arrived, and otherwise throws the client's `APIError`. */
-export function call(http: HttpCall, key: string | undefined, signal: AbortSignal): Promise<Response> {
+export function call(http: HttpCall, { key, secretHeaders }: Credentials, signal: AbortSignal): Promise<Response> {
   const { url, headers, body } = http;
-  const client = new OpenAI({ baseURL: url, apiKey: 'unused', maxRetries: 0, logLevel: 'off' });
+  const client = new Client({ baseURL: url, apiKey: 'unused', maxRetries: 0, logLevel: 'off' });
   const options = {
     signal,
     body,
     headers,
     // These replace the client's headers, some of which it takes from the environment, so that those sent are those
     // shown. A redirect is not followed, as it would take the prompt to an address that the user never saw.
-    fetchOptions: { headers: { ...headers, ...(key && keyHeader(http, key)) }, redirect: 'manual' } as object,
+    fetchOptions: {
+      headers: { ...headers, ...(key && keyHeader(http, key)), ...secretHeaders },
+      redirect: 'manual',
+    } as object,
   };
   return (body === undefined ? client.get(url, options) : client.post(url, options)).asResponse();
 }
 
 /** For a reply that is not streamed. A failure is thrown with its plain message. */
-export async function callForJson(http: HttpCall, key: string | undefined, signal: AbortSignal): Promise<unknown> {
+export async function callForJson(http: HttpCall, credentials: Credentials, signal: AbortSignal): Promise<unknown> {
   try {
-    return await (await call(http, key, signal)).json();
+    return await (await call(http, credentials, signal)).json();
   } catch (error) {
-    throw new InputError(failureOf(error, http.url, key).message);
+    throw new InputError(failureOf(error, http.url, credentials).message);
   }
 }

@@ -1,18 +1,16 @@
 import { formats } from '../../formats/formats';
-import { listOf, objectOf, textOf } from '../../formats/json';
+import { objectOf } from '../../formats/json';
 import type { ModelSettings } from '../../formats/model-settings';
-import { endpointUrl } from '../seal';
+import { endpointUrl, headersFor } from '../seal';
 import { callForJson } from './http';
 
-/** The ids that an endpoint offers. The call carries no text from the workspace. */
+/** The ids that an endpoint offers, where its format has a list. The call carries no text from the workspace. */
 export async function listModels(endpoint: Omit<ModelSettings, 'model'>, key: string | undefined): Promise<string[]> {
-  const headers = { accept: 'application/json', ...formats[endpoint.format].headers?.({ ...endpoint, model: '' }, []) };
-  const url = endpointUrl(endpoint.baseUrl, '/models');
-  const { data } = objectOf(
-    await callForJson({ format: endpoint.format, url, headers }, key, AbortSignal.timeout(15_000)),
-  );
-  return listOf(data)
-    .map((model) => textOf(objectOf(model).id))
-    .filter(Boolean)
-    .sort();
+  const { format, baseUrl } = endpoint;
+  const { modelList } = formats[format];
+  if (!modelList) return [];
+  const headers = headersFor({ ...endpoint, model: '' }, [], 'application/json');
+  const url = endpointUrl(baseUrl, modelList.path);
+  const answer = await callForJson({ format, url, headers }, { key }, AbortSignal.timeout(15_000));
+  return modelList.namesIn(objectOf(answer)).filter(Boolean).sort();
 }

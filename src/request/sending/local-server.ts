@@ -1,4 +1,5 @@
 /** What a model server on the user's own machine or network says of itself. These calls carry no prompt. */
+import { editorFormatId } from '../../formats/formats';
 import { countOf, listOf, objectOf } from '../../formats/json';
 import type { ModelSettings } from '../../formats/model-settings';
 import { endpointUrl } from '../seal';
@@ -18,13 +19,13 @@ export const rootUrl = (baseUrl: string, path: string): string =>
   endpointUrl(baseUrl.replace(/\/v1\/?(?=$|\?)/, ''), path);
 
 export async function askLocalServer(
-  { baseUrl, model }: ModelSettings,
+  { baseUrl, model, format }: ModelSettings,
   key: string | undefined,
 ): Promise<LocalServer | undefined> {
-  if (!localHost.test(new URL(baseUrl).hostname)) return undefined;
+  if (format === editorFormatId || !localHost.test(new URL(baseUrl).hostname)) return undefined;
   const signal = AbortSignal.timeout(1000);
   const get = (url: string) =>
-    callForJson({ url, headers: { accept: 'application/json' } }, key, signal).then(objectOf, () => objectOf({}));
+    callForJson({ url, headers: { accept: 'application/json' } }, { key }, signal).then(objectOf, () => objectOf({}));
   const entry = (list: unknown, field: string) =>
     listOf(list)
       .map(objectOf)

@@ -15,22 +15,25 @@ export function canCount({ format }: Request, server: LocalServer | undefined): 
   return !server || (server.kind === 'llama.cpp' && counting.onLlamaCpp);
 }
 
-/** The request that counts this one. Counting endpoints refuse fields such as `stream`. */
+/** The request that counts this one. */
 export function countRequest(request: Request, baseUrl: string): Request {
   const counting = formatOf(request.format)?.counting;
   if (counting?.kind !== 'provider') return redirected(request, rootUrl(baseUrl, '/apply-template'), request.body);
-  const { path, fields } = counting;
-  const kept = Object.entries(objectOf(JSON.parse(request.body))).filter(([field]) => fields.includes(field));
   const url = new URL(request.url);
-  url.pathname += path;
-  return redirected(request, url.href, JSON.stringify(Object.fromEntries(kept)));
+  const body = counting.bodyFor(objectOf(JSON.parse(request.body)), url.pathname);
+  url.pathname = counting.pathFor(url.pathname);
+  // This is how Gemini is asked for a stream.
+  if (url.searchParams.has('alt')) url.searchParams.delete('alt');
+  return redirected(request, url.href, JSON.stringify(body));
 }
 
 /** llama.cpp answers with the rendered prompt, which then goes back to it to be tokenised. */
 export async function providerCount(request: Request, post: (request: Request) => Promise<unknown>): Promise<number> {
   const answer = objectOf(await post(request));
-  let tokens = countOf(answer.input_tokens);
-  if (formatOf(request.format)?.counting.kind === 'template') {
+  const counting = formatOf(request.format)?.counting;
+  let tokens: number | undefined;
+  if (counting?.kind === 'provider') tokens = countOf(answer[counting.answerField]);
+  else {
     const body = JSON.stringify({
       model: objectOf(JSON.parse(request.body)).model,
       content: textOf(answer.prompt),

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { APIError } from 'openai';
 import type { Output } from '../../formats/content';
-import { formatOf } from '../../formats/formats';
-import { objectOf, textOf } from '../../formats/json';
+import { editorFormatId, formatOf } from '../../formats/formats';
+import type { Framing } from '../../formats/framing/framing';
 import type { Reply } from '../../formats/reply';
+import { editorBodySchema, type EditorBody, type EditorEvent } from '../../formats/vscode-lm/messages';
 import type { Request } from '../request';
-import { eventsIn } from './events';
+import type { Credentials } from './credentials';
 import { failureOf, type Failure } from './failure';
 import { call } from './http';
 import { pacedReports } from './progress';
+import { readReply } from './read-reply';
 
 export interface Progress {
   readonly outputs: readonly Output[];
@@ -16,8 +18,11 @@ export interface Progress {
   readonly retrying?: string;
 }
 
-export interface Sending {
-  readonly key: string | undefined;
+/** Hands a request to a model that VS Code offers. */
+export type AskEditorModel = (vendor: string, body: EditorBody, signal: AbortSignal) => AsyncIterable<EditorEvent>;
+
+export interface Sending extends Credentials {
+  readonly askEditorModel?: AskEditorModel;
   readonly signal: AbortSignal;
   readonly onProgress: (progress: Progress) => void;
 }
@@ -25,7 +30,7 @@ export interface Sending {
 const mostRetries = 2;
 const longestWaitSeconds = 60;
 
-/** Never throws. The same bytes are sent again only after a passing fault, and never once a reply has begun. */
+/** Never throws. The same bytes are sent again only after a passing fault, and never once the model has written anything. */
 export async function send(request: Request, sending: Sending): Promise<Reply> {
   const started = performance.now();
   const retries: string[] = [];
@@ -54,40 +59,41 @@ export async function send(request: Request, sending: Sending): Promise<Reply> {
 
 type Attempt = Pick<Reply, 'id' | 'outputs' | 'stop' | 'usage' | 'dropped'> & { failure?: Failure };
 
-async function attempt(request: Request, { key, signal, onProgress }: Sending): Promise<Attempt> {
-  const reader = formatOf(request.format)?.streamReader();
-  if (!reader) return { outputs: [], stop: 'failed', failure: { message: 'The request is in no known format.' } };
-  let failure: Failure | undefined;
-  let events = 0;
-  const reports = pacedReports(() => onProgress(reader.read()));
-  try {
-    const response = await call(request, key, signal);
-    for await (const event of eventsIn(response.body ?? [])) {
-      events++;
-      reader.take(event);
-      reports.changed();
-    }
-  } catch (error) {
-    failure = failureOf(error, request.url, key);
-  }
-  reports.finish();
-  const { stop, error, ...read } = reader.read();
-  const arrived = { ...read, outputs: read.outputs.filter((output) => output.kind !== 'text' || output.text.trim()) };
-  if (error) failure = failureOf(new APIError(undefined, objectOf(error), textOf(error), undefined), request.url, key);
-  if (stop && !error) {
-    return {
-      ...arrived,
-      stop: stopOf(stop, read.outputs),
-    };
-  }
-  if (signal.aborted) return { ...arrived, stop: 'stopped' };
-  // A stream that is closed cleanly before its end raises no error.
-  failure ??= { message: events ? cutShort : notAStream, needsSetUp: !events || undefined };
-  return { ...arrived, stop: 'failed', failure: events ? { ...failure, transient: false } : failure };
+async function* eventsFor(request: Request, framing: Framing, sending: Sending): AsyncGenerator {
+  const { askEditorModel, signal } = sending;
+  if (request.format === editorFormatId && askEditorModel)
+    yield* askEditorModel(
+      decodeURIComponent(new URL(request.url).host),
+      editorBodySchema.parse(JSON.parse(request.body)),
+      signal,
+    );
+  else yield* framing.eventsIn((await call(request, sending, signal)).body ?? []);
 }
 
-export const stopOf = (stop: Reply['stop'], outputs: readonly Output[]): Reply['stop'] =>
-  stop === 'end' && outputs.some(({ kind }) => kind === 'call') ? 'toolCalls' : stop;
+async function attempt(request: Request, sending: Sending): Promise<Attempt> {
+  const format = formatOf(request.format);
+  if (!format) return { outputs: [], stop: 'failed', failure: { message: 'The request is in no known format.' } };
+  const reader = format.streamReader();
+  const reports = pacedReports(() => sending.onProgress(reader.read()));
+  let events = 0;
+  const { stop, error, thrown, ...read } = await readReply(reader, eventsFor(request, format.framing, sending), () => {
+    events++;
+    reports.changed();
+  });
+  reports.finish();
+  const arrived = { ...read, outputs: read.outputs.filter((output) => output.kind !== 'text' || output.text.trim()) };
+  if (stop) return { ...arrived, stop };
+  if (sending.signal.aborted) return { ...arrived, stop: 'stopped' };
+
+  const cause = error ? new APIError(undefined, error, undefined, undefined) : thrown;
+  // A stream that is closed cleanly before its end raises no error.
+  const failure: Failure = cause
+    ? failureOf(cause, request.url, sending)
+    : { message: events ? cutShort : notAStream, needsSetUp: !events || undefined };
+  // A provider that reports a fault before the model has written anything has not begun. One that just breaks off may have.
+  const hasBegun = error ? arrived.outputs.length > 0 : events > 0;
+  return { ...arrived, stop: 'failed', failure: hasBegun ? { ...failure, transient: false } : failure };
+}
 
 const cutShort = 'The reply was cut off before its end. Try again.';
 const notAStream =

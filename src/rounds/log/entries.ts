@@ -1,7 +1,7 @@
 /** The lines of a chat log. docs/chat-log.md describes them as a contract: change a field only with a migration. */
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import { formatIds } from '../../formats/formats';
+import { allFormatIds } from '../../formats/formats';
 import { replySchema } from '../../formats/reply';
 import { choiceSchema } from '../../request/choices';
 import { excerpt, snapshotSchema } from '../../request/part';
@@ -30,7 +30,7 @@ const entry = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
   });
 
 const storedRequest = {
-  format: z.enum([...formatIds, 'unknown']),
+  format: z.enum([...allFormatIds, 'unknown']),
   url: z.string(),
   headers: z.record(z.string(), z.string()),
   digest: z.string(),

@@ -4,10 +4,11 @@ import { claudeCode } from './claude-code/agent';
 import { cline } from './cline/agent';
 import { codex } from './codex/agent';
 import { continueAgent } from './continue/agent';
+import { geminiCli } from './gemini-cli/agent';
 import { opencode } from './opencode/agent';
 import { pi } from './pi/agent';
 
-const agents: readonly Agent[] = [claudeCode, codex, opencode, pi, cline, continueAgent];
+const agents: readonly Agent[] = [claudeCode, codex, geminiCli, opencode, pi, cline, continueAgent];
 
 /** Whoever made a request: a known agent, or any other program. */
 export interface Client extends Omit<Agent, 'signature' | 'markers' | 'ownInstructions'> {

@@ -1,13 +1,27 @@
 /** How to point an agent at the proxy without touching its files. */
 import path from 'node:path';
 
-/** The proxy's addresses: for OpenAI's formats with the version in it, and for Anthropic's without. */
+/** The proxy's addresses. That for OpenAI's formats has the version in it, and the others do not. */
 export interface Addresses {
   readonly openai?: string;
   readonly anthropic?: string;
+  readonly gemini?: string;
+  readonly bedrock?: string;
+  readonly ollama?: string;
+  /** For Codex alone, in place of `openai`. Another program's API key is of no use at a ChatGPT plan's address. */
+  readonly codex?: string;
 }
 
-export function environmentFor({ openai, anthropic }: Addresses, inherited: NodeJS.ProcessEnv): Record<string, string> {
+/** Where the requests of each maker's SDK go. */
+export type Upstreams = Required<Omit<Addresses, 'codex'>>;
+
+/** Where Codex sends when it is signed in with a ChatGPT plan. */
+export const chatGptUrl = 'https://chatgpt.com/backend-api/codex';
+
+export function environmentFor(
+  { openai, anthropic, gemini, bedrock, ollama }: Addresses,
+  inherited: NodeJS.ProcessEnv,
+): Record<string, string> {
   const provider = {
     openai: openai && { options: { baseURL: openai } },
     anthropic: anthropic && { options: { baseURL: `${anthropic}/v1` } },
@@ -15,6 +29,9 @@ export function environmentFor({ openai, anthropic }: Addresses, inherited: Node
   return {
     ...(openai && { OPENAI_BASE_URL: openai }),
     ...(anthropic && { ANTHROPIC_BASE_URL: anthropic }),
+    ...(gemini && { GOOGLE_GEMINI_BASE_URL: gemini }),
+    ...(bedrock && { AWS_ENDPOINT_URL_BEDROCK_RUNTIME: bedrock }),
+    ...(ollama && { OLLAMA_HOST: ollama }),
     // At an address that is not Anthropic's, Claude Code would otherwise send every tool's schema.
     ...(anthropic && !inherited.ANTHROPIC_BASE_URL && { ENABLE_TOOL_SEARCH: inherited.ENABLE_TOOL_SEARCH ?? 'true' }),
     OPENCODE_CONFIG_CONTENT: inherited.OPENCODE_CONFIG_CONTENT ?? JSON.stringify({ provider }),
@@ -29,8 +46,8 @@ export function environmentFor({ openai, anthropic }: Addresses, inherited: Node
 }
 
 /** For the agents that read no address from the environment. `bundles` is the folder of our built files. */
-export function argumentsFor(program: string, { openai }: Addresses, bundles: string): string[] {
+export function argumentsFor(program: string, { openai, codex = openai }: Addresses, bundles: string): string[] {
   const { name } = path.parse(program);
-  if (name === 'codex' && openai) return ['-c', `openai_base_url=${openai}`];
+  if (name === 'codex' && codex) return ['-c', `openai_base_url=${codex}`];
   return name === 'pi' ? ['-e', path.join(bundles, 'pi-extension.mjs')] : [];
 }

@@ -4,10 +4,11 @@ import { promisify } from 'node:util';
 import { brotliDecompress, constants, unzip } from 'node:zlib';
 import { formats, type FormatId } from '../../formats/formats';
 import { checkDepth, largestBodyBytes } from '../../formats/json';
+import { providerError } from '../../formats/provider-error';
 import type { Reply } from '../../formats/reply';
 import { excerpt } from '../../request/part';
 import { withBody, type Request } from '../../request/request';
-import { recordedReply } from '../../request/sending/recorded-reply';
+import { recordedReply } from '../../request/sending/read-reply';
 import { withoutKeysInUrls } from '../../workspace/credentials';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { checkSize } from '../../workspace/text-file';
@@ -27,7 +28,7 @@ function unzstd(bytes: Uint8Array): Buffer {
 }
 
 /** A stream that was cut gives what it had. */
-async function decoded(bytes: Uint8Array, encoding = 'identity'): Promise<string> {
+async function decoded(bytes: Uint8Array, encoding = 'identity'): Promise<Uint8Array> {
   const readers: Record<string, (() => Uint8Array | Promise<Uint8Array>) | undefined> = {
     identity: () => bytes,
     gzip: () => promisify(unzip)(bytes, { ...limit, finishFlush: constants.Z_SYNC_FLUSH }),
@@ -36,11 +37,11 @@ async function decoded(bytes: Uint8Array, encoding = 'identity'): Promise<string
   };
   const read = readers[encoding.toLowerCase().replace('deflate', 'gzip')];
   if (!read) throw new InputError(`its encoding, ${encoding}, is not known`);
-  return new TextDecoder().decode(await read());
+  return read();
 }
 
 export async function requestIn({ format, url, headers, bytes }: Arrived): Promise<Request> {
-  const body = await decoded(bytes, headers['content-encoding']);
+  const body = new TextDecoder().decode(await decoded(bytes, headers['content-encoding']));
   checkDepth(body);
   // Only the headers that say how a body is meant are kept.
   const wanted = ['content-type', 'content-encoding', 'accept', 'user-agent', ...formats[format].ownHeaders];
@@ -53,9 +54,12 @@ export async function replyIn(format: FormatId, answer: Relayed | Reply): Promis
   const { status = 0, encoding, bytes, clientLeft, problem, milliseconds } = answer;
   const failed = (error: string): Reply => ({ outputs: [], stop: 'failed', error, retries: [], milliseconds });
   try {
-    const text = await decoded(bytes, encoding);
-    if (status >= 300) return failed(`HTTP ${status}: ${excerpt(withoutKeysInUrls(text), 2000)}`);
-    const reply = { ...(await recordedReply(format, text)), retries: [], milliseconds };
+    const body = await decoded(bytes, encoding);
+    if (status >= 300) {
+      const { reason } = providerError(new TextDecoder().decode(body));
+      return failed(`HTTP ${status}: ${excerpt(withoutKeysInUrls(reason), 2000)}`);
+    }
+    const reply = { ...(await recordedReply(format, body)), retries: [], milliseconds };
     // A client may hang up as soon as it has read the last event.
     if (reply.stop !== 'failed') return reply;
     return clientLeft

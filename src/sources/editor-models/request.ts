@@ -1,6 +1,7 @@
 import type { Content } from '../../formats/content';
 import { formats } from '../../formats/formats';
 import type { ModelSettings } from '../../formats/model-settings';
+import { familyOf } from '../../models/billing';
 import { windowOf } from '../../models/catalogue';
 import type { Part } from '../../request/part';
 import type { Request } from '../../request/request';
@@ -21,11 +22,16 @@ export function editorRequest({ messages, tools, mustCallTool }: EditorQuestion,
     parameters: { type: 'object', properties: {}, ...inputSchema },
   }));
   // Capture labels the body as it does any other program's, so these parts only carry the content.
-  const parts = [definitions, ...messages]
-    .flat()
-    .map((content, index): Part => ({ key: String(index), layer: 'conversation', label: '', author: '', content }));
-  const choice = mustCallTool && tools.length ? formats[settings.format].requireCall : {};
-  const extraBody = { ...settings.extraBody, ...choice } as ModelSettings['extraBody'];
-  const sealed = seal(parts, { ...settings, extraBody }, windowOf(settings).reserve);
+  const { rules, bindsThinking } = familyOf(settings.model);
+  const parts = [definitions, ...messages].flat().map((content, index): Part => {
+    // The caller may have changed what came before the thinking.
+    const unbound = content.kind === 'reasoning' && bindsThinking;
+    return { key: String(index), layer: 'conversation', label: '', author: '', content, unbound };
+  });
+  const forced = mustCallTool && tools.length ? formats[settings.format].requireCall : undefined;
+  const extraBody = { ...settings.extraBody, ...forced } as ModelSettings['extraBody'];
+  // Claude cannot be made to call a tool while it thinks.
+  const reasoningEffort = forced && rules.maker === 'anthropic' ? undefined : settings.reasoningEffort;
+  const sealed = seal(parts, { ...settings, extraBody, reasoningEffort }, windowOf(settings).reserve);
   return { ...sealed, headers: { ...sealed.headers, 'user-agent': 'VS Code' } };
 }

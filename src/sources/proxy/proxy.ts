@@ -4,12 +4,13 @@ import { once } from 'node:events';
 import { createServer, type Agent, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream';
-import { formatAt, type FormatId } from '../../formats/formats';
+import { formatAt, formatOf, formats, type FormatId } from '../../formats/formats';
 import { largestBodyBytes } from '../../formats/json';
 import { credentialsAmong, isCredentialName } from '../../workspace/credentials';
 import { codeOf, InputError, reasonOf } from '../../workspace/errors';
 import type { Incoming, Relayed } from '../capture/incoming';
 import { Backlog } from './backlog';
+import { listenerFor } from './listener';
 import { Relay, type Target } from './relay';
 
 export interface ProxyOptions {
@@ -32,6 +33,12 @@ export interface Proxy {
   /** Ends every call, and resolves when those that were read are in the log. */
   close(): Promise<void>;
 }
+
+const signedForAws =
+  'A request that is signed with AWS SigV4 cannot pass through Context Inspector, as its signature covers the host and the path. It was not sent. Use a Bedrock API key instead, in AWS_BEARER_TOKEN_BEDROCK.';
+
+const isSignedForAws = ({ headers, url = '' }: IncomingMessage) =>
+  /^AWS4-/.test(headers.authorization ?? '') || /[?&]X-Amz-Signature=/i.test(url);
 
 const noBytes = Buffer.alloc(0);
 /** For a body that does not state its length, until it has been read. */
@@ -70,6 +77,11 @@ export async function startProxy({
       return;
     }
     const format = request.method === 'POST' ? formatAt(pathOf(target))?.id : undefined;
+    if (isSignedForAws(request)) {
+      onEvent(signedForAws, true);
+      new Relay(request.resume(), response, target, formatOf(format ?? 'unknown')).refuse(400, signedForAws);
+      return;
+    }
     if (!format) {
       void passThrough(request, target, new Relay(request, response, target).forward(noBytes, { rest: request }), '');
       return;
@@ -89,7 +101,7 @@ export async function startProxy({
   /** The body stays unread, and so with its client, until the backlog has room for it. */
   async function receiveCall(request: IncomingMessage, response: ServerResponse, target: Target, format: FormatId) {
     const share = backlog.join(Number(request.headers['content-length'] ?? assumedBodyBytes));
-    const relay = new Relay(request, response, target, (bytes) => share.add(bytes));
+    const relay = new Relay(request, response, target, formats[format], (bytes) => share.add(bytes));
     try {
       await share.turn;
       if (relay.left.aborted) return onEvent('A request ended while it waited its turn, and was not sent.', true);
@@ -117,14 +129,16 @@ export async function startProxy({
     }
   }
 
-  const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, receive);
+  const http1 = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, receive);
   // On this status Codex falls back to HTTP at once.
-  server.on('upgrade', (request: IncomingMessage, socket) => {
+  http1.on('upgrade', (request: IncomingMessage, socket) => {
     if (targetOf(request)) onEvent('A WebSocket was declined, so that the client uses HTTP.', false);
     socket
       .on('error', () => socket.destroy())
       .end('HTTP/1.1 426 Upgrade Required\r\nconnection: close\r\ncontent-length: 0\r\n\r\n', () => socket.destroy());
   });
+  const listener = listenerFor(http1);
+  const { server } = listener;
   await once(server.listen(wanted, '127.0.0.1'), 'listening').catch((error: unknown) => {
     throw new InputError(
       `port ${wanted} ${codeOf(error) === 'EADDRINUSE' ? 'is in use; choose another' : `cannot be used: ${reasonOf(error)}`}`,
@@ -141,7 +155,7 @@ export async function startProxy({
     },
     async close() {
       const closed = once(server.close(), 'close');
-      server.closeAllConnections();
+      listener.closeAllConnections();
       await Promise.allSettled([closed, ...openCalls]);
     },
   };
@@ -153,7 +167,7 @@ const pathOf = ({ path }: Target) => path.replace(/\?.*/, '');
 function addressing({ headers }: IncomingMessage, target: Target): Pick<Incoming, 'url' | 'headers' | 'credentials'> {
   const query = [...new URLSearchParams(target.path.split('?')[1])];
   const fields = [...Object.entries(headers).map(([name, value]) => [name, String(value)] as const), ...query];
-  const shown = new URLSearchParams(query.filter(([name]) => name === 'beta' || name === 'api-version')).toString();
+  const shown = new URLSearchParams(query.filter(([name]) => ['beta', 'api-version', 'alt'].includes(name))).toString();
   return {
     url: target.upstream.origin + pathOf(target) + (shown && `?${shown}`),
     headers: Object.fromEntries(fields.filter(([name]) => name in headers && !isCredentialName(name))),

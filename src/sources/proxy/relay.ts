@@ -2,6 +2,7 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import https from 'node:https';
 import { finished, type Readable } from 'node:stream';
+import type { Format } from '../../formats/format';
 import { largestBodyBytes } from '../../formats/json';
 import type { Request } from '../../request/request';
 import { codeOf, reasonOf } from '../../workspace/errors';
@@ -26,7 +27,7 @@ const hopByHop = [
   'upgrade',
   'expect',
 ];
-const passing = ({ headersDistinct }: IncomingMessage): OutgoingHttpHeaders =>
+export const passingHeaders = ({ headersDistinct }: IncomingMessage): OutgoingHttpHeaders =>
   Object.fromEntries(Object.entries(headersDistinct).filter(([name]) => !hopByHop.includes(name)));
 
 /** Most clients give up on silence after five minutes. Until near then, the upstream's own status can still be passed on. */
@@ -42,6 +43,8 @@ export class Relay {
     private readonly request: IncomingMessage,
     private readonly response: ServerResponse,
     private readonly target: Target,
+    /** Absent for a request that is no prompt. */
+    private readonly format?: Format,
     /** Told the size of each piece of the reply that is kept for the log. */
     private readonly onKept?: (bytes: number) => void,
   ) {
@@ -52,7 +55,7 @@ export class Relay {
   }
 
   keepWaiting({ streams, client }: Conversation): void {
-    if (!streams || client.likesSilence || this.decided) return;
+    if (!streams || !this.format?.takesComments || client.likesSilence || this.decided) return;
     const comment = () => {
       if (!this.response.headersSent) this.response.writeHead(200, { 'content-type': 'text/event-stream' });
       this.response.write(': held\n\n');
@@ -72,7 +75,7 @@ export class Relay {
     const started = performance.now();
     const isOpen = response.headersSent;
     const body = changed ? Buffer.from(changed.body) : start;
-    const headers = { ...passing(request), ...changed?.headers };
+    const headers = { ...passingHeaders(request), ...changed?.headers };
     if (changed) delete headers['content-encoding'];
     if (isOpen) headers['accept-encoding'] = 'identity';
     if (!rest) headers['content-length'] = body.length;
@@ -135,7 +138,7 @@ export class Relay {
           });
           return;
         }
-        if (!isOpen) response.writeHead(status, passing(reply));
+        if (!isOpen) response.writeHead(status, passingHeaders(reply));
         reply.pipe(response);
         // Headers that come alone must not wait for the first event.
         setImmediate(() => {
@@ -157,7 +160,7 @@ export class Relay {
     const { statusCode: status = 502 } = reply;
     if (this.response.headersSent) return this.fail(status, body.toString());
     this.response
-      .writeHead(status, { ...passing(reply), ...(!isWhole && { 'content-length': body.length }) })
+      .writeHead(status, { ...passingHeaders(reply), ...(!isWhole && { 'content-length': body.length }) })
       .end(body);
   }
 
@@ -168,7 +171,7 @@ export class Relay {
     return isFirst;
   }
 
-  /** One shape that the clients of all three formats read. Codex retries any other code in a stream. */
+  /** OpenAI's and Anthropic's clients read one shape. Codex retries any other code in a stream. */
   private fail(status: number, message: string): void {
     const error = { type: 'invalid_request_error', code: 'invalid_prompt', message };
     const { response } = this;
@@ -178,7 +181,7 @@ export class Relay {
         'content-type': 'application/json',
         ...(status < 500 && { 'x-should-retry': 'false' }),
       });
-      response.end(JSON.stringify({ type: 'error', error }));
+      response.end(JSON.stringify(this.format?.errorBody?.(status, message) ?? { type: 'error', error }));
     } else
       response.end(`event: error\ndata: ${JSON.stringify({ type: 'error', code: error.code, message, error })}\n\n`);
   }

@@ -3,6 +3,7 @@ import type { Obstacle } from '../../chat/prepare';
 import { unboundCount } from '../../chat/prompt/binding';
 import type { DroppableText, Session } from '../../chat/session';
 import type { SideRequest } from '../../chat/side/side-requests';
+import { editorFormatId } from '../../formats/formats';
 import { approvalOf } from '../../request/request';
 import { roundsOf } from '../../rounds/transcript';
 import { holdNotices, warningsOf } from '../hold-notices';
@@ -42,6 +43,10 @@ export function liveNotices(session: Session): Notice[] {
     ...indexNotices(environment.retriever),
     ...holdNotices(next.hold),
   );
+  if (live.request.format === editorFormatId) {
+    const message = `This is what is handed to VS Code. The extension that offers ${live.settings.model} may add to it or change it, unseen.`;
+    notices.push({ severity: 'hint', message });
+  }
   const unbound = unboundCount(live.prompt);
   if (unbound) notices.push({ severity: 'warning', message: unboundWarning(unbound) });
   // The user's own text stands in for an edited part, whatever its file says.

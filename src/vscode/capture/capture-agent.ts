@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { quoted } from '../../request/sending/curl';
 import { captureHoldSettings } from '../../rounds/hold-policy';
-import { argumentsFor, environmentFor } from '../../sources/agents/launch';
+import { argumentsFor, chatGptUrl, environmentFor, type Addresses, type Upstreams } from '../../sources/agents/launch';
 import { captureHoldTitles } from '../../views/inspector/recorded-subject';
 import { InputError } from '../../workspace/errors';
 import { chooseCaptureHold, readCaptureSettings, readUpstreams, section } from '../settings/settings';
@@ -10,45 +10,65 @@ import type { Capturing } from './capturing';
 
 interface Agent extends vscode.QuickPickItem {
   readonly program?: string;
-  readonly paste?: 'openai' | 'anthropic';
+  /** The upstreams that a terminal is pointed at. */
+  readonly upstreams?: Addresses;
+  /** The upstream whose address is copied. */
+  readonly paste?: string;
+}
+
+function agentItems({ openai, anthropic, gemini, bedrock, ollama }: Upstreams): Agent[] {
+  const to = (...urls: string[]) => `to ${[...new Set(urls.map((url) => new URL(url).host))].join(' or ')}`;
+  // Bedrock is left out here, as a program that signs for AWS would stop working.
+  const upstreams = { openai, anthropic, gemini };
+  return [
+    { label: 'In a terminal', kind: vscode.QuickPickItemKind.Separator },
+    { label: 'Claude Code', description: to(anthropic), program: 'claude', upstreams },
+    { label: 'Codex', description: `with an API key, ${to(openai)}`, program: 'codex', upstreams },
+    {
+      label: 'Codex on a ChatGPT plan',
+      description: to(chatGptUrl),
+      program: 'codex',
+      upstreams: { codex: chatGptUrl },
+    },
+    { label: 'Gemini CLI', description: `with an API key, ${to(gemini)}`, program: 'gemini', upstreams },
+    ...['opencode', 'pi'].map((program) => ({
+      label: program,
+      description: to(openai, anthropic),
+      program,
+      upstreams,
+    })),
+    { label: 'Any program', description: 'that uses the OpenAI, Anthropic or Google SDK', upstreams },
+    { label: 'A program that calls Bedrock', description: `with an API key, ${to(bedrock)}`, upstreams: { bedrock } },
+    { label: 'Cline, Continue and others', kind: vscode.QuickPickItemKind.Separator },
+    { label: 'Copy an OpenAI base URL', description: to(openai), paste: openai },
+    { label: 'Copy an Anthropic base URL', description: to(anthropic), paste: anthropic },
+    { label: 'Copy a Gemini base URL', description: to(gemini), paste: gemini },
+    { label: 'Copy a Bedrock base URL', description: to(bedrock), paste: bedrock },
+    { label: 'Copy an Ollama base URL', description: to(ollama), paste: ollama },
+  ];
 }
 
 /** False if the user chose none. */
 export async function captureAgent(capturing: Capturing, bundles: string): Promise<boolean> {
   if (!vscode.workspace.isTrusted)
     throw new InputError('Trust this workspace first: capture passes requests on from it.');
-  const upstreams = readUpstreams();
-  const [openai, anthropic] = [upstreams.openai, upstreams.anthropic].map((url) => new URL(url).host);
   const settings = { label: '$(gear) Change where requests go…' };
-  const picked = await vscode.window.showQuickPick<Agent>(
-    [
-      { label: 'In a terminal', kind: vscode.QuickPickItemKind.Separator },
-      { label: 'Claude Code', description: `to ${anthropic}`, program: 'claude' },
-      { label: 'Codex', description: `to ${openai}`, program: 'codex' },
-      ...['opencode', 'pi'].map((program) => ({
-        label: program,
-        description: `to ${[...new Set([openai, anthropic])].join(' or ')}`,
-        program,
-      })),
-      { label: 'Any program', description: 'that uses the OpenAI or Anthropic SDK' },
-      { label: 'Cline, Continue and others', kind: vscode.QuickPickItemKind.Separator },
-      { label: 'Copy an OpenAI base URL', description: `to ${openai}`, paste: 'openai' },
-      { label: 'Copy an Anthropic base URL', description: `to ${anthropic}`, paste: 'anthropic' },
-      settings,
-    ],
-    { title: 'Capture an Agent', placeHolder: 'None of its files is changed' },
-  );
+  const picked = await vscode.window.showQuickPick<Agent>([...agentItems(readUpstreams()), settings], {
+    title: 'Capture an Agent',
+    placeHolder: 'None of its files is changed',
+  });
   if (picked === settings) await vscode.commands.executeCommand('workbench.action.openSettings', `${section}.capture`);
   if (!picked || picked === settings) return false;
   const proxy = await capturing.start();
-  const addresses = { openai: proxy.addressOf(upstreams.openai), anthropic: proxy.addressOf(upstreams.anthropic) };
   if (picked.paste) {
-    await vscode.env.clipboard.writeText(addresses[picked.paste]);
+    await vscode.env.clipboard.writeText(proxy.addressOf(picked.paste));
     void vscode.window.showInformationMessage(
       'The base URL is copied. Paste it into the agent’s provider settings. It works while capture is on.',
     );
     return true;
   }
+  const upstreams = Object.entries<string>({ ...picked.upstreams });
+  const addresses: Addresses = Object.fromEntries(upstreams.map(([name, url]) => [name, proxy.addressOf(url)]));
   const terminal = vscode.window.createTerminal({
     name: `Captured: ${picked.label}`,
     env: environmentFor(addresses, process.env),

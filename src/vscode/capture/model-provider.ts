@@ -1,20 +1,27 @@
 /** Offers the user's models to Copilot Chat and other extensions. Their requests are captured, and held as the chat's are. */
 import * as vscode from 'vscode';
 import { argumentsOf, type Content } from '../../formats/content';
+import { editorFormatId } from '../../formats/formats';
 import type { ModelSettings } from '../../formats/model-settings';
 import type { Reply } from '../../formats/reply';
+import { familyOf } from '../../models/billing';
 import { windowOf } from '../../models/catalogue';
 import { modelName } from '../../models/options';
 import { plainText } from '../../request/part';
+import { credentialsFor, secretsOfCall } from '../../request/sending/credentials';
 import { send, type Progress } from '../../request/sending/send';
+import { originOf } from '../../rounds/turns';
 import { editorRequest } from '../../sources/editor-models/request';
-import { credentialsOfCall } from '../../workspace/credentials';
+import { SignedTurns } from '../../sources/editor-models/signed-turns';
 import { InputError } from '../../workspace/errors';
 import { usableModels } from '../settings/settings';
 import type { Capturing } from './capturing';
 
 /** For a model whose window nobody knows. VS Code needs a figure. */
 const assumedWindow = 32_000;
+
+/** A model that VS Code offers us is not offered back to it. */
+const offeredModels = () => usableModels().filter(({ format }) => format !== editorFormatId);
 
 function contentsOf({ role, content }: vscode.LanguageModelChatRequestMessage): Content[] {
   // The system role is not in the stable API, though Copilot Chat uses it.
@@ -53,27 +60,30 @@ export function modelProvider({
   environment,
 }: Capturing): Omit<vscode.LanguageModelChatProvider, 'onDidChangeLanguageModelChatInformation'> {
   function settingsOf({ id }: vscode.LanguageModelChatInformation): ModelSettings {
-    const settings = usableModels().find((each) => modelName(each) === id);
+    const settings = offeredModels().find((each) => modelName(each) === id);
     if (!settings) throw vscode.LanguageModelError.NotFound(`No model named “${id}” is set up in Context Inspector.`);
     return settings;
   }
+  async function informationOn(settings: ModelSettings): Promise<vscode.LanguageModelChatInformation> {
+    const loaded = settings.window ?? (await environment.localServer(settings))?.window;
+    const size = loaded ?? windowOf(settings).size ?? assumedWindow;
+    const { reserve } = windowOf({ ...settings, window: size });
+    const id = modelName(settings);
+    const information = {
+      id,
+      name: `${id} (inspected)`,
+      family: settings.model,
+      version: '1',
+      maxInputTokens: Math.min(size - reserve, familyOf(settings.model).mostInput ?? Infinity),
+      maxOutputTokens: reserve,
+      capabilities: { toolCalling: true, imageInput: true },
+      isUserSelectable: true,
+    };
+    return information;
+  }
+  const signedTurns = new SignedTurns();
   return {
-    provideLanguageModelChatInformation: () =>
-      usableModels().map((settings) => {
-        const { size, reserve } = windowOf({ ...settings, window: windowOf(settings).size ?? assumedWindow });
-        const id = modelName(settings);
-        const capabilities = { toolCalling: true, imageInput: true };
-        return {
-          id,
-          name: `${id} (inspected)`,
-          family: settings.model,
-          version: '1',
-          maxInputTokens: (size ?? 0) - reserve,
-          maxOutputTokens: reserve,
-          capabilities,
-          isUserSelectable: true,
-        };
-      }),
+    provideLanguageModelChatInformation: () => Promise.all(offeredModels().map(informationOn)),
 
     async provideTokenCount(model, input) {
       const texts = typeof input === 'string' ? [input] : contentsOf(input).map(plainText);
@@ -88,11 +98,10 @@ export function modelProvider({
         throw new InputError('This workspace is not trusted, so nothing is sent from it.');
       const settings = settingsOf(model);
       const mustCallTool = options.toolMode === vscode.LanguageModelChatToolMode.Required;
-      const request = editorRequest(
-        { messages: messages.map(contentsOf), tools: options.tools ?? [], mustCallTool },
-        settings,
-      );
-      const key = await environment.keyFor(settings.baseUrl);
+      const origin = originOf(settings.baseUrl, settings.model);
+      const contents = messages.map((message) => signedTurns.restored(origin, contentsOf(message)));
+      const request = editorRequest({ messages: contents, tools: options.tools ?? [], mustCallTool }, settings);
+      const credentials = await credentialsFor(settings, environment.keyFor);
       const leaving = new AbortController();
       const listener = cancellation.onCancellationRequested(() => leaving.abort());
       let reported = 0;
@@ -108,11 +117,11 @@ export function modelProvider({
         url: request.url,
         headers: request.headers,
         bytes: Buffer.from(request.body),
-        credentials: credentialsOfCall(request.url, key),
+        credentials: secretsOfCall(request.url, credentials),
         hold: environment.preferences().hold,
         left: leaving.signal,
         forward: (changed = request) => {
-          sending = send(changed, { key, signal: leaving.signal, onProgress });
+          sending = send(changed, { ...credentials, signal: leaving.signal, onProgress });
           return sending;
         },
         refuse: (_, message) => {
@@ -123,6 +132,7 @@ export function modelProvider({
       listener.dispose();
       if (refusal) throw vscode.LanguageModelError.Blocked(refusal);
       if (reply?.error) throw new InputError(reply.error);
+      signedTurns.keep(origin, reply?.outputs ?? []);
       for (const output of reply?.stop === 'toolCalls' ? reply.outputs : [])
         if (output.kind === 'call')
           progress.report(new vscode.LanguageModelToolCallPart(output.callId, output.name, argumentsOf(output) ?? {}));

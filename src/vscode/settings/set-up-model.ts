@@ -4,7 +4,8 @@ import type { ModelSettings } from '../../formats/model-settings';
 import { providers, type Provider } from '../../formats/presets';
 import { baseUrlSchema, modelName } from '../../models/options';
 import { listModels } from '../../request/sending/list-models';
-import { reasonOf } from '../../workspace/errors';
+import { InputError, reasonOf } from '../../workspace/errors';
+import { editorModels } from '../editor-models';
 import { withoutLinks } from '../report-errors';
 import type { Keys } from './keys';
 import { chooseModel, saveModel, usableModels } from './settings';
@@ -14,8 +15,17 @@ const step = { title: 'Set Up Model', ignoreFocusOut: true };
 /** Nothing is stored until the last step, so Escape leaves everything as it was. */
 export async function setUpModel(keys: Keys): Promise<void> {
   const items = providers.map((provider) => ({ label: provider.name, description: provider.detail, provider }));
-  const provider = (await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Where does the model run?' }))
-    ?.provider;
+  const inEditor = {
+    label: 'Through VS Code',
+    description: 'Copilot and other extensions, with no key',
+    provider: undefined,
+  };
+  const picked = await vscode.window.showQuickPick([...items.slice(0, -1), inEditor, ...items.slice(-1)], {
+    ...step,
+    placeHolder: 'Where does the model run?',
+  });
+  if (picked === inEditor) return setUpEditorModel();
+  const provider = picked?.provider;
   if (!provider) return;
   const baseUrl = provider.fixedUrl ? provider.defaults.baseUrl : await askUrl(provider.defaults.baseUrl);
   if (!baseUrl) return;
@@ -38,16 +48,29 @@ export async function setUpModel(keys: Keys): Promise<void> {
   await chooseModel(settings);
 }
 
+async function setUpEditorModel(): Promise<void> {
+  const models = await editorModels();
+  if (!models.length)
+    throw new InputError('No extension offers VS Code a model. Sign in to Copilot, and then run Set Up Model again.');
+  const items = models.map((settings) => ({ label: modelName(settings), description: settings.model, settings }));
+  const picked = await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Which model?' });
+  if (!picked) return;
+  const settings = withFreeName(picked.settings);
+  await saveModel(settings);
+  await chooseModel(settings);
+}
+
 export async function askUrl(value: string, title = step.title): Promise<string | undefined> {
   const validateInput = (text: string) => {
-    if (text.includes('RESOURCE')) return 'Replace RESOURCE with the name of your resource.';
+    const [blank] = /RESOURCE|PROJECT/.exec(text) ?? [];
+    if (blank) return `Replace ${blank} with the name of your ${blank.toLowerCase()}.`;
     const problem = baseUrlSchema.safeParse(text.trim()).error?.issues[0]?.message;
     return problem && `The address ${problem}.`;
   };
   const url = await vscode.window.showInputBox({
     ...step,
     title,
-    prompt: 'The base URL, which usually ends in /v1',
+    prompt: value ? 'The base URL' : 'The base URL, which usually ends in /v1',
     value,
     validateInput,
   });
@@ -112,7 +135,7 @@ function withFreeName(settings: ModelSettings): ModelSettings {
   const known = usableModels();
   const same = known.find(({ model, baseUrl }) => model === settings.model && baseUrl === settings.baseUrl);
   if (same) return { ...same, ...settings };
-  const taken = known.some((other) => modelName(other) === settings.model);
+  const taken = known.some((other) => modelName(other) === modelName(settings));
   return taken
     ? { name: `${settings.model} at ${settings.baseUrl.replace(/^https?:\/\//, '')}`, ...settings }
     : settings;

@@ -6,7 +6,7 @@ import { toolModes, type Preferences, type ToolMode } from '../../chat/environme
 import type { Meaning } from '../../chat/retrieval/retriever';
 import { objectOf, textOf } from '../../formats/json';
 import { modelSettingsSchema, type ModelSettings } from '../../formats/model-settings';
-import { anthropicUrl, assumedModel } from '../../formats/presets';
+import { anthropicUrl, assumedModel, bedrockUrl, geminiUrl, ollamaUrl } from '../../formats/presets';
 import { baseUrlSchema, modelName } from '../../models/options';
 import { compactionMethods, type CompactionMethod } from '../../request/part';
 import {
@@ -15,6 +15,7 @@ import {
   type CaptureHoldSetting,
   type ChatHoldSetting,
 } from '../../rounds/hold-policy';
+import type { Upstreams } from '../../sources/agents/launch';
 import { describeIssues, InputError } from '../../workspace/errors';
 
 export const section = 'contextInspector';
@@ -115,15 +116,21 @@ export const readCaptureSettings = (): { hold: CaptureHoldSetting; megabytes: nu
 export const chooseCaptureHold = (hold: CaptureHoldSetting): Promise<void> => write('capture.hold', hold);
 
 /** An address in the user's environment is where their agent sends already, with a key that is meant for it. */
-export function readUpstreams(): { openai: string; anthropic: string } {
-  const upstream = (name: string, otherwise: string) => {
-    const given = textOf(read(`capture.${name}Url`)) || process.env[`${name.toUpperCase()}_BASE_URL`] || otherwise;
+export function readUpstreams(): Upstreams {
+  const upstream = (name: keyof Upstreams, variable: string | undefined, otherwise: string) => {
+    const given = textOf(read(`capture.${name}Url`)) || variable || otherwise;
     const { error } = baseUrlSchema.safeParse(given);
     if (error) throw new InputError(`The setting ${section}.capture.${name}Url ${describeIssues(error)}.`);
     return given;
   };
+  const { env } = process;
+  const region = env.AWS_REGION ?? env.AWS_DEFAULT_REGION;
   return {
-    openai: upstream('openai', assumedModel.baseUrl),
-    anthropic: upstream('anthropic', anthropicUrl).replace(/\/v1\/?$/, ''),
+    openai: upstream('openai', env.OPENAI_BASE_URL, assumedModel.baseUrl),
+    anthropic: upstream('anthropic', env.ANTHROPIC_BASE_URL, anthropicUrl).replace(/\/v1\/?$/, ''),
+    gemini: upstream('gemini', env.GOOGLE_GEMINI_BASE_URL, geminiUrl),
+    bedrock: upstream('bedrock', env.AWS_ENDPOINT_URL_BEDROCK_RUNTIME, bedrockUrl(region)),
+    // OLLAMA_HOST is often an address to listen on, such as 0.0.0.0, and not one to call.
+    ollama: upstream('ollama', undefined, ollamaUrl),
   };
 }

@@ -7,7 +7,7 @@ import { nameOf } from '../words';
 export const invalidTool: Rule<Body> = {
   id: 'invalid-tool',
   severity: 'error',
-  find({ parts, format: formatId }) {
+  find({ parts, format: formatId, candidate }) {
     const format = formatOf(formatId);
     if (!format) return [];
     const tools = parts.filter(({ item }) => item.kind === 'tool');
@@ -15,7 +15,7 @@ export const invalidTool: Rule<Body> = {
     const found = tools.flatMap((part): Found[] => {
       const { item } = part;
       if (item.kind !== 'tool' || item.type === 'hosted') return [];
-      const problem = format.refusedTool(item, names);
+      const problem = format.refusedTool?.(item, names, candidate);
       names.add(item.name);
       return problem
         ? [{ message: `The provider refuses ${nameOf(part)}: ${problem}.`, part, fixes: [switchOff([part])] }]

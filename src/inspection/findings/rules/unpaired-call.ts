@@ -1,14 +1,16 @@
 /** Providers refuse a call that has no result, and a result that has no call. */
+import { isMadeUpCallId } from '../../../formats/call-ids';
+import { formatOf } from '../../../formats/formats';
 import type { Body, ExaminedPart, Found, Rule } from '../rule';
 
 export const unpairedCall: Rule<Body> = {
   id: 'unpaired-call',
   severity: 'error',
-  find({ parts, reading }) {
+  find({ parts, reading, format }) {
     const onServer =
       reading.storedTurns !== undefined ||
       parts.some(({ item }) => item.kind === 'opaque' && item.type === 'item_reference');
-    if (onServer) return [];
+    if (onServer || formatOf(format)?.takesUnpairedCalls) return [];
     const calls = new Set<string>();
     const open = new Map<string, ExaminedPart>();
     const found: Found[] = [];
@@ -24,8 +26,10 @@ export const unpairedCall: Rule<Body> = {
           part,
         });
     }
-    for (const [id, part] of open)
-      found.push({ message: `The call ${part.label} (${id}) has no result. Add one, or remove the call.`, part });
+    for (const [id, part] of open) {
+      const name = isMadeUpCallId(id) ? part.label : `${part.label} (${id})`;
+      found.push({ message: `The call ${name} has no result. Add one, or remove the call.`, part });
+    }
     return found;
   },
 };
