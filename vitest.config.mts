@@ -16,7 +16,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/editor', 'test/model', 'test/agents', ...longFaults],
+          exclude: ['test/editor', 'test/model', 'test/agents', 'test/hosted', ...longFaults],
           testTimeout: 30_000,
           expect: { poll: { timeout: 10_000, interval: 10 } },
         },
@@ -33,6 +33,7 @@ export default defineConfig({
           maxWorkers: 4,
         },
       },
+      { test: { name: 'hosted', include: ['test/hosted/*.test.ts'], ...slow } },
       { test: { name: 'model', include: ['test/model/*.test.ts'], ...slow } },
     ],
   },

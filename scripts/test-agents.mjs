@@ -10,6 +10,7 @@ if (process.platform !== 'linux') throw new Error('These tests need Linux, for i
 const packages = [
   '@openai/codex@0.177.3',
   '@earendil-works/pi-coding-agent@1.10.0',
+  '@google/gemini-cli@0.72.0',
   ...(process.argv.includes('--all')
     ? [
         `opencode-linux-${process.arch}@1.19.5`,
@@ -33,7 +34,7 @@ const env = {
   ...process.env,
   AGENTS: path.join(prefix, 'node_modules'),
   AGENT_NODE: path.dirname(obtain('code-server', 'code-server=4.114.0')),
-  ALL_AGENTS: packages.length > 2 ? '1' : '',
+  ALL_AGENTS: process.argv.includes('--all') ? '1' : '',
 };
 const isolated = [
   '--net',

@@ -46,7 +46,7 @@ test.each([...Object.entries(agents), ['OpenAI', sdk]])(
     const out = path.join(folderWith(), 'chat.jsonl');
     const capture = captureCli(root, ['--upstream', upstream.baseUrl.replace('/v1', ''), '--json', '--out', out]);
     const { sent, url } = await tap(await capture.address());
-    expect(await runAgent(agent, { openai: `${url}/v1`, anthropic: url }, root)).toContain('Hello, Ada.');
+    expect(await runAgent(agent, { openai: `${url}/v1`, anthropic: url, gemini: url }, root)).toContain('Hello, Ada.');
 
     const reports = (await capture.stop()).lines
       .slice(1)

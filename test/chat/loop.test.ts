@@ -70,7 +70,8 @@ describe.each(formatIds)('%s', (format) => {
     await fc.assert(property, { seed: 1, numRuns: 30 });
   });
 
-  test('reasoning stays while any call of its turn does', async () => {
+  // Gemini's reasoning goes back as a signature on a call, which test/formats/replies.test.ts follows.
+  test.skipIf(format === 'gemini')('reasoning stays while any call of its turn does', async () => {
     const chat = await run({ ...parallel, text: undefined }, answer);
     await chat.settled();
     const { request } = await chat.settled(() =>
@@ -83,7 +84,7 @@ describe.each(formatIds)('%s', (format) => {
     ).toContain('reasoning,call,result');
   });
 
-  test('reasoning is listed as left out after a change of model', async () => {
+  test.skipIf(format === 'gemini')('reasoning is listed as left out after a change of model', async () => {
     const chat = await run(parallel, answer);
     expect(ofKind(chat.blocks(1), 'reasoning')).toHaveLength(1);
     const { request } = await chat.settled(
@@ -93,20 +94,24 @@ describe.each(formatIds)('%s', (format) => {
     expect(chat.part('Reasoning').leftOut.text).toBe('another model wrote it');
   });
 
-  test('malformed arguments go back as an error that quotes them, in a history that parses', async () => {
-    const chat = await run(
-      {
-        calls: [
-          ['calculate', '{"expression": '],
-          ['multi_tool_use.parallel', {}],
-        ],
-      },
-      answer,
-    );
-    expect(ofKind(chat.blocks(1), 'call')[1].name).toBe('multi_tool_use_parallel');
-    expect(ofKind(chat.blocks(1), 'call')[0].text).toBe('{}');
-    expect(ofKind(chat.blocks(1), 'result')[0].text).toContain('must be one JSON object, but were: {"expression":');
-  });
+  // These two give arguments as an object, which cannot be malformed.
+  test.skipIf(/gemini|ollama/.test(format))(
+    'malformed arguments go back as an error that quotes them, in a history that parses',
+    async () => {
+      const chat = await run(
+        {
+          calls: [
+            ['calculate', '{"expression": '],
+            ['multi_tool_use.parallel', {}],
+          ],
+        },
+        answer,
+      );
+      expect(ofKind(chat.blocks(1), 'call')[1].name).toBe('multi_tool_use_parallel');
+      expect(ofKind(chat.blocks(1), 'call')[0].text).toBe('{}');
+      expect(ofKind(chat.blocks(1), 'result')[0].text).toContain('must be one JSON object, but were: {"expression":');
+    },
+  );
 
   test.each([
     ['cut', { ...parallel, cut: true }],

@@ -148,8 +148,8 @@ test.each(formatIds)('an attached and a pasted image are sent and counted in %s'
   ]);
 });
 
-test('a chat can go through all three formats, with valid ids and without the others’ reasoning', async () => {
-  const chat = await chatWith({ script: [sum, sum, sum, { text: 'Done.' }] });
+test('a chat can go through every format, with valid ids and without the others’ reasoning', async () => {
+  const chat = await chatWith({ script: [...formatIds.map(() => sum), { text: 'Done.' }] });
   const ended = chat.ask('Hello');
   for (const [sent, format] of [...formatIds, 'openai-chat'].entries()) {
     await chat.held(sent);
@@ -166,7 +166,7 @@ test('a chat can go through all three formats, with valid ids and without the ot
     'tool_result',
   ]);
   expect(messages[2].content[0].tool_use_id).toBe(messages[1].content[0].id);
-  expect(chat.server.received[3].body).not.toMatch(/signed-|sealed-/);
+  for (const { body } of chat.server.received) expect(body).not.toMatch(/signed-|sealed-/);
 });
 
 test('signed thinking goes back untouched and is estimated from its bill; after an edit the provider is asked to drop it', async () => {

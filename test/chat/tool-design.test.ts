@@ -1,6 +1,6 @@
 /** What a team can build by configuration alone: tools, rules and gateways. */
 import { expect, test } from 'vitest';
-import { formatIds } from '../../src/formats/formats';
+import { formatIds, formats } from '../../src/formats/formats';
 import { liveNotices } from '../../src/views/chat/notices';
 import { ownSubject } from '../../src/views/chat/own-subject';
 import { inspectorView } from '../../src/views/inspector/inspector-view';
@@ -42,11 +42,8 @@ test.each(formatIds)('a tool in either shape is sent in %s, and runs or is answe
   const ended = chat.ask('Go');
   expect(await chat.asked({ kind: 'result', text: 'Cold.' })).toMatchObject({ runnable: false });
   await ended;
-  const sent = chat.server.received[0].json.tools.slice(-2);
-  expect(sent.map((tool) => tool.input_schema ?? tool.parameters ?? tool.function.parameters)).toEqual([
-    schema,
-    schema,
-  ]);
+  const sent = formats[format].read(chat.server.received[0].json).tools.slice(-2);
+  expect(sent.map((tool) => tool.schema)).toEqual([schema, schema]);
   expect(chat.results()).toEqual(['{"city":"O\'Fallon; $(x)"}', 'Cold.']);
 });
 

@@ -34,3 +34,18 @@ test('a finding in a file of requests names its line there, and masks its secret
   ]);
   expect(cli(root, ['inspect', '--request', 'b.json', '--json']).stdout).not.toContain(token);
 });
+
+test('a body in no known format never passes, and inspect still shows it', () => {
+  const root = folderWith({
+    'a.json': '{"inputs": "Hi"}',
+    'b.json': '{"contents": [{"parts": [{"text": "Count the crates."}]}]}',
+  });
+  expect(cli(root, ['check', '--request', 'a.json'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/a.json:1: this body cannot be checked.*Gemini/),
+  });
+  expect(cli(root, ['inspect', '--request', 'a.json']).status).toBe(0);
+  expect(
+    ['100', '2'].map((limit) => cli(root, ['check', '--request', 'b.json', '--max-tokens', limit]).status),
+  ).toEqual([0, 1]);
+});

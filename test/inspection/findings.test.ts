@@ -180,28 +180,40 @@ const cases = {
 
 test('every rule of the configuration exists, and has cases', () => {
   expect([...bodyRules, ...figureRules].map(({ id }) => id).sort()).toEqual(ruleIds.toSorted());
-  expect(Object.keys(cases)).toEqual(ruleIds);
+  // These two differ by provider, and have their cases in test/formats/.
+  expect([...Object.keys(cases), 'refused', 'uncached-breakpoint'].sort()).toEqual(ruleIds.toSorted());
 });
+
+const lenience = { gemini: ['invalid-tool'], 'ollama-chat': ['invalid-tool', 'unpaired-call'] };
 
 describe.each(formatIds)('in %s', (format) => {
   const rows = Object.entries(cases).flatMap(([rule, own]) =>
     own.map(([says, parts, options], index) => ({ rule, index, says, parts, options })),
   );
-  test.each(rows)('$rule, case $index, says $says', async ({ rule, says, parts, options }) => {
-    const messages = (await findingsOf(format, parts, options))
-      .filter((each) => each.rule === rule)
-      .map(({ message }) => message);
-    expect(messages).toEqual(says ? [expect.stringContaining(says)] : []);
-    expect(messages.join()).not.toContain(token.slice(0, 9));
-  });
+  const isLenient = ({ rule }) => lenience[format]?.includes(rule);
+  test.each(rows.filter((row) => !isLenient(row)))(
+    '$rule, case $index, says $says',
+    async ({ rule, says, parts, options }) => {
+      // Our chat tells Bedrock of calls as text while it has no tool.
+      const needsTool = format === 'bedrock-converse' && /unpaired-call|duplicate|empty-result/.test(rule);
+      const messages = (await findingsOf(format, needsTool ? [tool('any'), ...parts] : parts, options))
+        .filter((each) => each.rule === rule)
+        .map(({ message }) => message);
+      expect(messages).toEqual(says ? [expect.stringContaining(says)] : []);
+      expect(messages.join()).not.toContain(token.slice(0, 9));
+    },
+  );
 });
 
 test('limits that belong to one format fire only there', async () => {
   const fired = (format, parts, options) =>
     findingsOf(format, parts, options).then((all) => all.some(({ severity }) => severity === 'error'));
-  const everywhere = (parts) => Promise.all(formatIds.map((format) => fired(format, [...parts, ask])));
-  expect(await everywhere(Array.from({ length: 129 }, (_, index) => tool(`t${index}`)))).toEqual([true, false, false]);
-  expect(await everywhere([tool('a'.repeat(65))])).toEqual([true, true, false]);
+  const everywhere = (parts) =>
+    Promise.all(formatIds.map((format) => fired(format, [...parts, ask]))).then((all) =>
+      formatIds.filter((_, index) => all[index]),
+    );
+  expect(await everywhere(Array.from({ length: 129 }, (_, index) => tool(`t${index}`)))).toEqual(['openai-chat']);
+  expect(await everywhere([tool('a'.repeat(65))])).toEqual(['openai-chat', 'openai-responses', 'bedrock-converse']);
   expect(await fired('openai-responses', [result], { extraBody: { previous_response_id: 'resp_1' } })).toBe(false);
 });
 

@@ -46,18 +46,27 @@ test('the inspector reads the body, not what it was made from', async () => {
 });
 
 test.each(formatIds)('reading %s never fails, and an unknown block makes the count partial', async (format) => {
-  const read = (json) => inspect({ format, body: JSON.stringify(json), labels: [] }, window);
+  const read = (json) => inspect({ format, body: JSON.stringify(json), url: '', headers: {}, labels: [] }, window);
   const odd = fc.oneof(
     fc.jsonValue(),
-    fc.array(fc.record({ role: fc.jsonValue(), content: fc.jsonValue(), tool_calls: fc.jsonValue() })),
+    fc.array(
+      fc.record({ role: fc.jsonValue(), content: fc.jsonValue(), parts: fc.jsonValue(), tool_calls: fc.jsonValue() }),
+    ),
   );
   const property = fc.asyncProperty(odd, odd, async (messages, tools) => {
-    const inspection = await read({ model: 'gpt-4o', messages, input: messages, tools });
+    const inspection = await read({
+      model: 'gpt-4o',
+      messages,
+      input: messages,
+      contents: messages,
+      tools,
+      toolConfig: { tools },
+    });
     expect(sumOfTokens(partsOf(inspection))).toBe(inspection.tokens);
   });
   await fc.assert(property, { seed: 1 });
-  const messages = [{ role: 'user', content: [{ type: 'hologram' }] }];
-  expect((await read({ model: 'gpt-4o', messages, input: messages })).accuracy).toBe('partial');
+  const messages = [{ role: 'user', content: [{ type: 'hologram' }], parts: [{ hologram: {} }] }];
+  expect((await read({ model: 'gpt-4o', messages, input: messages, contents: messages })).accuracy).toBe('partial');
 });
 
 test('the changes between two requests add up to the difference of their totals', async () => {

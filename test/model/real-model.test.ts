@@ -1,12 +1,14 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { countWithProvider } from '../../src/chat/side/provider-count';
-import { formatIds } from '../../src/formats/formats';
 import { askLocalServer } from '../../src/request/sending/local-server';
 import { roundsOf } from '../../src/rounds/transcript';
 import { chatView } from '../../src/views/chat/chat-view';
+import { captureWith } from '../support/capture';
 import { ask, button, openEditor, setUpModel } from '../support/editor';
 import { startLlamaCpp, startOllama } from '../support/local-model';
+import { sdkPrograms } from '../support/sdk-programs';
 import { chatWith } from '../support/session';
+import { runTwoAndEditOne } from '../support/two-programs';
 
 let ollama, llama;
 beforeAll(async () => {
@@ -32,14 +34,17 @@ test('the chat in the editor streams an answer from llama.cpp', async () => {
   await (await editor.inspector()).getByRole('button', { name: /Round 1.*billed \d+/ }).waitFor();
 });
 
-test.each(formatIds)('llama.cpp takes a second turn in %s', async (format) => {
-  const chat = await chatWith({ hold: 'never', format, model: { model: 'smol', baseUrl: llama.baseUrl } });
-  await chat.ask(question);
-  const first = lastReply(chat);
-  expect(first.outputs[0].text).toContain('Paris');
-  await chat.ask('And of Italy?');
-  expect(lastReply(chat).usage.input).toBeGreaterThan(first.usage.input);
-});
+test.each(['openai-chat', 'openai-responses', 'anthropic-messages'])(
+  'llama.cpp takes a second turn in %s',
+  async (format) => {
+    const chat = await chatWith({ hold: 'never', format, model: { model: 'smol', baseUrl: llama.baseUrl } });
+    await chat.ask(question);
+    const first = lastReply(chat);
+    expect(first.outputs[0].text).toContain('Paris');
+    await chat.ask('And of Italy?');
+    expect(lastReply(chat).usage.input).toBeGreaterThan(first.usage.input);
+  },
+);
 
 test('llama.cpp’s own count equals its bill, with tools, and its window is taken from it', async () => {
   // The model's own template ignores tools, so the server is given one that renders them.
@@ -89,4 +94,28 @@ test('Ollama tells its window once the model is loaded, and a prompt that it cut
   await chat.settled();
   expect(chatView(chat.session).turns[1].notices.at(-1).message).toContain('probably cut the prompt');
   expect(await askLocalServer(model)).toEqual({ kind: 'Ollama', window: 512 });
+});
+
+test('Ollama runs two programs at once in its own format through the proxy, and one round is held and edited', async () => {
+  const capturing = await captureWith({ hold: 'every', upstream: new URL(ollama.baseUrl).origin });
+  const { edited } = await runTwoAndEditOne(capturing, (program) =>
+    sdkPrograms.ollama({ address: capturing.address, model: 'smol-tools', ...program }),
+  );
+  const [first, second] = edited.rounds.map(({ reply }) => reply.usage.input);
+  expect([edited.rounds[0].request.format, second > first]).toEqual(['ollama-chat', true]);
+});
+
+test('our chat sets the window in Ollama’s own format', async () => {
+  const model = {
+    model: 'smol',
+    baseUrl: new URL(ollama.baseUrl).origin,
+    window: 1024,
+    maxOutputTokens: 20,
+    temperature: 0,
+  };
+  const chat = await chatWith({ hold: 'never', format: 'ollama-chat', model });
+  await chat.session.choose({ kind: 'switch', target: 'layer:tools', on: false });
+  await chat.ask(question);
+  expect(lastReply(chat).outputs[0].text).toContain('Paris');
+  expect(await askLocalServer(model)).toEqual({ kind: 'Ollama', window: 1024 });
 });

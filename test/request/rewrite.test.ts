@@ -115,11 +115,14 @@ test('any switches and edits leave a valid request that shows what was chosen', 
         labels.map((label, index) => [label, wanted[index]]).filter(([, each]) => each !== undefined),
       );
       const kept = labels.slice(0, 3).filter((_, index) => wanted[index] !== false);
-      expect(json.tools?.map((each) => (each.function ?? each).name)).toEqual(kept.length ? kept : undefined);
+      const tools = json.toolConfig?.tools ?? json.tools?.flatMap((each) => each.functionDeclarations ?? each);
+      expect(tools?.map((each) => (each.function ?? each.toolSpec ?? each).name)).toEqual(
+        kept.length ? kept : undefined,
+      );
       expect(parts.filter(({ tool }) => tool).map(({ label }) => label)).toEqual(kept);
       const texts = ['message', 'toolResults'].map((id) => parts.find(({ layer }) => layer === id).text);
-      // Only Anthropic's conversation must open with the user. A call always needs its result.
-      const question = format === 'anthropic-messages' ? placeholder : '';
+      // In some formats a conversation must open with the user. A call always needs its result.
+      const question = /anthropic|gemini|bedrock/.test(format) ? placeholder : '';
       expect(texts).toEqual([(wanted[3] ?? 'Hi') || question, (wanted[4] ?? 'Out') || placeholder]);
     },
   );

@@ -11,6 +11,7 @@ import { listModels } from '../../src/request/sending/list-models';
 import { send } from '../../src/request/sending/send';
 import { folderWith } from '../support/files';
 import { modelServer } from '../support/model-server';
+import { awsEvent } from '../support/reply-streams';
 
 const key = 'key-for-tests-0123456789';
 const promptOf = (text) => [{ key: 'm', layer: 'message', label: 'm', author: 'you', content: { kind: 'user', text } }];
@@ -34,6 +35,11 @@ async function sendTo({ baseUrl }, format = 'openai-chat') {
 
 const error = (status, fields) => ({ status, body: { error: fields }, headers: { 'retry-after': '0' } });
 
+const errorEvents = {
+  'bedrock-converse': awsEvent('modelStreamErrorException', { message: 'Broke' }, 'exception'),
+  'ollama-chat': '{"error":"Broke"}\n',
+};
+
 describe.each(formatIds)('%s', (format) => {
   test.each([
     ['a wrong key', error(401, { message: `Incorrect API key: ${key}` }), 1, /refused the key.*Set Up Model.*\[key\]/],
@@ -56,8 +62,15 @@ describe.each(formatIds)('%s', (format) => {
     ['a server fault', error(503, 'Overloaded'), 3, /HTTP 503.*Overloaded/],
     ['a redirect', { status: 307, headers: { location: '/v2/responses' } }, 1, /redirects elsewhere/],
     ['a page that is no stream', { raw: '<html>Sign in</html>' }, 1, /not with a stream/],
-    ['an event that is not JSON', { raw: 'data: {oops\n\n' }, 1, /not JSON/],
-    ['an error in the stream', { raw: 'data: {"error":{"message":"Broke"}}\n\n' }, 1, /middle of its reply.*Broke/],
+    ...(format === 'bedrock-converse'
+      ? []
+      : [['an event that is not JSON', { raw: 'data: {oops\n\n' }, 1, /not JSON/]]),
+    [
+      'an error in the stream',
+      { raw: errorEvents[format] ?? 'data: {"error":{"message":"Broke"}}\n\n' },
+      1,
+      /middle of its reply.*Broke/,
+    ],
     ['a cut stream', { text: 'Half', cut: true }, 1, /cut off/],
   ])('%s gives a plain message', async (_, step, attempts, message) => {
     const server = await serverWith(step, step, step, step);

@@ -25,6 +25,15 @@ export const agents = {
     env: { PI_OFFLINE: '1' },
     call: ['read', { path: 'a.txt' }],
   },
+  'Gemini CLI': {
+    program: binary('.bin/gemini'),
+    runs: (_, question = words) => [['-m', 'gemini-2.5-flash', '-p', question]],
+    env: { GEMINI_API_KEY: 'dummy', GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    // What signing in with an API key leaves in the user's home.
+    home: { '.gemini/settings.json': '{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}' },
+    call: ['read_file', { file_path: 'a.txt' }],
+    rules: 'GEMINI.md',
+  },
   ...(process.env.ALL_AGENTS && {
     'Claude Code': {
       program: binary('@anthropic-ai/claude-code-linux-ARCH/claude'),
@@ -67,17 +76,17 @@ export const agents = {
 };
 
 /** With an empty environment, a scratch home and a dummy key. Gives all that it printed. */
-export async function runAgent({ program, runs, env: own }, addresses, cwd) {
+export async function runAgent({ program, runs, env: own, home }, addresses, cwd, question) {
   execFileSync('git', ['init', '-q'], { cwd });
   const env = {
-    HOME: folderWith(),
+    HOME: folderWith(home),
     PATH: `${process.env.AGENT_NODE}:/usr/bin:/bin`,
     ANTHROPIC_API_KEY: 'dummy',
     ...own,
     ...environmentFor(addresses, {}),
   };
   let output = '';
-  for (const args of runs(addresses)) {
+  for (const args of runs(addresses, question)) {
     const child = spawn(program, [...argumentsFor(program, addresses, path.resolve('dist')), ...args], {
       cwd,
       env,

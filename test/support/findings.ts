@@ -39,7 +39,7 @@ export function called(name, input, text) {
 }
 
 export async function findingsOf(format, parts, { before, window = { reserve: 0 }, extraBody, ...given } = {}) {
-  const model = format === 'anthropic-messages' ? 'claude-sonnet-4-5' : 'gpt-4o';
+  const model = /anthropic|bedrock/.test(format) ? 'claude-sonnet-4-5' : 'gpt-4o';
   const checks = { ...noChecks, ...given };
   const inspected = (each) =>
     inspect(seal(each.flat(), { model, format, baseUrl: 'http://127.0.0.1/v1', extraBody }, 100), window, checks);

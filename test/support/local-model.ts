@@ -15,7 +15,7 @@ const files = [
 ];
 const home = path.join(cacheDirectory, 'model');
 
-/** Ollama, with the model imported as `smol`. The import also writes the GGUF file that llama.cpp needs. */
+/** Ollama, with the model imported as `smol`, and as `smol-tools` with a template for tools. The import also writes the GGUF file that llama.cpp needs. */
 export async function startOllama() {
   mkdirSync(path.join(home, 'weights'), { recursive: true });
   for (const name of files) {
@@ -47,6 +47,7 @@ export async function startOllama() {
   const { stop } = await serve(program, ['serve'], { env, readyUrl: `http://${host}/api/version` });
   writeFileSync(path.join(home, 'Modelfile'), 'FROM ./weights\n');
   execFileSync(program, ['create', 'smol', '-f', 'Modelfile'], { cwd: home, env, stdio: 'pipe' });
+  execFileSync(program, ['create', 'smol-tools', '-f', 'test/model/with-tools.modelfile'], { env, stdio: 'pipe' });
   return { baseUrl: `http://${host}/v1`, stop };
 }
 

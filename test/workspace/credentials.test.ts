@@ -36,7 +36,5 @@ test('so does any other error, and one that passes through the proxy', async () 
     'POST http://host/mcp?token=[key]&v=2 failed',
   );
   const bytes = Buffer.from('{"error":"no route for /v1?v=1\\u0026key=tulip"}');
-  expect((await replyIn('openai-chat', { status: 404, bytes })).error).toBe(
-    'HTTP 404: {"error":"no route for /v1?v=1\\u0026key=[key]"}',
-  );
+  expect((await replyIn('openai-chat', { status: 404, bytes })).error).toBe('HTTP 404: no route for /v1?v=1&key=[key]');
 });

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { APIError } from 'openai';
 import type { Output } from '../../formats/content';
 import { editorFormatId, formatOf } from '../../formats/formats';
-import type { Framing } from '../../formats/framing/framing';
+import { DamagedStream, type Framing } from '../../formats/framing/framing';
 import type { Reply } from '../../formats/reply';
 import { editorBodySchema, type EditorBody, type EditorEvent } from '../../formats/vscode-lm/messages';
 import type { Request } from '../request';
@@ -85,7 +85,9 @@ async function attempt(request: Request, sending: Sending): Promise<Attempt> {
   if (stop) return { ...arrived, stop };
   if (sending.signal.aborted) return { ...arrived, stop: 'stopped' };
 
-  const cause = error ? new APIError(undefined, error, undefined, undefined) : thrown;
+  // A web page is damaged from its first byte, if it is read as AWS's events.
+  const isNoStream = thrown instanceof DamagedStream && !events;
+  const cause = error ? new APIError(undefined, error, undefined, undefined) : !isNoStream && thrown;
   // A stream that is closed cleanly before its end raises no error.
   const failure: Failure = cause
     ? failureOf(cause, request.url, sending)

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { examplesIn } from '../../../src/chat/prompt/context/example-file';
 import { exchangeOf, saveExample } from '../../../src/chat/save-example';
 import { formatIds } from '../../../src/formats/formats';
+import { readBody } from '../../../src/request/read';
 import { chatWith } from '../../support/session';
 
 const line = (...texts) =>
@@ -11,12 +12,10 @@ const files = {
   '.context-inspector/examples/tone.yaml': '- user: Hello\n  assistant: |\n    Ahoy\n',
   '.context-inspector/examples/sums.jsonl': line('Be exact', '1+1', '2'),
 };
-const said = ({ request }) => {
-  const { messages, input } = JSON.parse(request.body);
-  return (messages ?? input)
-    .filter(({ role }) => role !== 'system')
-    .map(({ role, content }) => `${role}: ${content[0].text ?? content}`);
-};
+const said = ({ request }) =>
+  readBody(request)
+    .reading.messages.filter(({ role }) => role !== 'system')
+    .map(({ role, blocks }) => `${role}: ${blocks[0].text}`);
 
 test.each(formatIds)(
   'in %s the sets that are on come as turns before the conversation, and switch whole',

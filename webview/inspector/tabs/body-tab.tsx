@@ -4,7 +4,8 @@ import { post } from '../../shared/host';
 import { JsonView } from '../json-view';
 
 export function BodyTab({ request: { url, headers, digest, exported } }: { request: RequestView }) {
-  if (!url)
+  // A request from a file has no address, and one that is handed to VS Code has none on the web.
+  if (!url.startsWith('http'))
     return (
       <div class="detail">
         <JsonView kind="body" digest={digest} />
