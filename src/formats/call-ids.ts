@@ -10,13 +10,8 @@ export const isMadeUpCallId = (id: string): boolean => id.startsWith(madeUp);
 
 /** Gives a request's calls and results the ids that pair them. Tell it of each, in their order. */
 export class CallPairing {
-  private open: { readonly id: string; readonly name: string }[] = [];
+  private readonly open: { readonly id: string; readonly name: string }[] = [];
   private count = 0;
-
-  /** The calls of earlier turns can no longer be answered. */
-  startTurn(): void {
-    this.open = [];
-  }
 
   call(name: string, givenId: string): string {
     const id = givenId || `${madeUp}${++this.count}`;

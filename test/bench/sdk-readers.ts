@@ -11,9 +11,10 @@ const total = (list, figure) => list.reduce((sum, each) => sum + (figure(each) ?
 const stopOf = (isLength, calls) => (isLength ? 'length' : calls.length ? 'toolCalls' : 'end');
 
 async function chat(url) {
-  const { choices, usage } = await new OpenAI(options(url)).chat.completions
-    .stream({ model: 'm', messages })
-    .finalChatCompletion();
+  const stream = new OpenAI(options(url)).chat.completions.stream({ model: 'm', messages });
+  // The SDK's whole completion loses the usage if a further chunk follows it.
+  let usage;
+  const { choices } = await stream.on('chunk', (chunk) => (usage = chunk.usage ?? usage)).finalChatCompletion();
   const { message, finish_reason: reason } = choices[0];
   // OpenAI's SDK adds Mistral's lists of blocks to a string.
   if (message.content?.includes('[object Object]')) throw new Error('content is a list');

@@ -29,7 +29,6 @@ function readContent(content: Field, calls: CallPairing): Message {
   const { path, value } = content;
   if (typeof value === 'string') return { path, role: 'user', blocks: [{ kind: 'text', path, text: value }] };
   const role = textOf(objectOf(value).role) || 'user';
-  if (role === 'model') calls.startTurn();
   const parts = fieldOf(content, 'parts');
   const blocks = membersOf(parts).flatMap((part) => {
     const signature = textOf(fieldOf(part, 'thoughtSignature').value) || undefined;

@@ -28,7 +28,6 @@ export function readOllamaChat(body: JsonObject): Reading {
 function readMessage(json: unknown, path: string, calls: CallPairing): Message {
   const { role, content, thinking, images, tool_calls: called, tool_name: tool, tool_call_id: id } = objectOf(json);
   if (!role) return { path, role: 'unknown', blocks: [opaqueBlock(path, json)] };
-  if (role === 'assistant') calls.startTurn();
   const thought: Block[] = thinking
     ? [{ kind: 'reasoning', path: `${path}.thinking`, text: textOf(thinking), sealed: false }]
     : [];
