@@ -1,5 +1,4 @@
 /** Every tool that a workspace offers, under names that providers accept and in an order that never varies. */
-import { listOf, objectOf } from '../../formats/json';
 import { because } from '../../request/part';
 import { digestOf } from '../../request/request';
 import { readConfig } from '../../workspace/config';
@@ -9,6 +8,7 @@ import type { ToolSet } from '../prompt/tools';
 import { builtInTools } from './built-in/built-in';
 import type { Servers, ServerState } from './mcp/servers';
 import { readOwnTools } from './own-tools';
+import { withAcceptedSchema } from './schema/adapt';
 import type { Tool } from './tool';
 
 export interface Toolbox extends ToolSet {
@@ -29,7 +29,7 @@ export async function loadToolbox(workspace: Workspace, mcp: Servers, readOnly: 
   const rules = configs.flatMap((config) => config?.toolRules ?? []);
   const groups = configs.flatMap((config) => config?.toolGroups ?? []);
   const named = withWireNames([...builtInTools, ...own.tools, ...servers.flatMap(({ tools }) => tools)]).map(
-    withPlainSchema,
+    withAcceptedSchema,
   );
   const tools = withGateways(named, groups).map((tool) =>
     readOnly && tool.acts ? { ...tool, leftOut: because('read-only mode') } : tool,
@@ -67,19 +67,6 @@ function withWireNames(tools: readonly Tool[]): Tool[] {
     taken.add(name);
     return usable ? tool : { ...tool, name, notes: [`named ${tool.name} at its source`] };
   });
-}
-
-/** Providers refuse a whole request for one schema that starts with a choice, so its inputs are offered side by side. */
-function withPlainSchema(tool: Tool): Tool {
-  const { anyOf, oneOf, allOf, ...schema } = tool.parameters;
-  const branches = [anyOf, oneOf, allOf].flatMap(listOf);
-  if (!branches.length) return tool;
-  const properties = [...branches, schema].flatMap((each) => Object.entries(objectOf(objectOf(each).properties)));
-  return {
-    ...tool,
-    parameters: { ...schema, type: 'object', properties: Object.fromEntries(properties) },
-    notes: [...(tool.notes ?? []), 'its alternative schemas are merged, as providers refuse them'],
-  };
 }
 
 function withGateways(tools: readonly Tool[], groups: readonly Group[]): Tool[] {
