@@ -1,4 +1,7 @@
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { variablesForHome } from './scripts/programs.mjs';
 
 const slow = {
   testTimeout: 180_000,
@@ -15,6 +18,7 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
+          env: variablesForHome(path.join(tmpdir(), 'context-inspector-has-no-home')),
           include: ['test/**/*.test.ts'],
           exclude: ['test/editor', 'test/model', 'test/agents', 'test/hosted', ...longFaults],
           testTimeout: 30_000,

@@ -6,15 +6,15 @@ import { freePort, obtain, onPath, serve } from './programs.mjs';
 
 /**
  * Serves on loopback only, with all of its state under `home`.
- * @param {{ home: string, vsix?: string, password?: string, port?: number, askForTrust?: boolean }} options
+ * @param {{ home: string, vsix?: string, password?: string, port?: number, askForTrust?: boolean, variables?: object }} options
  */
-export async function startCodeServer({ home, vsix, password, port, askForTrust }) {
+export async function startCodeServer({ home, vsix, password, port, askForTrust, variables }) {
   const launcher = obtain('code-server', 'code-server=4.114.0');
   // conda-forge's launcher splits paths at spaces, so its script is given straight to the Node beside it.
   const script = path.join(launcher, '../../share/code-server/out/node/entry.js');
   const [program, entry] = existsSync(script) ? [path.join(launcher, '../node'), [script]] : [launcher, []];
   // Inside an editor's terminal, it would hand over to that editor.
-  const env = { ...process.env, PASSWORD: password, VSCODE_IPC_HOOK_CLI: undefined, PORT: undefined };
+  const env = { ...process.env, ...variables, PASSWORD: password, VSCODE_IPC_HOOK_CLI: undefined, PORT: undefined };
   // With no gallery it makes no call to one, and cannot replace this build with a published one.
   Object.assign(env, { EXTENSIONS_GALLERY: '{}' });
   const state = [

@@ -12,6 +12,20 @@ export const cacheDirectory = path.join(
   'context-inspector',
 );
 
+/**
+ * The variables that give a test another home folder, so that it reads none of the developer's instruction files.
+ * @param {string} home
+ */
+export const variablesForHome = (home) => ({
+  HOME: home,
+  USERPROFILE: home,
+  XDG_CONFIG_HOME: path.join(home, '.config'),
+  CLAUDE_CONFIG_DIR: '',
+  CODEX_HOME: '',
+  GEMINI_CLI_HOME: '',
+  PI_CODING_AGENT_DIR: '',
+});
+
 export const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 /** @param {string[]} names */

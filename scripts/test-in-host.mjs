@@ -6,7 +6,7 @@ import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { launchBrowser, startCodeServer } from './code-server.mjs';
 import { checkHostLogs } from './host-log.mjs';
-import { cacheDirectory, hasDisplay } from './programs.mjs';
+import { cacheDirectory, hasDisplay, variablesForHome } from './programs.mjs';
 
 const extensionDevelopmentPath = process.cwd();
 const extensionTestsPath = path.resolve('.vscode-test/in-host.js');
@@ -24,7 +24,7 @@ await build({
 
 /** @returns {Promise<number>} */
 async function inCodeServer() {
-  const { host, stop } = await startCodeServer({ home });
+  const { host, stop } = await startCodeServer({ home, variables: variablesForHome(home) });
   const browser = await launchBrowser();
   try {
     const page = await browser.newPage();
@@ -54,7 +54,13 @@ const cachePath = path.join(cacheDirectory, 'vscode');
 const desktop = hasDisplay ? await downloadAndUnzipVSCode({ cachePath }).catch(() => undefined) : undefined;
 const launchArgs = [folder, `--user-data-dir=${home}/data`, '--disable-extensions'];
 process.exitCode = desktop
-  ? await runTests({ vscodeExecutablePath: desktop, extensionDevelopmentPath, extensionTestsPath, launchArgs })
+  ? await runTests({
+      vscodeExecutablePath: desktop,
+      extensionDevelopmentPath,
+      extensionTestsPath,
+      launchArgs,
+      extensionTestsEnv: variablesForHome(home),
+    })
   : await inCodeServer();
 try {
   checkHostLogs(path.join(home, 'data'));

@@ -134,7 +134,9 @@ export function bearsOn(files: readonly string[], unsent: Draft, prompt: Prompt)
   return files.some(
     (file) =>
       shapingNames.has(path.basename(file).toLowerCase()) ||
-      /\.(context-inspector|github|cursor|claude|agents)\b|(skill|memory)\.md$|[\\/]\.env\b/i.test(file) ||
+      /\.(context-inspector|github|cursor|claude|cline|clinerules|agents)\b|(skill|memory)\.md$|[\\/]\.env\b/i.test(
+        file,
+      ) ||
       inUse.some((each) => isOrHolds(file, each)) ||
       attached.some((each) => isOrHolds(each, file)),
   );

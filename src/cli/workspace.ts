@@ -19,6 +19,7 @@ export async function sourcesAt(given: string): Promise<Sources> {
   return {
     folders: [{ name: path.basename(root), path: root }],
     trusted: true,
+    user: { home: homedir(), variables: process.env },
     unsavedText: () => undefined,
     problems: () => '',
   };

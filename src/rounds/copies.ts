@@ -4,6 +4,7 @@ import { InputError } from '../workspace/errors';
 import { folderOf, type Workspace } from '../workspace/workspace';
 import { Chat } from './chat';
 import { newId, type Entry } from './log/entries';
+import { userInstructionsSwitchedBy } from './user-instructions';
 
 /** The chat as it stood when that round was about to be sent, with what the user has decided about it since. */
 export function forkAt(chat: Chat, round: string, file: string, written = chat.written): Promise<Chat> {
@@ -31,7 +32,7 @@ export function forkAt(chat: Chat, round: string, file: string, written = chat.w
 
 /**
  * Someone else's chat is only data. It keeps no call that could still run, no write that Undo would make, and no path
- * outside this workspace that Rebuild or Edit and resend would read.
+ * outside this workspace that Rebuild or Edit and resend would read. Nor does it switch on the user's own instructions.
  */
 export function importedEntries(chat: Chat, workspace: Workspace): Entry[] {
   const isHere = (path: string) => folderOf(workspace.folders, path) !== undefined;
@@ -40,6 +41,8 @@ export function importedEntries(chat: Chat, workspace: Workspace): Entry[] {
     switch (entry.type) {
       case 'allow':
         return [];
+      case 'choice':
+        return userInstructionsSwitchedBy(entry.choice).length ? [] : [entry];
       case 'result':
         return [{ ...entry, change: undefined, saw: undefined, rehearsed: undefined }];
       case 'message': {

@@ -1,4 +1,5 @@
 /** The editor's side of the workspace: open folders, unsaved text and problems. */
+import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import type { Sources } from '../chat/prompt/question/documents';
 import { ConfigError, configuredReserve } from '../workspace/config';
@@ -20,6 +21,7 @@ export function editorSources(): Sources {
   const sources: Sources = {
     folders: withDistinctNames(folders.map(({ name, uri }) => ({ name, path: uri.fsPath }))),
     trusted: vscode.workspace.isTrusted,
+    user: { home: homedir(), variables: process.env },
     unsavedText: (file) =>
       vscode.workspace.textDocuments
         .find(({ uri, isDirty, isUntitled }) => (isDirty || isUntitled) && fileOf(uri) === file)

@@ -7,10 +7,19 @@ export interface Folder {
   readonly path: string;
 }
 
+/** Where the user's own files are found. */
+export interface User {
+  readonly home: string;
+  /** The environment, in which a variable may move an agent's directory. */
+  readonly variables: Readonly<Record<string, string | undefined>>;
+}
+
 export interface Workspace {
   readonly folders: readonly Folder[];
   /** An untrusted workspace may be read, but nothing is started for it and nothing is sent from it. */
   readonly trusted: boolean;
+  /** Without one, no instruction file outside the folders is looked for. */
+  readonly user?: User;
   /** The editor's text for a file with unsaved changes. */
   readonly unsavedText: (file: string) => string | undefined;
   /** A file's bytes as the editor would read them. Without an editor they are UTF-8, or UTF-16 by a byte order mark. */

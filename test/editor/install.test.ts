@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { variablesForHome } from '../../scripts/programs.mjs';
 import { folderWith } from '../support/files';
 
 const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
@@ -31,6 +32,10 @@ test.each([
 ])('the command line runs when installed from %s', (_, source) => {
   const project = folderWith({ 'package.json': '{}' });
   run(project, 'npm', 'install', '--no-audit', source());
-  const report = JSON.parse(run(project, 'node_modules/.bin/context-inspector', 'inspect', 'Hello there', '--json'));
+  const env = { ...process.env, ...variablesForHome(folderWith()) };
+  const args = ['inspect', 'Hello there', '--json'];
+  const report = JSON.parse(
+    execFileSync(path.join(project, 'node_modules/.bin/context-inspector'), args, { cwd: project, env }),
+  );
   expect(report.layers).toContainEqual(expect.objectContaining({ layer: 'message', tokens: 2 }));
 });

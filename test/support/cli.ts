@@ -1,12 +1,17 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { variablesForHome } from '../../scripts/programs.mjs';
 
-export const cli = (cwd, args, input) =>
+const noHome = path.join(tmpdir(), 'context-inspector-has-no-home');
+
+export const cli = (cwd, args, input, home = noHome) =>
   spawnSync(process.execPath, [path.resolve('dist/cli.js'), ...args], {
     cwd,
     input,
+    env: { ...process.env, ...variablesForHome(home) },
     encoding: 'utf8',
     maxBuffer: Infinity,
   });

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { launchBrowser, startCodeServer } from '../../scripts/code-server.mjs';
 import { checkHostLogs } from '../../scripts/host-log.mjs';
+import { variablesForHome } from '../../scripts/programs.mjs';
 import { writeFiles } from './write-files';
 
 const quiet = {
@@ -24,7 +25,12 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
   cpSync('node_modules/commander', project, { recursive: true });
   writeFiles(project, files);
   writeFiles(home, { 'data/User/settings.json': JSON.stringify({ ...quiet, ...settings }) });
-  const server = await startCodeServer({ home, vsix: path.resolve('context-inspector.vsix'), askForTrust });
+  const server = await startCodeServer({
+    home,
+    vsix: path.resolve('context-inspector.vsix'),
+    askForTrust,
+    variables: variablesForHome(home),
+  });
   const browser = await launchBrowser();
   const context = await browser.newContext({
     viewport: { width: 1440, height: 900 },
@@ -80,6 +86,7 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
 
   return {
     page,
+    home,
     project,
     serverPid: server.pid,
     command,

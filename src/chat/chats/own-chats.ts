@@ -19,7 +19,7 @@ import type { Environment } from '../environment';
 import { windowClosing } from '../run';
 import { Session } from '../session';
 import { choicesOnDraft } from './draft-choices';
-import { selectionAfter } from './tool-selection';
+import { selectionAfter } from './inherited-switches';
 import { draftIn, hasWriting, restoreWork, unsentWorkOf, unsentWorkSchema, type UnsentWork } from './unsent-work';
 
 export interface OwnChatsOptions {
@@ -44,7 +44,7 @@ const selectionKey = 'toolSwitches';
 interface Opened {
   readonly session: Session;
   readonly sideFile: SideFile<UnsentWork>;
-  /** The tool selection and the chat's choices, as they were when it was opened. */
+  /** The inherited switches and the chat's choices, as they were when it was opened. */
   atOpening: { readonly selection: readonly Choice[]; readonly choices: ReadonlyMap<string, Choice> };
 }
 

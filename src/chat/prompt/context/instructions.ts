@@ -8,23 +8,29 @@ import { splitFrontMatter } from '../../../workspace/front-matter';
 import { reachable } from '../../../workspace/walk';
 import { folderOf, shownPath, type Workspace } from '../../../workspace/workspace';
 import { framed, snapshotFile } from '../file-snapshot';
-import { ruleFilesOf, type RuleFile, type When } from './rule-files';
+import { isAgentsFile, overrideName, ruleFilesOf, type RuleFile, type When } from './rule-files';
+import { shownUserPath, userRuleFiles } from './user-rule-files';
 
-const identity = { layer: 'instructions', author: 'your team' } as const;
 const deepestImport = 5;
+const importingNames = /^(CLAUDE(\.local)?|GEMINI)\.md$/i;
+const ownFileReason = 'it is your own file for another agent, and is off until you switch it on';
 
 /** Every rule file found is a part, if only one that is left out. */
 export async function gatherInstructions(workspace: Workspace, nested: readonly string[]): Promise<Snapshot[]> {
   const parts: Snapshot[] = [];
   const followed = new Set<string>();
   const labelOfText = new Map<string, string>();
+  /** The label of the override in each directory that has a usable one. */
+  const overrides = new Map<string, string>();
 
   /** `importers` are the files through which this one was reached. */
   async function add(rule: RuleFile, importers: readonly string[]): Promise<void> {
-    const part = await snapshotFile(workspace, { ...identity, key: rule.key, file: rule.file, confined: true });
+    const identity = identityOf(workspace, rule);
+    const read = await snapshotFile(workspace, { ...identity, file: rule.file, confined: !rule.user });
+    const part = { ...read, ...identity };
     if (part.leftOut) {
       const problem: unknown = await checkMayLoad(workspace, rule.file).catch((error: unknown) => error);
-      parts.push(problem instanceof ExcludedError ? part : asBroken(part));
+      parts.push(rule.user || problem instanceof ExcludedError ? part : asBroken(part));
       return;
     }
     const { fields, body, bodyOffset } = rule.when
@@ -41,13 +47,18 @@ export async function gatherInstructions(workspace: Workspace, nested: readonly 
     const files = scope && (scope.globs.join() === '**' ? 'its folder' : scope.globs.join(', '));
     const heading = `Instructions from ${part.label}${files ? `, for ${files}` : ''}:\n\n`;
     const made = { ...framed(part, heading, body.trimEnd(), '', bodyOffset), scope };
-    if (twin) parts.push({ ...part, text: '', leftOut: because(`it has the same text as ${twin}`) });
+    const directory = path.dirname(rule.file);
+    const override = !importers.length && isAgentsFile(rule.file) && overrides.get(directory);
+    if (path.basename(rule.file).toLowerCase() === overrideName.toLowerCase()) overrides.set(directory, part.label);
+    // It keeps its text, which an agent that knows no override still sends.
+    if (override) parts.push({ ...made, leftOut: because(`${override} replaces it`) });
+    else if (twin) parts.push({ ...part, text: '', leftOut: because(`it has the same text as ${twin}`) });
     else if (typeof when === 'object' && 'onRequest' in when) parts.push(asSpare(made, when.onRequest));
     else {
       labelOfText.set(fingerprintOf(scope), part.label);
-      parts.push(made);
+      parts.push(rule.user ? asSpare(made, ownFileReason) : made);
     }
-    if (!importers.length && !/^CLAUDE(\.local)?\.md$/i.test(path.basename(rule.file))) return;
+    if (!importers.length && !importingNames.test(path.basename(rule.file))) return;
     // Two files that import each other's neighbours would otherwise be followed once for every path to them.
     if (followed.has(rule.file + rule.directory)) return;
     followed.add(rule.file + rule.directory);
@@ -55,27 +66,29 @@ export async function gatherInstructions(workspace: Workspace, nested: readonly 
   }
 
   async function addImport(from: RuleFile, name: string, importers: readonly string[]): Promise<void> {
-    const file = path.resolve(path.dirname(from.file), name);
-    const isInside = !name.startsWith('~') && folderOf(workspace.folders, file) !== undefined;
+    const { user } = from;
+    const file = path.resolve(path.dirname(from.file), user ? name.replace(/^~(?=\/)/, () => user.home) : name);
+    // The user's own file may import from anywhere, and each import has a switch of its own.
+    const mayRead = user !== undefined || (!name.startsWith('~') && folderOf(workspace.folders, file) !== undefined);
     // A mention such as @types/node or @alice is no import.
-    if (!/^[~./]|\.(md|mdc|txt)$/i.test(name) && !(isInside && existsSync(file))) return;
+    if (!/^[~./]|\.(md|mdc|txt)$/i.test(name) && !(mayRead && existsSync(file))) return;
     const key = `${from.key}@${name}`;
     const refuse = (reason: string) => {
-      parts.push(refused(workspace, { ...from, key }, `@${name} in ${shownPath(workspace, from.file)}`, reason));
+      parts.push(refused(workspace, { ...from, key }, `@${name} in ${identityOf(workspace, from).label}`, reason));
     };
-    if (!isInside) return refuse('it leads outside the workspace');
+    if (!mayRead) return refuse('it leads outside the workspace');
     if (importers.includes(file)) return refuse('the imports form a loop');
     if (importers.length > deepestImport) return refuse(`imports go at most ${deepestImport} deep`);
-    const problem = await reachable(workspace, file).then(() => undefined, reasonOf);
+    const problem = user ? undefined : await reachable(workspace, file).then(() => undefined, reasonOf);
     return problem ? refuse(problem) : add({ ...from, key, file }, importers);
   }
 
-  for (const folder of workspace.folders) {
-    for (const rule of await ruleFilesOf(workspace, folder, nested)) {
-      await add(rule, []).catch((error: unknown) =>
-        parts.push(refused(workspace, rule, shownPath(workspace, rule.file), reasonOf(error))),
-      );
-    }
+  const ofFolders = await Promise.all(workspace.folders.map((folder) => ruleFilesOf(workspace, folder, nested)));
+  // The user's come last, so that one which is off never stands in for the workspace's copy of its text.
+  for (const rule of [...ofFolders.flat(), ...(await userRuleFiles(workspace))]) {
+    await add(rule, []).catch((error: unknown) =>
+      parts.push(refused(workspace, rule, identityOf(workspace, rule).label, reasonOf(error))),
+    );
   }
   return parts;
 }
@@ -85,18 +98,19 @@ function scopeOf({ directory, isNested }: RuleFile, when: When): Snapshot['scope
   return 'globs' in when ? { directory, globs: when.globs } : undefined;
 }
 
-function refused(workspace: Workspace, { key, file }: RuleFile, label: string, reason: string): Snapshot {
-  return {
-    ...identity,
-    key,
-    label,
-    source: { file, path: shownPath(workspace, file) },
-    text: '',
-    leftOut: because(reason, 'broken'),
-  };
+function identityOf(workspace: Workspace, { key, file, user }: RuleFile) {
+  const label = user ? shownUserPath(user, file) : shownPath(workspace, file);
+  const author = user ? 'you' : 'your team';
+  return { layer: 'instructions', author, key, label, source: { file, path: label } } as const;
 }
 
-/** `@path` outside code, as Claude Code reads it. */
+/** A fault in one of the user's own files is no warning, which would come in every workspace though the file is off. */
+function refused(workspace: Workspace, rule: RuleFile, label: string, reason: string): Snapshot {
+  const leftOut = because(reason, rule.user ? 'skipped' : 'broken');
+  return { ...identityOf(workspace, rule), label, text: '', leftOut };
+}
+
+/** `@path` outside code, as Claude Code and Gemini CLI read it. */
 function importsIn(text: string): string[] {
   const prose = text.replace(/^[ \t]*(```|~~~)[^]*?^[ \t]*\1|`[^`\n]*`/gm, ' ');
   const names = Array.from(prose.matchAll(/(?<=^|[\s(*])@((?:\\ |\S){1,300})/g), ([, name = '']) =>
