@@ -71,7 +71,8 @@ async function toolsOf(sources: Sources, mcp = false): Promise<Toolbox> {
   try {
     await servers.settled(sources);
     const toolbox = await loadToolbox(sources, servers, false);
-    for (const { name, status, output } of toolbox.servers) {
+    for (const { name, status, reason, output } of toolbox.servers) {
+      if (status === 'needsSignIn') console.error(printable(`warning: The MCP server ${name} is left out: ${reason}.`));
       if (status === 'failed' && output.trim())
         console.error(printable(`MCP server ${name} printed: ${output.trim()}`));
     }

@@ -69,6 +69,8 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('measure', { from: z.int().nonnegative(), to: z.int().nonnegative() }),
   message('choose', { choice: choiceSchema }),
   message('switchServer', { server: z.string(), on: z.boolean() }),
+  message('signIn', { server: z.string() }),
+  message('signOut', { server: z.string() }),
   message('openSource', { part: z.string() }),
   message('copy', { target: z.union([textTargetSchema, z.literal('curl')]) }),
   message('readText', {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -7,6 +8,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../scripts/programs.mjs';
 import { describeLaunch, readServerConfigs } from '../../src/chat/tools/mcp/config';
 import { launchId } from '../../src/chat/tools/mcp/servers';
+import { programEnvironment } from '../../src/chat/tools/mcp/program';
 import { toolSwitches } from '../../src/request/choices';
 import { ownSubject } from '../../src/views/chat/own-subject';
 import { inspectorView } from '../../src/views/inspector/inspector-view';
@@ -119,6 +121,66 @@ test('variables, defaults, inputs and an env file are filled in', async () => {
   });
   await allowing(chat, 1);
   expect(chat.results()).toEqual(['["from env","fallback","from file","typed"]']);
+});
+
+const offering = (...tools) => ({ ...awkward(), env: { AWKWARD_TOOLS: JSON.stringify(tools) } });
+
+test('a program gets our environment, a longer PATH and `~` as VS Code gives them', async () => {
+  const home = folderWith({ 'work/keep': '' });
+  symlinkSync(process.execPath, path.join(home, 'node'));
+  const inherited = { HOME: home, INHERITED: 'yes', REPLACED: 'old', REMOVED: 'old', USER: 'ada', PATH: '/usr/bin' };
+  for (const [name, value] of Object.entries(inherited)) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const entry = {
+    ...awkward(0, '~/notes', '~', '~other', 'a/~/b'),
+    command: '~/node',
+    cwd: '~/work',
+    envFile: '.env',
+    env: { ...offering({ name: 'tell' }).env, PATH: '/opt/tools', REMOVED: null, USER: null, BOTH: 7 },
+  };
+  const chat = await withServers({ a: entry }, [call('a__tell'), done], {
+    files: { '.env': 'REPLACED=new\nBOTH=file' },
+  });
+  await allowing(chat, 1);
+  const { env, args, cwd } = JSON.parse(chat.results()[0]);
+  expect([args, cwd]).toEqual([[`${home}/notes`, home, '~other', 'a/~/b'], `${home}/work`]);
+  expect(env).toMatchObject({ INHERITED: 'yes', REPLACED: 'new', BOTH: '7', PATH: '/usr/bin:/opt/tools' });
+  expect([env.REMOVED, env.USER]).toEqual([undefined, undefined]);
+  expect(describeLaunch((await readServerConfigs(chat.workspace)).configs[0])).toContain(
+    'with /opt/tools added to PATH\nwithout REMOVED',
+  );
+});
+
+test('on Windows, a variable is the same one in any letter case', () => {
+  const inherited = { Path: 'C:\\Windows', Temp: 'C:\\Temp' };
+  expect(programEnvironment({}, { PATH: 'D:\\bin', TEMP: null }, inherited, true)).toStrictEqual({
+    Path: 'C:\\Windows;D:\\bin',
+    Temp: undefined,
+  });
+});
+
+test('schemas that a provider would refuse are adapted in sight, and the server gets its own names back', async () => {
+  const fine = { properties: { q: { type: 'string' } }, additionalProperties: false, type: 'object' };
+  const entry = offering(
+    { name: 'fine', inputSchema: fine },
+    { name: 'odd', inputSchema: { properties: { 'ids[]': { type: 'array' } }, required: ['ids[]'] } },
+  );
+  const chat = await withServers({ a: entry }, [done]);
+  await chat.ask('Start');
+  const [first, { properties, required }] = chat.server.received[0].json.tools
+    .slice(-2)
+    .map((tool) => tool.function.parameters);
+  const [name] = required;
+  expect([JSON.stringify(first), chat.part('a__fine').notes]).toEqual([JSON.stringify(fine), undefined]);
+  expect(properties).toEqual({ [name]: { title: 'ids[]', type: 'array', items: {} } });
+  expect(chat.part('a__odd').notes).toEqual([
+    `schema adapted for providers: type set to "object", items added to an array, "ids[]" sent as ${name}`,
+  ]);
+  chat.server.script.push(call('a__odd', { [name]: [1] }), done);
+  const ended = chat.ask('Go');
+  const { subject } = await chat.asked(allow);
+  await ended;
+  expect([JSON.parse(subject), JSON.parse(chat.results()[0]).input]).toEqual([{ 'ids[]': [1] }, { 'ids[]': [1] }]);
 });
 
 test('the payload is the same bytes whichever server starts first', async () => {
@@ -236,4 +298,25 @@ test('a session that the server has forgotten is begun again', async () => {
   const chat = await withServers({ web: { type: 'http', url } }, [call('web__ping'), done]);
   await allowing(chat, 1);
   expect(chat.results()).toEqual(['session 2']);
+});
+
+test('a server that speaks only the stateless protocol is listed and called', async () => {
+  const server = createServer(async (request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(405).end();
+    const { id, method } = await json(request);
+    const result = {
+      'server/discover': { supportedVersions: ['2026-07-28'], capabilities: { tools: {} } },
+      'tools/list': { tools: [{ name: 'ping', inputSchema: { type: 'object' } }] },
+      'tools/call': { content: [{ type: 'text', text: request.headers['mcp-protocol-version'] }] },
+    }[method];
+    const complete = { resultType: 'complete', ttlMs: 0, cacheScope: 'private' };
+    response.writeHead(200, { 'content-type': 'application/json' });
+    response.end(JSON.stringify({ jsonrpc: '2.0', id, result: { ...complete, ...result } }));
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${server.address().port}/mcp`;
+  const chat = await withServers({ web: { type: 'http', url } }, [call('web__ping'), done]);
+  await allowing(chat, 1);
+  expect(chat.results()).toEqual(['2026-07-28']);
 });

@@ -2,8 +2,10 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ask, button, newChat, openEditor } from '../support/editor';
+import { protectedServer } from '../support/protected-server';
 import { referenceServers } from '../support/mcp';
 import { modelServer } from '../support/model-server';
+import { writeFiles } from '../support/write-files';
 
 const call = (name, input) => ({ calls: [[name, input]] });
 
@@ -97,6 +99,42 @@ describe('with a model', () => {
     await chat.getByText('Three.', { exact: true }).waitFor();
     expect(server.received.at(-1).json.tools.map((tool) => tool.function.name)).toEqual(kept);
   });
+});
+
+test('a remote server is signed in to from its row, through the browser, and signed out of', async () => {
+  const remote = await protectedServer();
+  const editor = await openEditor({
+    files: { '.vscode/mcp.json': JSON.stringify({ servers: { web: remote.entry } }) },
+  });
+  onTestFinished(editor.close);
+  await editor.command('Context Inspector: Inspect Prompt');
+  const inspector = await editor.inspector();
+  await inspector.getByRole('tab', { name: 'Tools' }).click();
+  const row = inspector.getByRole('region', { name: 'MCP server web' });
+  await button(row, 'Start').click();
+  await button(editor.page.locator('.monaco-dialog-box'), 'Start').click();
+  await row.getByText('needs sign-in').waitFor();
+  expect(remote.asked).toEqual([]);
+  const opened = editor.page.context().waitForEvent('page');
+  await button(row, 'Sign in').click();
+  await (await opened).getByText('go back to the editor').waitFor();
+  await row.getByText(/running · \d\d of/).waitFor();
+  await button(row, 'Sign out').click();
+  await row.getByText('needs sign-in').waitFor();
+});
+
+test('an instruction file in the home folder is off until its switch is thrown, and then on in a new chat', async () => {
+  const editor = await openEditor();
+  onTestFinished(editor.close);
+  writeFiles(editor.home, { '.claude/CLAUDE.md': 'Answer in British English.' });
+  await editor.command('Context Inspector: Inspect Prompt');
+  const inspector = await editor.inspector();
+  const box = inspector.getByRole('checkbox', { name: 'Send ~/.claude/CLAUDE.md' });
+  expect(await box.isChecked()).toBe(false);
+  await box.click();
+  await expect.poll(() => box.isChecked()).toBe(true);
+  await newChat(editor);
+  await expect.poll(() => box.isChecked()).toBe(true);
 });
 
 test('with no model, both sides are played from the screen', async () => {

@@ -5,6 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const write = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
 const names = ['silent', 'huge', 'grow', 'crash', 'env', 'dotted.name'];
+/** Tools to offer in place of those, one on each page. A call of one tells what the server got. */
+const given = process.env.AWKWARD_TOOLS && JSON.parse(process.env.AWKWARD_TOOLS);
 const text = (value) => ({ content: [{ type: 'text', text: value }] });
 
 const calls = {
@@ -28,8 +30,14 @@ const methods = {
     capabilities: { tools: { listChanged: true } },
     serverInfo: { name: 'awkward', version: '1' },
   }),
-  'tools/list': () => ({ tools: names.map((name) => ({ name, inputSchema: { type: 'object' } })) }),
-  'tools/call': ({ name }) => calls[name](),
+  'tools/list': ({ cursor = '0' } = {}) =>
+    given
+      ? { tools: [given[cursor]], nextCursor: given[Number(cursor) + 1] && String(Number(cursor) + 1) }
+      : { tools: names.map((name) => ({ name, inputSchema: { type: 'object' } })) },
+  'tools/call': ({ name, arguments: input }) =>
+    given
+      ? text(JSON.stringify({ input, env: process.env, args: process.argv.slice(3), cwd: process.cwd() }))
+      : calls[name](),
 };
 
 process.stdout.write('Listening for no reason\n');

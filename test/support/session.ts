@@ -27,7 +27,11 @@ const diskEditor = {
 /** All that the editor gives a chat. */
 export function environmentWith(workspace, preferences, clock = { now: Date.UTC(2030, 0, 1) }) {
   let times = {};
-  const consents = { answersFor: async () => preferences.mcpAnswers, whenOff: 'it is off' };
+  const consents = {
+    answersFor: async () => preferences.mcpAnswers,
+    whenOff: 'it is off',
+    secrets: preferences.secrets,
+  };
   const servers = new Servers(consents, () => undefined, preferences.startMilliseconds);
   return {
     sources: () => workspace,

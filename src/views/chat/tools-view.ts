@@ -31,9 +31,9 @@ export async function toolsView(
   const locked = prompt.filter(({ leftOut }) => leftOut?.kind === 'locked');
   return {
     calls,
-    servers: toolbox.servers.map(({ name, status, reason, output }) => {
+    servers: toolbox.servers.map(({ name, status, reason, signedIn, output }) => {
       const parts = toolbox.tools.filter(({ server }) => server === name).map((tool) => toolKey(tool.name));
-      return { name, status, reason, output, parts };
+      return { name, status, reason, signedIn, output, parts };
     }),
     rules: toolbox.rules.map(({ level }, index) => {
       const own = firings.flatMap((firing, at) =>
@@ -58,7 +58,7 @@ export async function toolsView(
 export function toolNotices({ toolbox: { servers, strayNames, unusable } }: Live): Notice[] {
   const messages = [
     ...servers.flatMap(({ name, status, reason, output }) =>
-      status === 'failed'
+      status === 'failed' || status === 'needsSignIn'
         ? [`The MCP server “${name}” is left out: ${reason}.${output.trim() && ' The Tools tab has its output.'}`]
         : [],
     ),

@@ -70,7 +70,7 @@ export interface RequestView
 export interface ToolsView {
   /** How often each tool was called in this chat, by its part's key. */
   readonly calls: Readonly<Record<string, number>>;
-  readonly servers: readonly (Pick<ServerState, 'name' | 'status' | 'reason' | 'output'> & {
+  readonly servers: readonly (Pick<ServerState, 'name' | 'status' | 'reason' | 'signedIn' | 'output'> & {
     readonly parts: readonly string[];
   })[];
   /** `upFront` is what stating a rule in the prompt would cost, and `tokens` what its firings add to this request. */

@@ -6,6 +6,7 @@ import { createPanel, type Focus, type InspectorPanel } from '../inspector/inspe
 import type { Inspectors } from '../inspector/inspectors';
 import type { Chats } from './chats';
 import { choose } from './dialogs';
+import { signIn } from './sign-in';
 
 /** Opens the inspector on our own chat, and turns it to whatever needs the user. There is at most one such tab. */
 export class OwnInspector {
@@ -70,6 +71,10 @@ export class OwnInspector {
         return session.runner.send(message.approval, message);
       case 'switchServer':
         return this.switchServer(message.server, message.on);
+      case 'signIn':
+        return signIn(session.environment.servers, message.server);
+      case 'signOut':
+        return session.environment.servers.signOut(message.server);
       case 'review':
         return compactor.change(message.budget ? { budget: message.budget } : { kept: message.kept ?? [] });
       case 'summarise':

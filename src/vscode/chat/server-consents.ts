@@ -14,12 +14,16 @@ export class ServerConsents implements Consents {
 
   constructor(private readonly context: vscode.ExtensionContext) {}
 
+  get secrets(): vscode.SecretStorage {
+    return this.context.secrets;
+  }
+
   async answersFor(id: string): Promise<Record<string, string> | undefined> {
     if (this.context.workspaceState.get(`mcp:${id}`) !== true) return undefined;
     return answersSchema.parse(JSON.parse((await this.context.secrets.get(`mcp:${id}`)) ?? '{}'));
   }
 
-  /** Stopping a server withdraws the consent, and forgets its inputs. */
+  /** Stopping a server withdraws the consent, and forgets its inputs and its sign-in. */
   async switchServer(name: string, on: boolean, servers: Servers): Promise<void> {
     const workspace = editorSources();
     if (!workspace.trusted) throw new InputError('An MCP server starts only in a trusted workspace.');
@@ -28,9 +32,10 @@ export class ServerConsents implements Consents {
     const { workspaceState, secrets } = this.context;
     const id = launchId(config);
     const key = `mcp:${id}`;
-    if (!on) await Promise.all([workspaceState.update(key, undefined), secrets.delete(key)]);
+    if (!on) await Promise.all([servers.signOut(name), workspaceState.update(key, undefined), secrets.delete(key)]);
     else if (workspaceState.get(key) !== true) {
-      const detail = `${config.source.path} asks for:\n\n${visible(describeLaunch(config))}\n\nIt will start whenever you use Context Inspector here, until you stop it or this changes.`;
+      const access = config.launch.command ? 'It runs as you, with the editor’s environment variables. ' : '';
+      const detail = `${config.source.path} asks for:\n\n${visible(describeLaunch(config))}\n\n${access}It will start whenever you use Context Inspector here, until you stop it or this changes.`;
       if (
         !(await vscode.window.showWarningMessage(
           `Start the MCP server ${visible(name)}?`,

@@ -3,7 +3,13 @@ import type { PartRow, ToolsView } from '../../../src/views/screens/inspector';
 import { Checkbox, Icon, LinkButton } from '../../controls/controls';
 import { post } from '../../shared/host';
 
-const icons = { off: 'circle-large-outline', starting: 'loading', running: 'pass', failed: 'error' };
+const icons = {
+  off: 'circle-large-outline',
+  starting: 'loading',
+  running: 'pass',
+  needsSignIn: 'key',
+  failed: 'error',
+};
 
 export function Server({
   server,
@@ -14,8 +20,15 @@ export function Server({
   tools: readonly PartRow[];
   live: boolean;
 }) {
-  const { name, status, reason, output, parts } = server;
+  const { name, status, reason, signedIn, output, parts } = server;
   const sent = tools.filter(({ key, leftOut }) => !leftOut && parts.includes(key));
+  const statusText = {
+    off: 'off',
+    starting: 'starting',
+    running: `running · ${sent.length} of ${parts.length} tools sent`,
+    needsSignIn: 'needs sign-in',
+    failed: 'failed',
+  }[status];
   const switchTo = (on: boolean) => () => post({ type: 'switchServer', server: name, on });
   return (
     <section class={`tool server ${status}`} aria-label={`MCP server ${name}`}>
@@ -32,10 +45,12 @@ export function Server({
         <h3 class="clip">MCP server {name}</h3>
         <span class="line muted grow" role="status">
           <Icon name={icons[status]} spin={status === 'starting'} />
-          <span class="clip">
-            {status === 'running' ? `running · ${sent.length} of ${parts.length} tools sent` : status}
-          </span>
+          <span class="clip">{statusText}</span>
         </span>
+        {status === 'needsSignIn' && (
+          <LinkButton onClick={() => post({ type: 'signIn', server: name })}>Sign in</LinkButton>
+        )}
+        {signedIn && <LinkButton onClick={() => post({ type: 'signOut', server: name })}>Sign out</LinkButton>}
         {status !== 'starting' && (
           <LinkButton onClick={switchTo(true)}>{status === 'off' ? 'Start' : 'Restart'}</LinkButton>
         )}

@@ -8,6 +8,7 @@ import { readJsonFile } from '../../../workspace/json-file';
 import { findInAnyCase, readTextFile, replacementMark } from '../../../workspace/text-file';
 import { shownPath, type Folder, type Workspace } from '../../../workspace/workspace';
 import type { UnusableTool } from '../../prompt/tools';
+import { isPathVariable, programEnvironment, withHome, type Variables } from './program';
 
 export const mcpPaths = ['.vscode/mcp.json', '.mcp.json', '.cursor/mcp.json'];
 
@@ -25,7 +26,10 @@ const entrySchema = z
     sandboxEnabled: z.literal(false, 'it asks for a sandbox, and none is provided here').optional(),
   })
   .refine(({ command, url }) => command ?? url, 'it has neither a command nor a url');
-export type Launch = z.infer<typeof entrySchema>;
+type Entry = z.infer<typeof entrySchema>;
+
+/** An entry as it is started: its variables are filled in, and `env` is all that its program gets. */
+export type Launch = Omit<Entry, 'env'> & { readonly env: Variables };
 
 const inputSchema = z.object({
   id: z.string(),
@@ -45,7 +49,7 @@ export interface ServerConfig {
   readonly folder: Folder;
   /** Every open folder, which a variable can name. */
   readonly folders: readonly Folder[];
-  readonly launch: Launch;
+  readonly launch: Entry;
   readonly inputs: readonly InputRequest[];
 }
 
@@ -96,11 +100,15 @@ function withPlaces(text: string, { folder, folders }: ServerConfig): string {
 export function describeLaunch(config: ServerConfig): string {
   const { command, args = [], cwd = config.folder.path, env = {}, envFile, url, headers = {} } = config.launch;
   const word = (text: string) => (/^[^\s"']+$/.test(text) ? text : JSON.stringify(text));
+  const setting = ([name, value]: [string, string | null]) => {
+    if (value === null) return `without ${name}`;
+    return isPathVariable(name) ? `with ${word(value)} added to ${name}` : `${name}=${word(value)}`;
+  };
   const lines = command
     ? [
         [command, ...args].map((each) => word(withPlaces(each, config))).join(' '),
         `in ${cwd}`,
-        ...Object.entries(env).map(([name, value]) => `${name}=${word(value ?? '')}`),
+        ...Object.entries(env).map(setting),
         ...(envFile ? [`with the variables in ${envFile}`] : []),
       ]
     : [url ?? '', ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)];
@@ -112,7 +120,6 @@ export function inputsNeeded({ launch, inputs }: ServerConfig): InputRequest[] {
   return [...ids].map((id) => inputs.find((input) => input.id === id) ?? { id });
 }
 
-/** The launch with every variable filled in. */
 export async function resolveLaunch(
   config: ServerConfig,
   answers: Readonly<Record<string, string>>,
@@ -130,7 +137,7 @@ export async function resolveLaunch(
     });
   const launch = JSON.parse(JSON.stringify(config.launch), (_, value: unknown) =>
     typeof value === 'string' ? fill(value) : value,
-  ) as Launch;
+  ) as Entry;
   const envFile = launch.envFile && path.resolve(config.folder.path, launch.envFile);
   const fromFile =
     envFile &&
@@ -142,7 +149,9 @@ export async function resolveLaunch(
   if (damaged) throw new InputError(`${launch.envFile}: ${damaged} has bytes that the file’s encoding cannot read`);
   return {
     ...launch,
-    cwd: path.resolve(config.folder.path, launch.cwd ?? '.'),
-    env: { ...entries, ...launch.env },
+    command: launch.command && withHome(launch.command),
+    args: launch.args?.map(withHome),
+    cwd: path.resolve(config.folder.path, withHome(launch.cwd ?? '.')),
+    env: programEnvironment(entries, launch.env ?? {}),
   };
 }

@@ -6,7 +6,6 @@ import {
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type CallToolResult,
-  type Tool as Listed,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { ChildProcess } from 'node:child_process';
@@ -15,13 +14,15 @@ import { codeOf, InputError, reasonOf, rootCause } from '../../../workspace/erro
 import { descendantsOf, kill } from '../process-tree';
 import type { Input, Outcome, Tool } from '../tool';
 import type { Launch } from './config';
+import { listTools, type ListedTool } from './list-tools';
+import type { Account } from './oauth/account';
 
 const callMilliseconds = 120_000;
 const largestMessageBytes = 64 * 1024 * 1024;
 
 /** One run of one MCP server, from its start to its end. */
 export class Connection {
-  status: 'starting' | 'running' | 'failed' = 'starting';
+  status: 'starting' | 'running' | 'needsSignIn' | 'failed' = 'starting';
   problem: string | undefined;
   tools: readonly Tool[] = [];
   instructions: string | undefined;
@@ -29,13 +30,16 @@ export class Connection {
   output = '';
   /** Resolves when it has started or failed, and its tools are up to date. */
   settled: Promise<void>;
+  /** For a remote server whose entry brings no authorization of its own. */
+  account: Account | undefined;
   private client: Client | undefined;
   private child: ChildProcess | undefined;
   private closed = false;
 
   constructor(
-    private readonly name: string,
+    readonly name: string,
     private readonly launch: Promise<Launch>,
+    private readonly accountAt: (url: string) => Account,
     private readonly startMilliseconds: number,
     private readonly onChange: () => void,
   ) {
@@ -76,24 +80,26 @@ export class Connection {
       if (!launch.type && [400, 404, 405].includes(statusOf(error))) return this.start({ ...launch, type: 'sse' });
       throw error;
     }
-    this.instructions = client.getInstructions();
+    this.instructions = this.withoutTokens(client.getInstructions() ?? '');
     await this.list();
   }
 
-  private transportFor({ command, args, cwd, env = {}, type, url = '', headers }: Launch) {
+  private transportFor({ command, args, cwd, env, type, url = '', headers = {} }: Launch) {
     if (!command) {
+      const hasAuthorization = Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
+      this.account = hasAuthorization ? undefined : this.accountAt(new URL(url).href);
       // A redirect would take the headers, and what tools are given, to an address that was not approved.
-      const options = { requestInit: { headers, redirect: 'error' } } as const;
+      const options = { requestInit: { headers, redirect: 'error' }, authProvider: this.account } as const;
       return type === 'sse'
         ? new SSEClientTransport(new URL(url), options)
         : new StreamableHTTPClientTransport(new URL(url), options);
     }
-    const set = Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== null));
     const transport = new StdioClientTransport({
       command,
       args,
       cwd,
-      env: set,
+      // Node leaves out a variable that is undefined.
+      env: env as Record<string, string>,
       stderr: 'pipe',
       maxBufferSize: largestMessageBytes,
     });
@@ -128,29 +134,32 @@ export class Connection {
   private async list(): Promise<void> {
     const { client } = this;
     if (!client || this.closed) return;
-    const listed = client.getServerCapabilities()?.tools
-      ? (await client.listTools(undefined, { timeout: this.startMilliseconds, cacheMode: 'bypass' })).tools
-      : [];
-    const distinct = [...new Map(listed.map((tool) => [tool.name, tool])).values()];
-    this.tools = distinct.sort((a, b) => (a.name < b.name ? -1 : 1)).map((tool) => this.toolOf(tool));
+    this.tools = (await listTools(client, this.startMilliseconds)).map((tool) => this.toolOf(tool));
     this.status = 'running';
     this.onChange();
   }
 
   private fail(error: unknown): void {
     if (this.closed) return;
-    const cause = rootCause(error);
-    const { exitCode, signalCode, spawnfile } = this.child ?? {};
-    if (codeOf(cause) === 'ENOENT')
-      this.problem = `its command ${JSON.stringify(spawnfile)}, or the folder to run it in, was not found`;
-    else if (signalCode ?? typeof exitCode === 'number')
-      this.problem = `it ended with ${signalCode ?? `exit code ${exitCode}`}`;
-    else this.problem = isTimeout(error) ? `it did not answer in ${this.startMilliseconds / 1000} s` : reasonOf(cause);
-    this.status = 'failed';
+    this.status = this.account?.needsSignInAfter(error) ? 'needsSignIn' : 'failed';
+    this.problem = this.status === 'failed' ? this.withoutTokens(this.problemOf(error)) : undefined;
     this.tools = [];
     this.instructions = undefined;
     void this.close();
     this.onChange();
+  }
+
+  private problemOf(error: unknown): string {
+    const cause = rootCause(error);
+    const { exitCode, signalCode, spawnfile } = this.child ?? {};
+    if (codeOf(cause) === 'ENOENT')
+      return `its command ${JSON.stringify(spawnfile)}, or the folder to run it in, was not found`;
+    if (signalCode ?? typeof exitCode === 'number') return `it ended with ${signalCode ?? `exit code ${exitCode}`}`;
+    return isTimeout(error) ? `it did not answer in ${this.startMilliseconds / 1000} s` : reasonOf(cause);
+  }
+
+  private withoutTokens(text: string): string {
+    return this.account?.withoutTokens(text) ?? text;
   }
 
   /** A server that has forgotten the session answers 404 without running the call, and a new session must begin. */
@@ -167,16 +176,16 @@ export class Connection {
     }
   }
 
-  private toolOf({ name, description = '', inputSchema, annotations }: Listed): Tool {
+  private toolOf({ name, description, inputSchema, annotations }: ListedTool): Tool {
     const { $schema: _dialect, ...parameters } = inputSchema;
     return {
       name: `${this.name}__${name}`,
       description,
-      parameters: { ...parameters, properties: parameters.properties ?? {} },
+      parameters,
       author: `MCP server ${this.name}`,
       server: this.name,
       // A server's word that a tool only reads keeps it in read-only mode. It never spares the question.
-      acts: annotations?.readOnlyHint !== true,
+      acts: annotations.readOnlyHint !== true,
       run: async (input, { permit, signal }) => {
         await permit({
           title: `Call ${name} on the MCP server ${this.name}?`,
@@ -184,15 +193,23 @@ export class Connection {
           scope: `mcp:${this.name}:${name}`,
         });
         try {
-          return outcomeOf(await this.call(name, input, signal));
+          const outcome = outcomeOf(await this.call(name, input, signal));
+          return { ...outcome, text: this.withoutTokens(outcome.text) };
         } catch (error) {
+          if (this.account?.needsSignInAfter(error)) {
+            this.fail(error);
+            const text = `Error: the MCP server ${this.name} refused the call, and its tools are gone until the user signs in. Go on without them, and tell the user to sign in from the Tools tab.`;
+            return { failed: true, text };
+          }
           if (/^(ECONN|UND_ERR_SOCKET)/.test(codeOf(rootCause(error)))) this.fail(error);
           if (isTimeout(error) && !signal.aborted) {
             const text = `Error: the MCP server ${this.name} did not answer in ${callMilliseconds / 1000} s. The call may have run: check its effect before you repeat it.`;
             return { failed: true, text };
           }
           if (this.status !== 'failed')
-            throw new InputError(`the MCP server ${this.name} did not complete the call: ${reasonOf(error)}`);
+            throw new InputError(
+              `the MCP server ${this.name} did not complete the call: ${this.withoutTokens(reasonOf(error))}`,
+            );
           const printed = this.output.trim() && `\nIt printed:\n${this.output.slice(-1000)}`;
           return {
             failed: true,

@@ -1,9 +1,13 @@
 import { digestOf } from '../../../request/request';
+import { InputError } from '../../../workspace/errors';
 import type { Workspace } from '../../../workspace/workspace';
 import type { UnusableTool } from '../../prompt/tools';
 import type { Tool } from '../tool';
 import { readServerConfigs, resolveLaunch, type ServerConfig } from './config';
 import { Connection } from './connection';
+import { Account, type SecretStore } from './oauth/account';
+import { authorizationProblem } from './oauth/authorize';
+import type { Browser } from './oauth/redirect';
 
 export interface ServerState {
   readonly name: string;
@@ -11,6 +15,7 @@ export interface ServerState {
   readonly status: 'off' | Connection['status'];
   /** Why it gives no tools. */
   readonly reason?: string;
+  readonly signedIn?: boolean;
   readonly output: string;
   readonly instructions?: string;
   readonly tools: readonly Tool[];
@@ -22,7 +27,11 @@ export interface Consents {
   answersFor(id: string): Promise<Readonly<Record<string, string>> | undefined>;
   /** Says how to give it. */
   readonly whenOff: string;
+  /** Where sign-ins are kept. Only the editor has such a place. */
+  readonly secrets?: SecretStore;
 }
+
+const signInMinutes = 10;
 
 /** Any change to what would be started gives another id, and so needs consent again. */
 export const launchId = (config: ServerConfig): string =>
@@ -31,6 +40,8 @@ export const launchId = (config: ServerConfig): string =>
 /** Keeps the servers that run equal to those that are configured and approved. */
 export class Servers {
   private readonly running = new Map<string, Connection>();
+  private readonly accounts = new Map<string, Account>();
+  private signingIn: AbortController | undefined;
   private disposed = false;
 
   constructor(
@@ -62,15 +73,22 @@ export class Servers {
       }
       const connection =
         this.running.get(id) ??
-        new Connection(name, resolveLaunch(config, given, workspace), this.startMilliseconds, this.onChange);
+        new Connection(
+          name,
+          resolveLaunch(config, given, workspace),
+          (url) => this.accountAt(url),
+          this.startMilliseconds,
+          this.onChange,
+        );
       this.running.set(id, connection);
       wanted.add(id);
-      const { status, problem, output, instructions, tools } = connection;
+      const { status, account, output, instructions, tools } = connection;
       return {
         name,
         source,
         status,
-        reason: status === 'starting' ? 'it is starting' : problem,
+        reason: this.reasonFor(connection),
+        signedIn: account?.signedIn,
         output,
         instructions,
         tools,
@@ -93,8 +111,58 @@ export class Servers {
     await connection?.close();
   }
 
+  /** Opens the browser, so it is called only for a click of the user's. It ends any sign-in that still waits. */
+  async signIn(name: string, browser: Browser, cancelled: AbortSignal): Promise<void> {
+    const account = this.accountOf(name);
+    if (!account) return;
+    this.signingIn?.abort();
+    this.signingIn = new AbortController();
+    const abandoned = AbortSignal.any([cancelled, this.signingIn.signal]);
+    const late = AbortSignal.timeout(signInMinutes * 60_000);
+    try {
+      await account.signIn(browser, AbortSignal.any([abandoned, late]));
+    } catch (error) {
+      if (abandoned.aborted) return;
+      const problem = late.aborted ? `it was not finished in ${signInMinutes} minutes` : authorizationProblem(error);
+      throw new InputError(`The sign-in to the MCP server failed: ${problem.replace(/\.$/, '')}.`);
+    }
+    await this.restartUsersOf(account);
+  }
+
+  async signOut(name: string): Promise<void> {
+    const account = this.accountOf(name);
+    if (!account) return;
+    await account.signOut();
+    await this.restartUsersOf(account);
+  }
+
   async dispose(): Promise<void> {
     this.disposed = true;
+    this.signingIn?.abort();
     await Promise.all([...this.running.keys()].map((id) => this.end(id)));
+  }
+
+  private reasonFor({ status, problem }: Connection): string | undefined {
+    if (status === 'starting') return 'it is starting';
+    if (status !== 'needsSignIn') return problem;
+    return this.consents.secrets
+      ? 'it needs you to sign in, which you can do in the Tools tab'
+      : 'it needs a sign-in, which works only in the editor';
+  }
+
+  private accountAt(url: string): Account {
+    const account = this.accounts.get(url) ?? new Account(url, this.consents.secrets);
+    this.accounts.set(url, account);
+    return account;
+  }
+
+  private accountOf(name: string): Account | undefined {
+    return [...this.running.values()].find((connection) => connection.name === name)?.account;
+  }
+
+  private async restartUsersOf(account: Account): Promise<void> {
+    const users = [...this.running].filter(([, connection]) => connection.account === account);
+    await Promise.all(users.map(([id]) => this.end(id)));
+    this.onChange();
   }
 }
