@@ -1,6 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import ts from 'typescript-eslint';
 
 /** A folder of src imports only from those before it. */
@@ -62,9 +62,7 @@ const tooClever = [
   },
   { selector: 'ReturnStatement > UnaryExpression[operator=void]', message: 'Make the call, and then return.' },
 ];
-const formatIds = readdirSync('src/formats', { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
-  .map(({ name }) => name);
+const formatIds = readdirSync('src/formats').filter((name) => existsSync(`src/formats/${name}/format.ts`));
 const formatId = {
   selector: `Literal[value=/^(${formatIds.join('|')})$/]`,
   message: 'What is known of a format belongs in its folder.',

@@ -50,16 +50,15 @@ export async function inspect(request: Request, window: Window, ours: Known = no
     doubts.push(doubt('A message has a role that providers do not know.', 4));
   if (attributed.some(({ split }) => split))
     doubts.push(doubt('A very long unbroken run was counted in pieces.', 2 + tokens / 100));
+  if (request.format === editorFormatId)
+    doubts.push(doubt('The extension that offers this model may add text of its own.', 0, 200 + tokens * 0.04));
+  if (known && family.isStandIn) {
+    const unread = attributed.filter(({ item }) => item === reading.responseFormat || item.kind === 'reasoning');
+    const mayBeFree = sumOfTokens([...bill.framing, ...unread.map(({ part }) => part)]);
+    doubts.push(doubt('Some hosts bill nothing for markers, a response format or earlier reasoning.', mayBeFree, 0));
+  }
   const under = sum(doubts, (each) => each.under);
   const over = sum(doubts, (each) => each.over);
-  if (request.format === editorFormatId)
-    doubts.push(
-      doubt(
-        'The extension that offers this model may add text of its own, which cannot be seen here.',
-        0,
-        200 + tokens * 0.04,
-      ),
-    );
   const rules =
     known && family.recorded
       ? [`Counted by the rules for ${family.name}, inferred from bills up to ${family.recorded}.`]
@@ -94,7 +93,7 @@ export async function inspect(request: Request, window: Window, ours: Known = no
 function familyDoubts(family: Family, { format }: Request, tokens: number, hasTools: boolean): Doubt[] {
   if (family.isStandIn) {
     const reason = 'This model’s vocabulary and template are not known, so it is counted as if it were GPT-4o.';
-    return [doubt(reason, tokens * 0.15, 40 + tokens * 0.35 + (hasTools ? 300 : 0))];
+    return [doubt(reason, tokens * 0.15, 70 + tokens * 0.35 + (hasTools ? 300 : 0))];
   }
   const { maker = family.rules.maker } = formatOf(format) ?? {};
   const native = family.rules.maker === maker;

@@ -58,9 +58,14 @@ function search({ model, baseUrl }: Listed) {
   if (baseUrl && isEditorModelUrl(baseUrl)) return null;
   const usage = { input_tokens: 0 };
   const atAddress = baseUrl ? calcPrice(usage, model, { providerApiUrl: baseUrl }) : null;
+  if (atAddress) return atAddress;
+  if (bedrockName.test(model)) return calcPrice(usage, model, { providerId: 'aws' });
   const name = model.replace(/^(openai|anthropic)\//, '');
-  return atAddress ?? (!baseUrl || /^(gpt-\d|o\d|claude|gemini)/i.test(name) ? calcPrice(usage, name) : null);
+  return !baseUrl || /^(gpt-\d|o\d|claude|gemini)/i.test(name) ? calcPrice(usage, name) : null;
 }
+
+/** Such as `eu.anthropic.claude-haiku-4-5-20251001-v1:0`. */
+const bedrockName = /^([\w-]+\.)?(anthropic|amazon)\./;
 
 const searched = new Map<string, ReturnType<typeof search>>();
 

@@ -1,6 +1,7 @@
 /**
  * Scores our count and two peers' against real bills. FILE is JSON Lines of `{format, request, inputTokens, countable,
- * recordedOn, source: {repo}}`. Only the request is given to the counters: its format and model are read from it.
+ * recordedOn, source: {repo}, host?, path?}`. Only the request and its address are given to the counters: its format
+ * and model are read from those.
  */
 import { readFileSync } from 'node:fs';
 import { formatIds } from '../../src/formats/formats';
@@ -20,6 +21,13 @@ const fittedTo = [
   'braintrustdata/braintrust-sdk-javascript',
 ];
 
+/** For Gemini and Bedrock, the rules were fitted to these too. */
+const alsoFittedTo = [
+  ...fittedTo,
+  'braintrustdata/braintrust-sdk-python',
+  'open-telemetry/opentelemetry-python-contrib',
+];
+
 const percent = (share) => (Number.isNaN(share) ? '–' : `${(100 * share).toFixed(1)}%`);
 const shareOf = (rows, test) => rows.filter(test).length / rows.length;
 const quantile = (values, at) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * at) - 1] ?? NaN;
@@ -37,8 +45,17 @@ function attempt(peer, model, reading) {
 }
 
 async function score(line) {
-  const { format, request: body, inputTokens: billed, countable = true, source, recordedOn } = JSON.parse(line);
-  const [request] = readRequests(JSON.stringify(body));
+  const {
+    format,
+    request: body,
+    inputTokens: billed,
+    countable = true,
+    source,
+    recordedOn,
+    host,
+    path,
+  } = JSON.parse(line);
+  const request = { ...readRequests(JSON.stringify(body))[0], url: host ? `https://${host}${path}` : '' };
   const { tokens, accuracy, range, layers } = await inspect(request, { reserve: 0 });
   const { model, reading } = readBody(request);
   return {
@@ -47,7 +64,8 @@ async function score(line) {
     countable,
     accuracy,
     range,
-    fitted: fittedTo.includes(source?.repo),
+    model,
+    fitted: (/^(gemini|bedrock)/.test(format) ? alsoFittedTo : fittedTo).includes(source?.repo),
     // OpenAI has since changed what it adds to these.
     outdated: format === 'openai-responses' && Boolean(recordedOn) && recordedOn < '2025-04',
     tools: reading.tools.length > 0,
@@ -97,14 +115,18 @@ async function main() {
           rows.filter((row) => row.format === format && row.tools === tools),
         );
     }
-    const makers = ['OpenAI', 'Anthropic'].map((maker) => [
-      maker,
-      rows.filter(({ format }) => format.startsWith(maker.toLowerCase())),
-    ]);
+    const inFormat = (start) => rows.filter(({ format }) => format.startsWith(start));
+    const makers = [
+      ['OpenAI', inFormat('openai')],
+      ['Anthropic', inFormat('anthropic')],
+      ['Gemini', inFormat('gemini')],
+      ['Claude on Bedrock', inFormat('bedrock').filter(({ model }) => model.includes('claude'))],
+      ['others on Bedrock', inFormat('bedrock').filter(({ model }) => !model.includes('claude'))],
+    ];
     for (const [maker, own] of makers) printErrors(`All ${maker}`, own);
     const current = ['OpenAI less outdated', makers[0][1].filter(({ outdated }) => !outdated)];
     printErrors(...current);
-    for (const [maker, own] of [...makers, current]) printLabels(maker, own);
+    for (const [maker, own] of [...makers, current]) if (own.length) printLabels(maker, own);
   }
   const rest = all.filter((row) => !row.countable);
   const count = (rows, test) => rows.filter(test).length;

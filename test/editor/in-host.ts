@@ -25,6 +25,12 @@ async function until(condition) {
   assert.ok(condition(), `Never true: ${condition}`);
 }
 
+async function partsOf(response) {
+  const parts = [];
+  for await (const part of (await response).stream) parts.push(part);
+  return parts;
+}
+
 const tests = {
   async 'opening the editor does not activate the extension'() {
     await sleep(2000);
@@ -123,11 +129,7 @@ const tests = {
     const [model] = await vscode.lm.selectChatModels({ vendor: 'context-inspector' });
     const { User, Assistant } = vscode.LanguageModelChatMessage;
     const tools = [{ name: 'clock', description: 'Gives the time of day in a city.' }];
-    const partsFor = async (messages) => {
-      const parts = [];
-      for await (const part of (await model.sendRequest(messages, { tools })).stream) parts.push(part);
-      return parts;
-    };
+    const partsFor = (messages) => partsOf(model.sendRequest(messages, { tools }));
     const question = User('What time is it?');
     const first = partsFor([question]);
     await until(() => tabs().some(({ label }) => label === 'Captured Requests'));
@@ -152,6 +154,35 @@ const tests = {
       content: '12:00',
     });
     assert.equal(await model.countTokens('one two three'), 3);
+    server.close();
+  },
+
+  async 'our provider offers the true input limit, makes the model call a tool, and passes its reasoning back'() {
+    const server = await modelServer({ reasoning: 'Ask the clock.', calls: [['clock', {}]] }, { text: 'Noon.' });
+    const settings = vscode.workspace.getConfiguration('contextInspector');
+    await settings.update('hold', 'never', true);
+    await settings.update('models', [{ model: 'gpt-5', baseUrl: server.baseUrl, format: 'openai-responses' }], true);
+    let model;
+    await until(() => {
+      void vscode.lm.selectChatModels({ vendor: 'context-inspector', id: 'gpt-5' }).then(([found]) => (model = found));
+      return model;
+    });
+    assert.equal(model.maxInputTokens, 272_000);
+
+    const { User, Assistant } = vscode.LanguageModelChatMessage;
+    const tools = [{ name: 'clock', description: 'Gives the time of day.' }];
+    const question = User('What time is it?');
+    const [call] = await partsOf(
+      model.sendRequest([question], { tools, toolMode: vscode.LanguageModelChatToolMode.Required }),
+    );
+    const result = new vscode.LanguageModelToolResultPart(call.callId, [new vscode.LanguageModelTextPart('12:00')]);
+    await partsOf(model.sendRequest([question, Assistant([call]), User([result])], { tools }));
+    const [first, second] = server.received.map(({ json }) => json);
+    assert.deepEqual([first.tool_choice, second.tool_choice], ['required', undefined]);
+    assert.deepEqual(
+      second.input.slice(1).map(({ type }) => type),
+      ['reasoning', 'function_call', 'function_call_output'],
+    );
     server.close();
   },
 };

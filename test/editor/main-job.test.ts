@@ -76,7 +76,7 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
       await inspector.getByRole('button', { name: new RegExp(`Round ${index + 1}.*held`) }).waitFor();
       await tab('Layers');
       await tab('Request body');
-      await inspector.locator('pre.text', { hasText: '"model"' }).waitFor();
+      await inspector.locator('pre.text', { hasText: 'options parsed' }).waitFor();
       shown.push(await inspector.locator('pre.text').textContent());
       expect(server.received).toHaveLength(index);
       await send();

@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { modelSettingsSchema } from '../../src/formats/model-settings';
 import { partsOf } from '../../src/inspection/inspection';
+import { pricesOf, windowOf } from '../../src/models/catalogue';
 import { seal } from '../../src/request/seal';
 import { keyHeader } from '../../src/request/sending/http';
 import { countRequest } from '../../src/request/sending/provider-count';
@@ -169,4 +170,17 @@ test('our provider for Copilot Chat passes reasoning back to the model that wrot
   const forced = bodyFor('anthropic-messages', true);
   expect([forced.tool_choice, forced.thinking]).toEqual([{ type: 'any' }, undefined]);
   expect(bodyFor('bedrock-converse', true).toolConfig).toMatchObject({ toolChoice: { any: {} }, tools: [{}] });
+});
+
+test('the range allows for what an extension adds, and for a host that bills only the words', async () => {
+  const messages = [{ role: 'user', content: [{ type: 'text', text: 'Hello there' }] }];
+  const handed = await analysedBody({ model: 'gpt-4o', messages, modelOptions: {} });
+  expect(handed.range[1] - handed.tokens).toBeGreaterThanOrEqual(200);
+  const other = await analysedBody({ model: 'some-local-model', messages });
+  expect(other.range[0]).toBeLessThanOrEqual(2);
+});
+
+test('a model with one of Bedrock’s names has its window and prices, even in a file', () => {
+  const listed = { model: 'eu.anthropic.claude-haiku-4-5-20251001-v1:0' };
+  expect([windowOf(listed).size, pricesOf(listed, 0).input]).toEqual([200_000, 1.1]);
 });

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { launchBrowser, startCodeServer } from '../../scripts/code-server.mjs';
 import { checkHostLogs } from '../../scripts/host-log.mjs';
 import { variablesForHome } from '../../scripts/programs.mjs';
+import { formats } from '../../src/formats/formats';
 import { writeFiles } from './write-files';
 
 const quiet = {
@@ -142,7 +143,8 @@ export async function setUpModel(editor, { baseUrl, format, model, key }) {
   await editor.answer('The base URL', baseUrl);
   await editor.row(format).click();
   await editor.answer('The API key', key);
-  await editor.row(model).click();
+  if (formats[format].modelList) await editor.row(model).click();
+  else await editor.answer('The model’s name', model);
   await editor.page.locator('.statusbar-item', { hasText: 'tokens' }).waitFor();
 }
 

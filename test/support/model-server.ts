@@ -11,7 +11,13 @@ import { replyStreams } from './reply-streams';
  */
 export async function modelServer(...script) {
   const received = [];
-  const pages = { '/v1/models': { data: [{ id: 'gpt-4o' }, { id: 'scripted' }] } };
+  const names = ['gpt-4o', 'scripted'];
+  const models = names.map((name) => ({ name }));
+  const pages = {
+    '/v1/models': { data: names.map((id) => ({ id })) },
+    '/v1/models?pageSize=1000': { models },
+    '/v1/api/tags': { models },
+  };
   const server = createServer(async (request, response) => {
     if (request.method === 'GET') {
       const page = pages[request.url];

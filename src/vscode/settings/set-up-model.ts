@@ -112,6 +112,7 @@ async function askModel(
   endpoint: Pick<ModelSettings, 'baseUrl' | 'format'>,
   key: string,
 ): Promise<string | typeof anotherKey | undefined> {
+  if (!formats[endpoint.format].modelList) return askModelName();
   const byName: vscode.QuickPickItem = { label: '$(edit) Type a model’s name…', alwaysShow: true };
   const rekey: vscode.QuickPickItem = { label: '$(key) Enter another key…', alwaysShow: true };
   const items = listModels(endpoint, key).then(
@@ -123,11 +124,12 @@ async function askModel(
   );
   const picked = await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Which model?' });
   if (picked === rekey) return anotherKey;
-  if (picked !== byName) return picked?.label;
-  return (
-    (await vscode.window.showInputBox({ ...step, prompt: 'The model’s name, as the server knows it' }))?.trim() ||
-    undefined
-  );
+  return picked === byName ? askModelName() : picked?.label;
+}
+
+async function askModelName(): Promise<string | undefined> {
+  const typed = await vscode.window.showInputBox({ ...step, prompt: 'The model’s name, as the server knows it' });
+  return typed?.trim() || undefined;
 }
 
 /** Setting a model up again keeps its options. The same model at another address gets a name of its own. */

@@ -3,6 +3,7 @@ import type { Agent } from '../agent';
 export const cline: Agent = {
   name: 'Cline',
   signature: /^You are Cline\b/,
+  ownInstructions: /\/\.cline(rules($|\/)|\/rules\/)/i,
   refusalStatus: 400,
   patience: Infinity,
   markers: [

@@ -7,6 +7,7 @@ export const codex: Agent = {
   sessionHeader: 'thread-id',
   subAgentHeader: 'x-openai-subagent',
   parentSessionHeader: 'x-codex-parent-thread-id',
+  ownInstructions: /\/AGENTS\.override\.md$/i,
   refusalStatus: 400,
   patience: Infinity,
   likesSilence: true,

@@ -4,6 +4,7 @@ export const pi: Agent = {
   name: 'pi',
   signature: /^pi\//,
   sessionHeader: 'session-id',
+  ownInstructions: /\/AGENTS\.override\.md$/i,
   refusalStatus: 400,
   patience: Infinity,
   markers: [
