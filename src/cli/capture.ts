@@ -8,7 +8,7 @@ import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { getProxyForUrl } from 'proxy-from-env';
 import { baseUrlSchema } from '../models/options';
-import { argumentsFor, environmentFor, type Addresses, type Upstreams } from '../sources/agents/launch';
+import { argumentsFor, environmentFor, type Addresses } from '../sources/agents/launch';
 import type { Incoming, Relayed } from '../sources/capture/incoming';
 import { startProxy, type Proxy } from '../sources/proxy/proxy';
 import { inWorker } from '../threads/in-worker';
@@ -106,10 +106,11 @@ async function serve(
 }
 
 /** The hosts that serve one maker's API alone. */
-const ownHosts: Record<keyof Upstreams, RegExp> = {
+const ownHosts = {
   openai: /^(api\.openai|chatgpt)\.com$/,
   anthropic: /^api\.anthropic\.com$/,
   gemini: /^generativelanguage\.googleapis\.com$/,
+  vertex: /^([\w-]+-)?aiplatform\.googleapis\.com$/,
   bedrock: /^bedrock-runtime[\w.-]*\.amazonaws\.com$/,
   ollama: /^ollama\.com$/,
 };
@@ -122,8 +123,8 @@ function addressesFor(proxy: Proxy, upstream: URL, program: string): Addresses {
   const { hostname, pathname, href } = upstream;
   const owner = Object.entries(ownHosts).find(([, host]) => host.test(hostname))?.[0];
   // Google, AWS and Ollama also serve OpenAI's format, below a path of its own.
-  const isOpenAisPath = /\/openai\b|^\/v1\/?$/.test(pathname) && owner !== 'anthropic';
-  const isFor = (name: keyof Upstreams) => owner === name || isLoopback(upstream);
+  const isOpenAisPath = /\/open(ai|api)\b|^\/v1\/?$/.test(pathname) && owner !== 'anthropic';
+  const isFor = (name: keyof typeof ownHosts) => owner === name || isLoopback(upstream);
   const withoutVersion = proxy.addressOf(href.replace(/\/v1(beta)?\/?(?=$|\?)/, ''));
   return {
     openai:
@@ -132,6 +133,7 @@ function addressesFor(proxy: Proxy, upstream: URL, program: string): Addresses {
         : undefined,
     anthropic: !owner || owner === 'anthropic' ? withoutVersion : undefined,
     gemini: isFor('gemini') || (!owner && path.parse(program).name === 'gemini') ? withoutVersion : undefined,
+    vertex: isFor('vertex') ? withoutVersion : undefined,
     bedrock: isFor('bedrock') ? withoutVersion : undefined,
     ollama: isFor('ollama') || upstream.port === '11434' ? withoutVersion : undefined,
   };

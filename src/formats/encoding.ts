@@ -74,6 +74,22 @@ export function joinTexts(parts: readonly Encodable[], path: string, writer: Bod
   return writer.text(texts);
 }
 
+/** As `joinTexts`, where the provider would refuse a result that is empty. */
+export function joinResult(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): string {
+  const [{ key, content }] = run;
+  const isEmpty = run.length === 1 && content.kind === 'result' && !content.text.trim();
+  return joinTexts(isEmpty ? [{ key, content: { ...content, text: '[The result was empty.]' } }] : run, path, writer);
+}
+
+/** For a model that lets the user speak after a tool's result only once it has spoken itself. */
+export function withReplyAfterResults(parts: readonly Encodable[]): Encodable[] {
+  return parts.flatMap((part, index): Encodable[] => {
+    const followsResult = parts[index - 1]?.content.kind === 'result' && part.content.kind !== 'result';
+    if (!followsResult || !isUsersTurn(part)) return [part];
+    return [{ key: `reply before ${part.key}`, content: { kind: 'text', text: 'I have the results.' } }, part];
+  });
+}
+
 /** A user message's content: one string, or with images a list of blocks in the format's shapes. */
 export function userContent<Text, Image>(
   parts: readonly Encodable[],

@@ -32,8 +32,8 @@ export interface Format {
   /** The top-level fields whose text `read` gives as parts. */
   readonly promptFields: readonly string[];
   readonly encode: (parts: readonly Encodable[], options: ModelOptions, writer: BodyWriter, reserve: number) => object;
-  /** The body fields that make the model call a tool. */
-  readonly requireCall?: JsonObject;
+  /** The body fields that make this model call a tool, if it can be made to. */
+  readonly requireCall?: (model: string) => JsonObject | undefined;
   readonly editing: EditingRules;
   /** Set if a reply's thinking may be signed together with all that came before it. */
   readonly bindsThinking?: boolean;
@@ -55,7 +55,7 @@ export interface Format {
   readonly refusedOptions?: (options: ModelOptions) => string | undefined;
   /** Why it would refuse a tool, given the names of those before it. */
   readonly refusedTool?: (tool: ToolEntry, earlierNames: ReadonlySet<string>, request: Candidate) => string | undefined;
-  readonly mostTools?: number;
+  readonly mostTools?: (request: Candidate) => number;
   /** All else that the provider is known to refuse, apart from a call or a result without its other half. */
   readonly refusals?: (request: Candidate) => Iterable<Refusal>;
   /** Set if the server takes a call that has no result, and a result that has no call. */
@@ -100,14 +100,16 @@ export interface EditingRules {
   readonly needsPlaceholder: (messages: readonly Message[], index: number) => boolean;
   /** The paths of the fields that must go too, when some tools are removed and these stay. */
   readonly fieldsToDropWith: (stayingTools: readonly ToolEntry[]) => string[];
-  /** The paths of the fields that tie what stays to reasoning that is removed, and so must go too. */
-  readonly fieldsTiedToReasoning?: (messages: readonly Message[], removed: ReadonlySet<Item>) => string[];
+  /** The paths of whatever is not valid without the items that are removed, and so must go too. */
+  readonly fieldsTiedTo?: (removed: ReadonlySet<Item>, reading: Reading) => string[];
+  /** Set if a request with calls must have a tool. The first that was called then stays. */
+  readonly callsNeedATool?: boolean;
   /** What takes the place of a result that was an object, once it has been edited to this text. */
   readonly editedResult?: (text: string) => JsonObject;
   /** The field of a block that marks a cache breakpoint, in a format that has them. */
   readonly breakpointField?: string;
   /** What else any change calls for, with a sentence that tells the user so. */
-  readonly afterChange?: (body: JsonObject, headers: HttpHeaders) => Amendment | undefined;
+  readonly afterChange?: (changed: Candidate) => Amendment | undefined;
 }
 
 export interface Amendment {

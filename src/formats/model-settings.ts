@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { isEditorModelUrl, modelOptionsSchema } from '../models/options';
-import { isCredentialName } from '../workspace/credentials';
 import { allFormatIds, editorFormatId } from './formats';
+
+/** By whole words, so that `x-portkey-provider` is none. */
+const keyHeaderName = /(^|[-_])(auth(orization)?|(api)?key|token|secret|cookie|credentials?|password)($|[-_])/i;
 
 /** One entry of the `contextInspector.models` setting. */
 export const modelSettingsSchema = modelOptionsSchema
@@ -15,7 +17,7 @@ export const modelSettingsSchema = modelOptionsSchema
     `the format ${editorFormatId} goes with an address such as ${editorFormatId}://copilot, and with no other`,
   )
   .refine(
-    ({ headers = {} }) => !Object.keys(headers).some(isCredentialName),
+    ({ headers = {} }) => !Object.keys(headers).some((name) => keyHeaderName.test(name)),
     'a header that carries a key would be shown and logged; enter it under Secret headers in the model’s options',
   );
 export type ModelSettings = z.infer<typeof modelSettingsSchema>;

@@ -83,6 +83,11 @@ export const providers: readonly Provider[] = [
     defaults: { baseUrl: `${ollamaUrl}/v1`, format: 'openai-chat', outputLimitField: 'max_tokens' },
   },
   {
+    name: 'Ollama’s own API',
+    detail: 'local, with the window that you set',
+    defaults: { baseUrl: ollamaUrl, format: 'ollama-chat' },
+  },
+  {
     name: 'LM Studio',
     detail: 'local',
     defaults: { baseUrl: 'http://localhost:1234/v1', format: 'openai-chat', outputLimitField: 'max_tokens' },

@@ -1,6 +1,7 @@
 import { formatAt, formatIds, formatOf, formats } from '../formats/formats';
 import { objectOf, textOf, type JsonObject } from '../formats/json';
 import type { Item, Message, Reading } from '../formats/reading';
+import type { Candidate } from '../formats/refusals/refusal';
 import { listed } from '../formats/refusals/shared';
 import type { Request } from './request';
 import { parsedBody, type Parsed } from './segments';
@@ -23,6 +24,11 @@ export function readBody(request: Pick<Request, 'format' | 'body' | 'model' | 'u
     model: request.model ?? route?.model ?? (reading.model || textOf(json.model)),
     reading: { ...reading, streams: route?.streams ?? reading.streams },
   };
+}
+
+export function candidateOf(request: Request): Candidate {
+  const { json: body, reading, model } = readBody(request);
+  return { body, reading, model, url: request.url, headers: request.headers };
 }
 
 export const knownFormats = listed(formatIds.map((id) => formats[id].title));

@@ -3,7 +3,7 @@ import { applyEdits, modify, type Node } from 'jsonc-parser';
 import type { Place } from '../formats/encoding';
 import type { EditingRules } from '../formats/format';
 import { formatOf } from '../formats/formats';
-import { asInJson, nodeFinder, objectOf } from '../formats/json';
+import { asInJson, nodeFinder } from '../formats/json';
 import type { Item, Message, Reading } from '../formats/reading';
 import { groupBy } from '../shared/lists';
 import type { Choice } from './choices';
@@ -11,10 +11,9 @@ import { edit, editableText } from './edit';
 import { likeness } from './keys';
 import { labelledItems, type LabelledItem } from './labels';
 import { because, placeholderText, plainText, type Part, type Prompt } from './part';
-import { itemsOf, readBody, type PlacedItem } from './read';
+import { candidateOf, itemsOf, readBody, type PlacedItem } from './read';
 import { holdsRedactedSecret, redactedText } from './redact';
 import { withBody, type Label, type Request } from './request';
-import { parsedBody } from './segments';
 import { Removals, replacing, spliced, withinString, type Splice } from './splice';
 
 export interface Rewritten {
@@ -51,7 +50,7 @@ export function rewrite(
   const rules = formatOf(original.format)?.editing;
   const { reading } = readBody(original);
   const found = labelledItems(reading, original.labels);
-  const parts = [...changeableParts(found, reading), ...reasoningWith(redactedSecrets, found)];
+  const parts = [...changeableParts(found, reading, rules), ...reasoningWith(redactedSecrets, found)];
   const isReplaced = ({ key, content }: Part) => {
     const seen = chosenOn?.get(key);
     return seen !== undefined && seen !== plainText(content) && likeness(seen, plainText(content)) < leastLikeness;
@@ -76,9 +75,15 @@ export function rewrite(
 }
 
 /** Texts, results, and the tools that nothing else in the request names. */
-function changeableParts(found: readonly LabelledItem[], { toolChoice }: Reading): Part[] {
+function changeableParts(found: readonly LabelledItem[], { toolChoice }: Reading, rules?: EditingRules): Part[] {
   const loaded = found.flatMap(({ item }) => (item.kind === 'reference' ? item.text : []));
-  const needed = new Set([toolChoice?.name, ...(toolChoice?.allowed ?? []), ...loaded]);
+  const called = found.flatMap(({ item }) => (item.kind === 'call' ? item.name : []));
+  const needed = new Set([
+    rules?.callsNeedATool ? called[0] : undefined,
+    toolChoice?.name,
+    ...(toolChoice?.allowed ?? []),
+    ...loaded,
+  ]);
   return found.flatMap(({ item, text, label: { place: _place, ...info } }): Part[] => {
     if (item.kind === 'tool' && !needed.has(item.name))
       return [{ content: { kind: 'tool', name: item.name, description: item.description, parameters: {} }, ...info }];
@@ -128,23 +133,28 @@ function addPlaceholders(items: readonly ChosenItem[], { messages }: Reading, ru
   }
 }
 
-function splicesFor(body: string, items: readonly ChosenItem[], { messages }: Reading, rules: EditingRules): Splice[] {
+function splicesFor(body: string, items: readonly ChosenItem[], reading: Reading, rules: EditingRules): Splice[] {
   const nodeAt = nodeFinder(body);
   const removals = new Removals();
   const splices: Splice[] = [];
   const removed = new Set<Item>(items.filter(isRemoved).map(({ item }) => item));
+  const holdsStayingItem = ({ offset, length }: Node) =>
+    items.some(({ item }) => {
+      const start = removed.has(item) ? undefined : nodeAt(item.path)?.offset;
+      return start !== undefined && start >= offset && start < offset + length;
+    });
   for (const { item, message, sections } of items) {
     const node = () => nodeAt(item.path);
     if (item.kind === 'tool') {
       const [{ part, newText } = {}] = sections;
-      if (removed.has(item)) removeTool(node(), removals);
+      if (removed.has(item)) removeTool(node(), removals, holdsStayingItem);
       else if (part?.edited) splices.push(...describing(nodeAt(item.definitionPath), newText ?? ''));
     } else if (!removed.has(item)) splices.push(...textSplices(body, item, sections, nodeAt, removals, rules));
     else if (message?.blocks.every((block) => removed.has(block))) removals.add(nodeAt(message.path));
     else if (item.kind === 'reasoning') removals.add(node());
     else removeText(node(), nodeAt(message?.path ?? ''), removals);
   }
-  for (const path of rules.fieldsTiedToReasoning?.(messages, removed) ?? []) removals.add(nodeAt(path));
+  for (const path of rules.fieldsTiedTo?.(removed, reading) ?? []) removals.add(nodeAt(path));
   const tools = items.flatMap(({ item }) => (item.kind === 'tool' ? [item] : []));
   const stayingTools = tools.filter((tool) => !removed.has(tool));
   if (stayingTools.length < tools.length)
@@ -181,14 +191,13 @@ function movedBreakpoints(
   return [...moved.values()];
 }
 
-/** An empty list of tools is refused, as is a namespace or an item that has only that. */
-function removeTool(node: Node | undefined, removals: Removals): void {
+/** An empty list of tools is refused, as is a namespace or an entry that has no tool left. */
+function removeTool(node: Node | undefined, removals: Removals, holdsStayingItem: (object: Node) => boolean): void {
   removals.add(node);
-  const list = node?.parent;
-  if (list?.type !== 'array' || !removals.empties(list)) return;
-  const holder = list.parent?.parent;
-  if (holder?.parent) removeTool(holder, removals);
-  else removals.add(list);
+  const holder = node?.parent?.type === 'property' ? node.parent.parent : node?.parent;
+  if (!holder?.parent) return;
+  const isEmptied = holder.type === 'array' ? removals.empties(holder) : !holdsStayingItem(holder);
+  if (isEmptied) removeTool(holder, removals, holdsStayingItem);
 }
 
 /** A text is a field of its message, or the field of a block in a list. An empty list goes too. */
@@ -256,10 +265,7 @@ function labelsFor(items: readonly ChosenItem[], rewritten: Request): Label[] {
 
 /** Makes the further changes that the format calls for after any change. `notice` tells the user of them. */
 export function amended(changed: Request): { request: Request; notice?: string } {
-  const amendment = formatOf(changed.format)?.editing.afterChange?.(
-    objectOf(parsedBody(changed).json),
-    changed.headers,
-  );
+  const amendment = formatOf(changed.format)?.editing.afterChange?.(candidateOf(changed));
   if (!amendment) return { request: changed };
   const body = Object.entries(amendment.fields).reduce(
     (json, [field, value]) => applyEdits(json, modify(json, [field], value, {})),

@@ -105,3 +105,18 @@ test.each([
     stderr: expect.stringMatching(`^error: .*${cause}.*\n$`),
   });
 });
+
+test.each([
+  ['https://api.anthropic.com', ['ANTHROPIC_BASE_URL']],
+  ['https://generativelanguage.googleapis.com', ['GOOGLE_GEMINI_BASE_URL']],
+  ['https://us-central1-aiplatform.googleapis.com', ['GOOGLE_VERTEX_BASE_URL']],
+  ['https://bedrock-runtime.eu-west-1.amazonaws.com', ['AWS_ENDPOINT_URL_BEDROCK_RUNTIME']],
+  ['https://gateway.invalid/v1', ['ANTHROPIC_BASE_URL', 'OPENAI_BASE_URL']],
+])('for %s the command is given only %s, so no other maker’s key goes there', (upstream, names) => {
+  const printEnvironment = [process.execPath, '-p', 'JSON.stringify(process.env)'];
+  const { stdout } = cli(folderWith(), ['capture', '--upstream', upstream, '--', ...printEnvironment]);
+  const pointed = Object.entries(JSON.parse(stdout)).filter(
+    ([name, value]) => value.startsWith('http://127.0.0.1:') && value !== process.env[name],
+  );
+  expect(pointed.map(([name]) => name).sort()).toEqual(names);
+});

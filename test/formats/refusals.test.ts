@@ -48,6 +48,7 @@ const gemini = (more, ...contents) => ({
 const declared = (tool) => ({ tools: [{ functionDeclarations: [{ name: 'f', ...tool }] }] });
 const called = (more) => turn('model', { functionCall: { name: 'f' }, ...more });
 const answered = turn('user', { functionResponse: { name: 'f', response: {} } });
+const atGeminiApi = { url: 'https://generativelanguage.googleapis.com/v1beta/models/gemini-2.5-pro:generateContent' };
 const thinks = (thinkingConfig) => ({ generationConfig: { thinkingConfig } });
 
 const onClaude = 'us.anthropic.claude-sonnet-4-5-20250929-v1:0';
@@ -77,6 +78,10 @@ const cases = {
     ['takes no effort', chat({ reasoning_effort: 'low' })],
     ['Use “max_completion_tokens”', chat({ model: 'gpt-5', max_tokens: 9 })],
     ['Mistral does not know this field', chat({ model: 'mistral-large-latest', max_completion_tokens: 9 })],
+    ['no user message straight after', chat({ model: 'mistral-large-latest' }, hi, chatCall(), chatResult(), hi)],
+    ['at most 128 letters', chat({ tools: [{ type: 'function', function: { name: 'f'.repeat(129) } }] })],
+    [undefined, chat({ tools: [{ type: 'function', function: { name: 'f'.repeat(128) } }] })],
+    [undefined, chat({ model: 'qwen3:8b', tools: [{ type: 'function', function: { name: 'fs.read' } }] })],
     ['cannot search the web', chat({ web_search_options: {} })],
     ['only in a request that streams', chat({ stream_options: {} })],
     ['only in a request that has tools', chat({ tool_choice: 'auto' })],
@@ -166,6 +171,12 @@ const cases = {
       'while it is made to call a tool',
       claude({ ...budget(2000), ...claudeTool(object({})), tool_choice: { type: 'any' } }),
     ],
+    [
+      'cannot be made to call a tool',
+      claude({ model: 'claude-opus-5-5', ...claudeTool(object({})), tool_choice: { type: 'any' } }),
+    ],
+    [undefined, claude({ model: 'claude-fable-5', ...claudeTool(object({})), tool_choice: { type: 'any' } })],
+    [undefined, claude({ options: {} }, user([text('A')]))],
     ['no temperature while it thinks', claude({ ...budget(2000), temperature: 0 })],
     ['claude-opus-5 takes no temperature', claude({ model: 'claude-opus-5', temperature: 0 })],
     ['and not both', claude({ temperature: 0.5, top_p: 0.5 })],
@@ -202,6 +213,12 @@ const cases = {
       'both call tools and answer in JSON',
       gemini({ ...declared(), generationConfig: { responseMimeType: 'application/json' } }),
     ],
+    ['cannot have additionalProperties', gemini(declared({ parameters: closed({}) })), atGeminiApi],
+    [undefined, gemini(declared({ parameters: closed({}) }))],
+    ['no GIF or SVG', gemini({}, turn('user', { inlineData: { mimeType: 'image/gif', data: 'AAAA' } })), atGeminiApi],
+    ['no call in the first turn', gemini({}, called(), answered)],
+    ['takes no prefilled reply', gemini({ model: 'gemini-3.6-flash' }, asks, turn('model', { text: 'A' }))],
+    [undefined, gemini({ model: 'gemini-3.5-flash' }, asks, turn('model', { text: 'A' }))],
     ['beside cached content', gemini({ ...declared(), cachedContent: 'c' })],
     ['cannot switch thinking off', gemini(thinks({ thinkingBudget: 0 }))],
     ['from -1 to 32768', gemini(thinks({ thinkingBudget: 40_000 }))],
@@ -215,6 +232,18 @@ const cases = {
     [
       undefined,
       bedrock(onClaude, spec(), ...withResult({ text: 'Out' }, inS3('document', 'pdf', { name: 'A' }), { json: {} })),
+    ],
+    ['no empty text', bedrock(onClaude, {}, user([{ text: ' ' }]))],
+    ['a document only beside a text', bedrock(onNova, {}, user([inS3('document', 'pdf', { name: 'A' })]))],
+    ['a cache point only after something', bedrock(onNova, {}, user([{ cachePoint: {} }, { text: 'A' }]))],
+    [
+      'no text in the same message',
+      bedrock(
+        'us.meta.llama4-scout-17b-instruct-v1:0',
+        spec(),
+        ...withResult({ text: 'Out' }).slice(0, 2),
+        user([{ toolResult: { toolUseId: 'c', content: [{ text: 'Out' }] } }, { text: 'A' }]),
+      ),
     ],
     ['description must not be empty', bedrock(onNova, spec({ description: '' }))],
     ['Nova takes no video within', bedrock(onNova, spec(), ...withResult(inS3('video', 'mp4')))],

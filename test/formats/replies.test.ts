@@ -191,3 +191,30 @@ test.each([
 ])('“%s” means too long', (said, tokens, limit) => {
   expect([saysTooLong(said), lengthFigures(said)]).toEqual([true, { tokens, limit }]);
 });
+
+const geminiPart = (part, finishReason) => ({ candidates: [{ content: { parts: [part] }, finishReason }] });
+
+test('a call whose arguments Vertex streams is one call', async () => {
+  const piece = (jsonPath, value) => geminiPart({ functionCall: { partialArgs: [{ jsonPath, ...value }] } });
+  const stream = events(
+    geminiPart({ functionCall: { name: 'plan', willContinue: true } }),
+    piece('$.stops[0].city', { stringValue: 'Os' }),
+    piece('$.stops[0].city', { stringValue: 'lo' }),
+    piece('$.days', { numberValue: 0 }),
+    geminiPart({ functionCall: {} }, 'STOP'),
+  );
+  expect((await read('gemini', stream)).outputs).toMatchObject([
+    { name: 'plan', arguments: '{"stops":[{"city":"Oslo"}],"days":0}' },
+  ]);
+});
+
+test('a Gemini stream that fails or is cut keeps what arrived, and a bare error its reason', async () => {
+  const start = geminiPart({ text: 'So' });
+  const bareError = JSON.stringify({ error: { code: 503, message: 'The model is overloaded.' } }, null, 2);
+  const failed = { stop: 'failed', outputs: [{ text: 'So' }] };
+  expect(await read('gemini', events(start) + bareError)).toMatchObject({
+    ...failed,
+    error: 'The model is overloaded.',
+  });
+  expect(await read('gemini', JSON.stringify([start, start]).slice(0, -4))).toMatchObject(failed);
+});

@@ -1,6 +1,7 @@
 /** Requests as their providers' docs ask. */
 import { expect, test } from 'vitest';
 import { modelSettingsSchema } from '../../src/formats/model-settings';
+import { inspect } from '../../src/inspection/inspect';
 import { partsOf } from '../../src/inspection/inspection';
 import { pricesOf, windowOf } from '../../src/models/catalogue';
 import { seal } from '../../src/request/seal';
@@ -183,4 +184,36 @@ test('the range allows for what an extension adds, and for a host that bills onl
 test('a model with one of Bedrock’s names has its window and prices, even in a file', () => {
   const listed = { model: 'eu.anthropic.claude-haiku-4-5-20251001-v1:0' };
   expect([windowOf(listed).size, pricesOf(listed, 0).input]).toEqual([200_000, 1.1]);
+});
+
+test.each([
+  ['openai-chat', 'mistral-large-latest', 'https://api.mistral.ai/v1'],
+  ['bedrock-converse', 'us.meta.llama4-scout-17b-instruct-v1:0', 'https://a.test'],
+  ['bedrock-converse', 'us.amazon.nova-lite-v1:0', 'https://a.test'],
+  ['anthropic-messages', 'claude-sonnet-4-6', 'https://a.test'],
+])('in %s, %s takes a question that follows an empty result of a call that failed', async (format, model, baseUrl) => {
+  const [call, result] = called('f', {}, '');
+  const failed = { ...result, content: { ...result.content, failed: true } };
+  const request = seal([tool('f'), user('Hi'), call, failed, user('And now?')], { format, model, baseUrl }, 4000);
+  const { findings } = await inspect(request, { reserve: 0 });
+  expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+  expect(request.body).not.toContain('"text":""');
+  expect(request.body.includes('"status"')).toBe(model.includes('nova'));
+});
+
+test('a model that cannot be made to call a tool is asked to', () => {
+  const question = {
+    messages: [[{ kind: 'user', text: 'Hi' }]],
+    tools: [{ name: 'f', description: '' }],
+    mustCallTool: true,
+  };
+  const settings = { format: 'anthropic-messages', model: 'claude-opus-5-5', baseUrl: 'https://a.test' };
+  const { tool_choice, messages } = JSON.parse(editorRequest(question, settings).body);
+  expect([tool_choice, messages[0].content.at(-1).text]).toEqual([undefined, 'Reply by calling one of the tools.']);
+});
+
+test('a header is taken for a key by its whole words', () => {
+  const takes = (name) =>
+    modelSettingsSchema.safeParse({ model: 'm', baseUrl: 'https://a.test', headers: { [name]: 'v' } }).success;
+  expect(['x-portkey-provider', 'x-portkey-api-key', 'Helicone-Auth'].map(takes)).toEqual([true, false, false]);
 });

@@ -5,6 +5,7 @@ import { inspect } from '../../src/inspection/inspect';
 import { partsOf } from '../../src/inspection/inspection';
 import { isSwitchedOff } from '../../src/request/part';
 import { fingerprint } from '../../src/request/redact';
+import { amended } from '../../src/request/rewrite';
 import { seal } from '../../src/request/seal';
 import { analyst } from '../../src/sources/analyst';
 import { arrived } from '../support/bodies';
@@ -104,7 +105,9 @@ test('any switches and edits leave a valid request that shows what was chosen', 
   const property = fc.asyncProperty(
     fc.constantFrom(...formatIds),
     fc.array(change, { minLength: 5, maxLength: 5 }),
-    async (format, wanted) => {
+    async (format, given) => {
+      // On Bedrock the tool that was called has no switch.
+      const wanted = format === 'bedrock-converse' ? given.with(1, undefined) : given;
       const { body } = seal(
         [tool('ta'), tool('tb'), tool('tc'), user('Hi'), ...called('tb', { a: 'x' }, 'Out')],
         { model: 'gpt-4o', format, baseUrl: 'http://127.0.0.1' },
@@ -212,4 +215,44 @@ test('a tool that has no description is given one', async () => {
   expect((await changed(body({ name: 'f' }), [['f', 'Finds.']])).json).toEqual(
     body({ name: 'f', description: 'Finds.' }),
   );
+});
+
+const geminiWith = (tools) => ({ contents: [{ role: 'user', parts: [{ text: 'Hi' }] }], tools });
+const functionDeclarations = [{ name: 'X' }];
+const point = { cachePoint: { type: 'default' } };
+const converse = (content, more) => ({
+  modelId: 'us.anthropic.claude-sonnet-4-6',
+  messages: [asked(content)],
+  ...more,
+});
+const specs = (...tools) => ({
+  toolConfig: { tools: tools.map((name) => (name === point ? point : { toolSpec: { name } })) },
+});
+const pdf = { document: { format: 'pdf', name: 'A', source: { bytes: 'AAAA' } } };
+const [X, A, B] = ['X', 'A', 'B'].map((text) => ({ text }));
+
+test.each([
+  [
+    'a function beside a tool of Google’s',
+    geminiWith([{ functionDeclarations, googleSearch: {} }]),
+    geminiWith([{ googleSearch: {} }]),
+  ],
+  ['the one function of an entry that is in no list', geminiWith({ functionDeclarations }), geminiWith()],
+  ['a text with the first cache point', converse([X, point, B]), converse([B])],
+  ['a text between two cache points', converse([A, point, X, point, B]), converse([A, point, B])],
+  ['a text whose cache point can mark the one before', converse([A, X, point, B]), converse([A, point, B])],
+  ['a tool with a cache point', converse([B], specs('X', point, 'b')), converse([B], specs('b'))],
+  ['the only text beside a document', converse([X, pdf]), converse([{ text: placeholder }, pdf])],
+])('Gemini and Bedrock stay valid without %s', async (_, body, expected) => {
+  expect((await changed(body, [['X', false]])).json).toEqual(expected);
+});
+
+test('on Bedrock too, a change asks Claude to drop the thinking that no longer matches', async () => {
+  const signed = { reasoningContent: { reasoningText: { text: 'Hm', signature: 's' } } };
+  const messages = [asked([X]), answered([signed, A]), asked([B])];
+  const { request } = await changed({ modelId: 'us.anthropic.claude-opus-5-5', messages }, [['X', 'Y']]);
+  expect(JSON.parse(amended(request).request.body).additionalModelRequestFields).toEqual({
+    thinking: { type: 'adaptive', block_binding: { prefix_mismatch_behavior: 'drop_block' } },
+    anthropic_beta: ['thinking-binding-controls-2026-08-01'],
+  });
 });

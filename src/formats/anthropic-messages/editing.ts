@@ -1,10 +1,8 @@
-import { familyOf } from '../../models/billing';
-import type { Amendment, EditingRules, HttpHeaders } from '../format';
-import { objectOf, textOf, type JsonObject } from '../json';
+import type { Amendment, EditingRules } from '../format';
 import type { Message, ToolEntry } from '../reading';
+import type { Candidate } from '../refusals/refusal';
 import { endsOnReasoning, hasBlocks } from '../refusals/shared';
-import { readMessages } from './read';
-import { bindingBeta } from './thinking';
+import { bindingBeta, droppingNotice, droppingUnbound, hasBoundThinking } from './thinking';
 
 /** A conversation opens with the user, and one that ends with the model asks it to go on, which recent models refuse. */
 function needsPlaceholder(messages: readonly Message[], index: number): boolean {
@@ -35,22 +33,13 @@ function fieldsToDropWith(stayingTools: readonly ToolEntry[]): string[] {
   return stayingTools.every(({ type }) => type === 'deferred') ? [`${first.path}.defer_loading`] : [];
 }
 
-/** Claude would refuse thinking that was signed before the change, unless it is asked to drop it. */
-function afterChange(body: JsonObject, headers: HttpHeaders): Amendment | undefined {
-  const hasSigned = readMessages(body).messages.some(({ blocks }) => blocks.some(({ kind }) => kind === 'reasoning'));
-  if (!hasSigned || !familyOf(textOf(body.model)).bindsThinking) return undefined;
-  const betas = new Set([...(headers['anthropic-beta']?.split(',') ?? []), bindingBeta]);
+function afterChange(changed: Candidate): Amendment | undefined {
+  if (!hasBoundThinking(changed)) return undefined;
+  const betas = new Set([...(changed.headers['anthropic-beta']?.split(',') ?? []), bindingBeta]);
   return {
-    fields: {
-      thinking: {
-        type: 'adaptive',
-        ...objectOf(body.thinking),
-        block_binding: { prefix_mismatch_behavior: 'drop_block' },
-      },
-    },
+    fields: { thinking: droppingUnbound(changed.body.thinking) },
     headers: { 'anthropic-beta': [...betas].join(',') },
-    notice:
-      'Your changes may invalidate Claude’s signed thinking, so the request now asks the provider to drop the blocks that no longer match.',
+    notice: droppingNotice,
   };
 }
 

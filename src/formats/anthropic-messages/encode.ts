@@ -4,6 +4,7 @@ import {
   encodeTools,
   isSystem,
   isUsersTurn,
+  joinResult,
   joinTexts,
   messageRuns,
   shareResult,
@@ -76,7 +77,7 @@ function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWrite
       return {
         type: 'tool_result',
         tool_use_id: content.callId,
-        content: joinTexts(run, `${path}.content`, writer),
+        content: (content.failed ? joinResult : joinTexts)(run, `${path}.content`, writer),
         is_error: content.failed || undefined,
       };
     default:

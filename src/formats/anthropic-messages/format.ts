@@ -2,6 +2,7 @@ import { fixedPath, type Format, type Likelihood } from '../format';
 import { serverSentEvents } from '../framing/server-sent-events';
 import { listOf, objectOf, textOf, withOnly, type JsonObject } from '../json';
 import { openAiModelList } from '../openai-shared';
+import { refusesForcedCalls } from '../refusals/claude';
 import { messagesEditing } from './editing';
 import { encodeMessages, messagesHeaders } from './encode';
 import { refusedOptions } from './options';
@@ -31,7 +32,7 @@ export const anthropicMessages: Format = {
   read: readMessages,
   promptFields: ['system', 'messages', 'tools'],
   encode: encodeMessages,
-  requireCall: { tool_choice: { type: 'any' } },
+  requireCall: (model) => (refusesForcedCalls(model) ? undefined : { tool_choice: { type: 'any' } }),
   editing: messagesEditing,
   bindsThinking: true,
   hasVersions: true,

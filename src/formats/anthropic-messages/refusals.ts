@@ -44,7 +44,13 @@ export function* messagesRefusals(request: Candidate): Generator<Refusal> {
   yield* refusedBlocks(request);
   yield* refusedOptions(request);
   const sampling = { temperature: body.temperature, topP: body.top_p, at: '' };
-  yield* claudeRefusals(request, { fields: body, at: '', sampling, largestImageMegabytes: 10 });
+  yield* claudeRefusals(request, {
+    fields: body,
+    at: '',
+    sampling,
+    toolChoicePath: 'tool_choice',
+    largestImageMegabytes: 10,
+  });
 }
 
 function* emptyContent({ reading: { messages } }: Candidate): Generator<Refusal> {

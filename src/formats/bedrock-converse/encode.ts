@@ -1,4 +1,3 @@
-import { familyOf } from '../../models/billing';
 import type { ModelOptions } from '../../models/options';
 import { bindingBeta, hasUnboundThinking, thinkingFields } from '../anthropic-messages/thinking';
 import { argumentsOf } from '../content';
@@ -6,18 +5,18 @@ import {
   encodeTools,
   isSystem,
   isUsersTurn,
+  joinResult,
   joinTexts,
   messageRuns,
   shareResult,
   turnsOf,
+  withReplyAfterResults,
   type BodyWriter,
   type Encodable,
 } from '../encoding';
+import { isClaude, isNova, takesCachePoints, takesResultStatus, wantsResultsAlone } from './models';
 
 const cachePoint = { cachePoint: { type: 'default' } };
-
-/** Any other model refuses a request that has a cache point. */
-const takesCachePoints = /claude-(3-7|3-5-haiku|[a-z]+-\d)|amazon\.nova/;
 
 /** One cache point follows the system prompt, so that a change in the conversation keeps that much. One ends the request. */
 export function encodeConverse(
@@ -38,12 +37,11 @@ export function encodeConverse(
   );
   const encodeBlock = tools ? block : blockWithoutTools;
   const blocks = (own: readonly Encodable[], path: string, endsPrefix: boolean) => [
-    ...messageRuns(own, shareResult).map((run, index) => encodeBlock(run, `${path}[${index}]`, writer)),
-    ...(endsPrefix && takesCachePoints.test(model) ? [cachePoint] : []),
+    ...messageRuns(own, shareResult).map((run, index) => encodeBlock(run, `${path}[${index}]`, writer, model)),
+    ...(endsPrefix && takesCachePoints(model) ? [cachePoint] : []),
   ];
   const system = parts.filter(isSystem);
-  const turns = turnsOf(parts);
-  const isClaude = familyOf(model).rules.maker === 'anthropic';
+  const turns = turnsOf(wantsResultsAlone(model) ? withReplyAfterResults(parts) : parts);
   return {
     toolConfig: tools && { tools },
     system: system.length ? blocks(system, 'system', true) : undefined,
@@ -53,16 +51,16 @@ export function encodeConverse(
     })),
     inferenceConfig: {
       // Bedrock would cut Claude's replies at 4,096 tokens. Other models refuse a limit above their own.
-      maxTokens: isClaude ? Math.max(1, reserve) : settings.maxOutputTokens,
+      maxTokens: isClaude(model) ? Math.max(1, reserve) : settings.maxOutputTokens,
       temperature: settings.temperature,
     },
-    additionalModelRequestFields: isClaude ? claudeFields(parts, settings) : reasoningField(settings),
+    additionalModelRequestFields: isClaude(model) ? claudeFields(parts, settings) : reasoningField(settings),
   };
 }
 
 /** Nova refuses a cache point straight after a tool's result. */
 const isNovaResult = (model: string, turn: readonly Encodable[]) =>
-  model.includes('amazon.nova') && turn.at(-1)?.content.kind === 'result';
+  isNova(model) && turn.at(-1)?.content.kind === 'result';
 
 function claudeFields(parts: readonly Encodable[], settings: ModelOptions): object | undefined {
   const fields = thinkingFields(parts, settings);
@@ -71,11 +69,11 @@ function claudeFields(parts: readonly Encodable[], settings: ModelOptions): obje
 
 function reasoningField({ model, reasoningEffort: effort }: ModelOptions): object | undefined {
   if (!effort || effort === 'none') return undefined;
-  if (model.includes('amazon.nova')) return { reasoningConfig: { type: 'enabled', maxReasoningEffort: effort } };
+  if (isNova(model)) return { reasoningConfig: { type: 'enabled', maxReasoningEffort: effort } };
   return { reasoning_effort: effort };
 }
 
-function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): object | undefined {
+function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter, model: string): object | undefined {
   const { key, content } = run[0];
   writer.place(key, { path });
   switch (content.kind) {
@@ -90,10 +88,9 @@ function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWrite
     case 'call':
       return { toolUse: { toolUseId: content.callId, name: content.name, input: argumentsOf(content) } };
     case 'result': {
-      const text = joinTexts(run, `${path}.toolResult.content[0].text`, writer);
-      return {
-        toolResult: { toolUseId: content.callId, content: [{ text }], status: content.failed ? 'error' : undefined },
-      };
+      const text = joinResult(run, `${path}.toolResult.content[0].text`, writer);
+      const status = content.failed && takesResultStatus(model) ? 'error' : undefined;
+      return { toolResult: { toolUseId: content.callId, content: [{ text }], status } };
     }
     default:
       return 'native' in content ? content.native : undefined;
@@ -101,11 +98,16 @@ function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWrite
 }
 
 /** Bedrock refuses calls and results in a request that has no tool, so there they are told as text. */
-function blockWithoutTools(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): object | undefined {
-  const [first, ...rest] = run;
+function blockWithoutTools(
+  run: [Encodable, ...Encodable[]],
+  path: string,
+  writer: BodyWriter,
+  model: string,
+): object | undefined {
+  const [first] = run;
   const { content } = first;
-  const told = (text: string) => block([{ ...first, content: { kind: 'text', text } }, ...rest], path, writer);
-  if (content.kind === 'call') return told(`[Called ${content.name} with ${content.arguments}]`);
-  if (content.kind === 'result' && !content.text.trim()) return told('[The result was empty.]');
-  return content.kind === 'result' ? told(content.text) : block(run, path, writer);
+  if (content.kind === 'result') return { text: joinResult(run, `${path}.text`, writer) };
+  if (content.kind !== 'call') return block(run, path, writer, model);
+  const text = `[Called ${content.name} with ${content.arguments}]`;
+  return block([{ ...first, content: { kind: 'text', text } }], path, writer, model);
 }

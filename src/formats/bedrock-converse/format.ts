@@ -1,10 +1,11 @@
 import { unescape } from 'node:querystring';
 import type { Format, Likelihood, Route } from '../format';
 import { isObject, listOf, objectOf, withOnly, type JsonObject } from '../json';
-import { keepsEveryTurn } from '../refusals/shared';
 import { refusedOptions } from '../anthropic-messages/options';
+import { converseEditing } from './editing';
 import { encodeConverse } from './encode';
 import { awsEventStream } from './event-stream';
+import { takesForcedCalls } from './models';
 import { readConverse, requestIn } from './read';
 import { converseRefusals, refusedConverseTool } from './refusals';
 import { converseEvents, converseStreamReader } from './stream';
@@ -34,12 +35,8 @@ export const bedrockConverse: Format = {
   read: readConverse,
   promptFields: ['system', 'messages', 'toolConfig'],
   encode: encodeConverse,
-  requireCall: { toolConfig: { toolChoice: { any: {} } } },
-  editing: {
-    needsPlaceholder: keepsEveryTurn,
-    fieldsToDropWith: (staying) => (staying.length ? [] : ['toolConfig']),
-    editedResult: (text) => ({ text }),
-  },
+  requireCall: (model) => (takesForcedCalls(model) ? { toolConfig: { toolChoice: { any: {} } } } : undefined),
+  editing: converseEditing,
   bindsThinking: true,
   framing: awsEventStream,
   streamReader: converseStreamReader,

@@ -1,6 +1,5 @@
-import { familyOf } from '../../models/billing';
 import { isObject, listOf, objectOf, textOf, type JsonObject } from '../json';
-import type { ToolEntry } from '../reading';
+import type { Block, ToolEntry } from '../reading';
 import { claudeRefusals, refusedClaudeSchema } from '../refusals/claude';
 import type { Candidate, Refusal } from '../refusals/refusal';
 import {
@@ -12,9 +11,8 @@ import {
   unknownImageTypes,
   unknownRoles,
 } from '../refusals/shared';
+import { isClaude, isNova, wantsResultsAlone } from './models';
 import { requestIn } from './read';
-
-const isClaude = (model: string) => familyOf(model).rules.maker === 'anthropic';
 
 export function refusedConverseTool(
   tool: ToolEntry,
@@ -37,15 +35,35 @@ export function* converseRefusals(candidate: Candidate): Generator<Refusal> {
   yield* outOfRange('Bedrock', 'inferenceConfig.temperature', temperature, [0, isClaude(model) ? 1 : Infinity]);
   yield* outOfRange('Bedrock', 'inferenceConfig.topP', topP, [0, 1]);
   yield* refusedTurns(candidate);
-  for (const [index, message] of listOf(request.messages).entries())
-    yield* refusedMedia(`${at}messages[${index}].content`, listOf(objectOf(message).content).map(objectOf), model);
+  yield* leadingCachePoint(`${at}system`, request.system);
+  for (const [index, { content }] of listOf(request.messages).map(objectOf).entries()) {
+    const path = `${at}messages[${index}].content`;
+    yield* leadingCachePoint(path, content);
+    yield* refusedMedia(path, listOf(content).map(objectOf), model);
+  }
   if (!isClaude(model)) return;
   yield* claudeRefusals(candidate, {
     fields: objectOf(request.additionalModelRequestFields),
     at: `${at}additionalModelRequestFields.`,
     sampling: { temperature, topP, at: 'inferenceConfig.' },
+    toolChoicePath: `${at}toolConfig.toolChoice`,
     largestImageMegabytes: 5,
   });
+}
+
+/** A document in a message that has no text. One within a tool's result, or beside one, needs none. */
+export const loneDocument = (blocks: readonly Block[]): Block | undefined =>
+  blocks.some(({ kind }) => kind === 'text' || kind === 'result')
+    ? undefined
+    : blocks.find((block) => block.kind === 'opaque' && block.type === 'document');
+
+function* leadingCachePoint(path: string, list: unknown): Generator<Refusal> {
+  if (objectOf(listOf(list)[0]).cachePoint)
+    yield {
+      path: `${path}[0]`,
+      rule: 'Bedrock takes a cache point only after something in its own list.',
+      fix: 'Move it after what is to be cached.',
+    };
 }
 
 function* refusedTurns({ reading, model }: Candidate): Generator<Refusal> {
@@ -58,9 +76,24 @@ function* refusedTurns({ reading, model }: Candidate): Generator<Refusal> {
     };
   for (const { path, blocks } of reading.messages) {
     if (!blocks.length) yield { path, rule: 'Bedrock takes no empty message.', fix: 'Remove it.' };
+    const isAllBlank = blocks.every(({ kind, text }) => kind === 'text' && !text.trim());
     for (const block of blocks)
-      if (block.kind === 'text' && !block.text)
+      if (block.kind === 'text' && (!block.text || (isAllBlank && isClaude(model))))
         yield { path: block.path, rule: 'Bedrock takes no empty text.', fix: 'Remove it.' };
+    const document = loneDocument(blocks);
+    if (document)
+      yield {
+        path: document.path,
+        rule: 'Bedrock takes a document only beside a text.',
+        fix: 'Add a text to its message.',
+      };
+    const words = blocks.find(({ kind }) => kind === 'text');
+    if (words && wantsResultsAlone(model) && blocks.some(({ kind }) => kind === 'result'))
+      yield {
+        path: words.path,
+        rule: `${model} takes no text in the same message as a tool’s result.`,
+        fix: 'Put a message of the assistant’s between them.',
+      };
   }
   const call = blocksOf(reading).find(({ kind }) => kind === 'call');
   if (call && !reading.tools.length)
@@ -98,7 +131,7 @@ function* refusedMedia(
     // A document from S3 within a result is known to pass.
     else if (isClaude(model) && isInS3 && !(isInResult && kind === 'document'))
       yield { path, rule: `Claude cannot fetch this ${kind} from S3.`, fix: 'Send its bytes.' };
-    else if (model.includes('amazon.nova') && isInResult && kind !== 'image')
+    else if (isNova(model) && isInResult && kind !== 'image')
       yield {
         path,
         rule: `Nova takes no ${kind} within a tool’s result.`,

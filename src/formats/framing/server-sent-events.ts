@@ -14,7 +14,11 @@ function jsonOf({ event, data }: EventSourceMessage): unknown {
 
 async function* eventsIn(chunks: Chunks): AsyncGenerator {
   const messages: EventSourceMessage[] = [];
-  const parser = createParser({ onEvent: (message) => messages.push(message) });
+  const strayLines: string[] = [];
+  const parser = createParser({
+    onEvent: (message) => messages.push(message),
+    onError: ({ line = '' }) => strayLines.push(line),
+  });
   const decoder = new TextDecoder();
   for await (const chunk of chunks) {
     parser.feed(decoder.decode(chunk, { stream: true }));
@@ -24,6 +28,9 @@ async function* eventsIn(chunks: Chunks): AsyncGenerator {
   parser.feed('\n\n');
   for (const message of messages)
     if (message.data === '[DONE]' || parsedOrNothing(message.data) !== undefined) yield jsonOf(message);
+  // Google ends a stream that fails with bare JSON, and not with an event.
+  const stray = objectOf(parsedOrNothing(strayLines.join('')));
+  if (stray.error) yield stray;
 }
 
 export const serverSentEvents: Framing = { mediaType: 'text/event-stream', eventsIn };

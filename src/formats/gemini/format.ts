@@ -4,6 +4,7 @@ import { isObject, listOf, objectOf, parsedOrNothing, textOf, type JsonObject } 
 import { keepsEveryTurn } from '../refusals/shared';
 import { encodeGemini } from './encode';
 import { fieldOf, requestIn } from './fields';
+import { alwaysThinks } from './models';
 import { readGemini } from './read';
 import { geminiRefusals, refusedGeminiTool } from './refusals';
 import { geminiStreamReader } from './stream';
@@ -38,7 +39,7 @@ export const gemini: Format = {
   read: readGemini,
   promptFields: ['systemInstruction', 'system_instruction', 'contents', 'tools'],
   encode: encodeGemini,
-  requireCall: { toolConfig: { functionCallingConfig: { mode: 'ANY' } } },
+  requireCall: () => ({ toolConfig: { functionCallingConfig: { mode: 'ANY' } } }),
   editing: {
     needsPlaceholder: keepsEveryTurn,
     fieldsToDropWith: (staying) =>
@@ -71,6 +72,10 @@ export const gemini: Format = {
         .filter(({ supportedGenerationMethods: methods }) => !methods || listOf(methods).includes('generateContent'))
         .map(({ name }) => textOf(name).replace(/^models\//, '')),
   },
+  refusedOptions: ({ model, reasoningEffort }) =>
+    reasoningEffort === 'none' && alwaysThinks(model)
+      ? `${model} cannot switch thinking off. Choose another reasoning effort.`
+      : undefined,
   refusedTool: refusedGeminiTool,
   refusals: geminiRefusals,
 };

@@ -2,9 +2,9 @@ import { objectOf, textOf } from '../json';
 import type { ToolEntry } from '../reading';
 import type { Candidate, Refusal } from '../refusals/refusal';
 import { arrayWithoutItems, firstProblem, type Subschema } from '../refusals/schemas';
-import { hasBlocks, lateResults, noMessages, outOfRange, unknownRoles } from '../refusals/shared';
+import { blocksOf, hasBlocks, lateResults, noMessages, outOfRange, unknownRoles } from '../refusals/shared';
 import { fieldOf, requestIn } from './fields';
-import { generationOf } from './models';
+import { alwaysThinks, generationOf, refusesPrefill } from './models';
 
 /** Common JSON Schema keywords that Google's own kind of schema lacks, at both the Gemini API and Vertex. */
 const unknownKeywords = [
@@ -17,19 +17,27 @@ const unknownKeywords = [
   'patternProperties',
 ];
 
-function ownSchemaProblem(subschema: Subschema): string | undefined {
+/** Vertex takes more than the Gemini API does. A body in a file may be for either. */
+const goesToGeminiApi = ({ url }: Candidate) => url.includes('//generativelanguage.googleapis.com/');
+
+function ownSchemaProblem(subschema: Subschema, refusedKeywords: readonly string[]): string | undefined {
   const { schema, place } = subschema;
-  const keyword = Array.isArray(schema.type) ? 'a list of types' : unknownKeywords.find((name) => name in schema);
+  const keyword = Array.isArray(schema.type) ? 'a list of types' : refusedKeywords.find((name) => name in schema);
   return keyword
     ? `“parameters” cannot have ${keyword}, as it has at ${place}; use “parametersJsonSchema”`
     : arrayWithoutItems(subschema);
 }
 
-export function refusedGeminiTool({ name, text }: ToolEntry, earlierNames: ReadonlySet<string>): string | undefined {
+export function refusedGeminiTool(
+  { name, text }: ToolEntry,
+  earlierNames: ReadonlySet<string>,
+  request: Candidate,
+): string | undefined {
   if (earlierNames.has(name)) return 'another tool has the same name';
   if (!/^[A-Za-z_][\w.:-]{0,127}$/.test(name))
     return 'a name must start with a letter or _, and be at most 128 letters, digits, _, ., : and -';
-  return firstProblem(objectOf(JSON.parse(text)).parameters, ownSchemaProblem);
+  const refusedKeywords = goesToGeminiApi(request) ? [...unknownKeywords, 'additionalProperties'] : unknownKeywords;
+  return firstProblem(objectOf(JSON.parse(text)).parameters, (each) => ownSchemaProblem(each, refusedKeywords));
 }
 
 export function* geminiRefusals(request: Candidate): Generator<Refusal> {
@@ -48,9 +56,33 @@ export function* geminiRefusals(request: Candidate): Generator<Refusal> {
     else if (role === 'user' && !hasBlocks(message))
       yield { path, rule: 'Gemini takes no turn without parts.', fix: 'Remove it.' };
   }
+  yield* refusedEnds(request);
+  yield* refusedImages(request);
   yield* missingSignatures(request);
   yield* refusedOptions(request);
   yield* refusedThinking(request);
+}
+
+function* refusedEnds({ reading, model }: Candidate): Generator<Refusal> {
+  const turns = reading.messages.filter(({ role }) => role !== 'system');
+  const call = turns[0]?.blocks.find(({ kind }) => kind === 'call');
+  if (call && !reading.unseen.length)
+    yield { path: call.path, rule: 'Gemini takes no call in the first turn.', fix: 'Put a user turn before it.' };
+  const last = turns.at(-1);
+  const ending = last?.blocks.at(-1);
+  if (last?.role === 'assistant' && ending?.kind === 'text' && ending.text && refusesPrefill(model))
+    yield {
+      path: ending.path,
+      rule: `${model} takes no prefilled reply.`,
+      fix: 'End the conversation with a user turn.',
+    };
+}
+
+function* refusedImages(request: Candidate): Generator<Refusal> {
+  if (!goesToGeminiApi(request)) return;
+  for (const block of blocksOf(request.reading))
+    if (block.kind === 'image' && /^image\/(gif|svg)/.test(block.mediaType ?? ''))
+      yield { path: block.path, rule: 'The Gemini API takes no GIF or SVG image.', fix: 'Convert it to PNG.' };
 }
 
 /** Only the steps since the user's last message are checked, and in each only the first call. */
@@ -104,9 +136,8 @@ function* refusedThinking({ body, model }: Candidate): Generator<Refusal> {
     yield { path: level.path, rule: 'Gemini takes a thinking level or a budget, and not both.', fix: 'Leave one out.' };
   else if (textOf(level.value) && generationOf(model) === 2.5)
     yield { path: level.path, rule: `${model} takes no thinking level.`, fix: 'Use “thinkingBudget”.' };
-  const isPro = /gemini-[\d.]+-pro/.test(model);
-  if (budget.value === 0 && isPro && generationOf(model) >= 2.5)
+  if (budget.value === 0 && alwaysThinks(model))
     yield { path: budget.path, rule: `${model} cannot switch thinking off.`, fix: 'Leave the budget out.' };
   else if (generationOf(model) === 2.5)
-    yield* outOfRange(model, budget.path, budget.value, [-1, isPro ? 32_768 : 24_576]);
+    yield* outOfRange(model, budget.path, budget.value, [-1, alwaysThinks(model) ? 32_768 : 24_576]);
 }

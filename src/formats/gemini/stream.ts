@@ -2,6 +2,7 @@ import { madeUpCallId } from '../call-ids';
 import type { Output } from '../content';
 import { countOf, isObject, listOf, objectOf, textOf, type JsonObject } from '../json';
 import { appendText, type Streamed, type StreamReader, type Usage } from '../reply';
+import { addPartialArgs, type Arguments } from './partial-args';
 
 const filtered = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|ARMOR|LANGUAGE/;
 
@@ -19,6 +20,21 @@ export function geminiStreamReader(): StreamReader {
   const outputs: Output[] = [];
   let ending: Pick<Streamed, 'stop' | 'error'> | undefined;
   let usage: Usage | undefined;
+  /** By the call's place among the outputs. They may still grow, so they are written out only when they are read. */
+  const callArguments = new Map<number, Arguments>();
+
+  /** A piece with no name goes on with the call before it. */
+  function takeCall({ id, name, args, partialArgs }: JsonObject, thoughtSignature: unknown): void {
+    if (name) {
+      callArguments.set(outputs.length, { ...objectOf(args) });
+      const callId = textOf(id) || madeUpCallId();
+      outputs.push({ kind: 'call', callId, name: textOf(name), arguments: '', native: { id, thoughtSignature } });
+    }
+    addPartialArgs(callArguments.get(outputs.length - 1) ?? {}, partialArgs);
+  }
+  const withArguments = (output: Output, index: number): Output =>
+    output.kind === 'call' ? { ...output, arguments: JSON.stringify(callArguments.get(index)) } : output;
+
   return {
     take(json) {
       const event = objectOf(json);
@@ -26,27 +42,20 @@ export function geminiStreamReader(): StreamReader {
         listOf(event.candidates)
           .map(objectOf)
           .find(({ index }) => !index) ?? {};
-      for (const part of listOf(objectOf(candidate.content).parts)) takePart(objectOf(part), outputs);
+      for (const part of listOf(objectOf(candidate.content).parts).map(objectOf)) {
+        if (isObject(part.functionCall)) takeCall(part.functionCall, part.thoughtSignature);
+        else takeContent(part, outputs);
+      }
       usage = usageOf(objectOf(event.usageMetadata)) ?? usage;
       ending = objectOf(event.promptFeedback).blockReason ? { stop: 'filtered' } : (endingOf(candidate) ?? ending);
     },
-    read: () => ({ outputs: [...outputs], ...ending, usage }),
+    read: () => ({ outputs: outputs.map(withArguments), ...ending, usage }),
   };
 }
 
 /** A signature must go back on the part that it came with. That of a text may come after it, on an empty part. */
-function takePart(part: JsonObject, outputs: Output[]): void {
-  const { text, thought, thoughtSignature, functionCall: call } = part;
-  if (isObject(call)) {
-    outputs.push({
-      kind: 'call',
-      callId: textOf(call.id) || madeUpCallId(),
-      name: textOf(call.name),
-      arguments: JSON.stringify(call.args ?? {}),
-      native: { id: call.id, thoughtSignature },
-    });
-    return;
-  }
+function takeContent(part: JsonObject, outputs: Output[]): void {
+  const { text, thought, thoughtSignature } = part;
   const type = Object.keys(part).find((name) => !name.startsWith('thought'));
   if (typeof text !== 'string' && type) {
     outputs.push({ kind: 'other', type, native: part });

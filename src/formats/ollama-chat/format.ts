@@ -10,6 +10,7 @@ import { ollamaStreamReader } from './stream';
 /** Without one of its own fields, a body is the same as one for Chat Completions. */
 function detect(body: JsonObject): Likelihood {
   if (!Array.isArray(body.messages)) return 'impossible';
+  if (['system', 'max_tokens', 'max_completion_tokens'].some((field) => field in body)) return 'possible';
   const isOwnCall = (call: JsonObject) => !('id' in call) && isObject(objectOf(call.function).arguments);
   const isOwnMessage = (message: JsonObject) =>
     'tool_name' in message ||

@@ -2,7 +2,14 @@ import { createHash } from 'node:crypto';
 import type { ChatCompletionFunctionTool } from 'openai/resources/chat/completions';
 import { familyOf } from '../../models/billing';
 import type { ModelOptions } from '../../models/options';
-import { encodeTools, joinTexts, userContent, type BodyWriter, type Encodable } from '../encoding';
+import {
+  encodeTools,
+  joinTexts,
+  userContent,
+  withReplyAfterResults,
+  type BodyWriter,
+  type Encodable,
+} from '../encoding';
 import { chatMessageRuns } from '../openai-shared';
 import { isMistral, isOpenRouter } from './hosts';
 
@@ -29,7 +36,9 @@ export function encodeChat(parts: readonly Encodable[], settings: ModelOptions, 
   return {
     model,
     tools: encodeTools(parts, writer, (tool): ChatCompletionFunctionTool => ({ type: 'function', function: tool })),
-    messages: chatMessageRuns(parts).map((run, index) => message(run, `messages[${index}]`, writer, dialect)),
+    messages: chatMessageRuns(forMistral ? withReplyAfterResults(parts) : parts).map((run, index) =>
+      message(run, `messages[${index}]`, writer, dialect),
+    ),
     cache_control: dialect.marksBreakpoints ? breakpoint : undefined,
     // Mistral refuses fields that it does not know, and reports usage without being asked.
     [settings.outputLimitField ?? (forMistral ? 'max_tokens' : 'max_completion_tokens')]: settings.maxOutputTokens,

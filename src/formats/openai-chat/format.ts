@@ -2,7 +2,7 @@ import { fixedPath, type Format, type Likelihood } from '../format';
 import { serverSentEvents } from '../framing/server-sent-events';
 import { listOf, objectOf, type JsonObject } from '../json';
 import { openAiModelList, toolChoiceFields } from '../openai-shared';
-import { refusedOpenAiTool } from '../refusals/openai';
+import { goesToOpenAi, refusedOpenAiTool } from '../refusals/openai';
 import { endsOnReasoning, hasBlocks } from '../refusals/shared';
 import { encodeChat } from './encode';
 import { readChat } from './read';
@@ -31,7 +31,7 @@ export const openAiChat: Format = {
   read: readChat,
   promptFields: ['messages', 'tools', 'functions', 'system'],
   encode: encodeChat,
-  requireCall: { tool_choice: 'required' },
+  requireCall: () => ({ tool_choice: 'required' }),
   editing: {
     needsPlaceholder: (messages, index) => endsOnReasoning(messages[index]) || !messages.some(hasBlocks),
     fieldsToDropWith: toolChoiceFields,
@@ -50,5 +50,5 @@ export const openAiChat: Format = {
   modelList: openAiModelList,
   refusals: chatRefusals,
   refusedTool: refusedOpenAiTool,
-  mostTools: 128,
+  mostTools: (request) => (goesToOpenAi(request) ? 128 : Infinity),
 };

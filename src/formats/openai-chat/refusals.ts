@@ -9,8 +9,7 @@ const longestCallId = 40;
 
 export function* chatRefusals(request: Candidate): Generator<Refusal> {
   const { body, reading, url, model } = request;
-  if (isMistral(url, model) && 'max_completion_tokens' in body)
-    yield { path: 'max_completion_tokens', rule: 'Mistral does not know this field.', fix: 'Use “max_tokens”.' };
+  if (isMistral(url, model)) yield* mistralRefusals(request);
   if (!goesToOpenAi(request)) return;
   yield* openAiRefusals(request, {
     effort: { path: 'reasoning_effort', value: body.reasoning_effort },
@@ -21,6 +20,18 @@ export function* chatRefusals(request: Candidate): Generator<Refusal> {
   yield* lateResults('OpenAI', reading, (_, message, callsMessage) => message === callsMessage);
   yield* refusedMessages(request);
   yield* refusedOptions(request);
+}
+
+function* mistralRefusals({ body, reading: { messages } }: Candidate): Generator<Refusal> {
+  if ('max_completion_tokens' in body)
+    yield { path: 'max_completion_tokens', rule: 'Mistral does not know this field.', fix: 'Use “max_tokens”.' };
+  for (const [index, { path, role }] of messages.entries())
+    if (role === 'user' && messages[index - 1]?.role === 'tool')
+      yield {
+        path,
+        rule: 'Mistral takes no user message straight after a tool’s result.',
+        fix: 'Put a message of the assistant’s between them.',
+      };
 }
 
 function* refusedMessages({ body, reading, model }: Candidate): Generator<Refusal> {

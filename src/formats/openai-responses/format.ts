@@ -2,7 +2,7 @@ import { fixedPath, type Format, type Likelihood } from '../format';
 import { serverSentEvents } from '../framing/server-sent-events';
 import { isObject, listOf, textOf, withOnly, type JsonObject } from '../json';
 import { openAiModelList, toolChoiceFields } from '../openai-shared';
-import type { Item, Message } from '../reading';
+import type { Item, Message, Reading } from '../reading';
 import { refusedOpenAiTool } from '../refusals/openai';
 import { endsOnReasoning, hasBlocks } from '../refusals/shared';
 import { encodeResponses } from './encode';
@@ -26,7 +26,7 @@ function needsPlaceholder(messages: readonly Message[], index: number): boolean 
 }
 
 /** An item that the server knows by its id is refused without the reasoning that led to it. */
-function fieldsTiedToReasoning(messages: readonly Message[], removed: ReadonlySet<Item>): string[] {
+function fieldsTiedTo(removed: ReadonlySet<Item>, { messages }: Reading): string[] {
   const paths: string[] = [];
   let hasLostReasoning = false;
   for (const { role, path, blocks } of messages) {
@@ -47,8 +47,8 @@ export const openAiResponses: Format = {
   read: readResponses,
   promptFields: ['instructions', 'input', 'tools'],
   encode: encodeResponses,
-  requireCall: { tool_choice: 'required' },
-  editing: { needsPlaceholder, fieldsToDropWith: toolChoiceFields, fieldsTiedToReasoning },
+  requireCall: () => ({ tool_choice: 'required' }),
+  editing: { needsPlaceholder, fieldsToDropWith: toolChoiceFields, fieldsTiedTo },
   framing: serverSentEvents,
   takesComments: true,
   streamReader: responsesStreamReader,

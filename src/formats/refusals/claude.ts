@@ -13,6 +13,11 @@ export function claudeVersion(model: string): number | undefined {
   return major === undefined ? undefined : Number(`${major}.${minor}`);
 }
 
+export const refusesForcedCalls = (model: string): boolean =>
+  /^claude-((fable|mythos)-5-1|opus-5-5)(?!\d)/.test(plainName(model));
+
+const forcesCall = ({ toolChoice }: Reading) => toolChoice?.mode === 'required' || toolChoice?.mode === 'named';
+
 export function refusedClaudeSchema({ schema, strict }: ToolEntry): string | undefined {
   const key = Object.keys(objectOf(objectOf(schema).properties)).find((name) => !/^[\w.-]{1,64}$/.test(name));
   if (key !== undefined) return `the property “${key}” needs a name of at most 64 letters, digits, _, . and -`;
@@ -25,6 +30,7 @@ export interface ClaudeHost {
   readonly fields: JsonObject;
   readonly at: string;
   readonly sampling: { readonly temperature: unknown; readonly topP: unknown; readonly at: string };
+  readonly toolChoicePath: string;
   /** In base64. */
   readonly largestImageMegabytes: number;
 }
@@ -41,6 +47,12 @@ export function* claudeRefusals(request: Candidate, host: ClaudeHost): Generator
   yield* refusedCallIds(reading);
   yield* refusedBreakpoints(reading);
   yield* refusedImages(reading, host.largestImageMegabytes);
+  if (forcesCall(reading) && refusesForcedCalls(request.model))
+    yield {
+      path: host.toolChoicePath,
+      rule: `${request.model} cannot be made to call a tool.`,
+      fix: 'Let it choose, and ask for the call in the prompt.',
+    };
   const version = claudeVersion(request.model);
   if (version === undefined) return;
   yield* refusedEnding(request, version);
@@ -159,7 +171,7 @@ function* refusedThinking(
       rule: 'Claude’s thinking budget must be below the output limit.',
       fix: 'Raise the limit, or lower the budget.',
     };
-  if (reading.toolChoice?.mode === 'required' || reading.toolChoice?.mode === 'named')
+  if (forcesCall(reading))
     yield {
       path,
       rule: 'Claude cannot think on a budget while it is made to call a tool.',

@@ -30,10 +30,13 @@ export function refusedOpenAiTool(
   _: unknown,
   request: Candidate,
 ): string | undefined {
+  if (!goesToOpenAi(request)) return undefined;
   const hasSchema = schema !== undefined && schema !== null;
-  const problem = refusedToolName(name, 64) ?? (hasSchema ? refusedToolSchema(schema, 'object') : undefined);
-  if (problem !== undefined || !goesToOpenAi(request)) return problem;
-  return firstProblem(schema, strict ? strictProblem : arrayWithoutItems);
+  return (
+    refusedToolName(name, 128) ??
+    (hasSchema ? refusedToolSchema(schema, 'object') : undefined) ??
+    firstProblem(schema, strict ? strictProblem : arrayWithoutItems)
+  );
 }
 
 /** Where the two formats keep the same thing in different fields. */

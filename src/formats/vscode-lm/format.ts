@@ -66,5 +66,5 @@ export const vsCodeLm: Format = {
   framing: jsonLines,
   streamReader,
   eventsOf: (reply) => [reply],
-  mostTools: 128,
+  mostTools: () => 128,
 };

@@ -1,7 +1,7 @@
 /** Reads a reply's events, whether it came to us or passed through on its way to someone else. */
 import { formats, type FormatId } from '../../formats/formats';
 import { DamagedStream } from '../../formats/framing/framing';
-import { objectOf, parsedOrNothing } from '../../formats/json';
+import { eachMark, objectOf, parsedOrNothing } from '../../formats/json';
 import { providerError } from '../../formats/provider-error';
 import type { Reply, Streamed, StreamReader } from '../../formats/reply';
 
@@ -40,12 +40,24 @@ export async function readReply(
 /** For a reply that has passed through, streamed or not. */
 export async function recordedReply(id: FormatId, bytes: Uint8Array): Promise<Omit<Reply, 'retries' | 'milliseconds'>> {
   const { eventsOf, framing, streamReader } = formats[id];
-  const whole = parsedOrNothing(new TextDecoder().decode(bytes));
+  const text = new TextDecoder().decode(bytes);
   // Gemini streams a JSON list unless it is asked for events.
+  const whole = parsedOrNothing(text) ?? (text.startsWith('[') ? wholeMembersOf(text) : undefined);
   const events = whole ? [whole].flat().flatMap((each) => eventsOf(objectOf(each))) : framing.eventsIn([bytes]);
   const { stop, error = objectOf(whole).error, thrown, ...read } = await readReply(streamReader(), events);
   if (stop && !error) return { ...read, stop };
   return { ...read, stop: 'failed', error: providerError(error).reason || problemOf(thrown) };
+}
+
+/** Of a JSON list that was cut short. */
+function wholeMembersOf(list: string): unknown {
+  let depth = 0;
+  let end = 1;
+  eachMark(list, (mark, offset) => {
+    if (mark === '{' || mark === '[') depth++;
+    if ((mark === '}' || mark === ']') && --depth === 1) end = offset + 1;
+  });
+  return parsedOrNothing(`${list.slice(0, end)}]`);
 }
 
 function problemOf(thrown: unknown): string {

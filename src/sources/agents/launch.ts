@@ -6,6 +6,7 @@ export interface Addresses {
   readonly openai?: string;
   readonly anthropic?: string;
   readonly gemini?: string;
+  readonly vertex?: string;
   readonly bedrock?: string;
   readonly ollama?: string;
   /** For Codex alone, in place of `openai`. Another program's API key is of no use at a ChatGPT plan's address. */
@@ -13,13 +14,13 @@ export interface Addresses {
 }
 
 /** Where the requests of each maker's SDK go. */
-export type Upstreams = Required<Omit<Addresses, 'codex'>>;
+export type Upstreams = Required<Omit<Addresses, 'codex' | 'vertex'>>;
 
 /** Where Codex sends when it is signed in with a ChatGPT plan. */
 export const chatGptUrl = 'https://chatgpt.com/backend-api/codex';
 
 export function environmentFor(
-  { openai, anthropic, gemini, bedrock, ollama }: Addresses,
+  { openai, anthropic, gemini, vertex, bedrock, ollama }: Addresses,
   inherited: NodeJS.ProcessEnv,
 ): Record<string, string> {
   const provider = {
@@ -30,6 +31,7 @@ export function environmentFor(
     ...(openai && { OPENAI_BASE_URL: openai }),
     ...(anthropic && { ANTHROPIC_BASE_URL: anthropic }),
     ...(gemini && { GOOGLE_GEMINI_BASE_URL: gemini }),
+    ...(vertex && { GOOGLE_VERTEX_BASE_URL: vertex }),
     ...(bedrock && { AWS_ENDPOINT_URL_BEDROCK_RUNTIME: bedrock }),
     ...(ollama && { OLLAMA_HOST: ollama }),
     // At an address that is not Anthropic's, Claude Code would otherwise send every tool's schema.

@@ -21,14 +21,17 @@ export function editorRequest({ messages, tools, mustCallTool }: EditorQuestion,
     description,
     parameters: { type: 'object', properties: {}, ...inputSchema },
   }));
+  const needsCall = mustCallTool && tools.length > 0;
+  const forced = needsCall ? formats[settings.format].requireCall?.(settings.model) : undefined;
+  // A model that cannot be made to call a tool is asked to.
+  const asking: Content[] = needsCall && !forced ? [{ kind: 'user', text: 'Reply by calling one of the tools.' }] : [];
   // Capture labels the body as it does any other program's, so these parts only carry the content.
   const { rules, bindsThinking } = familyOf(settings.model);
-  const parts = [definitions, ...messages].flat().map((content, index): Part => {
+  const parts = [definitions, ...messages, asking].flat().map((content, index): Part => {
     // The caller may have changed what came before the thinking.
     const unbound = content.kind === 'reasoning' && bindsThinking;
     return { key: String(index), layer: 'conversation', label: '', author: '', content, unbound };
   });
-  const forced = mustCallTool && tools.length ? formats[settings.format].requireCall : undefined;
   const extraBody = { ...settings.extraBody, ...forced } as ModelSettings['extraBody'];
   // Claude cannot be made to call a tool while it thinks.
   const reasoningEffort = forced && rules.maker === 'anthropic' ? undefined : settings.reasoningEffort;

@@ -21,10 +21,10 @@ export const invalidTool: Rule<Body> = {
         ? [{ message: `The provider refuses ${nameOf(part)}: ${problem}.`, part, fixes: [switchOff([part])] }]
         : [];
     });
-    const { title, mostTools = Infinity } = format;
+    const mostTools = format.mostTools?.(candidate) ?? Infinity;
     const excess = tools.slice(mostTools);
     if (!excess.length) return found;
-    const message = `${title} takes at most ${mostTools} tools, and this request has ${tools.length}. Switch some off, or lock them in a group.`;
+    const message = `${format.title} takes at most ${mostTools} tools, and this request has ${tools.length}. Switch some off, or lock them in a group.`;
     return [{ message, fixes: [{ ...switchOff(excess), label: `Switch off the last ${excess.length}` }] }, ...found];
   },
 };
