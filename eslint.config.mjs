@@ -63,10 +63,11 @@ const tooClever = [
   { selector: 'ReturnStatement > UnaryExpression[operator=void]', message: 'Make the call, and then return.' },
 ];
 const formatIds = readdirSync('src/formats').filter((name) => existsSync(`src/formats/${name}/format.ts`));
-const formatId = {
-  selector: `Literal[value=/^(${formatIds.join('|')})$/]`,
+/** @param {string[]} ids */
+const anyOf = (ids) => ({
+  selector: `Literal[value=/^(${ids.join('|')})$/]`,
   message: 'What is known of a format belongs in its folder.',
-};
+});
 
 export default defineConfig(
   { ignores: ['dist', '.vscode-test'] },
@@ -90,7 +91,17 @@ export default defineConfig(
   },
   {
     files: ['src/**/*.ts', 'webview/**/*.{ts,tsx}'],
-    rules: { 'no-restricted-syntax': ['error', ...tooClever, formatId] },
+    rules: { 'no-restricted-syntax': ['error', ...tooClever, anyOf(formatIds)] },
+  },
+  {
+    // In these files "gemini" is not the format, but a program, a family of models or an upstream of that name.
+    files: [
+      'src/cli/capture.ts',
+      'src/inspection/measure.ts',
+      'src/vscode/capture/capture-agent.ts',
+      'src/vscode/settings/settings.ts',
+    ],
+    rules: { 'no-restricted-syntax': ['error', ...tooClever, anyOf(formatIds.filter((id) => id !== 'gemini'))] },
   },
   {
     files: ['src/formats/**', 'src/inspection/billing/**'],

@@ -171,7 +171,8 @@ fuzz('a stream split at any bytes, with either line end, gives the same reply', 
       fc.array(fc.noBias(fc.nat()), { maxLength: 40, size: 'max' }),
       fc.constantFrom('\n', '\r\n'),
       async ({ request, whole }, places, lineEnd) => {
-        const bytes = request.format === 'bedrock-converse' ? whole : Buffer.from(String(whole).replaceAll('\n', lineEnd));
+        const bytes =
+          request.format === 'bedrock-converse' ? whole : Buffer.from(String(whole).replaceAll('\n', lineEnd));
         const edges = [0, ...places.map((place) => place % bytes.length).sort((a, b) => a - b)];
         fetching.mockImplementation(
           async () =>
@@ -189,17 +190,23 @@ fuzz('a stream split at any bytes, with either line end, gives the same reply', 
 
 fuzz('a stream of odd events gives a reply that the log can hold', async () => {
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...(await streams())), swaps, cuts, async ({ request: { format }, whole }, changes, damage) => {
-      const events = [];
-      for await (const event of formats[format].framing.eventsIn([whole])) events.push(event);
-      const framed = {
-        'bedrock-converse': (event) => awsEvent(...(Object.entries(event ?? {})[0] ?? ['empty', {}])),
-        'ollama-chat': (event) => `${JSON.stringify(event)}\n`,
-      }[format] ?? ((event) => `data: ${JSON.stringify(event)}\n\n`);
-      const bytes = Buffer.concat(swapped(events, changes).map((event) => Buffer.from(framed(event))));
-      const reply = await recordedReply(format, Buffer.from(mangled(bytes.toString('latin1'), damage), 'latin1'));
-      replySchema.parse(JSON.parse(JSON.stringify({ ...reply, retries: [], milliseconds: 0 })));
-    }),
+    fc.asyncProperty(
+      fc.constantFrom(...(await streams())),
+      swaps,
+      cuts,
+      async ({ request: { format }, whole }, changes, damage) => {
+        const events = [];
+        for await (const event of formats[format].framing.eventsIn([whole])) events.push(event);
+        const framed =
+          {
+            'bedrock-converse': (event) => awsEvent(...(Object.entries(event ?? {})[0] ?? ['empty', {}])),
+            'ollama-chat': (event) => `${JSON.stringify(event)}\n`,
+          }[format] ?? ((event) => `data: ${JSON.stringify(event)}\n\n`);
+        const bytes = Buffer.concat(swapped(events, changes).map((event) => Buffer.from(framed(event))));
+        const reply = await recordedReply(format, Buffer.from(mangled(bytes.toString('latin1'), damage), 'latin1'));
+        replySchema.parse(JSON.parse(JSON.stringify({ ...reply, retries: [], milliseconds: 0 })));
+      },
+    ),
     runs,
   );
 });

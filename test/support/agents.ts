@@ -30,7 +30,10 @@ export const agents = {
     runs: (_, question = words) => [['-m', 'gemini-2.5-flash', '-p', question]],
     env: { GEMINI_API_KEY: 'dummy', GEMINI_CLI_TRUST_WORKSPACE: 'true' },
     // What signing in with an API key leaves in the user's home.
-    home: { '.gemini/settings.json': '{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}' },
+    home: {
+      '.gemini/settings.json':
+        '{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}',
+    },
     call: ['read_file', { file_path: 'a.txt' }],
     rules: 'GEMINI.md',
   },

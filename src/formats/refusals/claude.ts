@@ -8,7 +8,7 @@ import { firstProblem, openObject } from './schemas';
 import { blocksOf, brokenUnicode, endsOnReasoning, lateResults, listed } from './shared';
 
 /** 4.5 for `claude-haiku-4-5-20251001`, and nothing for a model that is not Claude or names no version. */
-export function claudeVersion(model: string): number | undefined {
+function claudeVersion(model: string): number | undefined {
   const [, major, minor = '0'] = /^claude-(?:[a-z]+-)?(\d)(?:-(\d))?(?!\d)/.exec(plainName(model)) ?? [];
   return major === undefined ? undefined : Number(`${major}.${minor}`);
 }

@@ -17,7 +17,7 @@ export function* subschemas(schema: unknown, names: readonly string[] = []): Gen
 }
 
 /** Gemini writes types in capitals too. */
-export const hasType = ({ type }: JsonObject, name: string): boolean =>
+const hasType = ({ type }: JsonObject, name: string): boolean =>
   [type].flat().some((each) => typeof each === 'string' && each.toLowerCase() === name);
 
 /** The first problem that `problemOf` finds in a schema or within it. */

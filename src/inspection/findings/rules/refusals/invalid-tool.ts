@@ -1,8 +1,8 @@
 /** One tool that the provider does not take fails the whole request. */
-import { formatOf } from '../../../formats/formats';
-import { switchOff } from '../fixes';
-import type { Body, Found, Rule } from '../rule';
-import { nameOf } from '../words';
+import { formatOf } from '../../../../formats/formats';
+import { switchOff } from '../../fixes';
+import type { Body, Found, Rule } from '../../rule';
+import { nameOf } from '../../words';
 
 export const invalidTool: Rule<Body> = {
   id: 'invalid-tool',

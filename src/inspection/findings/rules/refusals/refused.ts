@@ -1,8 +1,8 @@
 /** What a provider is known to refuse. The rules are its format's. */
-import { formatOf } from '../../../formats/formats';
-import { markOf } from '../../../request/request';
-import { leaveOut } from '../fixes';
-import type { Body, ExaminedPart, Found, Rule } from '../rule';
+import { formatOf } from '../../../../formats/formats';
+import { markOf } from '../../../../request/request';
+import { leaveOut } from '../../fixes';
+import type { Body, ExaminedPart, Found, Rule } from '../../rule';
 
 /** The paths of all that holds a place, from the place itself outwards. */
 const holdersOf = (path: string) => [path, ...Array.from(path.matchAll(/[.[]/g), ({ index }) => path.slice(0, index))];

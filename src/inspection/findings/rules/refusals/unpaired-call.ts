@@ -1,7 +1,7 @@
 /** Providers refuse a call that has no result, and a result that has no call. */
-import { isMadeUpCallId } from '../../../formats/call-ids';
-import { formatOf } from '../../../formats/formats';
-import type { Body, ExaminedPart, Found, Rule } from '../rule';
+import { isMadeUpCallId } from '../../../../formats/call-ids';
+import { formatOf } from '../../../../formats/formats';
+import type { Body, ExaminedPart, Found, Rule } from '../../rule';
 
 export const unpairedCall: Rule<Body> = {
   id: 'unpaired-call',
