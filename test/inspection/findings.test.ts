@@ -191,7 +191,9 @@ describe.each(formatIds)('in %s', (format) => {
     own.map(([says, parts, options], index) => ({ rule, index, says, parts, options })),
   );
   const isLenient = ({ rule }) => lenience[format]?.includes(rule);
-  test.each(rows.filter((row) => !isLenient(row)))(
+  // Bedrock takes no empty result, so our chat sends a line of text in its place.
+  const isMended = ({ says }) => format === 'bedrock-converse' && says === 'is empty';
+  test.each(rows.filter((row) => !isLenient(row) && !isMended(row)))(
     '$rule, case $index, says $says',
     async ({ rule, says, parts, options }) => {
       // Our chat tells Bedrock of calls as text while it has no tool.
@@ -213,7 +215,8 @@ test('limits that belong to one format fire only there', async () => {
       formatIds.filter((_, index) => all[index]),
     );
   expect(await everywhere(Array.from({ length: 129 }, (_, index) => tool(`t${index}`)))).toEqual(['openai-chat']);
-  expect(await everywhere([tool('a'.repeat(65))])).toEqual(['openai-chat', 'openai-responses', 'bedrock-converse']);
+  expect(await everywhere([tool('a'.repeat(65))])).toEqual(['bedrock-converse']);
+  expect(await everywhere([tool('a'.repeat(129))])).toEqual(formatIds.filter((format) => format !== 'ollama-chat'));
   expect(await fired('openai-responses', [result], { extraBody: { previous_response_id: 'resp_1' } })).toBe(false);
 });
 

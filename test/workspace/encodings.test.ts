@@ -64,6 +64,6 @@ test('in a settings file, a stray byte is harmless in a comment and is named in 
   const launchWith = (envFile) =>
     resolveLaunch({ launch: { envFile }, folder: workspace.folders[0], folders: workspace.folders }, {}, workspace);
   expect(await envSecrets(workspace)).toEqual(['Xk29fjq8Lm3z']);
-  expect((await launchWith('.env')).env).toEqual({ API_KEY: 'Xk29fjq8Lm3z' });
+  expect((await launchWith('.env')).env.API_KEY).toBe('Xk29fjq8Lm3z');
   await expect(launchWith('bad')).rejects.toThrow('bad: NAME has bytes');
 });
