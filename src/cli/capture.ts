@@ -13,6 +13,7 @@ import type { Incoming, Relayed } from '../sources/capture/incoming';
 import { startProxy, type Proxy } from '../sources/proxy/proxy';
 import { inWorker } from '../threads/in-worker';
 import { describeIssues, InputError } from '../workspace/errors';
+import { checkProgramExists } from '../workspace/program-exists';
 import { printable } from './table';
 import { asideFile, type watcher } from './watcher';
 import { naming } from './workspace';
@@ -97,6 +98,7 @@ async function serve(
   }
   const addresses = addressesFor(proxy, new URL(upstream), program);
   const env = { ...process.env, ...environmentFor(addresses, process.env) };
+  await naming(program, checkProgramExists(program));
   const child = spawn(program, [...argumentsFor(program, addresses, __dirname), ...args], { env, stdio: 'inherit' });
   // The terminal gives Ctrl+C to the command too, which decides what it means.
   process.on('SIGINT', () => process.stderr.isTTY || child.kill('SIGINT')).on('SIGTERM', () => child.kill());

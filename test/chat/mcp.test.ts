@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { symlinkSync } from 'node:fs';
+import { copyFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -127,8 +127,18 @@ const offering = (...tools) => ({ ...awkward(), env: { AWKWARD_TOOLS: JSON.strin
 
 test('a program gets our environment, a longer PATH and `~` as VS Code gives them', async () => {
   const home = folderWith({ 'work/keep': '' });
-  symlinkSync(process.execPath, path.join(home, 'node'));
-  const inherited = { HOME: home, INHERITED: 'yes', REPLACED: 'old', REMOVED: 'old', USER: 'ada', PATH: '/usr/bin' };
+  // Windows lets only an administrator make a link.
+  if (process.platform === 'win32') copyFileSync(process.execPath, path.join(home, 'node.exe'));
+  else symlinkSync(process.execPath, path.join(home, 'node'));
+  const inherited = {
+    HOME: home,
+    USERPROFILE: home,
+    INHERITED: 'yes',
+    REPLACED: 'old',
+    REMOVED: 'old',
+    USER: 'ada',
+    PATH: '/usr/bin',
+  };
   for (const [name, value] of Object.entries(inherited)) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   const entry = {
@@ -143,8 +153,13 @@ test('a program gets our environment, a longer PATH and `~` as VS Code gives the
   });
   await allowing(chat, 1);
   const { env, args, cwd } = JSON.parse(chat.results()[0]);
-  expect([args, cwd]).toEqual([[`${home}/notes`, home, '~other', 'a/~/b'], `${home}/work`]);
-  expect(env).toMatchObject({ INHERITED: 'yes', REPLACED: 'new', BOTH: '7', PATH: '/usr/bin:/opt/tools' });
+  expect([args, cwd]).toEqual([[`${home}/notes`, home, '~other', 'a/~/b'], path.join(home, 'work')]);
+  expect(env).toMatchObject({
+    INHERITED: 'yes',
+    REPLACED: 'new',
+    BOTH: '7',
+    PATH: `/usr/bin${path.delimiter}/opt/tools`,
+  });
   expect([env.REMOVED, env.USER]).toEqual([undefined, undefined]);
   expect(describeLaunch((await readServerConfigs(chat.workspace)).configs[0])).toContain(
     'with /opt/tools added to PATH\nwithout REMOVED',

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -38,6 +39,8 @@ test('the rounds of several chats follow each other in one file, and what they s
     chatBody(shared, 'Well?', 'Apples', 'Fine.', 'More'),
   ].map((body) => JSON.stringify(body));
   for (const body of bodies) await (await fetch(`${address}/chat/completions`, { method: 'POST', body })).text();
+  // Windows has no signal that lets a process finish its work.
+  if (process.platform === 'win32') await expect.poll(capture.linesSoFar).toHaveLength(4);
   const { lines } = await capture.stop();
   expect(lines.slice(1).map((line) => /chat \d, round \d/.exec(line)[0])).toEqual([
     'chat 1, round 1',
@@ -62,6 +65,22 @@ test('the user’s own proxy carries what goes upstream', async () => {
     npm_config_http_proxy: '',
   });
   expect(await (await fetch(`${await capture.address()}/models`)).text()).toBe('http://upstream.invalid/v1/models');
+});
+
+test('a program that npm installed as a script is found on the PATH, and gets its arguments as they were typed', async () => {
+  const root = folderWith({
+    'mes outils/print.cjs': 'console.log(JSON.stringify(process.argv.slice(2)));',
+    'mes outils/agent': `#!/bin/sh\nexec "${process.execPath}" "$(dirname "$0")/print.cjs" "$@"\n`,
+    'mes outils/agent.cmd': `@"${process.execPath}" "%~dp0print.cjs" %*\r\n`,
+  });
+  const folder = path.join(root, 'mes outils');
+  chmodSync(path.join(folder, 'agent'), 0o755);
+  const typed = ['two words', 'url="http://a/b"', 'café'];
+  const { lines, status } = await captureCli(root, ['--upstream', 'http://127.0.0.1', '--', 'agent', ...typed], {
+    ...process.env,
+    PATH: folder + path.delimiter + process.env.PATH,
+  }).ended;
+  expect({ status, printed: JSON.parse(lines[0]) }).toEqual({ status: 0, printed: typed });
 });
 
 const asker = `fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', body: process.argv[1] })

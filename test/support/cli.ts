@@ -34,6 +34,7 @@ export function captureCli(cwd, args, env = process.env) {
         once(child.stdout, 'data').then(([line]) => String(line).trim()),
         ended.then(({ stderr }) => stderr),
       ]),
+    linesSoFar: () => printed.stdout.trim().split('\n'),
     signal: (name) => child.kill(name),
     closeOutput: () => [child.stdout, child.stderr].forEach((stream) => stream.destroy()),
     stop: () => child.kill() && ended,

@@ -1,4 +1,5 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -7,7 +8,7 @@ import { writeFiles } from './write-files';
 /** A folder that lasts for one test. Its name has a space and an accent, as people's folders do. */
 export function folderWith(files = {}) {
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'mon projét ')));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => rm(root, { recursive: true, force: true, maxRetries: 10 }));
   writeFiles(root, files);
   return root;
 }

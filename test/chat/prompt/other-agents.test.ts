@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { OwnChats } from '../../../src/chat/chats/own-chats';
 import { instructionFiles } from '../../../src/chat/prompt/context/instruction-files';
@@ -102,8 +103,8 @@ describe('the user’s own files', () => {
       '~/.claude/CLAUDE.md': off,
       '~/style.md': off,
       '~/.claude/gone.md': 'it does not exist',
-      [`${moved}/AGENTS.override.md`]: off,
-      [`${moved}/AGENTS.md`]: `${moved}/AGENTS.override.md replaces it`,
+      [path.join(moved, 'AGENTS.override.md')]: off,
+      [path.join(moved, 'AGENTS.md')]: `${path.join(moved, 'AGENTS.override.md')} replaces it`,
       '~/.gemini/GEMINI.md': 'it has the same text as AGENTS.md',
     });
     expect(brokenFileNotices(live.prompt)).toEqual([]);

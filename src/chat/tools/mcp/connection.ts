@@ -11,6 +11,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { ChildProcess } from 'node:child_process';
 import { version } from '../../../../package.json';
 import { codeOf, InputError, reasonOf, rootCause } from '../../../workspace/errors';
+import { checkProgramExists } from '../../../workspace/program-exists';
 import { descendantsOf, kill } from '../process-tree';
 import type { Input, Outcome, Tool } from '../tool';
 import type { Launch } from './config';
@@ -33,6 +34,7 @@ export class Connection {
   /** For a remote server whose entry brings no authorization of its own. */
   account: Account | undefined;
   private client: Client | undefined;
+  private command?: string;
   private child: ChildProcess | undefined;
   private closed = false;
 
@@ -55,6 +57,8 @@ export class Connection {
   }
 
   private async start(launch: Launch): Promise<void> {
+    this.command = launch.command;
+    if (launch.command) await checkProgramExists(launch.command, launch.cwd, launch.env);
     if (this.closed) return;
     const onChanged = () => {
       this.settled = this.settled.then(() => this.list()).catch((error: unknown) => this.fail(error));
@@ -151,9 +155,9 @@ export class Connection {
 
   private problemOf(error: unknown): string {
     const cause = rootCause(error);
-    const { exitCode, signalCode, spawnfile } = this.child ?? {};
+    const { exitCode, signalCode } = this.child ?? {};
     if (codeOf(cause) === 'ENOENT')
-      return `its command ${JSON.stringify(spawnfile)}, or the folder to run it in, was not found`;
+      return `its command ${JSON.stringify(this.command)}, or the folder to run it in, was not found`;
     if (signalCode ?? typeof exitCode === 'number') return `it ended with ${signalCode ?? `exit code ${exitCode}`}`;
     return isTimeout(error) ? `it did not answer in ${this.startMilliseconds / 1000} s` : reasonOf(cause);
   }
