@@ -103,6 +103,7 @@ export async function protectedServer(type = 'http') {
     if (request.url === '/about') return answer(response, 200, { resource: url, authorization_servers: [issuer] });
     const scope = remote.accessTokens.get(request.headers.authorization?.replace('Bearer ', ''));
     const challenge = `Bearer resource_metadata="${origin}/about", scope="${remote.scopeNeeded}"`;
+    if (!scope && remote.wantsKey) return response.writeHead(401).end();
     if (!scope) return response.writeHead(401, { 'www-authenticate': challenge }).end();
     if (!scope.includes(remote.scopeNeeded))
       return response.writeHead(403, { 'www-authenticate': `${challenge}, error="insufficient_scope"` }).end();

@@ -159,6 +159,14 @@ test('an entry with an Authorization header of its own is not offered a sign-in'
   expect(await (await withToken('wrong')).row()).toMatchObject({ status: 'failed' });
 });
 
+test('a wrong key in another header is named, unless the server also asks for a sign-in', async () => {
+  const remote = await protectedServer();
+  const row = async () => (await windowOn({ ...remote.entry, headers: { 'X-API-Key': 'wrong' } })).row();
+  expect(await row()).toMatchObject({ status: 'needsSignIn' });
+  remote.wantsKey = true;
+  expect(await row()).toMatchObject({ status: 'failed', reason: "it refused the key in the entry's X-API-Key header" });
+});
+
 test('the command line says that such a server needs a sign-in in the editor', async () => {
   const remote = await protectedServer();
   const cwd = folderWith({ '.vscode/mcp.json': config(remote.entry) });

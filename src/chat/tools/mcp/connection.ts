@@ -10,6 +10,7 @@ import {
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { ChildProcess } from 'node:child_process';
 import { version } from '../../../../package.json';
+import { isCredentialName } from '../../../workspace/credentials';
 import { codeOf, InputError, reasonOf, rootCause } from '../../../workspace/errors';
 import { checkProgramExists } from '../../../workspace/program-exists';
 import { descendantsOf, kill } from '../process-tree';
@@ -35,6 +36,7 @@ export class Connection {
   account: Account | undefined;
   private client: Client | undefined;
   private command?: string;
+  private keyHeader?: string;
   private child: ChildProcess | undefined;
   private closed = false;
 
@@ -91,6 +93,7 @@ export class Connection {
   private transportFor({ command, args, cwd, env, type, url = '', headers = {} }: Launch) {
     if (!command) {
       const hasAuthorization = Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
+      this.keyHeader = Object.keys(headers).find(isCredentialName);
       this.account = hasAuthorization ? undefined : this.accountAt(new URL(url).href);
       // A redirect would take the headers, and what tools are given, to an address that was not approved.
       const options = { requestInit: { headers, redirect: 'error' }, authProvider: this.account } as const;
@@ -145,8 +148,14 @@ export class Connection {
 
   private fail(error: unknown): void {
     if (this.closed) return;
-    this.status = this.account?.needsSignInAfter(error) ? 'needsSignIn' : 'failed';
-    this.problem = this.status === 'failed' ? this.withoutTokens(this.problemOf(error)) : undefined;
+    const isUnauthorized = this.account?.needsSignInAfter(error);
+    if (isUnauthorized && this.keyHeader && !this.account?.wasChallenged) {
+      this.status = 'failed';
+      this.problem = `it refused the key in the entry's ${this.keyHeader} header`;
+    } else {
+      this.status = isUnauthorized ? 'needsSignIn' : 'failed';
+      this.problem = isUnauthorized ? undefined : this.withoutTokens(this.problemOf(error));
+    }
     this.tools = [];
     this.instructions = undefined;
     void this.close();

@@ -29,6 +29,8 @@ export interface SecretStore {
 const finalErrors = ['invalid_grant', 'invalid_client', 'unauthorized_client', 'invalid_request', 'invalid_scope'];
 
 export class Account implements AuthProvider {
+  /** Whether the server's last refusal said how to authenticate, as one with OAuth must. */
+  wasChallenged = false;
   /** As it was last read or written. */
   private grant: Grant | undefined;
   private challenge: Challenge = {};
@@ -56,6 +58,7 @@ export class Account implements AuthProvider {
   onUnauthorized({ response }: { response: Response }): Promise<void> {
     const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
     this.challenge = { resourceMetadataUrl, scope: computeScopeUnion(this.challenge.scope, scope) };
+    this.wasChallenged = response.headers.has('www-authenticate');
     const refused = this.grant?.tokens.access_token;
     return this.changes.add(() => this.replace(refused));
   }
