@@ -33,8 +33,8 @@ function placer(analysed: AnalysedRound, { request: file }: InputOptions) {
   const name = file === '-' ? 'stdin' : (file ?? 'prompt');
   const lineOf = lineFinder(round, analysed);
   const isChatFile = file !== undefined && !isFromFile(round);
-  return ({ place, part }: Pick<Finding, 'place' | 'part'>): string => {
+  return ({ place, ...inBody }: Pick<Finding, 'place' | 'part' | 'bodyPath'>): string => {
     if (place) return `${place.path}:${place.line}`;
-    return isChatFile ? `${name}, round ${round.round}` : `${name}:${lineOf(part)}`;
+    return isChatFile ? `${name}, round ${round.round}` : `${name}:${lineOf(inBody)}`;
   };
 }

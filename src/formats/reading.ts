@@ -15,6 +15,8 @@ export interface Reading {
   /** Whether the body gives Claude a budget for the whole task, which the provider tells it of. */
   readonly taskBudget?: boolean;
   readonly outputLimit?: number;
+  /** The window that the body asks the server to run the model with. */
+  readonly window?: number;
   readonly streams?: boolean;
   /** Set when the server holds the turns before these: the id of the reply that they follow, or of their conversation. */
   readonly storedTurns?: { readonly afterReply?: string; readonly conversation?: string };

@@ -33,6 +33,8 @@ export interface Finding {
   readonly tokens: number;
   readonly part?: string;
   readonly place?: { readonly file: string; readonly path: string; readonly line: number; readonly lastLine?: number };
+  /** Where in the body it lies, if that is more exact than its part, or in no part. */
+  readonly bodyPath?: string;
   readonly fixes: readonly Fix[];
 }
 

@@ -1,3 +1,4 @@
+import type { Checks } from '../inspection/findings/rule';
 import * as z from 'zod';
 import { boundToParts, choiceSchema, chosenForRedaction, textsOf, type Choice } from '../request/choices';
 import type { Prompt } from '../request/part';
@@ -26,7 +27,7 @@ export abstract class OpenChat<Environment extends ChatEnvironment = ChatEnviron
   constructor(
     readonly chat: Chat,
     readonly environment: Environment,
-    checks = () => checksFor(environment),
+    checks = async (): Promise<Checks> => ({ ...(await checksFor(environment)), isOurs: true }),
   ) {
     this.inspections = new RoundInspections(chat, environment, checks);
   }

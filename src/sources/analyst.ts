@@ -66,7 +66,7 @@ export const analyst = {
   ),
   modelNamedBy: promised((request: Request) => {
     const { model, reading } = readBody(request);
-    return { model, maxOutputTokens: reading.outputLimit };
+    return { model, maxOutputTokens: reading.outputLimit, window: reading.window };
   }),
 };
 export type SourceAnalyst = typeof analyst;

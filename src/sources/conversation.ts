@@ -44,6 +44,7 @@ export interface Conversation extends Traits {
   readonly question: string;
   readonly model: string;
   readonly maxOutputTokens?: number;
+  readonly window?: number;
   readonly streams: boolean;
 }
 
@@ -104,6 +105,7 @@ export function conversationOf(request: Request): Conversation {
       said.find(({ message, item }) => message?.role === 'user' && item.kind === 'text')?.text.slice(0, 4000) ?? '',
     model,
     maxOutputTokens: reading.outputLimit,
+    window: reading.window,
     streams: reading.streams === true,
   };
 }

@@ -52,7 +52,7 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
       const { allRounds } = chat.transcript;
       // Our own chat lists each instruction file itself, with the reason if it is left out.
       const isOwn = allRounds.length > 0 && !isForeign(chat.transcript);
-      if (isOwn) return checks();
+      if (isOwn) return { ...(await checks()), isOurs: true };
       const kinds = instructionKindsOf(await (this.client ??= this.clientName()));
       return { ...(await checks()), instructions: await instructionFiles(environment.sources(), kinds) };
     });
@@ -155,7 +155,7 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     const known = [...(await knownSecrets(this.environment)), ...credentials];
     // The label of a text that was not sent quotes its start.
     const labels = request.labels.map((label) =>
-      isSwitchedOff(label) && !namedLayers.includes(label.layer) ? { ...label, label: 'Left out' } : label,
+      isSwitchedOff(label) && !namedLayers.includes(label.layer) ? { ...label, label: 'Text not kept' } : label,
     );
     const allowed = [...(this.environment.allowed ?? [])].filter((value) => !credentials.includes(value));
     const copy = await this.environment.analyst.maskedCopy({ ...request, labels }, known, allowed);

@@ -249,3 +249,20 @@ test('after a Regenerate that fails, the earlier answer can be brought back for 
   await chat.session.restoreAnswer();
   expect(chatView(await chat.reopen()).turns.at(-1).outputs).toEqual([{ kind: 'text', text: 'Done.' }]);
 });
+
+test.each([
+  ['anthropic-messages', 'claude-opus-4-6'],
+  ['bedrock-converse', 'us.anthropic.claude-opus-4-6-v1'],
+  ['gemini', 'gemini-3.6-flash'],
+  ['openai-responses', 'gpt-5'],
+])('a draft in %s has no error only because nothing is typed yet', async (format, model) => {
+  const chat = await chatWith({ format, model: { model }, hold: 'never', script: [answer] });
+  const errors = async () => {
+    const { inspection } = await chat.settled();
+    expect(inspection.model).toBe(model);
+    return inspection.findings.filter(({ severity }) => severity === 'error');
+  };
+  expect(await errors()).toEqual([]);
+  await chat.ask('Hello');
+  expect(await errors()).toEqual([]);
+});

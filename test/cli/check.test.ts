@@ -49,3 +49,25 @@ test('a body in no known format never passes, and inspect still shows it', () =>
     ['100', '2'].map((limit) => cli(root, ['check', '--request', 'b.json', '--max-tokens', limit]).status),
   ).toEqual([0, 1]);
 });
+
+test.each(['claude-opus-4-6', 'gemini-3.6-flash'])('a workspace is checked for %s without a question', (model) => {
+  expect(cli(folderWith(), ['check', '--model', model])).toMatchObject({ status: 0, stdout: '' });
+});
+
+test('a refused option is placed on its own line', () => {
+  const body = { model: 'gpt-4o', messages: [{ role: 'user', content: 'Hi' }], temperature: 3 };
+  const { stdout } = cli(folderWith({ 'a.json': JSON.stringify(body, null, 2) }), ['check', '--request', 'a.json']);
+  expect(stdout).toMatch(/^a.json:9: error refused/);
+});
+
+test('a prompt that Ollama would cut to its `num_ctx` fails', () => {
+  const statusAt = (size) => {
+    const body = {
+      model: 'qwen3',
+      options: { num_ctx: size },
+      messages: [{ role: 'user', content: 'a b '.repeat(1500) }],
+    };
+    return cli(folderWith({ 'a.json': JSON.stringify(body) }), ['check', '--request', 'a.json']).status;
+  };
+  expect([2048, 8192].map(statusAt)).toEqual([1, 0]);
+});

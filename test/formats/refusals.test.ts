@@ -92,6 +92,10 @@ const cases = {
     ['does not know this message’s role', chat({}, { role: 'human', content: 'Hi' })],
     ['takes no system message', chat({ model: 'o1-mini' }, { role: 'system', content: 'A' }, hi)],
     ['no empty list of calls', chat({}, model('A', { tool_calls: [] }), hi)],
+    [
+      'arguments only as a string',
+      chat({}, hi, model(null, { tool_calls: [{ id: 'c', function: { name: 'f', arguments: {} } }] }), chatResult()),
+    ],
     ['needs content', chat({}, model(null), hi)],
     ['no name that is empty or has a space', chat({}, { ...hi, name: 'Ada L' })],
     ['at messages[2].content. OpenAI wants the results', chat({}, hi, chatCall(), hi, chatResult())],
@@ -299,4 +303,9 @@ describe.each(Object.entries(cases))('%s', (_, rows) => {
 test('a refusal names its part, and offers to leave out a text', async () => {
   const { findings, order } = await analysedBody(claude({}, user([text('A'), text('')])));
   expect(findings).toMatchObject([{ rule: 'refused', part: order[1], fixes: [{ label: 'Leave out' }] }]);
+});
+
+test('a text that only has to move is not offered to be left out', async () => {
+  const { findings } = await analysedBody(claude({}, hi, model([use()]), user([text('Wait'), result()])));
+  expect(findings).toMatchObject([{ message: expect.stringContaining('Move this after'), fixes: [] }]);
 });

@@ -67,6 +67,7 @@ function* emptyContent({ reading: { messages } }: Candidate): Generator<Refusal>
           path: block.path,
           rule: 'Anthropic takes no text that is empty or only white space.',
           fix: 'Remove it.',
+          isRemovable: true,
         };
   }
 }

@@ -79,7 +79,7 @@ function* refusedTurns({ reading, model }: Candidate): Generator<Refusal> {
     const isAllBlank = blocks.every(({ kind, text }) => kind === 'text' && !text.trim());
     for (const block of blocks)
       if (block.kind === 'text' && (!block.text || (isAllBlank && isClaude(model))))
-        yield { path: block.path, rule: 'Bedrock takes no empty text.', fix: 'Remove it.' };
+        yield { path: block.path, rule: 'Bedrock takes no empty text.', fix: 'Remove it.', isRemovable: true };
     const document = loneDocument(blocks);
     if (document)
       yield {

@@ -75,6 +75,8 @@ function* refusedEnds({ reading, model }: Candidate): Generator<Refusal> {
       path: ending.path,
       rule: `${model} takes no prefilled reply.`,
       fix: 'End the conversation with a user turn.',
+      isRemovable: true,
+      lacksQuestion: true,
     };
 }
 

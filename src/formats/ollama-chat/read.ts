@@ -22,6 +22,7 @@ export function readOllamaChat(body: JsonObject): Reading {
     responseFormat: isObject(body.format) ? responseFormatOf('format', { schema: body.format }) : undefined,
     streams: body.stream !== false,
     outputLimit: countOf(objectOf(body.options).num_predict),
+    window: countOf(objectOf(body.options).num_ctx),
   };
 }
 

@@ -1,5 +1,5 @@
 import { familyOf } from '../../models/billing';
-import { listOf, objectOf } from '../json';
+import { isObject, listOf, objectOf } from '../json';
 import { goesToOpenAi, openAiRefusals } from '../refusals/openai';
 import type { Candidate, Refusal } from '../refusals/refusal';
 import { blocksOf, lateResults, noMessages, outOfRange, unknownRoles } from '../refusals/shared';
@@ -42,6 +42,13 @@ function* refusedMessages({ body, reading, model }: Candidate): Generator<Refusa
       yield { path, rule: `${model} takes no ${role} message.`, fix: 'Give it the role “user”.' };
     if (Array.isArray(calls) && !calls.length)
       yield { path: `${path}.tool_calls`, rule: 'OpenAI takes no empty list of calls.', fix: 'Leave the field out.' };
+    for (const [place, call] of listOf(calls).entries())
+      if (isObject(objectOf(objectOf(call).function).arguments))
+        yield {
+          path: `${path}.tool_calls[${place}]`,
+          rule: 'OpenAI takes a call’s arguments only as a string.',
+          fix: 'Write the object as JSON text.',
+        };
     const mayLackContent =
       role === 'function' || Boolean(calls ?? message.function_call ?? message.audio ?? message.refusal);
     if ((content === null || content === undefined) && !mayLackContent)

@@ -132,12 +132,28 @@ function* refusedEnding({ reading, model }: Candidate, version: number): Generat
   if (message?.role !== 'assistant' || !last) return;
   const { path, kind, text } = last;
   if (endsOnReasoning(message))
-    yield { path, rule: 'Claude takes no request that ends with thinking.', fix: 'Remove it, or add a user message.' };
+    yield {
+      path,
+      rule: 'Claude takes no request that ends with thinking.',
+      fix: 'Remove it, or add a user message.',
+      lacksQuestion: true,
+    };
   if (kind !== 'text' || !text) return;
   if (version >= 4.6)
-    yield { path, rule: `${model} takes no prefilled reply.`, fix: 'End the conversation with a user message.' };
+    yield {
+      path,
+      rule: `${model} takes no prefilled reply.`,
+      fix: 'End the conversation with a user message.',
+      isRemovable: true,
+      lacksQuestion: true,
+    };
   else if (text !== text.trimEnd())
-    yield { path, rule: 'Claude takes no prefilled reply that ends in white space.', fix: 'Trim it.' };
+    yield {
+      path,
+      rule: 'Claude takes no prefilled reply that ends in white space.',
+      fix: 'Trim it.',
+      lacksQuestion: true,
+    };
 }
 
 const smallestBudget = 1024;

@@ -21,4 +21,8 @@ export interface Refusal {
   /** The provider's rule, and what to do, each as a sentence. */
   readonly rule: string;
   readonly fix: string;
+  /** Set when the fix is to leave out the text at `path`. */
+  readonly isRemovable?: boolean;
+  /** Set when a question at the end would mend it. Our chat's draft has none until it is typed, and is not sent so. */
+  readonly lacksQuestion?: boolean;
 }

@@ -61,7 +61,7 @@ export function* unknownRoles(
 
 export function* noMessages(provider: string, path: string, { messages }: Reading): Generator<Refusal> {
   if (!messages.some((message) => message.path.includes(path)))
-    yield { path, rule: `${provider} needs at least one message.`, fix: 'Add one.' };
+    yield { path, rule: `${provider} needs at least one message.`, fix: 'Add one.', lacksQuestion: true };
 }
 
 export function* missingChosenTool(provider: string, path: string, { toolChoice, tools }: Reading): Generator<Refusal> {

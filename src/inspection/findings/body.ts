@@ -11,7 +11,7 @@ export async function factsForRules(
   json: JsonObject,
   promptFields: readonly string[],
   known: Known,
-): Promise<Pick<Body, 'parts' | 'straySecrets' | 'replies' | 'orders' | 'arrivals'>> {
+): Promise<Pick<Body, 'parts' | 'straySecrets' | 'replies' | 'orders' | 'isOurs' | 'arrivals'>> {
   const stray = Object.entries(json).flatMap(([field, value]) =>
     promptFields.includes(field) ? [] : stringsIn(value),
   );
@@ -45,6 +45,7 @@ export async function factsForRules(
     straySecrets: secrets.slice(parts.length).flat(),
     replies: parts.filter((part, index) => isReply(part) && !isReply(parts[index - 1])).length,
     orders: known.orders,
+    isOurs: known.isOurs,
     arrivals: known.instructions ? arrivalsIn(writtenTexts(parts), known.instructions) : [],
   };
 }

@@ -43,19 +43,22 @@ export const figureRules = [overflow, budget, cacheBreak, uncachedBreakpoint, lo
 
 function run<Subject>(rules: readonly Rule<Subject>[], subject: Subject): Finding[] {
   return rules.flatMap(({ id: rule, severity, find }) =>
-    find(subject).map(({ message, part, at = 0, about = part?.key ?? '', tokens = 0, fixes = [], place: given }) => {
-      const place = part?.source && { file: part.source.file, path: part.source.path, line: sourceLine(part, at) };
-      return {
-        rule,
-        severity,
-        message,
-        key: `${rule}/${about}`,
-        tokens,
-        part: part?.key,
-        place: given ?? place,
-        fixes,
-      };
-    }),
+    find(subject).map(
+      ({ message, part, at = 0, about = part?.key ?? '', tokens = 0, fixes = [], place: given, bodyPath }) => {
+        const place = part?.source && { file: part.source.file, path: part.source.path, line: sourceLine(part, at) };
+        return {
+          rule,
+          severity,
+          message,
+          key: `${rule}/${about}`,
+          tokens,
+          part: part?.key,
+          place: given ?? place,
+          bodyPath,
+          fixes,
+        };
+      },
+    ),
   );
 }
 

@@ -16,6 +16,7 @@ export interface Found {
   readonly about?: string;
   /** For a finding about text that is in no part. */
   readonly place?: Finding['place'];
+  readonly bodyPath?: string;
   readonly tokens?: number;
   readonly fixes?: readonly Fix[];
 }
@@ -33,6 +34,8 @@ export interface Known {
   readonly orders: readonly string[];
   /** To be looked for in a request that someone else assembled. */
   readonly instructions?: readonly InstructionFile[];
+  /** Set for a request that our own chat assembled. */
+  readonly isOurs?: boolean;
 }
 
 export interface Checks extends Known {
@@ -64,7 +67,7 @@ export interface ExaminedPart extends Pick<
 }
 
 /** For the rules that read a body's text. They run where it is counted. */
-export interface Body extends Pick<Inspection, 'format' | 'tokens' | 'arrivals'>, Pick<Known, 'orders'> {
+export interface Body extends Pick<Inspection, 'format' | 'tokens' | 'arrivals'>, Pick<Known, 'orders' | 'isOurs'> {
   /** In the order in which the provider reads them. */
   readonly parts: readonly ExaminedPart[];
   readonly reading: Reading;

@@ -190,7 +190,8 @@ export class CapturedChat extends RecordedChat {
 
   private analysed({ original, conversation }: LabelledRequest, choices: Choice[] | undefined): Promise<ChosenRequest> {
     const listed = modelAt({ model: conversation.model, url: original.url }, this.environment.preferences().models);
-    const model = { ...listed, maxOutputTokens: conversation.maxOutputTokens };
+    const { maxOutputTokens, window = listed.window } = conversation;
+    const model = { ...listed, maxOutputTokens, window };
     return this.chosen(original, choices, model, windowOf(model));
   }
 

@@ -1,6 +1,6 @@
 /** Whatever a file holds, as a chat in memory. The file is never written to. */
 import { nodeFinder } from '../../formats/json';
-import { partsOf, type Inspected } from '../../inspection/inspection';
+import { partsOf, type Finding, type Inspected } from '../../inspection/inspection';
 import { windowOf } from '../../models/catalogue';
 import type { Request } from '../../request/request';
 import { modelAt } from '../../request/seal';
@@ -61,10 +61,11 @@ async function chatOfBodies(
   });
   const rounds: { request: Request; facts: RoundFacts }[] = [];
   for (const { line, ...unlabelled } of requests) {
-    const { model, maxOutputTokens } = await analyst.modelNamedBy(unlabelled);
+    const { model, maxOutputTokens, window: asked } = await analyst.modelNamedBy(unlabelled);
     const labels = (await analyst.labelling(unlabelled, rounds.at(-1)?.request)).labels;
     const listed = modelAt({ model, url: '' }, preferences().models);
-    const window = windowOf({ ...listed, maxOutputTokens, window: options.window ?? listed.window }, options.reserve);
+    const size = options.window ?? asked ?? listed.window;
+    const window = windowOf({ ...listed, maxOutputTokens, window: size }, options.reserve);
     rounds.push({
       request: { ...unlabelled, labels },
       facts: { model, window, captured: { client: name, keyed: true, line } },
@@ -75,13 +76,16 @@ async function chatOfBodies(
   return chat;
 }
 
-/** For a round of a file of requests, finds the line of that file on which a part stands. */
-export function lineFinder({ request: stored }: Round, { request, inspection }: Inspected): (part?: string) => number {
+/** For a round of a file of requests, finds the line of that file on which a finding stands. */
+export function lineFinder(
+  { request: stored }: Round,
+  { request, inspection }: Inspected,
+): (at: Pick<Finding, 'part' | 'bodyPath'>) => number {
   const { body } = request;
   const firstLine = stored.captured?.line ?? 1;
   if (!body.includes('\n')) return () => firstLine;
   const nodeAt = nodeFinder(body);
   const paths = new Map(partsOf(inspection).map(({ key, path }) => [key, path]));
   const lineAt = lineCounter({ text: body, line: firstLine });
-  return (part = '') => lineAt(nodeAt(paths.get(part) ?? '')?.offset ?? 0);
+  return ({ part = '', bodyPath = paths.get(part) ?? '' }) => lineAt(nodeAt(bodyPath)?.offset ?? 0);
 }

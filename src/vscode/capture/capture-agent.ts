@@ -55,7 +55,7 @@ export async function captureAgent(capturing: Capturing, bundles: string): Promi
   const settings = { label: '$(gear) Change where requests go…' };
   const picked = await vscode.window.showQuickPick<Agent>([...agentItems(readUpstreams()), settings], {
     title: 'Capture an Agent',
-    placeHolder: 'None of its files is changed',
+    placeHolder: 'Which agent? None of its files is changed',
   });
   if (picked === settings) await vscode.commands.executeCommand('workbench.action.openSettings', `${section}.capture`);
   if (!picked || picked === settings) return false;

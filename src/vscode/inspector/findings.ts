@@ -72,7 +72,7 @@ async function dismiss(
   }
   const items = [
     {
-      label: severity === 'error' ? 'Allow it in this chat' : 'Dismiss this one',
+      label: severity === 'error' ? 'Allow this one' : 'Dismiss this one',
       description: 'in this chat',
       run: here,
     },

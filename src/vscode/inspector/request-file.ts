@@ -54,7 +54,7 @@ export class RequestFiles {
     if (!isFromFile(shown.round)) return findings.map((each) => ({ ...each, sentAt }));
     if (!file) return findings;
     const lineOf = lineFinder(shown.round, shown);
-    return findings.map((each) => ({ ...each, place: each.place ?? { file, path: file, line: lineOf(each.part) } }));
+    return findings.map((each) => ({ ...each, place: each.place ?? { file, path: file, line: lineOf(each) } }));
   }
 
   private async inspect(origin: Origin): Promise<void> {

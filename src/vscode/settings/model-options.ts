@@ -117,19 +117,22 @@ async function askSecretHeader(model: ModelSettings, keys: Keys): Promise<ModelS
 
 async function ask(model: ModelSettings, option: Option): Promise<ModelSettings | undefined> {
   const { key, title, prompt, parse = String } = option;
-  const withText = (text: string) => {
+  const withText = (text: string) =>
+    modelSettingsSchema.safeParse({ ...model, [key]: text.trim() ? parse(text.trim()) : undefined });
+  const validateInput = (text: string) => {
     try {
-      return modelSettingsSchema.parse({ ...model, [key]: text.trim() ? parse(text.trim()) : undefined });
+      const [issue] = withText(text).error?.issues ?? [];
+      const cause = issue?.code === 'invalid_key' ? issue.issues[0] : issue;
+      return cause && `That will not do: ${cause.message}. ${prompt}`;
     } catch {
-      return undefined;
+      return `That is not JSON. ${prompt}`;
     }
   };
-  const validateInput = (text: string) => (withText(text) ? undefined : `That will not do. ${prompt}`);
   const text = await vscode.window.showInputBox({
     title,
     prompt: `${prompt} Empty unsets it.`,
     value: written(model, option),
     validateInput,
   });
-  return text === undefined ? undefined : withText(text);
+  return text === undefined ? undefined : withText(text).data;
 }

@@ -81,7 +81,6 @@ function Tool({ part, live, calls }: { part: PartRow; live: boolean; calls: numb
   const { key, label, author, leftOut, notes = [], source, tool } = part;
   const facts = [
     leftOut ? `left out: ${leftOut.text}` : author,
-    ...notes,
     part.edited && 'edited',
     calls && `${calls} ${calls === 1 ? 'call' : 'calls'}`,
   ]
@@ -98,6 +97,7 @@ function Tool({ part, live, calls }: { part: PartRow; live: boolean; calls: numb
         {source && <LinkButton onClick={() => post({ type: 'openSource', part: key })}>Open</LinkButton>}
         <PartTokens part={part} />
       </div>
+      {notes.length > 0 && <p class="muted">{notes.join(' · ')}</p>}
       {tool && <p>{tool.description}</p>}
       {tool && <Inputs schema={tool.schema} />}
     </section>

@@ -16,18 +16,20 @@ function partsByPath(parts: readonly ExaminedPart[]): Map<string, ExaminedPart> 
 export const refused: Rule<Body> = {
   id: 'refused',
   severity: 'error',
-  find({ parts, format, candidate }) {
-    const refusals = [...(formatOf(format)?.refusals?.(candidate) ?? [])];
+  find({ parts, format, candidate, isOurs }) {
+    const all = [...(formatOf(format)?.refusals?.(candidate) ?? [])];
+    const refusals = all.filter(({ lacksQuestion }) => !(isOurs && lacksQuestion));
     const partAt = partsByPath(refusals.length ? parts : []);
-    return refusals.map(({ path, rule, fix }): Found => {
+    return refusals.map(({ path, rule, fix, isRemovable }): Found => {
       const part = partAt.get(path);
       // An image can be left out only where the user attached it.
-      const isRemovable = part?.item.path === path && (part.item.kind === 'text' || isAttachedImage(part));
+      const canLeaveOut = part?.item.path === path && (isRemovable ?? isAttachedImage(part));
       return {
         message: `This request will be refused, at ${path}. ${rule} ${fix}`,
         part,
         about: `${part?.key ?? path}/${markOf(rule)}`,
-        fixes: isRemovable ? [leaveOut(part)] : [],
+        bodyPath: path,
+        fixes: canLeaveOut ? [leaveOut(part)] : [],
       };
     });
   },
