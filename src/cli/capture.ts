@@ -13,7 +13,7 @@ import type { Incoming, Relayed } from '../sources/capture/incoming';
 import { startProxy, type Proxy } from '../sources/proxy/proxy';
 import { inWorker } from '../threads/in-worker';
 import { describeIssues, InputError } from '../workspace/errors';
-import { checkProgramExists } from '../workspace/program-exists';
+import { checkProgramExists } from '../chat/tools/program-exists';
 import { printable } from './table';
 import { asideFile, type watcher } from './watcher';
 import { naming } from './workspace';

@@ -12,7 +12,7 @@ import type { ChildProcess } from 'node:child_process';
 import { version } from '../../../../package.json';
 import { isCredentialName } from '../../../workspace/credentials';
 import { codeOf, InputError, reasonOf, rootCause } from '../../../workspace/errors';
-import { checkProgramExists } from '../../../workspace/program-exists';
+import { checkProgramExists } from '../program-exists';
 import { descendantsOf, kill } from '../process-tree';
 import type { Input, Outcome, Tool } from '../tool';
 import type { Launch } from './config';
