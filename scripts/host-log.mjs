@@ -11,6 +11,9 @@ const editorsOwn = [
   // A window that closes or reloads cancels every call of the editor's that is under way, such as a list's refresh.
   /^\[error\] .*: Canceled\s*$/,
   /ProxyResolver#resolveProxy .*Canceled/,
+  // It also cancels the start of a built-in extension, which is logged as two entries. The first would name ours.
+  /^\[error\] Activating extension vscode\.[\w-]+ failed due to an error:\s*$/,
+  /^\[error\] Canceled: Canceled\s[^]*\._activateExtension /,
   // A window that reloads can reset its connection to the host.
   /^\[error\] Error: read ECONNRESET\s+at TCP\.onStreamRead \S+\s*$/,
 ];
