@@ -19,6 +19,7 @@ test.each([
   '[error] Canceled: Canceled\n\tat wake (/checkout/dist/app.js:1:1)',
   '[error] TypeError: Canceled is not a function',
   '[error] No view is registered',
+  '[error] Activating extension context-inspector.context-inspector failed due to an error:',
   '[error] Unable to refresh tree view contextInspector.capturedChats: chats is not iterable',
 ])('an error that may be ours fails the editor tests: %j', (entry) => expect(check(entry)).toThrow(entry));
 
@@ -27,5 +28,7 @@ test('an error of another extension or the server does not, but a log that canno
   expect(check('[error] Error: connect ENOENT /data/code-server-ipc.sock')).not.toThrow();
   expect(check('[error] Error: read ECONNRESET\n    at TCP.onStreamRead (node:internal/a:1:2)')).not.toThrow();
   expect(check('[error] Unable to refresh tree view contextInspector.capturedChats: Canceled')).not.toThrow();
+  expect(check('[error] Activating extension vscode.git failed due to an error:')).not.toThrow();
+  expect(check('[error] Canceled: Canceled\n\tat a._activateExtension (file:///host.js:1:1)')).not.toThrow();
   expect(() => checkHostLogs(folderWith({ 'logs/other.log': '' }))).toThrow('There is no log');
 });
