@@ -11,6 +11,9 @@ export interface Encodable {
   readonly unbound?: boolean;
 }
 
+/** One or more parts in a row that share a message or a block on the wire. */
+export type Run = [Encodable, ...Encodable[]];
+
 /** Where a part lies: a place in the body such as `input[3].content`, and a range if it shares that text. */
 export interface Place {
   readonly path: string;
@@ -25,11 +28,8 @@ export interface BodyWriter {
 }
 
 /** Splits the messages into runs that share one message on the wire. Tool definitions are not messages. */
-export function messageRuns(
-  parts: readonly Encodable[],
-  together: (a: Encodable, b: Encodable) => boolean,
-): [Encodable, ...Encodable[]][] {
-  const runs: [Encodable, ...Encodable[]][] = [];
+export function messageRuns(parts: readonly Encodable[], together: (a: Encodable, b: Encodable) => boolean): Run[] {
+  const runs: Run[] = [];
   for (const part of parts) {
     if (part.content.kind === 'tool') continue;
     const run = runs.at(-1);
@@ -46,7 +46,7 @@ export const isUsersTurn = ({ content: { kind } }: Encodable): boolean =>
   kind === 'user' || kind === 'image' || kind === 'result';
 
 /** The runs of parts that are by turns the user's and the model's. */
-export const turnsOf = (parts: readonly Encodable[]): [Encodable, ...Encodable[]][] =>
+export const turnsOf = (parts: readonly Encodable[]): Run[] =>
   messageRuns(
     parts.filter((part) => !isSystem(part)),
     (a, b) => isUsersTurn(a) === isUsersTurn(b),
@@ -75,7 +75,7 @@ export function joinTexts(parts: readonly Encodable[], path: string, writer: Bod
 }
 
 /** As `joinTexts`, where the provider would refuse a result that is empty. */
-export function joinResult(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): string {
+export function joinResult(run: Run, path: string, writer: BodyWriter): string {
   const [{ key, content }] = run;
   const isEmpty = run.length === 1 && content.kind === 'result' && !content.text.trim();
   return joinTexts(isEmpty ? [{ key, content: { ...content, text: '[The result was empty.]' } }] : run, path, writer);

@@ -53,8 +53,10 @@ export interface Format {
 
   /** Why the provider would refuse these options, if it would. */
   readonly refusedOptions?: (options: ModelOptions) => string | undefined;
-  /** Why it would refuse a tool, given the names of those before it. */
-  readonly refusedTool?: (tool: ToolEntry, earlierNames: ReadonlySet<string>, request: Candidate) => string | undefined;
+  /** Set if it refuses a tool that has the name of an earlier one. */
+  readonly needsUniqueToolNames?: boolean;
+  /** Why else it would refuse a tool. */
+  readonly refusedTool?: (tool: ToolEntry, request: Candidate) => string | undefined;
   readonly mostTools?: (request: Candidate) => number;
   /** All else that the provider is known to refuse, apart from a call or a result without its other half. */
   readonly refusals?: (request: Candidate) => Iterable<Refusal>;

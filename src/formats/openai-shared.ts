@@ -1,5 +1,5 @@
 /** What OpenAI's two formats have in common. */
-import { messageRuns, shareResult, type Encodable } from './encoding';
+import { messageRuns, shareResult, type Encodable, type Run } from './encoding';
 import type { ModelList } from './format';
 import { countOf, listOf, objectOf, textOf, type JsonObject } from './json';
 import { cacheMinutesOf, type Reading, type ToolEntry } from './reading';
@@ -54,7 +54,7 @@ export function roleOf({ content: { kind } }: Encodable): 'system' | 'user' | 'a
 }
 
 /** The runs of parts that share a message, where each result is a message of its own. */
-export const chatMessageRuns = (parts: readonly Encodable[]): [Encodable, ...Encodable[]][] =>
+export const chatMessageRuns = (parts: readonly Encodable[]): Run[] =>
   messageRuns(
     parts,
     (a, b) => shareResult(a, b) || (roleOf(a) === roleOf(b) && roleOf(a) !== 'tool' && a.turn === b.turn),

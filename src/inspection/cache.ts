@@ -3,6 +3,7 @@ import { familyOf, type CacheRule } from '../models/billing';
 import { sharedEnd, sharedStart } from '../shared/lists';
 import { framingKey } from './billing/bill';
 import {
+  isReply,
   partsInOrder,
   sourceLine,
   sumOfTokens,
@@ -129,8 +130,6 @@ function prefixes(inspection: Inspection, rule: CacheRule) {
     : breakpoints;
   return { parts, breakpoints, entries, tokensBefore };
 }
-
-const isReply = (part: InspectedPart | undefined) => part?.role === 'assistant' && part.layer === 'conversation';
 
 function usable(tokens: number, { kind, minimum, step = 128 }: CacheRule): number {
   if (tokens < minimum) return 0;

@@ -152,3 +152,7 @@ const ordered = memoised((layers: Inspection['layers'], order: Inspection['order
 });
 
 export const partsInOrder = ({ layers, order }: Inspection): readonly InspectedPart[] => ordered(layers, order);
+
+/** Whether the model wrote it in this conversation, and not in an example. */
+export const isReply = (part: Pick<InspectedPart, 'role' | 'layer'> | undefined): boolean =>
+  part?.role === 'assistant' && part.layer === 'conversation';

@@ -1,5 +1,5 @@
-import type { Checks } from '../inspection/findings/rule';
 import * as z from 'zod';
+import type { Checks } from '../inspection/findings/rule';
 import { boundToParts, choiceSchema, chosenForRedaction, textsOf, type Choice } from '../request/choices';
 import type { Prompt } from '../request/part';
 import { redacted, stringsIn } from '../request/redact';

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -15,6 +14,7 @@ import { inspectorView } from '../../src/views/inspector/inspector-view';
 import { cli } from '../support/cli';
 import { folderWith, workspaceWith } from '../support/files';
 import { referenceServer, referenceServers, viaNode } from '../support/mcp';
+import { listening } from '../support/protected-server';
 import { chatWith } from '../support/session';
 
 const call = (name, input = {}) => ({ calls: [[name, input]] });
@@ -291,7 +291,7 @@ test('a server with only the older transport is reached, and one that has gone i
 
 test('a session that the server has forgotten is begun again', async () => {
   let session = 0;
-  const server = createServer(async (request, response) => {
+  const origin = await listening(async (request, response) => {
     if (request.method !== 'POST') return void response.writeHead(405).end();
     const { id, method, params } = await json(request);
     if (method === 'initialize') session++;
@@ -306,17 +306,15 @@ test('a session that the server has forgotten is begun again', async () => {
     response.end(
       JSON.stringify({ jsonrpc: '2.0', id, result, error: result ? undefined : { code: -32601, message: 'no' } }),
     );
-  }).listen(0, '127.0.0.1');
-  onTestFinished(() => void server.close());
-  await once(server, 'listening');
-  const url = `http://127.0.0.1:${server.address().port}/mcp`;
+  });
+  const url = `${origin}/mcp`;
   const chat = await withServers({ web: { type: 'http', url } }, [call('web__ping'), done]);
   await allowing(chat, 1);
   expect(chat.results()).toEqual(['session 2']);
 });
 
 test('a server that speaks only the stateless protocol is listed and called', async () => {
-  const server = createServer(async (request, response) => {
+  const origin = await listening(async (request, response) => {
     if (request.method !== 'POST') return void response.writeHead(405).end();
     const { id, method } = await json(request);
     const result = {
@@ -327,10 +325,8 @@ test('a server that speaks only the stateless protocol is listed and called', as
     const complete = { resultType: 'complete', ttlMs: 0, cacheScope: 'private' };
     response.writeHead(200, { 'content-type': 'application/json' });
     response.end(JSON.stringify({ jsonrpc: '2.0', id, result: { ...complete, ...result } }));
-  }).listen(0, '127.0.0.1');
-  onTestFinished(() => void server.close());
-  await once(server, 'listening');
-  const url = `http://127.0.0.1:${server.address().port}/mcp`;
+  });
+  const url = `${origin}/mcp`;
   const chat = await withServers({ web: { type: 'http', url } }, [call('web__ping'), done]);
   await allowing(chat, 1);
   expect(chat.results()).toEqual(['2026-07-28']);

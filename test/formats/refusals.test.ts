@@ -309,3 +309,23 @@ test('a text that only has to move is not offered to be left out', async () => {
   const { findings } = await analysedBody(claude({}, hi, model([use()]), user([text('Wait'), result()])));
   expect(findings).toMatchObject([{ message: expect.stringContaining('Move this after'), fixes: [] }]);
 });
+
+test('a second tool of the same name is refused by Anthropic, Gemini and Bedrock, and not by OpenAI', async () => {
+  const twice = (tool) => [tool, tool];
+  const schema = object({});
+  const bodies = [
+    claude({ tools: twice({ name: 'f', input_schema: schema }) }),
+    gemini({ tools: [{ functionDeclarations: twice({ name: 'f' }) }] }),
+    {
+      modelId: 'amazon.nova-lite-v1:0',
+      messages: [user([{ text: 'Hi' }])],
+      toolConfig: { tools: twice({ toolSpec: { name: 'f', inputSchema: { json: schema } } }) },
+    },
+    chat({ tools: twice({ type: 'function', function: { name: 'f', parameters: schema } }) }),
+  ];
+  const inspections = await Promise.all(bodies.map((body) => analysedBody(body)));
+  const repeats = inspections.map(({ findings }) =>
+    findings.filter(({ message }) => message.includes('the same name')),
+  );
+  expect(repeats.map(({ length }) => length)).toEqual([1, 1, 1, 0]);
+});

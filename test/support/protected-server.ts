@@ -8,7 +8,8 @@ import { expect, onTestFinished } from 'vitest';
 import { freePort } from '../../scripts/programs.mjs';
 import { referenceServer } from './mcp';
 
-async function listening(handle) {
+/** Serves on loopback until the test ends, and gives the origin. */
+export async function listening(handle) {
   const server = createServer(handle).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close().closeAllConnections());
   await once(server, 'listening');

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import which from 'which';
+import { isPathVariable, type Variables } from './mcp/program';
 
 /**
  * Rejects with ENOENT if Windows would not find the program. Other systems say so when it is started. Windows starts
@@ -8,10 +9,10 @@ import which from 'which';
 export async function checkProgramExists(
   program: string,
   cwd = process.cwd(),
-  env: Readonly<Record<string, string | undefined>> = process.env,
+  env: Variables = process.env,
 ): Promise<void> {
   if (process.platform !== 'win32') return;
-  const folders = Object.entries(env).find(([name]) => name.toUpperCase() === 'PATH')?.[1] ?? '';
+  const folders = Object.entries(env).find(([name]) => isPathVariable(name))?.[1] ?? '';
   const isPath = path.basename(program) !== program;
   await which(isPath ? path.resolve(cwd, program) : program, { path: cwd + path.delimiter + folders });
 }

@@ -11,6 +11,7 @@ import {
   turnsOf,
   type BodyWriter,
   type Encodable,
+  type Run,
 } from '../encoding';
 import { bindingBeta, hasUnboundThinking, thinkingFields } from './thinking';
 
@@ -58,7 +59,7 @@ export function messagesHeaders(
   };
 }
 
-function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): object | undefined {
+function block(run: Run, path: string, writer: BodyWriter): object | undefined {
   const { key, content } = run[0];
   writer.place(key, { path });
   switch (content.kind) {

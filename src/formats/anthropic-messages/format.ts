@@ -54,6 +54,7 @@ export const anthropicMessages: Format = {
   },
   modelList: openAiModelList,
   refusedOptions,
+  needsUniqueToolNames: true,
   refusedTool: refusedMessagesTool,
   refusals: messagesRefusals,
 };

@@ -18,13 +18,8 @@ import {
 const goesToClaude = ({ model, body }: Candidate) =>
   model ? familyOf(model).rules.maker === 'anthropic' && !model.includes('/') : 'anthropic_version' in body;
 
-export function refusedMessagesTool(
-  tool: ToolEntry,
-  earlierNames: ReadonlySet<string>,
-  request: Candidate,
-): string | undefined {
+export function refusedMessagesTool(tool: ToolEntry, request: Candidate): string | undefined {
   const { name, schema } = tool;
-  if (earlierNames.has(name)) return 'another tool has the same name';
   const hasSchema = schema !== undefined && schema !== null;
   return (
     refusedToolName(name, 128) ??

@@ -13,6 +13,7 @@ import {
   withReplyAfterResults,
   type BodyWriter,
   type Encodable,
+  type Run,
 } from '../encoding';
 import { isClaude, isNova, takesCachePoints, takesResultStatus, wantsResultsAlone } from './models';
 
@@ -73,7 +74,7 @@ function reasoningField({ model, reasoningEffort: effort }: ModelOptions): objec
   return { reasoning_effort: effort };
 }
 
-function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter, model: string): object | undefined {
+function block(run: Run, path: string, writer: BodyWriter, model: string): object | undefined {
   const { key, content } = run[0];
   writer.place(key, { path });
   switch (content.kind) {
@@ -98,12 +99,7 @@ function block(run: [Encodable, ...Encodable[]], path: string, writer: BodyWrite
 }
 
 /** Bedrock refuses calls and results in a request that has no tool, so there they are told as text. */
-function blockWithoutTools(
-  run: [Encodable, ...Encodable[]],
-  path: string,
-  writer: BodyWriter,
-  model: string,
-): object | undefined {
+function blockWithoutTools(run: Run, path: string, writer: BodyWriter, model: string): object | undefined {
   const [first] = run;
   const { content } = first;
   if (content.kind === 'result') return { text: joinResult(run, `${path}.text`, writer) };

@@ -55,6 +55,7 @@ export const bedrockConverse: Format = {
     onLlamaCpp: false,
   },
   refusedOptions,
+  needsUniqueToolNames: true,
   refusedTool: refusedConverseTool,
   refusals: converseRefusals,
 };

@@ -14,12 +14,7 @@ import {
 import { isClaude, isNova, wantsResultsAlone } from './models';
 import { requestIn } from './read';
 
-export function refusedConverseTool(
-  tool: ToolEntry,
-  earlierNames: ReadonlySet<string>,
-  { model }: Candidate,
-): string | undefined {
-  if (earlierNames.has(tool.name)) return 'another tool has the same name';
+export function refusedConverseTool(tool: ToolEntry, { model }: Candidate): string | undefined {
   if (objectOf(objectOf(JSON.parse(tool.text)).toolSpec).description === '') return 'its description must not be empty';
   const problem = refusedToolName(tool.name, 64) ?? refusedToolSchema(tool.schema, 'object');
   return problem ?? (isClaude(model) ? refusedClaudeSchema(tool) : undefined);

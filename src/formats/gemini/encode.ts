@@ -10,6 +10,7 @@ import {
   turnsOf,
   type BodyWriter,
   type Encodable,
+  type Run,
 } from '../encoding';
 import { generationOf } from './models';
 
@@ -42,7 +43,7 @@ export function encodeGemini(parts: readonly Encodable[], settings: ModelOptions
   );
   const needsSignatures = generationOf(settings.model) >= 3;
 
-  function part(run: [Encodable, ...Encodable[]], path: string, isFirstCall: boolean): object | undefined {
+  function part(run: Run, path: string, isFirstCall: boolean): object | undefined {
     const { key, content } = run[0];
     writer.place(key, { path });
     switch (content.kind) {

@@ -76,6 +76,7 @@ export const gemini: Format = {
     reasoningEffort === 'none' && alwaysThinks(model)
       ? `${model} cannot switch thinking off. Choose another reasoning effort.`
       : undefined,
+  needsUniqueToolNames: true,
   refusedTool: refusedGeminiTool,
   refusals: geminiRefusals,
 };

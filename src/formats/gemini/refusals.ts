@@ -28,12 +28,7 @@ function ownSchemaProblem(subschema: Subschema, refusedKeywords: readonly string
     : arrayWithoutItems(subschema);
 }
 
-export function refusedGeminiTool(
-  { name, text }: ToolEntry,
-  earlierNames: ReadonlySet<string>,
-  request: Candidate,
-): string | undefined {
-  if (earlierNames.has(name)) return 'another tool has the same name';
+export function refusedGeminiTool({ name, text }: ToolEntry, request: Candidate): string | undefined {
   if (!/^[A-Za-z_][\w.:-]{0,127}$/.test(name))
     return 'a name must start with a letter or _, and be at most 128 letters, digits, _, ., : and -';
   const refusedKeywords = goesToGeminiApi(request) ? [...unknownKeywords, 'additionalProperties'] : unknownKeywords;

@@ -1,6 +1,6 @@
 import type { ModelOptions } from '../../models/options';
 import { argumentsOf } from '../content';
-import { callNames, encodeTools, joinTexts, type BodyWriter, type Encodable } from '../encoding';
+import { callNames, encodeTools, joinTexts, type BodyWriter, type Encodable, type Run } from '../encoding';
 import { chatMessageRuns, roleOf } from '../openai-shared';
 
 export function encodeOllamaChat(parts: readonly Encodable[], settings: ModelOptions, writer: BodyWriter): object {
@@ -17,12 +17,7 @@ export function encodeOllamaChat(parts: readonly Encodable[], settings: ModelOpt
   };
 }
 
-function message(
-  run: [Encodable, ...Encodable[]],
-  path: string,
-  writer: BodyWriter,
-  names: ReadonlyMap<string, string>,
-): object {
+function message(run: Run, path: string, writer: BodyWriter, names: ReadonlyMap<string, string>): object {
   const images: string[] = [];
   const calls: object[] = [];
   const texts: Encodable[] = [];

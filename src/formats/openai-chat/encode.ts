@@ -9,6 +9,7 @@ import {
   withReplyAfterResults,
   type BodyWriter,
   type Encodable,
+  type Run,
 } from '../encoding';
 import { chatMessageRuns } from '../openai-shared';
 import { isMistral, isOpenRouter } from './hosts';
@@ -54,7 +55,7 @@ const shapes = {
   image: (url: string) => ({ type: 'image_url', image_url: { url } }) as const,
 };
 
-function message(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter, dialect: Dialect): object {
+function message(run: Run, path: string, writer: BodyWriter, dialect: Dialect): object {
   const { content } = run[0];
   switch (content.kind) {
     case 'system': {

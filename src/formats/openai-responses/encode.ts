@@ -9,6 +9,7 @@ import {
   userContent,
   type BodyWriter,
   type Encodable,
+  type Run,
 } from '../encoding';
 import type { JsonObject } from '../json';
 import { roleOf } from '../openai-shared';
@@ -44,11 +45,7 @@ const shapes = {
   image: (url: string) => ({ type: 'input_image', image_url: url, detail: 'high' }),
 };
 
-function item(
-  run: [Encodable, ...Encodable[]],
-  path: string,
-  writer: BodyWriter,
-): ResponseInputItem | JsonObject | undefined {
+function item(run: Run, path: string, writer: BodyWriter): ResponseInputItem | JsonObject | undefined {
   const { key, content } = run[0];
   writer.place(key, { path });
   switch (content.kind) {

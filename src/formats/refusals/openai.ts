@@ -25,11 +25,7 @@ function strictProblem(subschema: Subschema): string | undefined {
   return openObject(subschema) ?? arrayWithoutItems(subschema);
 }
 
-export function refusedOpenAiTool(
-  { name, schema, strict }: ToolEntry,
-  _: unknown,
-  request: Candidate,
-): string | undefined {
+export function refusedOpenAiTool({ name, schema, strict }: ToolEntry, request: Candidate): string | undefined {
   if (!goesToOpenAi(request)) return undefined;
   const hasSchema = schema !== undefined && schema !== null;
   return (

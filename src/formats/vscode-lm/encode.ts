@@ -10,6 +10,7 @@ import {
   turnsOf,
   type BodyWriter,
   type Encodable,
+  type Run,
 } from '../encoding';
 import type { EditorBody, EditorPart } from './messages';
 
@@ -30,7 +31,7 @@ export function encodeForEditor(parts: readonly Encodable[], settings: ModelOpti
   };
 }
 
-function part(run: [Encodable, ...Encodable[]], path: string, writer: BodyWriter): EditorPart {
+function part(run: Run, path: string, writer: BodyWriter): EditorPart {
   const { key, content } = run[0];
   writer.place(key, { path });
   switch (content.kind) {

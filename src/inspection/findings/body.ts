@@ -2,6 +2,7 @@ import type { JsonObject } from '../../formats/json';
 import { stringsIn } from '../../request/redact';
 import { arrivalsIn } from '../arrival';
 import type { Attributed } from '../attribute';
+import { isReply } from '../inspection';
 import { secretsByText } from '../secrets/scan';
 import type { Body, ExaminedPart, Known } from './rule';
 
@@ -39,7 +40,6 @@ export async function factsForRules(
       secrets: secrets[index] ?? [],
     };
   });
-  const isReply = (part: ExaminedPart | undefined) => part?.role === 'assistant' && part.layer === 'conversation';
   return {
     parts,
     straySecrets: secrets.slice(parts.length).flat(),

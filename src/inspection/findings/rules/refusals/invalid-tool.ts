@@ -15,7 +15,8 @@ export const invalidTool: Rule<Body> = {
     const found = tools.flatMap((part): Found[] => {
       const { item } = part;
       if (item.kind !== 'tool' || item.type === 'hosted') return [];
-      const problem = format.refusedTool?.(item, names, candidate);
+      const isRepeat = format.needsUniqueToolNames && names.has(item.name);
+      const problem = isRepeat ? 'another tool has the same name' : format.refusedTool?.(item, candidate);
       names.add(item.name);
       return problem
         ? [{ message: `The provider refuses ${nameOf(part)}: ${problem}.`, part, fixes: [switchOff([part])] }]
