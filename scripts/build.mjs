@@ -49,7 +49,12 @@ await copyWebAssembly('dist');
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const packages = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
-await writeFile('dist/third-party-notices.txt', (await Promise.all([...packages].sort().map(notice))).join('\n\n'));
+const notices = [
+  ...(await Promise.all([...packages].sort().map(notice))),
+  '==== Claude’s vocabularies, as Sander Land reconstructed them for ctok 1.3.0 (MIT)',
+  await readFile('src/tokens/claude/data/LICENSE', 'utf8'),
+];
+await writeFile('dist/third-party-notices.txt', notices.join('\n\n'));
 
 /** @param {string} directory */
 async function notice(directory) {

@@ -58,3 +58,18 @@ export function remembered<T>(compute: (text: string) => T): (text: string) => T
     return values[slot] as T;
   };
 }
+
+const mostRememberedPieces = 500_000;
+
+/** The same for the words and other short pieces of a text, which repeat far more often than whole texts do. */
+export function byPiece<T>(compute: (piece: string) => T): (piece: string) => T {
+  const values = new Map<string, T>();
+  return (piece) => {
+    let value = values.get(piece);
+    if (value !== undefined) return value;
+    if (values.size === mostRememberedPieces) values.clear();
+    // V8 copies a short slice, and a long one would keep the text that it was cut from.
+    values.set(piece.length < 13 ? piece : structuredClone(piece), (value = compute(piece)));
+    return value;
+  };
+}
