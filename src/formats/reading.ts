@@ -12,8 +12,8 @@ export interface Reading {
   readonly responseFormat?: ResponseFormat;
   /** The type of Anthropic's thinking. */
   readonly thinking?: string;
-  /** Whether the body gives Claude a budget for the whole task, which the provider tells it of. */
-  readonly taskBudget?: boolean;
+  /** The tokens that Claude has left for the whole task, which the provider tells it of. */
+  readonly taskBudget?: number;
   readonly outputLimit?: number;
   /** The window that the body asks the server to run the model with. */
   readonly window?: number;
@@ -31,6 +31,8 @@ interface ToolChoice {
   readonly name?: string;
   /** Set when the model may call only these. */
   readonly allowed?: readonly string[];
+  /** Set when Claude may not make several calls at once. */
+  readonly onlyOne?: boolean;
 }
 
 interface Located {
@@ -76,8 +78,10 @@ export type Block = Located &
     | { readonly kind: 'text' }
     /** Loads the deferred tool that its text names. */
     | { readonly kind: 'reference' }
-    | { readonly kind: 'call'; readonly callId: string; readonly name: string }
-    | { readonly kind: 'result'; readonly callId: string }
+    /** A call `isStored` if it names the provider's own record of it. */
+    | { readonly kind: 'call'; readonly callId: string; readonly name: string; readonly isStored?: boolean }
+    /** A result `isJoined` if it came as several texts, which have a line end between them here. */
+    | { readonly kind: 'result'; readonly callId: string; readonly isError?: boolean; readonly isJoined?: boolean }
     | { readonly kind: 'reasoning'; readonly sealed: boolean }
     | { readonly kind: 'image'; readonly base64?: string; readonly mediaType?: string; readonly detail?: string }
     /** A hosted tool's call has a `callId` too. */
@@ -162,10 +166,10 @@ export function resultBlocks(path: string, callId: unknown, content: unknown, sp
   // Content of any other shape is placed as if it were in a list, so that it does not share the result's path.
   const isListOrText = Array.isArray(content) || typeof (content ?? '') === 'string';
   const blocks = isListOrText ? contentBlocks(path, content, special) : [opaqueBlock(`${path}[0]`, content)];
-  const text = blocks.flatMap((block) => (block.kind === 'text' ? [block.text] : [])).join('\n');
+  const texts = blocks.flatMap((block) => (block.kind === 'text' ? [block.text] : []));
   const cacheMinutes = blocks.findLast((block) => block.cacheMinutes)?.cacheMinutes;
   return [
-    { kind: 'result', path, callId: textOf(callId), text, cacheMinutes },
+    { kind: 'result', path, callId: textOf(callId), text: texts.join('\n'), isJoined: texts.length > 1, cacheMinutes },
     ...blocks.filter((block) => block.kind !== 'text'),
   ];
 }
@@ -199,13 +203,15 @@ export function toolChoiceOf(json: unknown): ToolChoice | undefined {
   const choice = objectOf(json);
   const name = textOf(choice.name ?? objectOf(choice.function).name);
   const mode = textOf(json) || textOf(choice.mode ?? objectOf(choice.allowed_tools).mode ?? choice.type);
-  if (name) return { mode: 'named', name };
+  const onlyOne = choice.disable_parallel_tool_use === true || undefined;
+  if (name) return { mode: 'named', name, onlyOne };
   const allowed = listOf(choice.tools ?? objectOf(choice.allowed_tools).tools)
     .map(objectOf)
     .map((tool) => textOf(tool.name ?? objectOf(tool.function).name));
   return {
     mode: mode === 'auto' || mode === 'none' ? mode : 'required',
     allowed: allowed.length ? allowed : undefined,
+    onlyOne,
   };
 }
 

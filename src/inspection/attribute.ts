@@ -4,7 +4,7 @@ import type { Parsed, PlacedInfo } from '../request/segments';
 import { firstIndexWhere } from '../shared/lists';
 import { memoised } from '../shared/memoised';
 import type { Tokenizer } from '../tokens/tokenizer';
-import { sum, type Bill, type Charge } from './billing/bill';
+import type { Charge } from './billing/bill';
 import type { InspectedPart } from './inspection';
 import { piecedText } from './pieced-text';
 
@@ -16,7 +16,7 @@ export interface Attributed {
   readonly split: boolean;
 }
 
-interface Counter extends Pick<Parsed, 'piecesOf'>, Pick<Bill, 'weigh'> {
+interface Counter extends Pick<Parsed, 'piecesOf'> {
   readonly tokenizer: Tokenizer;
 }
 
@@ -27,7 +27,7 @@ interface Counter extends Pick<Parsed, 'piecesOf'>, Pick<Bill, 'weigh'> {
 export function attribute(
   charge: Charge,
   owners: readonly PlacedInfo[],
-  { tokenizer, weigh, piecesOf }: Counter,
+  { tokenizer, piecesOf }: Counter,
 ): Attributed[] {
   const { item, role, text = '', uncounted } = charge;
   const edges = [
@@ -57,10 +57,9 @@ export function attribute(
       const last = firstIndexWhere(starts, (start) => start >= to - own.from);
       return starts.slice(first, last).map((start, at) => own.text.slice(start, starts[first + at + 1]));
     };
-    const { tokens, split } =
-      from === own.from ? tokenizer.total(own.text, weigh?.weight) : { tokens: 0, split: false };
-    const counted = to - from === own.text.length ? tokens : sum(tokenTexts(), weigh?.weight ?? (() => 1));
-    const partTokens = charge.tokens ?? Math.round(counted * (weigh?.scale ?? 1));
+    const { tokens, split } = from === own.from ? tokenizer.total(own.text) : { tokens: 0, split: false };
+    const counted = to - from === own.text.length ? tokens : tokenTexts().length;
+    const partTokens = charge.tokens ?? counted;
     const partText = place?.range ? shown.slice(...place.range) : item.text;
     const part = countedPart(info, role, item.path, partTokens, partText);
     const cacheMinutes = index === owners.length - 1 ? item.cacheMinutes : undefined;

@@ -54,11 +54,11 @@ export async function measure(request: Request) {
   };
   const bill = billOf(reading, counting);
   const infer = labeller(reading);
-  const counter = { tokenizer, weigh: bill.weigh, piecesOf };
+  const counter = { tokenizer, piecesOf };
   const unseen = reading.unseen.map((item): Charge => ({ item, uncounted: true }));
   const counted = [...unseen, ...bill.charges].flatMap((charge) =>
     attribute(charge, labelsAt.get(charge.item.path) ?? infer(charge.item, charge.role).map(asPlacedInfo), counter),
   );
-  const attributed = withPlaces(counted, tokenizer, bill.weigh);
+  const attributed = withPlaces(counted, tokenizer);
   return { labels, model, family, reading, json, bill, attributed, count: counting.count };
 }

@@ -1,6 +1,6 @@
 import { textGap } from '../formats/encoding';
 import { kept, remembered } from '../tokens/remembered';
-import { isSeam } from '../tokens/tokenizer';
+import { isSeam } from '../tokens/seam';
 
 export interface PiecedText {
   slice(from: number, to: number): string;

@@ -6,7 +6,7 @@
  * borrows a neighbour's rules, and its counts are always estimates.
  */
 
-export type Encoding = 'o200k_base' | 'cl100k_base';
+export type Encoding = 'o200k_base' | 'cl100k_base' | 'gemini_from_o200k' | 'claude_3' | 'claude_4_7';
 
 /** Tokens beyond the text. A message costs 4. */
 export interface OpenAiFraming {
@@ -16,6 +16,10 @@ export interface OpenAiFraming {
   readonly noSystem: readonly [tools: number, format: number];
   /** A call and its result, beyond the name, arguments and result. */
   readonly call: number;
+  /** Added to a call that was made alone, and that the provider has stored as its model wrote it. */
+  readonly storedCall?: number;
+  /** Set where arguments are billed as they are sent, and not without their spaces. */
+  readonly keepsArguments?: boolean;
   /** A group of parallel calls, beyond its JSON. Absent where they are billed one by one. */
   readonly parallel?: number;
   /** What the recordings do not settle. A request that has one of these is an estimate. */
@@ -32,14 +36,47 @@ export interface OpenAiRules {
   readonly responses: OpenAiFraming;
 }
 
+/** What a request to Claude may have besides plain turns. */
+export type ClaudeFeature =
+  | 'severalBlocks'
+  | 'tools'
+  | 'forcedCall'
+  | 'oneCallAtATime'
+  | 'calls'
+  | 'parallelCalls'
+  | 'errors'
+  | 'parallelErrors'
+  | 'piecedResults'
+  | 'deferredTools'
+  | 'references'
+  | 'format'
+  | 'foreignSchemas'
+  | 'thinkingBudget'
+  | 'adaptiveThinking'
+  | 'taskBudget'
+  | 'lateSystem'
+  | 'openingReply'
+  | 'prefill';
+
 export interface AnthropicRules {
   readonly maker: 'anthropic';
   readonly perRequest: number;
-  /** The tool-use system prompt, when the model may choose and when it must call. From Anthropic's documentation. */
-  readonly toolPrompt: readonly [free: number, forced: number];
-  /** Text tokens, relative to the vocabulary of Claude 3 to 4.6. */
-  readonly textScale: number;
-  readonly adaptiveThinking: number;
+  /** Whether turns are marked in plain text, or with special tokens. */
+  readonly turnMarkers: 'written' | 'special';
+  /** Where a blank line stands among the tools, the system prompt and the options. */
+  readonly sectionGaps: 'between' | 'before' | 'none';
+  /** The tool-use system prompt, when the model may choose and when it must call. */
+  readonly toolPreamble: readonly [free: number, forced: number];
+  /** The same for a request that allows one call at a time, where it is known to differ. */
+  readonly oneCallPreamble?: readonly [free: number, forced: number];
+  /** Claude 3 writes that blank line itself. */
+  readonly gapAfterLastResult: boolean;
+  /** Added once if any tool is deferred, and for each that is loaded. */
+  readonly deferredTools: number;
+  readonly toolReference: number;
+  readonly thinking: { readonly enabled: number; readonly adaptive: number };
+  /** The features that recorded bills settle. A request that has any other is an estimate. */
+  readonly covered: readonly ClaudeFeature[];
 }
 
 export interface GoogleRules {
@@ -100,7 +137,7 @@ const gpt4: OpenAiRules = {
   perAssistantMessage: 0,
   toolStyle: 'namespace',
   chat: { tools: -1, noSystem: [4, 4], call: 12, parallel: 20 },
-  responses: { tools: -3, noSystem: [0, 1], call: 10 },
+  responses: { tools: -3, noSystem: [0, 1], call: 10, storedCall: 3, keepsArguments: true, unsure: ['calls'] },
 };
 const gpt5: OpenAiRules = {
   maker: 'openai',
@@ -158,11 +195,63 @@ const since56: Partial<Family> = {
   keepsReasoning: true,
 };
 
+const claude4: AnthropicRules = {
+  maker: 'anthropic',
+  perRequest: 1,
+  turnMarkers: 'written',
+  sectionGaps: 'between',
+  toolPreamble: [313, 315],
+  oneCallPreamble: [270, 272],
+  gapAfterLastResult: true,
+  deferredTools: 0,
+  toolReference: 9,
+  thinking: { enabled: 29, adaptive: 16 },
+  covered: ['severalBlocks', 'tools', 'forcedCall', 'calls'],
+};
+const claude3 = (toolPreamble: [number, number], ...covered: ClaudeFeature[]): AnthropicRules => ({
+  ...claude4,
+  toolPreamble,
+  oneCallPreamble: undefined,
+  gapAfterLastResult: false,
+  covered,
+});
+const claude35Haiku: AnthropicRules = { ...claude3([264, 355], 'tools', 'forcedCall'), oneCallPreamble: [266, 356] };
+const claude37: AnthropicRules = { ...claude4, thinking: { enabled: 28, adaptive: 0 }, covered: [] };
+const claude45: AnthropicRules = {
+  ...claude4,
+  toolPreamble: [496, 588],
+  oneCallPreamble: [288, 589],
+  covered: [...claude4.covered, 'oneCallAtATime', 'parallelCalls', 'errors', 'deferredTools', 'thinkingBudget'],
+};
+const claude46 = (adaptive: number, ...covered: ClaudeFeature[]): AnthropicRules => ({
+  ...claude45,
+  sectionGaps: 'before',
+  thinking: { enabled: 27, adaptive },
+  covered: [...claude4.covered, ...covered],
+});
+const claude47: AnthropicRules = {
+  ...claude4,
+  toolPreamble: [675, 804],
+  oneCallPreamble: undefined,
+  thinking: { enabled: 0, adaptive: 0 },
+  covered: ['adaptiveThinking', 'taskBudget'],
+};
+const claude48 = (toolPreamble: [number, number]): AnthropicRules => ({
+  ...claude47,
+  perRequest: 2,
+  turnMarkers: 'special',
+  sectionGaps: 'none',
+  toolPreamble,
+  deferredTools: 94,
+  toolReference: 11,
+  covered: ['tools', 'calls', 'deferredTools', 'adaptiveThinking'],
+});
+
 function claude(
   name: string,
   match: RegExp,
   recorded: string | undefined,
-  toolPrompt: [number, number],
+  rules: AnthropicRules,
   minimum: number,
   more: Partial<Family> = {},
 ): Family {
@@ -170,8 +259,8 @@ function claude(
     name,
     match,
     recorded,
-    encoding: 'o200k_base',
-    rules: { maker: 'anthropic', perRequest: 7, toolPrompt, textScale: 1, adaptiveThinking: 16 },
+    encoding: 'claude_3',
+    rules,
     images: { kind: 'patches', side: 28, most: 1568, longestEdge: 1568, rate: 1, markers: 3 },
     cache: { kind: 'breakpoints', minimum, minutes: 5 },
     thinking: 'budget',
@@ -180,12 +269,14 @@ function claude(
 }
 
 /** From Opus 4.7 on, the vocabulary is another and images may be larger. */
-function since47(family: Family, perRequest = 5): Family {
-  const rules = { ...family.rules, perRequest, textScale: 1.25, adaptiveThinking: 0 };
-  const images = { kind: 'patches', side: 28, most: 4784, longestEdge: 2576, rate: 1, markers: 3 } as const;
-  return { ...family, rules, images, keepsReasoning: true, thinking: family.bindsThinking ? 'always' : 'adaptive' };
-}
+const since47: Partial<Family> = {
+  encoding: 'claude_4_7',
+  images: { kind: 'patches', side: 28, most: 4784, longestEdge: 2576, rate: 1, markers: 3 },
+  keepsReasoning: true,
+  thinking: 'adaptive',
+};
 const keeps = { keepsReasoning: true };
+const adapts = { ...keeps, thinking: 'adaptive' } as const;
 
 /** Google gives no lifetime for its implicit cache. With a minimum of zero a model has none. */
 function gemini(
@@ -199,7 +290,7 @@ function gemini(
     name,
     match,
     recorded,
-    encoding: 'o200k_base',
+    encoding: 'gemini_from_o200k',
     rules: { maker: 'google', generation },
     images: { kind: 'flat', tokens: generation === 3 ? 1100 : 258 },
     cache: minimum ? { ...prefixCache, minimum } : undefined,
@@ -238,20 +329,26 @@ const families: readonly Family[] = [
   openAi('GPT-5.3', /^gpt-5\.3($|-)/, undefined, gpt54, { images: patches(1.2) }),
   openAi('GPT-6 and later', /^gpt-([5-9]|\d\d)/, undefined, gpt54, since56),
 
-  claude('Claude 3 Opus', /^claude-3-opus/, '2025-03', [530, 281], 1024),
-  claude('Claude 3 and 3.5 Haiku', /^claude-3(-5)?-haiku/, '2026-02', [264, 340], 2048),
-  claude('Claude 3 Sonnet to 3.7', /^claude-3/, undefined, [313, 315], 1024),
-  claude('Claude Haiku 4.5', /^claude-haiku-4-5/, '2026-08', [496, 588], 4096),
-  claude('Claude Sonnet 4.5', /^claude-sonnet-4-5/, '2026-08', [496, 588], 1024),
-  claude('Claude Opus 4.5', /^claude-opus-4-5/, undefined, [496, 588], 4096, keeps),
-  claude('Claude Sonnet 4.6', /^claude-sonnet-4-6/, '2026-08', [497, 589], 1024, { ...keeps, thinking: 'adaptive' }),
-  claude('Claude Opus 4.6', /^claude-opus-4-6/, '2026-08', [497, 589], 4096, { ...keeps, thinking: 'adaptive' }),
-  since47(claude('Claude Opus 4.7', /^claude-opus-4-7/, '2026-08', [675, 804], 2048), 9),
-  since47(claude('Claude Opus 4.8', /^claude-opus-4-8/, '2026-08', [290, 410], 1024)),
-  since47(claude('Claude Opus 5 and Fable 5', /^claude-(opus|fable)-5($|-\d{8}|-v\d)/, '2026-08', [290, 410], 512)),
-  claude('Claude 4 and 4.1', /^claude-((sonnet|opus)-4($|-[01]($|-)|-\d{8})|4-)/, '2026-08', [313, 315], 1024),
-  since47(claude('Claude Sonnet 5', /^claude-sonnet-5($|-\d{8}|-v\d)/, '2026-08', [354, 474], 1024)),
-  since47(claude('later Claude models', /^claude/, undefined, [290, 410], 512, { bindsThinking: true })),
+  claude('Claude 2 and Instant', /^claude-(v?2|instant)/, undefined, claude3([0, 0]), 1024),
+  claude('Claude 3 Opus', /^claude-3-opus/, '2025-03', claude3([530, 281]), 1024),
+  claude('Claude 3 Sonnet', /^claude-3-sonnet/, '2025-03', claude3([159, 235], 'tools'), 1024),
+  claude('Claude 3 Haiku', /^claude-3-haiku/, '2026-02', claude3([264, 340]), 2048),
+  claude('Claude 3.5 Haiku', /^claude-3-5-haiku/, '2026-02', claude35Haiku, 2048),
+  claude('Claude 3.5 Sonnet of June 2024', /^claude-3-5-sonnet-20240620/, undefined, claude3([294, 261]), 1024),
+  claude('Claude 3.5 Sonnet', /^claude-3-5/, undefined, claude3([313, 315]), 1024),
+  claude('Claude 3.7 Sonnet', /^claude-3/, '2026-02', claude37, 1024),
+  claude('Claude Haiku 4.5', /^claude-haiku-4-5/, '2026-08', claude45, 4096),
+  claude('Claude Sonnet 4.5', /^claude-sonnet-4-5/, '2026-08', claude45, 1024),
+  claude('Claude Opus 4.5', /^claude-opus-4-5/, undefined, claude45, 4096, keeps),
+  claude('Claude Sonnet 4.6', /^claude-sonnet-4-6/, '2026-08', claude46(0, 'parallelCalls', 'deferredTools', 'thinkingBudget'), 1024, adapts),
+  claude('Claude Opus 4.6', /^claude-opus-4-6/, '2026-08', claude46(16, 'adaptiveThinking'), 4096, adapts),
+  claude('Claude Opus 4.7', /^claude-opus-4-7/, '2026-08', claude47, 2048, since47),
+  claude('Claude Opus 4.8', /^claude-opus-4-8/, '2026-08', claude48([290, 410]), 1024, since47),
+  claude('Claude Opus 5', /^claude-opus-5($|-\d{8}|-v\d)/, '2026-08', claude48([286, 406]), 512, since47),
+  claude('Claude Fable 5', /^claude-fable-5($|-\d{8}|-v\d)/, '2026-08', claude48([290, 410]), 512, since47),
+  claude('Claude 4 and 4.1', /^claude-((sonnet|opus)-4($|-[01]($|-)|-\d{8})|4-)/, '2026-08', claude4, 1024),
+  claude('Claude Sonnet 5', /^claude-sonnet-5($|-\d{8}|-v\d)/, '2026-08', claude48([354, 474]), 1024, since47),
+  claude('later Claude models', /^claude/, undefined, claude48([290, 410]), 512, { ...since47, bindsThinking: true, thinking: 'always' }),
 
   gemini('Gemini 1.5 and 2.0', /^gemini-(1\.|2\.0)/, '2026-08', 2, 0),
   gemini('Gemini 2.5', /^gemini-2\.5/, '2026-08', 2.5, 2048),

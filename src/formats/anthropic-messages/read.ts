@@ -21,6 +21,7 @@ export function readMessages(body: JsonObject): Reading {
       role: textOf(role),
       blocks: contentBlocks(`messages[${index}].content`, content, readBlock),
     }));
+  const budget = objectOf(objectOf(body.output_config).task_budget);
   return {
     tools: toolEntries('tools', body.tools),
     messages: [...system, ...messages],
@@ -30,7 +31,7 @@ export function readMessages(body: JsonObject): Reading {
       responseFormatOf('output_config.format', objectOf(body.output_config).format) ??
       responseFormatOf('output_format', body.output_format),
     thinking: textOf(objectOf(body.thinking).type),
-    taskBudget: 'task_budget' in objectOf(body.output_config),
+    taskBudget: countOf(budget.remaining ?? budget.total),
     streams: body.stream === true,
     outputLimit: countOf(body.max_tokens),
     cacheMinutes: cacheMinutesOf(body.cache_control),
@@ -50,7 +51,9 @@ const readBlock: BlockReader = (path, block) => {
         },
       ];
     case 'tool_result':
-      return resultBlocks(`${path}.content`, block.tool_use_id, block.content, readBlock);
+      return resultBlocks(`${path}.content`, block.tool_use_id, block.content, readBlock).map((each) =>
+        each.kind === 'result' && block.is_error === true ? { ...each, isError: true } : each,
+      );
     case 'tool_reference':
     case 'tool_addition':
       return [{ kind: 'reference', path, text: textOf(block.tool_name ?? objectOf(block.tool).name) }];

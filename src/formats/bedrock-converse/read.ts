@@ -76,18 +76,14 @@ function readBlock(path: string, json: unknown): Block[] {
 }
 
 /** Each text and each JSON value of a result can be edited by itself, and so is a result of its own. */
-function resultBlocks(path: string, { toolUseId, content }: JsonObject): Block[] {
-  const callId = textOf(toolUseId);
+function resultBlocks(path: string, { toolUseId, content, status }: JsonObject): Block[] {
+  const result = { kind: 'result', callId: textOf(toolUseId), isError: status === 'error' } as const;
   const blocks = readList(path, content, (at, json): Block[] => {
     const piece = objectOf(json);
-    if (typeof piece.text === 'string') return [{ kind: 'result', path: `${at}.text`, callId, text: piece.text }];
-    return 'json' in piece
-      ? [{ kind: 'result', path: at, callId, text: JSON.stringify(piece.json) }]
-      : readBlock(at, json);
+    if (typeof piece.text === 'string') return [{ ...result, path: `${at}.text`, text: piece.text }];
+    return 'json' in piece ? [{ ...result, path: at, text: JSON.stringify(piece.json) }] : readBlock(at, json);
   });
-  return blocks.some(({ kind }) => kind === 'result')
-    ? blocks
-    : [{ kind: 'result', path, callId, text: '' }, ...blocks];
+  return blocks.some(({ kind }) => kind === 'result') ? blocks : [{ ...result, path, text: '' }, ...blocks];
 }
 
 function readTool(path: string, json: unknown): ToolEntry[] {

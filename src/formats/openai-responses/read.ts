@@ -24,7 +24,9 @@ export function readResponses(body: JsonObject): Reading {
   const input =
     typeof body.input === 'string'
       ? [{ path: 'input', role: 'user', blocks: contentBlocks('input', body.input) }]
-      : items.flatMap((item, index) => (bringsTools(item) ? [] : readItem(item, `input[${index}]`)));
+      : items.flatMap((item, index) =>
+          bringsTools(item) ? [] : readItem(item, `input[${index}]`, body.store !== false),
+        );
   const { mode } = objectOf(body.reasoning);
   return {
     tools: [
@@ -55,7 +57,7 @@ function storedTurnsOf({ previous_response_id: reply, conversation }: JsonObject
   };
 }
 
-function readItem(item: JsonObject, path: string): Message {
+function readItem(item: JsonObject, path: string, mayBeStored: boolean): Message {
   switch (item.type ?? ('content' in item && 'message')) {
     case 'message':
       return { path, role: textOf(item.role), blocks: contentBlocks(`${path}.content`, item.content) };
@@ -65,6 +67,7 @@ function readItem(item: JsonObject, path: string): Message {
         callId: textOf(item.call_id),
         name: textOf(item.name),
         text: stringOrJson(item.arguments ?? item.input),
+        isStored: mayBeStored && typeof item.id === 'string',
       };
       return { path, role: 'assistant', blocks: [{ kind: 'call', path, ...call }] };
     }

@@ -1,7 +1,6 @@
 import type { Item } from '../../formats/reading';
 import type { Family } from '../../models/billing';
 import type { Request } from '../../request/request';
-import type { Weight } from '../../tokens/tokenizer';
 
 /** What one piece of a request is billed for. */
 export interface Charge {
@@ -38,8 +37,6 @@ export interface Bill {
   readonly doubts: readonly Doubt[];
   /** What the model probably reads for its tools. */
   readonly toolText: string;
-  /** Where our vocabulary stands in for the provider's: how many of theirs one of our tokens is worth. */
-  readonly weigh?: { readonly weight: Weight; readonly scale: number };
 }
 
 export interface Counting {
@@ -60,8 +57,11 @@ const framingLabels = {
   calls: 'Tool call markers',
   format: 'Response format preamble',
   thinking: 'Thinking preamble',
+  budget: 'Task budget',
   signatures: 'Thought signatures',
 };
+
+export type FramingName = keyof typeof framingLabels;
 
 const explanations: typeof framingLabels = {
   messages: 'The provider wraps each message in markers that name its role.',
@@ -71,13 +71,14 @@ const explanations: typeof framingLabels = {
   calls: 'The provider wraps each tool call and each result in markers.',
   format: 'The provider introduces the schema that the reply must follow.',
   thinking: 'The provider tells the model that it may think.',
+  budget: 'The provider tells the model how many tokens are left for its task.',
   signatures: 'Gemini reads again the thinking that each signature holds.',
 };
 
-export const framingKey = (name: keyof typeof framingLabels): string => `framing/${name}`;
+export const framingKey = (name: FramingName): string => `framing/${name}`;
 
-export function framingRows(tokens: Partial<Record<keyof typeof framingLabels, number>>): Framing[] {
-  return (Object.keys(framingLabels) as (keyof typeof framingLabels)[])
+export function framingRows(tokens: Partial<Record<FramingName, number>>): Framing[] {
+  return (Object.keys(framingLabels) as FramingName[])
     .map((key) => ({
       key: framingKey(key),
       label: framingLabels[key],

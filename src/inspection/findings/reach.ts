@@ -4,9 +4,8 @@
  */
 import { memoised } from '../../shared/memoised';
 import { kept } from '../../tokens/remembered';
-import type { Tokenizer, Weight } from '../../tokens/tokenizer';
+import type { Tokenizer } from '../../tokens/tokenizer';
 import type { Attributed } from '../attribute';
-import type { Bill } from '../billing/bill';
 import type { InspectedPart } from '../inspection';
 
 /** The first `length` characters of a text have at most this many tokens. */
@@ -25,7 +24,7 @@ const mostTokens = 1_100_000;
 const shortestStep = 120;
 const growth = 1.02;
 
-export function withPlaces(attributed: Attributed[], tokenizer: Tokenizer, weigh: Bill['weigh']): Attributed[] {
+export function withPlaces(attributed: Attributed[], tokenizer: Tokenizer): Attributed[] {
   let largest: Attributed | undefined;
   for (const each of attributed) {
     const { layer, match, tokens } = each.part;
@@ -33,26 +32,24 @@ export function withPlaces(attributed: Attributed[], tokenizer: Tokenizer, weigh
     if (isAttachment && tokens > (largest?.part.tokens ?? leastTokens)) largest = each;
   }
   if (!largest) return attributed;
-  const places = placesIn(kept(largest.part.text), tokenizer, weigh?.weight, weigh?.scale ?? 1);
+  const places = placesIn(kept(largest.part.text), tokenizer);
   return attributed.with(attributed.indexOf(largest), { ...largest, part: measured(largest.part, places) });
 }
 
 const measured = memoised((part: InspectedPart, places: readonly Place[]): MeasuredPart => ({ places, ...part }));
 
-const placesIn = memoised(
-  ({ text }: { readonly text: string }, tokenizer: Tokenizer, weight: Weight | undefined, scale: number): Place[] => {
-    const places: Place[] = [];
-    let length = 0;
-    let tokens = 0;
-    while (length < text.length && tokens < mostTokens) {
-      const next = Math.min(text.length, Math.max(length + shortestStep, Math.round(length * growth)));
-      tokens += tokenizer.total(text.slice(length, next), weight).tokens * scale;
-      length = next;
-      places.push({ length, tokens });
-    }
-    return places;
-  },
-);
+const placesIn = memoised(({ text }: { readonly text: string }, tokenizer: Tokenizer): Place[] => {
+  const places: Place[] = [];
+  let length = 0;
+  let tokens = 0;
+  while (length < text.length && tokens < mostTokens) {
+    const next = Math.min(text.length, Math.max(length + shortestStep, Math.round(length * growth)));
+    tokens += tokenizer.total(text.slice(length, next)).tokens;
+    length = next;
+    places.push({ length, tokens });
+  }
+  return places;
+});
 
 /** How many of a part's first characters fit into some tokens. */
 export const reachOf = ({ places = [] }: MeasuredPart, room: number): number =>

@@ -11,12 +11,6 @@ const written = { tool: 6, call: 17 };
 /** A signature is the encrypted thinking itself, so its length tells roughly how much there was. */
 const tokensPerSignatureCharacter = 0.2;
 
-/** Gemini makes a token of each digit, and does not join a line end to what comes before it. */
-function weightOf(token: string): number {
-  if (/^\d+$/.test(token)) return token.length;
-  return /\S\n/.test(token) ? 2 : 1;
-}
-
 export function billGoogle(reading: Reading, counting: Counting, { generation }: GoogleRules): Bill {
   const { messages, tools, responseFormat } = reading;
   const isVertex = counting.url.includes('/publishers/');
@@ -63,7 +57,6 @@ export function billGoogle(reading: Reading, counting: Counting, { generation }:
     framing,
     doubts,
     toolText: toolCharges.flatMap(({ text }) => text ?? []).join('\n'),
-    weigh: { weight: weightOf, scale: 1 },
   };
 }
 

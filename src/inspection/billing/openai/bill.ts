@@ -1,7 +1,9 @@
+import { parsedOrNothing } from '../../../formats/json';
 import type { Block, Reading } from '../../../formats/reading';
 import type { OpenAiFraming, OpenAiRules } from '../../../models/billing';
 import { beyondText } from '../beyond-text';
 import { doubt, framingRows, sum, type Bill, type Charge, type Counting, type Doubt } from '../bill';
+import { respacedJson, withAsciiEscapes } from '../python-json';
 import { preambleOf } from './preamble';
 
 type Call = Extract<Block, { kind: 'call' }>;
@@ -35,13 +37,18 @@ export function billOpenAi(reading: Reading, counting: Counting, rules: OpenAiRu
   );
   const named = messages.filter(({ name }) => name).length;
   if (named) doubts.push(doubt('Few recordings have named messages.', 2 * named, 8 * named));
-  if (
-    format === 'openai-responses' &&
-    rules.toolStyle === 'namespace' &&
-    spoken.some(({ role }) => role === 'assistant')
-  ) {
+  const hasReplies = spoken.some(({ role }) => role === 'assistant');
+  if (format === 'openai-responses' && rules.toolStyle === 'namespace' && hasReplies) {
     doubts.push(doubt('Earlier replies in Responses have been billed a few tokens either way.', 4));
   }
+
+  if (
+    reading.responseFormat &&
+    preamble.toolText &&
+    rules.toolStyle === 'namespace' &&
+    (format === 'openai-responses' || hasReplies)
+  )
+    doubts.push(doubt('Tools beside a response format have been billed a few tokens more.', 1, 5));
 
   const has = {
     tools: preamble.toolText !== '',
@@ -53,7 +60,7 @@ export function billOpenAi(reading: Reading, counting: Counting, rules: OpenAiRu
   if (unsure)
     doubts.push(
       doubt(
-        'This family has too few recordings with such tools, calls or formats.',
+        'For this family, recordings with such tools, calls or formats are few or disagree.',
         6 * (unsure + calls.singles + calls.groups),
       ),
     );
@@ -82,6 +89,7 @@ export function billOpenAi(reading: Reading, counting: Counting, rules: OpenAiRu
 function callsOf({ messages }: Reading, { count }: Counting, framing: OpenAiFraming, doubts: Doubt[]) {
   const runs: { calls: Call[]; results: Block[] }[] = [];
   const runOfCall = new Map<string, (typeof runs)[number]>();
+  const madeTogether = new Set<Block>();
   let strays = 0;
   let previous: Block | undefined;
   for (const block of messages.flatMap(({ blocks }) => blocks)) {
@@ -90,6 +98,7 @@ function callsOf({ messages }: Reading, { count }: Counting, framing: OpenAiFram
         calls: [],
         results: [],
       };
+      if (previous?.kind === 'call') madeTogether.add(previous).add(block);
       if (!run.calls.length) runs.push(run);
       run.calls.push(block);
       runOfCall.set(block.callId, run);
@@ -103,10 +112,16 @@ function callsOf({ messages }: Reading, { count }: Counting, framing: OpenAiFram
 
   const texts = new Map<Block, string>();
   const markers = sum(runs, ({ calls, results }) => {
-    for (const call of calls) texts.set(call, compact(call.text));
+    for (const call of calls) texts.set(call, framing.keepsArguments ? call.text : compact(call.text));
     const [only] = calls;
-    if (only && calls.length === 1) return framing.call + count(`functions.${only.name}`) + count(only.name);
-    for (const result of results) texts.set(result, JSON.stringify(result.text));
+    if (only && calls.length === 1) {
+      const stored = only.isStored && !madeTogether.has(only) ? (framing.storedCall ?? 0) : 0;
+      return framing.call + stored + count(`functions.${only.name}`) + count(only.name);
+    }
+    for (const result of results) texts.set(result, inListOfResults(result.text));
+    const foreign = sum(results, ({ text }) => text.replace(/[\0-~]+/g, '').length);
+    if (foreign)
+      doubts.push(doubt('In parallel results, characters outside ASCII are sometimes billed as escapes.', 5 * foreign));
     const uses = calls.map((call) => `{"recipient_name":"functions.${call.name}","parameters":${texts.get(call)}}`);
     const whole =
       count(`{"tool_uses":[${uses.join(',')}]}`) + count(`[${results.map((result) => texts.get(result)).join(', ')}]`);
@@ -117,6 +132,10 @@ function callsOf({ messages }: Reading, { count }: Counting, framing: OpenAiFram
   const groups = runs.filter(({ calls }) => calls.length > 1).length;
   return { texts, markers: markers + strays * 2 * perMessage, groups, singles: runs.length - groups };
 }
+
+/** A result that is a JSON object or list stands there as JSON, and any other as a string. */
+const inListOfResults = (text: string) =>
+  typeof parsedOrNothing(text) === 'object' ? withAsciiEscapes(respacedJson(text)) : JSON.stringify(text);
 
 function compact(json: string): string {
   try {

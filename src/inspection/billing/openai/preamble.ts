@@ -11,7 +11,6 @@ const wrappers: Record<OpenAiRules['toolStyle'], (definitions: string) => string
 };
 
 const lateTools = 100;
-const secondSystemMessage = 73;
 
 const isSystem = (role?: string) => role === 'system' || role === 'developer';
 
@@ -66,10 +65,8 @@ export function preambleOf(
       doubts.push(
         doubt('The recordings do not settle how nested schemas, unions and constraints are rendered.', 6 * unsettled),
       );
-    if (isSystem(messages[0]?.role) && isSystem(messages[1]?.role)) {
-      tools += secondSystemMessage;
-      doubts.push(doubt('Tools with two leading system messages cost more, by the recordings of one project.', 8));
-    }
+    if (isSystem(messages[0]?.role) && isSystem(messages[1]?.role))
+      doubts.push(doubt('Some recordings with tools and two leading system messages were billed more.', 2, 75));
     if (reading.tools.some(({ path }) => path.startsWith('input') || path.includes('].tools'))) {
       tools += lateTools;
       doubts.push(

@@ -1,6 +1,7 @@
 /** Schemas as OpenAI's models seem to read them: a tool as a TypeScript type, a response format as trimmed JSON. */
 import { isObject, listOf, objectOf, textOf, type JsonObject } from '../../../formats/json';
 import type { ResponseFormat, ToolEntry } from '../../../formats/reading';
+import { withAsciiEscapes } from '../python-json';
 
 export interface Rendered {
   readonly text: string;
@@ -157,9 +158,6 @@ export function renderFormat({ name, description, schema }: ResponseFormat): Ren
       kept.map(([key, value]) => [key, trimmed(value, !keysAreNames && ['properties', '$defs'].includes(key))]),
     );
   };
-  const json = JSON.stringify(trimmed(schema, false)).replace(
-    /[^ -~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  const json = withAsciiEscapes(JSON.stringify(trimmed(schema, false)));
   return { text: `# Response Formats\n\n## ${name}\n\n${comments(description)}${json}`, unsettled };
 }
