@@ -1,6 +1,7 @@
 import type { Money } from '../inspection/cost';
 import { partsOf, type Inspection } from '../inspection/inspection';
 import { excerpt } from '../request/part';
+import { catalogueDate } from '../models/catalogue-data';
 import { dollars, figure, share, sharesOf } from '../shared/numbers';
 import { trimRemark } from '../shared/trims';
 
@@ -22,7 +23,7 @@ export function table(inspection: Inspection, { cost }: Money, assumed: boolean)
   const leftOut = partsOf(inspection).filter((part) => part.leftOut);
   const lines = [
     `${model || 'No model named'}${assumed ? ' (assumed; choose with --model)' : ''} · ${format}`,
-    `${figure(tokens)} tokens · ${accuracy}${accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : ''} · ${cost === undefined ? 'price unknown' : `${dollars(cost)} of input, with a cold cache`}`,
+    `${figure(tokens)} tokens · ${accuracy}${accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : ''} · ${cost === undefined ? 'price unknown' : `${dollars(cost)} of input, with a cold cache, at the prices of ${catalogueDate()}`}`,
     windowLine(inspection),
     '',
     ...layers.flatMap((layer, index) => {

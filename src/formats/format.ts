@@ -1,5 +1,5 @@
 import type { Maker } from '../models/billing';
-import type { ModelOptions } from '../models/options';
+import type { Figures, ModelOptions } from '../models/options';
 import type { BodyWriter, Encodable } from './encoding';
 import type { Framing } from './framing/framing';
 import type { JsonObject } from './json';
@@ -84,8 +84,11 @@ export const fixedPath = (own: string, sidePaths: readonly string[] = []): Pick<
 /** Where an endpoint lists its models, below the base URL. */
 export interface ModelList {
   readonly path: string;
-  readonly namesIn: (answer: JsonObject) => string[];
+  readonly modelsIn: (answer: JsonObject) => OfferedModel[];
 }
+
+/** With whatever the list says of its window and prices. */
+export type OfferedModel = Figures & { readonly model: string };
 
 export type HttpHeaders = Readonly<Record<string, string>>;
 
@@ -133,5 +136,5 @@ type CountingEndpoint =
       readonly answerField: string;
       readonly onLlamaCpp: boolean;
     }
-  /** Only llama.cpp can: it applies its template, and then tokenises the result. */
+  /** Only llama.cpp and vLLM can: they apply their template, and then tokenise the result. */
   | { readonly kind: 'template' };

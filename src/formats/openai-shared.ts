@@ -1,6 +1,7 @@
 /** What OpenAI's two formats have in common. */
+import { figuresSchema } from '../models/options';
 import { messageRuns, shareResult, type Encodable, type Run } from './encoding';
-import type { ModelList } from './format';
+import type { ModelList, OfferedModel } from './format';
 import { countOf, listOf, objectOf, textOf, type JsonObject } from './json';
 import { cacheMinutesOf, type Reading, type ToolEntry } from './reading';
 import type { Usage } from './reply';
@@ -43,8 +44,29 @@ export function cacheOptionsOf(body: JsonObject): Pick<Reading, 'cacheMinutes' |
 
 export const openAiModelList: ModelList = {
   path: '/models',
-  namesIn: ({ data }) => listOf(data).map((model) => textOf(objectOf(model).id)),
+  modelsIn: ({ data }) => listOf(data).map(objectOf).map(offeredModel),
 };
+
+/** OpenAI's list has only names. The window's fields are Anthropic's, OpenRouter's, Groq's and Mistral's. */
+function offeredModel(entry: JsonObject): OfferedModel {
+  const window = entry.max_input_tokens ?? entry.context_length ?? entry.context_window ?? entry.max_context_length;
+  // OpenRouter gives dollars for one token, as text, and -1 where the price depends on the route.
+  const perMillion = (name: string) => {
+    const price = textOf(objectOf(entry.pricing)[name]);
+    return price ? Number((Number(price) * 1e6).toPrecision(12)) : undefined;
+  };
+  const prices = {
+    input: perMillion('prompt'),
+    output: perMillion('completion'),
+    cachedInput: perMillion('input_cache_read'),
+    cacheWrite: perMillion('input_cache_write'),
+  };
+  return {
+    model: textOf(entry.id),
+    window: countOf(window) || undefined,
+    prices: figuresSchema.shape.prices.safeParse(prices).data,
+  };
+}
 
 /** The role that a part has in OpenAI's formats. */
 export function roleOf({ content: { kind } }: Encodable): 'system' | 'user' | 'assistant' | 'tool' {

@@ -1,5 +1,5 @@
 import type { Usage } from '../formats/reply';
-import { pricesOf, type Listed } from '../models/catalogue';
+import { pricesOf, sourceOfPrices, type Listed } from '../models/catalogue';
 import type { Prices } from '../models/options';
 import { isCold } from './cache';
 import type { Forecast, Inspection } from './inspection';
@@ -35,6 +35,8 @@ const costOfMiss = (tokens: number, prices: Prices): number =>
 /** Amounts are in US dollars, and absent when the model has no known prices. */
 export interface Money {
   readonly prices?: Prices;
+  /** Whose they are, and of which date, in words. */
+  readonly priceSource?: string;
   /** Of the input, as forecast. */
   readonly cost?: number;
   /** Absent for a model whose cache is not known. */
@@ -55,6 +57,7 @@ export function moneyOf(inspection: Inspection, model: Listed, at: number): Mone
   const cold = forecast !== undefined && isCold(forecast, at);
   return {
     prices,
+    priceSource: prices && sourceOfPrices(model),
     cost: prices && costOf(usage, prices),
     cache: forecast && {
       tokens: usage.cached ?? 0,

@@ -8,7 +8,7 @@
 
 export type Encoding = 'o200k_base' | 'cl100k_base' | 'gemini_from_o200k' | 'claude_3' | 'claude_4_7';
 
-/** Tokens beyond the text. A message costs 4. */
+/** Tokens beyond the text. */
 export interface OpenAiFraming {
   /** Added to the rendered tools. */
   readonly tools: number;
@@ -29,6 +29,7 @@ export interface OpenAiFraming {
 export interface OpenAiRules {
   readonly maker: 'openai';
   readonly perRequest: number;
+  readonly perMessage: number;
   readonly perAssistantMessage: number;
   /** GPT-5 and later introduce their tools in other words, and a forced tool costs nothing. */
   readonly toolStyle: 'namespace' | 'channel';
@@ -134,6 +135,7 @@ export interface Family {
 const gpt4: OpenAiRules = {
   maker: 'openai',
   perRequest: 3,
+  perMessage: 4,
   perAssistantMessage: 0,
   toolStyle: 'namespace',
   chat: { tools: -1, noSystem: [4, 4], call: 12, parallel: 20 },
@@ -142,6 +144,7 @@ const gpt4: OpenAiRules = {
 const gpt5: OpenAiRules = {
   maker: 'openai',
   perRequest: 2,
+  perMessage: 4,
   perAssistantMessage: 2,
   toolStyle: 'channel',
   chat: { tools: 84, noSystem: [1, 0], call: 18, parallel: 26 },
@@ -300,10 +303,10 @@ function gemini(
 const standIn = (name: string, match: RegExp, cache: CacheRule) =>
   openAi(name, match, undefined, gpt4, { cache, isStandIn: true });
 
-/** Nova has a long preamble for tools, and nothing to open a request with. */
+/** Nova has a long preamble for tools, and bills nothing for the markers of messages. */
 const nova = (name: string, match: RegExp, tools: number): Family => ({
   ...standIn(name, match, { kind: 'breakpoints', minimum: 1024, minutes: 5 }),
-  rules: { ...gpt4, perRequest: 0, chat: { ...gpt4.chat, tools } },
+  rules: { ...gpt4, perRequest: 0, perMessage: 0, chat: { ...gpt4.chat, tools } },
 });
 
 // prettier-ignore
@@ -332,7 +335,7 @@ const families: readonly Family[] = [
   claude('Claude 2 and Instant', /^claude-(v?2|instant)/, undefined, claude3([0, 0]), 1024),
   claude('Claude 3 Opus', /^claude-3-opus/, '2025-03', claude3([530, 281]), 1024),
   claude('Claude 3 Sonnet', /^claude-3-sonnet/, '2025-03', claude3([159, 235], 'tools'), 1024),
-  claude('Claude 3 Haiku', /^claude-3-haiku/, '2026-02', claude3([264, 340]), 2048),
+  claude('Claude 3 Haiku', /^claude-3-haiku/, '2026-03', claude3([264, 340]), 2048),
   claude('Claude 3.5 Haiku', /^claude-3-5-haiku/, '2026-02', claude35Haiku, 2048),
   claude('Claude 3.5 Sonnet of June 2024', /^claude-3-5-sonnet-20240620/, undefined, claude3([294, 261]), 1024),
   claude('Claude 3.5 Sonnet', /^claude-3-5/, undefined, claude3([313, 315]), 1024),
@@ -346,7 +349,7 @@ const families: readonly Family[] = [
   claude('Claude Opus 4.8', /^claude-opus-4-8/, '2026-08', claude48([290, 410]), 1024, since47),
   claude('Claude Opus 5', /^claude-opus-5($|-\d{8}|-v\d)/, '2026-08', claude48([286, 406]), 512, since47),
   claude('Claude Fable 5', /^claude-fable-5($|-\d{8}|-v\d)/, '2026-08', claude48([290, 410]), 512, since47),
-  claude('Claude 4 and 4.1', /^claude-((sonnet|opus)-4($|-[01]($|-)|-\d{8})|4-)/, '2026-08', claude4, 1024),
+  claude('Claude 4 and 4.1', /^claude-(sonnet|opus)-4($|-[01]($|-)|-\d{8})/, '2026-08', claude4, 1024),
   claude('Claude Sonnet 5', /^claude-sonnet-5($|-\d{8}|-v\d)/, '2026-08', claude48([354, 474]), 1024, since47),
   claude('later Claude models', /^claude/, undefined, claude48([290, 410]), 512, { ...since47, bindsThinking: true, thinking: 'always' }),
 
@@ -356,8 +359,8 @@ const families: readonly Family[] = [
   gemini('later Gemini models', /^gemini/, undefined, 3, 4096),
 
   standIn('DeepSeek', /^deepseek/, { kind: 'prefix', step: 64, minimum: 64, minutes: 120 }),
-  nova('Amazon Nova 2', /^(\w+\.)?amazon\.nova-\d/, 850),
-  nova('Amazon Nova', /^(\w+\.)?amazon\.nova/, 370),
+  nova('Amazon Nova 2', /^(\w+\.)?amazon\.nova-\d/, 858),
+  nova('Amazon Nova', /^(\w+\.)?amazon\.nova/, 374),
 ];
 
 /** Nearly every host and local server keeps the start of a prompt, though few say how much of it or for how long. */
@@ -369,7 +372,9 @@ export function plainName(model: string): string {
     .toLowerCase()
     .replace(/^ft:|^.*\//, '')
     .replace(/^([\w-]+\.)?anthropic\./, '');
-  return name.startsWith('claude') ? name.replace(/[.@]/g, '-') : name.replace(/:.*/, '');
+  if (!name.startsWith('claude')) return name.replace(/:.*/, '');
+  // OpenRouter puts the version first, as Anthropic did up to Claude 3.7.
+  return name.replace(/[.@]/g, '-').replace(/^claude-([4-9](?:-\d)?)-([a-z]+)/, 'claude-$2-$1');
 }
 
 export function familyOf(model: string): Family {

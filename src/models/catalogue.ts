@@ -1,7 +1,7 @@
-/** Windows and prices: the user's own figures, or else those of `@pydantic/genai-prices`. Nothing is guessed. */
-import { calcPrice } from '@pydantic/genai-prices';
-import * as z from 'zod';
-import { isEditorModelUrl, type ModelOptions, type Prices } from './options';
+/** Windows and prices: a model's own options, or what the user set for its name, or the catalogue's. Nothing is guessed. */
+import { plainName } from './billing';
+import { catalogueDate, lookUp, rateSchema } from './catalogue-data';
+import { isEditorModelUrl, type Figures, type ModelOptions, type Prices } from './options';
 
 /** A request read from a file has no address. */
 export type Listed = Pick<ModelOptions, 'model' | 'window' | 'maxOutputTokens' | 'prices'> & {
@@ -15,22 +15,45 @@ export interface Window {
   readonly reserve: number;
 }
 
+let ownFigures = new Map<string, Figures>();
+
+/** What the user has set by a model's name. It holds for every chat, wherever the model runs. */
+export function useOwnFigures(byName: Readonly<Record<string, Figures>>): void {
+  ownFigures = new Map(Object.entries(byName).map(([name, figures]) => [name.toLowerCase(), figures]));
+}
+
+function ownFigure<Name extends keyof Figures>(listed: Listed, name: Name): Figures[Name] {
+  const { model } = listed;
+  const given: Figures = listed;
+  return (
+    given[name] ?? ownFigures.get(model.toLowerCase())?.[name] ?? ownFigures.get(undated(makersName(model)))?.[name]
+  );
+}
+
 const largestDefaultReserve = 16_000;
 
 export function windowOf(model: Listed, configuredReserve?: number): Window {
-  const size = model.window ?? listing(model)?.model.context_window;
+  const size =
+    ownFigure(model, 'window') ?? listing(model)?.model.context_window ?? makersListing(model)?.model.context_window;
   const defaultReserve = Math.min(largestDefaultReserve, Math.floor((size ?? Infinity) / 4));
   return { size, reserve: model.maxOutputTokens ?? configuredReserve ?? defaultReserve };
 }
 
-const rateSchema = z.union([
-  z.number(),
-  z.object({ base: z.number(), tiers: z.array(z.object({ start: z.number(), price: z.number() })) }),
-]);
+/** A round's window is logged with it. One that was unknown then may have been set since. */
+export function windowKnownNow(logged: Window, model: Listed): Window {
+  if (logged.size !== undefined) return logged;
+  const maxOutputTokens = logged.reserve === largestDefaultReserve ? undefined : logged.reserve;
+  return windowOf({ ...model, maxOutputTokens });
+}
+
+/** For the user. */
+export const sourceOfPrices = (model: Listed): string =>
+  ownFigure(model, 'prices') ? 'your own prices' : `the catalogue’s prices of ${catalogueDate()}`;
 
 /** The prices for a prompt of this size. Past a long-context threshold, the higher ones apply to the whole request. */
 export function pricesOf(model: Listed, promptTokens: number): Prices | undefined {
-  if (model.prices) return model.prices;
+  const own = ownFigure(model, 'prices');
+  if (own) return own;
   const listed: Record<string, unknown> = listing(model)?.model_price ?? {};
   const [input, output, cachedInput, cacheWrite, cacheWriteHour] = [
     'input',
@@ -49,28 +72,39 @@ export function pricesOf(model: Listed, promptTokens: number): Prices | undefine
     : { input, output, cachedInput, cacheWrite, cacheWriteHour };
 }
 
-/**
- * At an address that the catalogue does not know, only a closed model's name says what it is: the address must be a
- * gateway to its maker. An open model has whatever window and price its host gives it.
- */
-function search({ model, baseUrl }: Listed) {
-  // What VS Code offers comes with a plan, and not at its maker's prices.
-  if (baseUrl && isEditorModelUrl(baseUrl)) return null;
-  const usage = { input_tokens: 0 };
-  const atAddress = baseUrl ? calcPrice(usage, model, { providerApiUrl: baseUrl }) : null;
-  if (atAddress) return atAddress;
-  if (bedrockName.test(model)) return calcPrice(usage, model, { providerId: 'aws' });
-  const name = model.replace(/^(openai|anthropic)\//, '');
-  return !baseUrl || /^(gpt-\d|o\d|claude|gemini)/i.test(name) ? calcPrice(usage, name) : null;
+/** Bedrock puts the maker before a name, and often a region before that: `eu.anthropic.claude-haiku-4-5-20251001-v1:0`. */
+const bedrockPrefix = /^([a-z-]+\.)?[a-z]+\.(?=[a-z])/;
+
+/** A name without what regions and gateways add to it. */
+const makersName = (model: string) =>
+  plainName(model.replace(/^.*\//, '').replace(bedrockPrefix, '')).replace(/-v\d(:\d+)?$/, '');
+
+const undated = (name: string) => name.replace(/-\d{4}-?\d\d-?\d\d$/, '');
+
+/** What VS Code offers comes with a plan, and not at its maker's prices. */
+const isInPlan = ({ baseUrl }: Listed) => baseUrl !== undefined && isEditorModelUrl(baseUrl);
+
+/** Where the address does not say who hosts a model, its name may. */
+function listing(listed: Listed) {
+  const { model, baseUrl } = listed;
+  if (isInPlan(listed)) return null;
+  const name = model.replace(/^.*\//, '');
+  const atAddress = (each: string) => (baseUrl ? lookUp(each, { providerApiUrl: baseUrl }) : null);
+  return (
+    atAddress(model) ??
+    (model.startsWith('arn:') ? atAddress(name) : null) ??
+    (bedrockPrefix.test(name) ? lookUp(name, { providerId: 'aws' }) : null) ??
+    makersListing(listed) ??
+    (baseUrl ? null : lookUp(model))
+  );
 }
 
-/** Such as `eu.anthropic.claude-haiku-4-5-20251001-v1:0`. */
-const bedrockName = /^([\w-]+\.)?(anthropic|amazon)\./;
-
-const searched = new Map<string, ReturnType<typeof search>>();
-
-function listing(listed: Listed): ReturnType<typeof search> {
-  const key = `${listed.baseUrl} ${listed.model}`;
-  if (!searched.has(key)) searched.set(key, search(listed));
-  return searched.get(key) ?? null;
+/**
+ * A closed model is the same model wherever it is asked for, as any other address must be a gateway to its maker. An
+ * open model has whatever window and price its host gives it. A fine-tuned or free one has prices of its own.
+ */
+function makersListing(listed: Listed) {
+  const name = makersName(listed.model);
+  const isClosed = /^(gpt-\d|o\d|claude|gemini)/.test(name) && !/^ft:|:free$/.test(listed.model);
+  return isClosed && !isInPlan(listed) ? lookUp(name) : null;
 }

@@ -43,6 +43,9 @@ const pricesSchema = z.strictObject({
 
 export type Prices = z.infer<typeof pricesSchema>;
 
+export const figuresSchema = z.strictObject({ window: z.int().positive().optional(), prices: pricesSchema.optional() });
+export type Figures = z.infer<typeof figuresSchema>;
+
 export const apiVersions = ['2023-06-01', '2026-10-21'] as const;
 
 /** An option that is absent is not sent. */
@@ -57,8 +60,7 @@ export const modelOptionsSchema = z.strictObject({
   /** The names of headers whose values are kept as the key is. */
   secretHeaders: z.array(headerNameSchema).optional(),
   apiVersion: z.enum(apiVersions).optional(),
-  prices: pricesSchema.optional(),
-  window: z.int().positive().optional(),
+  ...figuresSchema.shape,
   maxOutputTokens: z.int().positive().optional(),
   outputLimitField: z.enum(['max_completion_tokens', 'max_tokens']).optional(),
   reasoningEffort: z.string().min(1).optional(),

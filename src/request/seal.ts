@@ -23,7 +23,8 @@ export const requestUrl = (settings: ModelSettings): string =>
 /** The user's own window and prices hold for any request to a model that they have set up. */
 export function modelAt({ model, url }: { model: string; url: string }, models: readonly ModelSettings[]): Listed {
   // A request from a file has no address, so a model of the same name lends its figures.
-  const own = models.find((each) => each.model === model && (!url || requestUrl(each) === url));
+  const hostOf = (address: string) => URL.parse(address)?.host;
+  const own = models.find((each) => each.model === model && (!url || hostOf(each.baseUrl) === hostOf(url)));
   return own ?? { model, baseUrl: url || undefined };
 }
 

@@ -1,10 +1,12 @@
 import { analyse, type PreviousRound } from '../inspection/analyse';
 import { checksOf } from '../inspection/findings/check';
 import type { Checks } from '../inspection/findings/rule';
+import { fitted } from '../inspection/fit';
 import { sizeOf, type Inspected, type Size } from '../inspection/inspection';
-import type { Window } from '../models/catalogue';
+import { windowKnownNow, type Window } from '../models/catalogue';
 import { dismissedKeys } from '../request/choices';
 import { approvalOf, type Request } from '../request/request';
+import { modelAt } from '../request/seal';
 import { hashInTurns, segmented } from '../request/segments';
 import type { Chat } from './chat';
 import type { ChatEnvironment } from './environment';
@@ -27,7 +29,11 @@ export class RoundInspections {
   ) {}
 
   async ofRound(round: Round): Promise<Inspected> {
-    return this.analysed(await this.bodyOf(round), { checks: await this.checks(), inPlaceOf: round });
+    const { request, inspection } = await this.bodyOf(round);
+    const window = windowKnownNow(round.request.window, modelAt(round.request, this.environment.preferences().models));
+    const isAsLogged = window.size === inspection.window.size;
+    const body = { request, inspection: isAsLogged ? inspection : fitted({ ...inspection, window }) };
+    return this.analysed(body, { checks: await this.checks(), inPlaceOf: round });
   }
 
   /** For a request that is not sent. It follows the transcript's last round, unless it stands in the place of one. */

@@ -71,6 +71,7 @@ export const webviewMessageSchema = z.discriminatedUnion('type', [
   message('switchServer', { server: z.string(), on: z.boolean() }),
   message('signIn', { server: z.string() }),
   message('signOut', { server: z.string() }),
+  message('setFigure', { figure: z.enum(['window', 'prices']) }),
   message('openSource', { part: z.string() }),
   message('copy', { target: z.union([textTargetSchema, z.literal('curl')]) }),
   message('readText', {

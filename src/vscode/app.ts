@@ -35,6 +35,7 @@ import { RequestFiles } from './inspector/request-file';
 import { RoundVerbs } from './inspector/round-verbs';
 import { Sharing } from './inspector/sharing';
 import { reportingErrors } from './report-errors';
+import { loadFigures, updatePrices } from './settings/figures';
 import { Keys } from './settings/keys';
 import { withdrawLastingSecrets } from './settings/lasting-secrets';
 import { pickOption } from './settings/model-options';
@@ -63,6 +64,8 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
   const editors = new Editors();
   const surroundings = new vscode.EventEmitter<void>();
   const environment = await editorEnvironment(context, keys, consents, editors, () => surroundings.fire());
+  const figuresChanged = () => surroundings.fire();
+  await loadFigures(context, figuresChanged);
   const { servers } = environment;
   const chats = await Chats.restore(context, environment);
   const preview = new ChangePreview(chats);
@@ -81,6 +84,7 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
     act,
     onRoundVerb: (verb, open, round) => roundVerbs[verb](open, round),
   });
+  surroundings.event(() => inspectors.all.forEach((each) => each.update()));
   const inspector = new OwnInspector(inspectors, chats, switchServer);
   const captured = new CapturedTab(inspectors, capturing, chats);
   const requestFiles = new RequestFiles(inspectors, environment);
@@ -96,6 +100,7 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
     setUpModel: () => setUpModel(keys),
     pickModel: () => pickModel(keys),
     modelOptions: () => pickOption(keys),
+    updatePrices: () => updatePrices(context, figuresChanged),
     pickHold,
     pickToolMode,
     showChange: () => preview.reveal(),
@@ -139,6 +144,7 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
     pastChats: () => showPastChats(chats.own),
     setUpModel: actions.setUpModel,
     pickModel: actions.pickModel,
+    updatePrices: actions.updatePrices,
     pickHold,
     pickToolMode,
     attachFile: async (clicked, selected) => chatPane.attach(await attachFiles(clicked, selected, editors)),

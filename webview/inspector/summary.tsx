@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { dollars, figure, share, signed } from '../../src/shared/numbers';
 import type { RequestView } from '../../src/views/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
-import { act } from '../shared/host';
+import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 
 export function Summary({ request, onPart }: { request: RequestView; onPart: (key: string) => void }) {
@@ -37,6 +37,7 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (ke
         )}
       </div>
       {(explained || accuracy === 'partial') && <p class="muted">{explained ? basis.join(' ') : basis[0]}</p>}
+      {explained && <PriceSource request={request} />}
       <LayerBar layers={layers} large />
       <WindowBar request={request} />
       <div class="line wrap">
@@ -49,16 +50,43 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (ke
   );
 }
 
-function Cost({ request: { cost, accuracy, ownModel, cache } }: { request: RequestView }) {
+interface SetFigureProps {
+  request: RequestView;
+  figure: 'window' | 'prices';
+  label: string;
+}
+
+/** Our chat's model has options of its own. Any other gets its figures by its name. */
+function SetFigure({ request: { model, ownModel, exported }, figure, label }: SetFigureProps) {
+  if (exported || !model) return null;
+  const set = () => (ownModel ? act('modelOptions') : post({ type: 'setFigure', figure }));
+  return <LinkButton onClick={set}>{label}</LinkButton>;
+}
+
+function Cost({ request }: { request: RequestView }) {
+  const { cost, accuracy, cache, priceSource } = request;
   if (cost === undefined) {
     return (
       <span class="muted">
-        price unknown {ownModel && <LinkButton onClick={() => act('modelOptions')}>Set prices</LinkButton>}
+        price unknown <SetFigure request={request} figure="prices" label="Set prices" />
       </span>
     );
   }
   return (
-    <span title="For the input. The reply costs more.">{`${accuracy === 'partial' ? 'at least' : 'about'} ${dollars(cost)}${cache?.tokens ? ' with the cache' : ''}`}</span>
+    <span
+      title={`For the input, at ${priceSource}. The reply costs more.`}
+    >{`${accuracy === 'partial' ? 'at least' : 'about'} ${dollars(cost)}${cache?.tokens ? ' with the cache' : ''}`}</span>
+  );
+}
+
+function PriceSource({ request }: { request: RequestView }) {
+  const { priceSource, exported } = request;
+  return (
+    <p class="line wrap muted">
+      {priceSource ? `The cost is at ${priceSource}.` : 'The catalogue has no prices for this model.'}
+      {!exported && <LinkButton onClick={() => act('updatePrices')}>Update Prices</LinkButton>}
+      {priceSource && <SetFigure request={request} figure="prices" label="Set prices" />}
+    </p>
   );
 }
 
@@ -74,13 +102,14 @@ function WindowBar({ request: { tokens, expected = tokens, window } }: { request
   );
 }
 
-function WindowFigures({ request: { tokens, expected = tokens, window, ownModel } }: { request: RequestView }) {
+function WindowFigures({ request }: { request: RequestView }) {
+  const { tokens, expected = tokens, window } = request;
   const { size, reserve, free = 0 } = window;
   const used = `${figure(expected)} used · ${figure(reserve)} reserved for the reply`;
   if (size === undefined) {
     return (
       <span class="muted">
-        Window unknown: {used} {ownModel && <LinkButton onClick={() => act('modelOptions')}>Set the window</LinkButton>}
+        Window unknown: {used} <SetFigure request={request} figure="window" label="Set the window" />
       </span>
     );
   }

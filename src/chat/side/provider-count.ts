@@ -12,7 +12,7 @@ export const canCountWithProvider = ({ request, server, obstacles }: Prepared): 
   obstacles.every(({ kind }) => kind === 'finding') && canCount(request, server);
 
 const countRequestFor = (live: Prepared) =>
-  canCountWithProvider(live) ? countRequest(live.request, live.settings.baseUrl) : undefined;
+  canCountWithProvider(live) ? countRequest(live.request, live.settings.baseUrl, live.server) : undefined;
 
 /** "Count with the provider". It uploads the prompt, so it is held and logged like any other request. */
 export async function countWithProvider({ chat, environment, side, next }: SideContext): Promise<void> {

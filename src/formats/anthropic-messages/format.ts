@@ -1,4 +1,4 @@
-import { fixedPath, type Format, type Likelihood } from '../format';
+import { fixedPath, type Format, type Likelihood, type Route } from '../format';
 import { serverSentEvents } from '../framing/server-sent-events';
 import { listOf, objectOf, textOf, withOnly, type JsonObject } from '../json';
 import { openAiModelList } from '../openai-shared';
@@ -20,10 +20,20 @@ function detect(body: JsonObject): Likelihood {
   return hasOwnField || textOf(body.model).startsWith('claude') ? 'likely' : 'possible';
 }
 
+const ownPath = fixedPath('/messages', ['/count_tokens']);
+
+/** At Vertex, the path names the model. */
+function routeAt(path: string): Route | undefined {
+  const [, model] = /\/publishers\/anthropic\/models\/([^/:]+):(?:streamR|r)awPredict$/.exec(path) ?? [];
+  if (!model) return ownPath.routeAt(path);
+  return model === 'count-tokens' ? { isSidePath: true } : { isSidePath: false, model: model.replace('%40', '@') };
+}
+
 export const anthropicMessages: Format = {
   title: 'Anthropic Messages',
   maker: 'anthropic',
-  ...fixedPath('/messages', ['/count_tokens']),
+  pathFor: ownPath.pathFor,
+  routeAt,
   ownHeaders: ['anthropic-version', 'anthropic-beta'],
   headers: messagesHeaders,
   // Only the older API version has a header of its own for the key.

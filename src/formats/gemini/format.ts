@@ -1,6 +1,6 @@
 import type { Format, Likelihood, Route } from '../format';
 import { serverSentEvents } from '../framing/server-sent-events';
-import { isObject, listOf, objectOf, parsedOrNothing, textOf, type JsonObject } from '../json';
+import { countOf, isObject, listOf, objectOf, parsedOrNothing, textOf, type JsonObject } from '../json';
 import { keepsEveryTurn } from '../refusals/shared';
 import { encodeGemini } from './encode';
 import { fieldOf, requestIn } from './fields';
@@ -66,11 +66,14 @@ export const gemini: Format = {
   },
   modelList: {
     path: '/models?pageSize=1000',
-    namesIn: ({ models }) =>
+    modelsIn: ({ models }) =>
       listOf(models)
         .map(objectOf)
         .filter(({ supportedGenerationMethods: methods }) => !methods || listOf(methods).includes('generateContent'))
-        .map(({ name }) => textOf(name).replace(/^models\//, '')),
+        .map(({ name, inputTokenLimit }) => ({
+          model: textOf(name).replace(/^models\//, ''),
+          window: countOf(inputTokenLimit) || undefined,
+        })),
   },
   refusedOptions: ({ model, reasoningEffort }) =>
     reasoningEffort === 'none' && alwaysThinks(model)

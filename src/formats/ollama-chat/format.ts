@@ -36,7 +36,7 @@ export const ollamaChat: Format = {
   errorBody: (_, message) => ({ error: message }),
   modelList: {
     path: '/api/tags',
-    namesIn: ({ models }) => listOf(models).map((model) => textOf(objectOf(model).name)),
+    modelsIn: ({ models }) => listOf(models).map((entry) => ({ model: textOf(objectOf(entry).name) })),
   },
   refusals: ollamaRefusals,
   takesUnpairedCalls: true,

@@ -9,6 +9,7 @@ export const actionSchema = z.enum([
   'setUpModel',
   'pickModel',
   'modelOptions',
+  'updatePrices',
   'pickHold',
   'openSettings',
   'openConfig',

@@ -13,6 +13,7 @@ import type { HostMessage, TextTarget, WebviewMessage } from '../../views/protoc
 import type { Action } from '../../views/screens/common';
 import type { InspectorView, RoundVerb } from '../../views/screens/inspector';
 import { showLine } from '../editors';
+import { setFigure } from '../settings/figures';
 import { throttled } from '../throttled';
 import { loadPage, postTo, viewPoster } from '../webview-page';
 import { actOnFinding } from './findings';
@@ -153,6 +154,8 @@ export class InspectorPanel {
         if (!open || !shown) return undefined;
         return actOnFinding(shown, changeabilityOf(shown), message, { environment, open, choose });
       }
+      case 'setFigure':
+        return shown && setFigure(shown.inspection.model, message.figure);
       case 'openSource': {
         const source = shown?.request.labels.find(({ key }) => key === message.part)?.source;
         return source && showLine(source.file, source.lines?.[0]);

@@ -3,34 +3,13 @@ import { editorFormatId, formats } from '../../formats/formats';
 import { modelSettingsSchema, type ModelSettings } from '../../formats/model-settings';
 import { apiVersions, modelName } from '../../models/options';
 import type { Keys } from './keys';
+import { askOption, figureOptions, tokens, written, type Option } from './option-input';
 import { askFormat, setUpModel } from './set-up-model';
 import { readPreferences, removeModel, saveModel, usableModels } from './settings';
 
-interface Option {
-  readonly key: keyof ModelSettings;
-  readonly title: string;
-  /** Says what to type, and is repeated when that is not what was typed. */
-  readonly prompt: string;
-  readonly parse?: (text: string) => unknown;
-  readonly write?: (model: ModelSettings) => string | undefined;
-}
-
-const tokens = (text: string) => Number(text.replace(/[,_ ]/g, '').replace(/k$/i, 'e3'));
-const priceNames = ['input', 'output', 'cachedInput', 'cacheWrite', 'cacheWriteHour'] as const;
-
 const options: readonly Option[] = [
-  { key: 'window', title: 'Context window', prompt: 'A number of tokens, such as 8192.', parse: tokens },
-  {
-    key: 'prices',
-    title: 'Prices',
-    prompt:
-      'Dollars a million tokens for input and output, then optionally cached input and cache writes, such as “3 15 0.3 3.75”.',
-    parse: (text) =>
-      Object.fromEntries(
-        text.split(/,?\s+|\//).map((price, index) => [priceNames[index] ?? index, Number(price.replace('$', ''))]),
-      ),
-    write: ({ prices }) => prices && priceNames.flatMap((name) => prices[name] ?? []).join(' '),
-  },
+  figureOptions.window,
+  figureOptions.prices,
   {
     key: 'maxOutputTokens',
     title: 'Output limit',
@@ -54,11 +33,6 @@ const options: readonly Option[] = [
     parse: JSON.parse,
   },
 ];
-
-function written(model: ModelSettings, { key, write }: Option): string | undefined {
-  const value = write?.(model) ?? model[key];
-  return typeof value === 'object' ? JSON.stringify(value) : value?.toString();
-}
 
 /** The list comes back after each change, until the user leaves it. */
 export async function pickOption(keys: Keys): Promise<void> {
@@ -84,7 +58,7 @@ export async function pickOption(keys: Keys): Promise<void> {
     return keys.set(model.baseUrl, '');
   }
   let changed: ModelSettings | undefined;
-  if (picked.option) changed = await ask(model, picked.option);
+  if (picked.option) changed = await askOption(model, picked.option, modelSettingsSchema);
   else if (picked === secret) changed = await askSecretHeader(model, keys);
   else changed = { ...model, format: (await askFormat()) ?? model.format };
   if (changed) await saveModel(changed);
@@ -113,26 +87,4 @@ async function askSecretHeader(model: ModelSettings, keys: Keys): Promise<ModelS
   const others = (model.secretHeaders ?? []).filter((each) => each.toLowerCase() !== name);
   const names = value.trim() ? [...others, name] : others;
   return { ...model, secretHeaders: names.length ? names : undefined };
-}
-
-async function ask(model: ModelSettings, option: Option): Promise<ModelSettings | undefined> {
-  const { key, title, prompt, parse = String } = option;
-  const withText = (text: string) =>
-    modelSettingsSchema.safeParse({ ...model, [key]: text.trim() ? parse(text.trim()) : undefined });
-  const validateInput = (text: string) => {
-    try {
-      const [issue] = withText(text).error?.issues ?? [];
-      const cause = issue?.code === 'invalid_key' ? issue.issues[0] : issue;
-      return cause && `That will not do: ${cause.message}. ${prompt}`;
-    } catch {
-      return `That is not JSON. ${prompt}`;
-    }
-  };
-  const text = await vscode.window.showInputBox({
-    title,
-    prompt: `${prompt} Empty unsets it.`,
-    value: written(model, option),
-    validateInput,
-  });
-  return text === undefined ? undefined : withText(text).data;
 }

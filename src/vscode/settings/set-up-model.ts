@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import type { OfferedModel } from '../../formats/format';
 import { formatIds, formats, type FormatId } from '../../formats/formats';
 import type { ModelSettings } from '../../formats/model-settings';
 import { providers, type Provider } from '../../formats/presets';
 import { baseUrlSchema, modelName } from '../../models/options';
-import { listModels } from '../../request/sending/list-models';
+import { figuresToKeep, listModels } from '../../request/sending/list-models';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { editorModels } from '../editor-models';
 import { withoutLinks } from '../report-errors';
@@ -42,7 +43,10 @@ export async function setUpModel(keys: Keys): Promise<void> {
   }
   if (model === undefined) return;
 
-  const settings = withFreeName({ model, ...provider.defaults, baseUrl, format });
+  const settings = {
+    ...figuresToKeep(model, baseUrl),
+    ...withFreeName({ model: model.model, ...provider.defaults, baseUrl, format }),
+  };
   await keys.set(baseUrl, key);
   await saveModel(settings);
   await chooseModel(settings);
@@ -108,28 +112,31 @@ export async function askKey(
 
 const anotherKey = Symbol('another key');
 
+type ModelItem = vscode.QuickPickItem & { readonly offered?: OfferedModel };
+
 async function askModel(
   endpoint: Pick<ModelSettings, 'baseUrl' | 'format'>,
   key: string,
-): Promise<string | typeof anotherKey | undefined> {
+): Promise<OfferedModel | typeof anotherKey | undefined> {
   if (!formats[endpoint.format].modelList) return askModelName();
   const byName: vscode.QuickPickItem = { label: '$(edit) Type a model’s name…', alwaysShow: true };
   const rekey: vscode.QuickPickItem = { label: '$(key) Enter another key…', alwaysShow: true };
   const items = listModels(endpoint, key).then(
-    (ids): vscode.QuickPickItem[] => [...ids.map((label) => ({ label })), byName],
-    (error: unknown) => {
+    (models): ModelItem[] => [...models.map((offered) => ({ label: offered.model, offered })), byName],
+    (error: unknown): ModelItem[] => {
       void vscode.window.showWarningMessage(withoutLinks(`The models could not be listed. ${reasonOf(error)}`));
       return [byName, rekey];
     },
   );
   const picked = await vscode.window.showQuickPick(items, { ...step, placeHolder: 'Which model?' });
   if (picked === rekey) return anotherKey;
-  return picked === byName ? askModelName() : picked?.label;
+  return picked === byName ? askModelName() : picked?.offered;
 }
 
-async function askModelName(): Promise<string | undefined> {
+async function askModelName(): Promise<OfferedModel | undefined> {
   const typed = await vscode.window.showInputBox({ ...step, prompt: 'The model’s name, as the server knows it' });
-  return typed?.trim() || undefined;
+  const model = typed?.trim();
+  return model ? { model } : undefined;
 }
 
 /** Setting a model up again keeps its options. The same model at another address gets a name of its own. */

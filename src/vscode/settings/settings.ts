@@ -7,8 +7,9 @@ import type { Meaning } from '../../chat/retrieval/retriever';
 import { objectOf, textOf } from '../../formats/json';
 import { modelSettingsSchema, type ModelSettings } from '../../formats/model-settings';
 import { anthropicUrl, assumedModel, bedrockUrl, geminiUrl, ollamaUrl } from '../../formats/presets';
-import { baseUrlSchema, modelName } from '../../models/options';
+import { baseUrlSchema, figuresSchema, modelName, type Figures } from '../../models/options';
 import { compactionMethods, type CompactionMethod } from '../../request/part';
+import { publishedCatalogueUrl } from '../../request/sending/fetch-catalogue';
 import {
   captureHoldSettings,
   chatHoldSettings,
@@ -79,6 +80,32 @@ export async function removeModel(model: ModelSettings): Promise<void> {
     modelEntries()?.filter((entry) => nameOfEntry(entry) !== modelName(model)),
   );
   if (read('model') === modelName(model)) await write('model', undefined);
+}
+
+/** An entry with a fault is named, and the others still hold. */
+export function readOwnFigures(): { figures: Record<string, Figures>; problems: string[] } {
+  const entries = Object.entries(objectOf(read('windowsAndPrices'))).map(
+    ([model, entry]) => [model, figuresSchema.safeParse(entry)] as const,
+  );
+  return {
+    figures: Object.fromEntries(entries.flatMap(([model, { data }]) => (data ? [[model, data]] : []))),
+    problems: entries.flatMap(([model, { error }]) =>
+      error ? `“${model}” in the setting ${section}.windowsAndPrices cannot be used. ${describeIssues(error)}.` : [],
+    ),
+  };
+}
+
+export const saveOwnFigures = (model: string, figures: Figures): Promise<void> =>
+  write('windowsAndPrices', {
+    ...objectOf(read('windowsAndPrices')),
+    [model]: (figures.window ?? figures.prices) ? figures : undefined,
+  });
+
+export function readCatalogueUrl(): string {
+  const given = textOf(read('catalogueUrl')) || publishedCatalogueUrl;
+  const { error } = baseUrlSchema.safeParse(given);
+  if (error) throw new InputError(`The setting ${section}.catalogueUrl ${describeIssues(error)}.`);
+  return given;
 }
 
 export const chooseModel = (model: ModelSettings): Promise<void> => write('model', modelName(model));

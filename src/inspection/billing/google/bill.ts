@@ -60,16 +60,21 @@ export function billGoogle(reading: Reading, counting: Counting, { generation }:
   };
 }
 
+/** What says nothing is left out. */
 const jsonOfTool = ({ name, description, schema }: ToolEntry) =>
-  JSON.stringify({ name, description, parameters: schema });
+  JSON.stringify({ name, description: description || undefined, parameters: schema }, (key, value: unknown) =>
+    value === false && key === 'additionalProperties' ? undefined : value,
+  );
 
 function wordsOfTool({ name, description, schema }: ToolEntry): string {
-  const inSchema = [...subschemas(schema)].flatMap(({ schema: each }) => [
+  return [name, description, ...wordsOfSchema(schema)].join(' ');
+}
+
+const wordsOfSchema = (schema: unknown) =>
+  [...subschemas(schema)].flatMap(({ schema: each }) => [
     ...Object.keys(objectOf(each.properties)),
     ...wordsOf([each.description, each.enum, each.required, each.type]),
   ]);
-  return [name, description, ...inSchema].join(' ');
-}
 
 const wordsOfCall = ({ name, text }: Extract<Block, { kind: 'call' }>) =>
   [name, ...wordsOf(parsedOrNothing(text))].join(' ');

@@ -8,7 +8,8 @@ import { preambleOf } from './preamble';
 
 type Call = Extract<Block, { kind: 'call' }>;
 
-const perMessage = 4;
+/** For a result that follows no call. */
+const strayResult = 8;
 
 export function billOpenAi(reading: Reading, counting: Counting, rules: OpenAiRules): Bill {
   const { count, format } = counting;
@@ -33,7 +34,7 @@ export function billOpenAi(reading: Reading, counting: Counting, rules: OpenAiRu
   const markers = sum(
     spoken,
     ({ role, name }) =>
-      perMessage + (role === 'assistant' ? rules.perAssistantMessage : 0) + (name ? count(name) + 1 : 0),
+      rules.perMessage + (role === 'assistant' ? rules.perAssistantMessage : 0) + (name ? count(name) + 1 : 0),
   );
   const named = messages.filter(({ name }) => name).length;
   if (named) doubts.push(doubt('Few recordings have named messages.', 2 * named, 8 * named));
@@ -130,7 +131,7 @@ function callsOf({ messages }: Reading, { count }: Counting, framing: OpenAiFram
   const unpaired = strays + runs.filter(({ calls, results }) => calls.length !== results.length).length;
   if (unpaired) doubts.push(doubt('A call or a result is here without its other half.', 10 * unpaired));
   const groups = runs.filter(({ calls }) => calls.length > 1).length;
-  return { texts, markers: markers + strays * 2 * perMessage, groups, singles: runs.length - groups };
+  return { texts, markers: markers + strays * strayResult, groups, singles: runs.length - groups };
 }
 
 /** A result that is a JSON object or list stands there as JSON, and any other as a string. */

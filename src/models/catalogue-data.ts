@@ -1,0 +1,90 @@
+/** The catalogue of windows and prices: the copy that is shipped, or a newer one that the user has fetched. */
+import {
+  calcPrice,
+  updatePrices,
+  type PriceCalculation,
+  type PriceOptions,
+  type Provider,
+} from '@pydantic/genai-prices';
+import * as z from 'zod';
+import shipped from './data/catalogue.json';
+
+export const rateSchema = z.union([
+  z.number().nonnegative(),
+  z.object({ base: z.number(), tiers: z.array(z.object({ start: z.number(), price: z.number() })) }),
+]);
+
+/** The published file has prices for much else, by names that a later release may add and ours would refuse. */
+const ratesSchema = z.object({
+  input_mtok: rateSchema.optional(),
+  output_mtok: rateSchema.optional(),
+  cache_read_mtok: rateSchema.optional(),
+  cache_write_mtok: rateSchema.optional(),
+  cache_write_1h_mtok: rateSchema.optional(),
+});
+
+/** How a name is matched, and when a price holds. The library checks these. */
+const condition = z.record(z.string(), z.unknown());
+
+const modelSchema = z.object({
+  id: z.string(),
+  match: condition,
+  context_window: z.int().positive().optional(),
+  prices: z.union([z.array(z.object({ constraint: condition.optional(), prices: ratesSchema })), ratesSchema]),
+});
+
+export const catalogueSchema = z.object({
+  date: z.iso.date(),
+  providers: z
+    .array(
+      z.object({
+        id: z.string(),
+        api_pattern: z.string(),
+        model_match: condition.optional(),
+        provider_match: condition.optional(),
+        fallback_model_providers: z.array(z.string()).optional(),
+        models: z.array(modelSchema),
+      }),
+    )
+    .min(1),
+});
+export type Catalogue = z.infer<typeof catalogueSchema>;
+
+let dateInUse: string | undefined;
+const searched = new Map<string, PriceCalculation | null>();
+
+export const catalogueDate = (): string => dateInUse ?? shipped.date;
+
+/** A fetched catalogue that is older than the shipped one is passed over. It throws if the library refuses it. */
+export function useCatalogue(fetched?: Catalogue): void {
+  const own = shipped as Catalogue;
+  const { date, providers } = fetched && fetched.date >= own.date ? withMissingModels(fetched, own) : own;
+  updatePrices(({ setProviderData }) => setProviderData(providers as unknown as Provider[]));
+  dateInUse = date;
+  searched.clear();
+}
+
+/** The published file has lagged behind releases, and an update must not take a price or a window away. */
+function withMissingModels(newer: Catalogue, older: Catalogue): Catalogue {
+  const lacking = <T extends { id: string }>(present: readonly T[], all: readonly T[] = []) => {
+    const ids = new Set(present.map(({ id }) => id));
+    return all.filter(({ id }) => !ids.has(id));
+  };
+  const providers = newer.providers.map((provider) => {
+    const before = older.providers.find(({ id }) => id === provider.id)?.models ?? [];
+    const windows = new Map(before.map(({ id, context_window: size }) => [id, size]));
+    const models = provider.models.map((model) => ({ context_window: windows.get(model.id), ...model }));
+    return { ...provider, models: [...models, ...lacking(models, before)] };
+  });
+  return { date: newer.date, providers: [...providers, ...lacking(providers, older.providers)] };
+}
+
+export function lookUp(
+  model: string,
+  where: Pick<PriceOptions, 'providerApiUrl' | 'providerId'> = {},
+): PriceCalculation | null {
+  if (!dateInUse) useCatalogue();
+  const key = JSON.stringify([model, where]);
+  if (!searched.has(key)) searched.set(key, calcPrice({ input_tokens: 0 }, model, where));
+  return searched.get(key) ?? null;
+}
