@@ -1,39 +1,24 @@
 /**
  * Scores our count and two peers' against real bills. FILE is JSON Lines of `{format, request, inputTokens, countable,
  * recordedOn, source: {repo}, host?, path?}`. Only the request and its address are given to the counters: its format
- * and model are read from those.
+ * and model are read from those. A FILE may also be a log of pi, whose increases between rounds are scored.
  */
 import { readFileSync } from 'node:fs';
 import { formatIds } from '../../src/formats/formats';
 import { inspect } from '../../src/inspection/inspect';
 import { sumOfTokens } from '../../src/inspection/inspection';
 import { readBody } from '../../src/request/read';
+import { groupBy } from '../../src/shared/lists';
 import { readRequests } from '../../src/sources/files/bodies';
 import { aiTokenizer, gptTokenizer } from './peers';
-
-/** The repositories whose bills the rules were fitted to. Every other is held out. */
-const fittedTo = [
-  'pydantic/pydantic-ai',
-  'crewAIInc/crewAI',
-  'posit-dev/chatlas',
-  'DataDog/dd-trace-py',
-  'docker/cagent',
-  'braintrustdata/braintrust-sdk-javascript',
-];
-
-/** For Gemini and Bedrock, the rules were fitted to these too. */
-const alsoFittedTo = [
-  ...fittedTo,
-  'braintrustdata/braintrust-sdk-python',
-  'open-telemetry/opentelemetry-python-contrib',
-];
+import { isPiLog, missesOfIncreases } from './pi-increases';
 
 const percent = (share) => (Number.isNaN(share) ? '–' : `${(100 * share).toFixed(1)}%`);
 const shareOf = (rows, test) => rows.filter(test).length / rows.length;
 const quantile = (values, at) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * at) - 1] ?? NaN;
 const print = (...cells) =>
   console.log(
-    cells.map((cell, index) => (index ? String(cell).padStart(index > 1 ? 25 : 5) : cell.padEnd(32))).join(''),
+    cells.map((cell, index) => (index ? String(cell).padStart(index > 1 ? 25 : 5) : cell.padEnd(48))).join(''),
   );
 
 function attempt(peer, model, reading) {
@@ -44,17 +29,8 @@ function attempt(peer, model, reading) {
   }
 }
 
-async function score(line) {
-  const {
-    format,
-    request: body,
-    inputTokens: billed,
-    countable = true,
-    source,
-    recordedOn,
-    host,
-    path,
-  } = JSON.parse(line);
+async function score(row) {
+  const { format, request: body, inputTokens: billed, countable = true, source, recordedOn, host, path } = row;
   const request = { ...readRequests(JSON.stringify(body))[0], url: host ? `https://${host}${path}` : '' };
   const { tokens, accuracy, range, layers } = await inspect(request, { reserve: 0 });
   const { model, reading } = readBody(request);
@@ -65,7 +41,7 @@ async function score(line) {
     accuracy,
     range,
     model,
-    fitted: (/^(gemini|bedrock)/.test(format) ? alsoFittedTo : fittedTo).includes(source?.repo),
+    project: source?.repo ?? 'no project named',
     // OpenAI has since changed what it adds to these.
     outdated: format === 'openai-responses' && Boolean(recordedOn) && recordedOn < '2025-04',
     tools: reading.tools.length > 0,
@@ -97,37 +73,57 @@ function printLabels(name, rows) {
   );
 }
 
+async function printIncreases(file, rows) {
+  const misses = await missesOfIncreases(rows);
+  const within = (tokens) => percent(shareOf(misses, (miss) => Math.abs(miss) <= tokens));
+  console.log(
+    `${file}: of ${misses.length} increases between rounds, ${within(0)} are exact, and ${within(2)} within 2 tokens.`,
+  );
+}
+
+function printCountable(countable) {
+  const current = countable.filter(({ outdated }) => !outdated);
+  const isClaude = ({ model }) => model.includes('claude');
+  const inFormat = (start) => current.filter(({ format }) => format.startsWith(start));
+  const makers = [
+    ['Claude', current.filter(isClaude)],
+    ['OpenAI', inFormat('openai').filter((row) => !isClaude(row))],
+    ['Gemini', inFormat('gemini')],
+    ['Bedrock, all models', inFormat('bedrock')],
+    ['Bedrock, other than Claude', inFormat('bedrock').filter((row) => !isClaude(row))],
+  ];
+  console.log('\nCountable requests. The rules were fitted to those that docs/counting.md names.');
+  console.log('Each cell: share exact, median error, 95th percentile.');
+  print('', 'rows', 'Context Inspector', 'gpt-tokenizer', 'ai-tokenizer');
+  for (const [maker, own] of makers) printErrors(maker, own);
+  printErrors(
+    'Outdated, and left out of all else',
+    countable.filter(({ outdated }) => outdated),
+  );
+  console.log();
+  for (const format of formatIds)
+    for (const tools of [false, true])
+      printErrors(
+        `${format}${tools ? ', tools' : ''}`,
+        current.filter((row) => row.format === format && row.tools === tools),
+      );
+  console.log();
+  for (const [project, own] of groupBy(current, (row) => row.project)) printErrors(project, own);
+  console.log();
+  for (const [maker, own] of [...makers, ['All', current]]) if (own.length) printLabels(maker, own);
+}
+
 async function main() {
   const all = [];
-  for (const line of readFileSync(process.argv[2], 'utf8').split('\n')) if (line.trim()) all.push(await score(line));
-  const countable = all.filter((row) => row.countable);
-  for (const fitted of [false, true]) {
-    const rows = countable.filter((row) => row.fitted === fitted);
-    if (!rows.length) continue;
-    console.log(
-      `\n${fitted ? 'Fitted' : 'Held-out'} countable requests. Each cell: share exact, median error, 95th percentile.`,
-    );
-    print('', 'rows', 'Context Inspector', 'gpt-tokenizer', 'ai-tokenizer');
-    for (const format of formatIds) {
-      for (const tools of [false, true])
-        printErrors(
-          `${format}${tools ? ', tools' : ''}`,
-          rows.filter((row) => row.format === format && row.tools === tools),
-        );
-    }
-    const inFormat = (start) => rows.filter(({ format }) => format.startsWith(start));
-    const makers = [
-      ['OpenAI', inFormat('openai')],
-      ['Anthropic', inFormat('anthropic')],
-      ['Gemini', inFormat('gemini')],
-      ['Claude on Bedrock', inFormat('bedrock').filter(({ model }) => model.includes('claude'))],
-      ['others on Bedrock', inFormat('bedrock').filter(({ model }) => !model.includes('claude'))],
-    ];
-    for (const [maker, own] of makers) printErrors(`All ${maker}`, own);
-    const current = ['OpenAI less outdated', makers[0][1].filter(({ outdated }) => !outdated)];
-    printErrors(...current);
-    for (const [maker, own] of [...makers, current]) if (own.length) printLabels(maker, own);
+  for (const file of process.argv.slice(2)) {
+    const lines = readFileSync(file, 'utf8').split('\n');
+    const rows = lines.filter((line) => line.trim()).map((line) => JSON.parse(line));
+    if (isPiLog(rows)) await printIncreases(file, rows);
+    else for (const row of rows) all.push(await score(row));
   }
+  if (!all.length) return;
+  const countable = all.filter((row) => row.countable);
+  printCountable(countable);
   const rest = all.filter((row) => !row.countable);
   const count = (rows, test) => rows.filter(test).length;
   console.log(

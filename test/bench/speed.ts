@@ -31,6 +31,12 @@ function compare(title, ours, reference, target, memory = false) {
 
 const groups = {
   count: () => compare('Count 1M tokens / gpt-tokenizer', 'count source 4', 'peer', 1),
+  claude() {
+    for (const encoding of ['claude_3', 'claude_4_7'])
+      compare(`Count the same text in ${encoding} / gpt-tokenizer`, `count source 4 ${encoding}`, 'peer', 1);
+    for (const kind of ['letter', 'spaces', 'dashes', 'base64', 'cjk', 'emoji'])
+      compare(`Ten times the ${kind}, for Claude`, `countForClaude ${kind} 1`, `countForClaude ${kind} 0.1`, 12);
+  },
   first: () => compare('First inspection / gpt-tokenizer', 'inspect 1 1', 'peer', 2),
   again: () =>
     ['switch', 'keystroke', 'round'].forEach((change) =>

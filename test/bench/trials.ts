@@ -59,6 +59,7 @@ const noise = (length) => createHash('shake256', { outputLength: length }).updat
 const drawn = (bytes, alphabet) => Array.from(noise(bytes), (byte) => alphabet[byte % alphabet.length]).join('');
 const texts = {
   source: (megabytes) => sourceText().slice(0, megabytes > 1 ? millionTokens : 1e6),
+  dashes: () => '-'.repeat(1e6),
   letter: () => 'a'.repeat(1e6),
   spaces: () => ' '.repeat(1e6),
   base64: () => noise(750_000).toString('base64'),
@@ -90,8 +91,15 @@ export const trials = {
     countTokens('Warm up');
     return timed(() => countTokens(text, { disallowedSpecial: new Set() }));
   },
-  async count(kind, megabytes) {
-    const [text, tokenizer] = [texts[kind](Number(megabytes)), await loadTokenizer('o200k_base')];
+  async count(kind, megabytes, encoding = 'o200k_base') {
+    const [text, tokenizer] = [texts[kind](Number(megabytes)), await loadTokenizer(encoding)];
+    tokenizer.total('Warm up');
+    return timed(() => tokenizer.total(text));
+  },
+  /** A million characters of a kind, or a part of them. */
+  async countForClaude(kind, share) {
+    const [whole, tokenizer] = [texts[kind](1), await loadTokenizer('claude_3')];
+    const text = whole.slice(0, whole.length * share);
     tokenizer.total('Warm up');
     return timed(() => tokenizer.total(text));
   },

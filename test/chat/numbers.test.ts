@@ -111,7 +111,7 @@ test('prices follow the long-context threshold, and an unknown model has none', 
   expect(costOf({ input: 3e6, cached: 1e6, cacheWrite: 1e6, output: 1e6 }, pricesOf(luna, 1))).toBeCloseTo(
     0.1 + 0.01 + 0.125 + 0.5,
   );
-  for (const model of ['claude-opus-5-6', 'gpt-6.3-astra', 'smol']) expect(pricesOf({ model }, 1)).toBeUndefined();
+  for (const model of ['claude-opus-5-99', 'gpt-6.99-astra', 'smol']) expect(pricesOf({ model }, 1)).toBeUndefined();
 });
 
 test('the chat’s sum has the rounds that were replaced', async () => {
@@ -241,6 +241,19 @@ test.each([
   chat.server.pages[page] = json;
   expect(await askLocalServer(chat.preferences.model)).toEqual({ kind, window: 777 });
   expect((await chat.settled()).window.size).toBe(777);
+});
+
+test('vLLM counts a request with its own tokenizer', async () => {
+  const chat = await chatWith({ model: { model: 'm' }, script: [{ status: 200, body: { count: 321 } }] });
+  chat.server.pages['/v1/models'] = { data: [{ id: 'm', max_model_len: 77_000 }] };
+  void chat.ask('Hello');
+  await chat.held(0);
+  const counted = countWithProvider(chat.session);
+  await chat.session.runner.sendHeld();
+  await counted;
+  const [{ url, json }] = chat.server.received;
+  expect([url, Object.keys(json).sort()]).toEqual(['/tokenize', ['messages', 'model', 'tools']]);
+  expect((await chat.settled()).inspection.expected).toBe(321);
 });
 
 test('Regenerate finds its own request in the cache', async () => {

@@ -22,7 +22,7 @@ test.each([
   ['openai/gpt-5.4-mini', 7, 'exact'],
   ['ft:gpt-4o-mini-2024-07-18:team::x1', 8, 'exact'],
   ['gpt-6-luna', 7, 'estimate'],
-  ['claude-sonnet-4-5-20250929', 8, 'estimate'],
+  ['claude-sonnet-4-5-20250929', 8, 'exact'],
   ['llama3', 8, 'estimate'],
 ])('"Hi" to %s is %i tokens, %s', async (model, tokens, accuracy) => {
   expect(await read({ model, messages: [user('Hi')] })).toMatchObject({ tokens, accuracy });
@@ -96,6 +96,36 @@ test('parallel calls are billed as one wrapped call and one list of results', as
   });
   const use = '{"recipient_name":"functions.f","parameters":{"a":1}}';
   expect(tokens).toBe(8 + 20 + count(`{"tool_uses":[${use},${use}]}`) + count('["x\\ny", "x\\ny"]'));
+});
+
+test('parallel results that hold JSON are billed as if written again, with spaces', async () => {
+  const call = (id) => ({ id, function: { name: 'f', arguments: '{}' } });
+  const results = ['{\n "2":1.0,"1":"a, b:c"}', '7'].map((content, id) => ({
+    role: 'tool',
+    tool_call_id: `${id}`,
+    content,
+  }));
+  const { tokens } = await read({
+    model: 'gpt-4o',
+    messages: [user('Hi'), { role: 'assistant', tool_calls: [call('0'), call('1')] }, ...results],
+  });
+  const use = '{"recipient_name":"functions.f","parameters":{}}';
+  expect(tokens).toBe(8 + 20 + count(`{"tool_uses":[${use},${use}]}`) + count('[{"2": 1.0, "1": "a, b:c"}, "7"]'));
+});
+
+test('in Responses to GPT-4o, a lone call that OpenAI has stored costs 3 more', async () => {
+  const added = async (ids, more) => {
+    const inputWith = (id) => [
+      user('Hi'),
+      ...ids.map((call_id) => ({ type: 'function_call', id, call_id, name: 'f', arguments: '{}' })),
+      ...ids.map((call_id) => ({ type: 'function_call_output', call_id, output: 'x' })),
+    ];
+    const [stored, bare] = await Promise.all(
+      ['fc_1', undefined].map((id) => read({ model: 'gpt-4o', input: inputWith(id), ...more })),
+    );
+    return stored.tokens - bare.tokens;
+  };
+  expect([await added(['a']), await added(['a', 'b']), await added(['a'], { store: false })]).toEqual([3, 0, 0]);
 });
 
 describe.each([

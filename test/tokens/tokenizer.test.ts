@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { readFileSync } from 'node:fs';
 import { get_encoding } from 'tiktoken';
 import { describe, expect, test } from 'vitest';
-import { isSeam, loadTokenizer } from '../../src/tokens/tokenizer';
+import { isSeam } from '../../src/tokens/seam';
+import { loadTokenizer } from '../../src/tokens/tokenizer';
 
 const awkward = [
   ..." \n\r\t\u0085\ufeff\u00a0/.=aZ19é\u0301ſ中😀'",
@@ -42,4 +43,8 @@ describe.each(['o200k_base', 'cl100k_base'])('%s', (encoding) => {
     expect(tokenize.total('a'.repeat(1_000_000))).toMatchObject({ split: true });
     expect([tokenize.starts('one two'), tokenize.total('one two')]).toEqual([[0, 3], { tokens: 2, split: false }]);
   });
+});
+
+test('for Gemini, each digit and each line end is a token', async () => {
+  expect((await loadTokenizer('gemini_from_o200k')).starts('in 2026;\n')).toEqual([0, 2, 3, 4, 5, 6, 7, 8]);
 });

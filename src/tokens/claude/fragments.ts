@@ -8,7 +8,8 @@ import { markers } from './markers';
 const kinds = { letter: 1, space: 2, symbol: 3, other: 4 };
 
 /** The letters of Chinese and Korean, with the marks that repeat them, are not gathered into words. */
-const ideograph = /[\u3005\u3006\u3031-\u3035\u303b\u303c\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff]/;
+const ideograph =
+  /[\u3005\u3006\u3031-\u3035\u303b\u303c\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufa6d\ufa70-\ufad9]/;
 /** Newer than the Unicode that the vocabularies were measured with, so they count as unassigned on every Node. */
 const recentLetter = /[\u088f\u0c5c\u0cdc\ua7cc-\ua7cf\ua7d2\ua7d4\ua7da-\ua7dc\ua7f1]/;
 /** Also marks that are part of a letter, runic and Roman numerals, and letters in circles. */
@@ -58,7 +59,7 @@ type Visit = (fragment: string, index: number, followsImpliedSpace: boolean) => 
 
 export function eachFragment(text: string, visit: Visit): void {
   let lastMarkedEnd = -1;
-  for (let from = 0; from < text.length; ) {
+  for (let from = 0; from < text.length;) {
     const start = endOfRun(text, from, kinds.space);
     const kind = kindAt(text, start);
     const isOpeningQuote = text[start] === "'" && kindAt(text, start + 1) === kinds.letter;
@@ -79,7 +80,11 @@ export function eachFragment(text: string, visit: Visit): void {
       const closes = contracted !== undefined || (meetsOneSpace && kindAt(text, end - 1) === kinds.symbol);
       end = contracted ?? end;
       if (closes) lastMarkedEnd = end;
-      visit((opens ? markers.wordStart : '') + text.slice(start, end) + (closes ? markers.wordEnd : ''), start, isImplied);
+      visit(
+        (opens ? markers.wordStart : '') + text.slice(start, end) + (closes ? markers.wordEnd : ''),
+        start,
+        isImplied,
+      );
     }
     from = end;
   }

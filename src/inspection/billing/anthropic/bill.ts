@@ -49,7 +49,8 @@ export function billAnthropic(reading: Reading, counting: Counting, rules: Anthr
     unseen('reply', rules.perRequest),
     ...sections.flatMap((section, index) => {
       const isSetApart = rules.sectionGaps === 'before' || (rules.sectionGaps === 'between' && index > 0);
-      return isSetApart ? [marker('messages', '\n\n'), ...section] : section;
+      const followsTools = index === 1 && toolCharges.length > 0;
+      return isSetApart ? [marker(followsTools ? 'tools' : 'messages', '\n\n'), ...section] : section;
     }),
     ...conversation,
   ];
