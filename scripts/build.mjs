@@ -53,6 +53,7 @@ const notices = [
   ...(await Promise.all([...packages].sort().map(notice))),
   '==== Claude’s vocabularies, as Sander Land reconstructed them for ctok 1.3.0 (MIT)',
   await readFile('src/tokens/claude/data/LICENSE', 'utf8'),
+  '==== The catalogue of prices is from genai-prices, above. A few windows are from Mario Zechner’s pi-ai (MIT).',
 ];
 await writeFile('dist/third-party-notices.txt', notices.join('\n\n'));
 

@@ -66,7 +66,7 @@ test('a fetched catalogue adds prices and takes none away, and a bad one changes
   const shipped = catalogueDate();
   for (const path of ['/page', '/odd'])
     await expect(fetchCatalogue(url + path, never)).rejects.toThrow('is not a catalogue that this version can read');
-  await expect(fetchCatalogue(`${url}/gone`, never)).rejects.toThrow('404');
+  await expect(fetchCatalogue(`${url}/gone`, never)).rejects.toThrow('it answered with status 404');
   expect([catalogueDate(), figuresOf('claude-opus-5-99'), figuresOf('gpt-4o')]).toEqual([
     shipped,
     [undefined, undefined],

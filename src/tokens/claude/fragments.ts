@@ -12,8 +12,8 @@ const ideograph =
   /[\u3005\u3006\u3031-\u3035\u303b\u303c\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufa6d\ufa70-\ufad9]/;
 /** Newer than the Unicode that the vocabularies were measured with, so they count as unassigned on every Node. */
 const recentLetter = /[\u088f\u0c5c\u0cdc\ua7cc-\ua7cf\ua7d2\ua7d4\ua7da-\ua7dc\ua7f1]/;
-/** Also marks that are part of a letter, runic and Roman numerals, and letters in circles. */
-const letter = /[\p{L}\u16ee-\u16f0\u2160-\u2188\u24b6-\u24e9\ua6e6-\ua6ef]|(?=\p{M})\p{Alphabetic}/u;
+/** Also marks that are part of a letter, two of Hebrew's that Node does not know, runic and Roman numerals, and circled letters. */
+const letter = /[\p{L}\u05c8\u05c9\u16ee-\u16f0\u2160-\u2188\u24b6-\u24e9\ua6e6-\ua6ef]|(?=\p{M})\p{Alphabetic}/u;
 /** ASCII digits and the punctuation of Chinese and Japanese take no markers. */
 const symbol = /(?![0-9]|[\u3001-\u3029\u3030-\u303f])[\p{P}\p{S}\p{M}\p{Nd}\p{No}\p{Cf}\p{Cn}]/u;
 

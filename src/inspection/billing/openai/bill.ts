@@ -71,6 +71,7 @@ export function billOpenAi(reading: Reading, counting: Counting, rules: OpenAiRu
     format === 'openai-responses' && toolChoice?.mode === 'required' && reading.tools.length === 1 ? reading.tools : [];
   const forced = toolChoice?.name ?? onlyTool?.name;
   const choice = forced && rules.toolStyle === 'namespace' && has.tools ? 6 + count(`functions.${forced}`) : 0;
+  if (onlyTool && choice) doubts.push(doubt('Requiring the only tool has also been billed less.', 4, 0));
   return {
     charges: [...preamble.charges, ...charges],
     framing: framingRows({
