@@ -14,6 +14,8 @@ export interface Reading {
   readonly thinking?: string;
   /** The tokens that Claude has left for the whole task, which the provider tells it of. */
   readonly taskBudget?: number;
+  /** Set when the body asks the server to clear old results from a long prompt. */
+  readonly serverClearsResults?: boolean;
   readonly outputLimit?: number;
   /** The window that the body asks the server to run the model with. */
   readonly window?: number;
@@ -54,6 +56,8 @@ export interface ToolEntry extends Located {
   readonly schema: unknown;
   /** Set when the provider must hold the model to the schema, and so takes only some schemas. */
   readonly strict?: boolean;
+  /** Inputs that Claude is shown as examples. */
+  readonly examples?: unknown;
   /** A `function` is plain. A `deferred` one is not read until it is loaded, and a `hosted` one is the provider's. */
   readonly type: 'function' | 'deferred' | 'hosted';
 }
@@ -192,6 +196,7 @@ export function toolEntries(path: string, list: unknown): ToolEntry[] {
       description: textOf(definition.description),
       schema: definition.parameters ?? definition.input_schema ?? definition.inputSchema,
       strict: definition.strict === true,
+      examples: definition.input_examples,
       type: plain ? (tool.defer_loading ? 'deferred' : 'function') : 'hosted',
       cacheMinutes: cacheMinutesOf(tool.cache_control),
     };

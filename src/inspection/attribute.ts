@@ -39,6 +39,7 @@ export function attribute(
   const shown = item.text === text ? billed : piecedText(item.text);
   const isWhole = (edge: number) => edge === 0 || edge === text.length || billed.isSeam(edge);
   let run: { from: number; to: number; text: string; starts?: number[] } = { from: 0, to: 0, text: '' };
+  let savingLeft = charge.savedAtJoin ?? 0;
 
   return owners.map(({ info, place }, index) => {
     const from = edges[index] ?? 0;
@@ -59,7 +60,9 @@ export function attribute(
     };
     const { tokens, split } = from === own.from ? tokenizer.total(own.text) : { tokens: 0, split: false };
     const counted = to - from === own.text.length ? tokens : tokenTexts().length;
-    const partTokens = charge.tokens ?? counted;
+    const saved = Math.min(savingLeft, counted);
+    savingLeft -= saved;
+    const partTokens = charge.tokens ?? counted - saved;
     const partText = place?.range ? shown.slice(...place.range) : item.text;
     const part = countedPart(info, role, item.path, partTokens, partText);
     const cacheMinutes = index === owners.length - 1 ? item.cacheMinutes : undefined;

@@ -47,7 +47,7 @@ export async function inspect(request: Request, window: Window, ours: Known = no
   const uncounted = [...new Set(parts.filter((part) => part.uncounted).map(({ label }) => label))];
   const doubts = known ? [...familyDoubts(family, request, tokens, bill.toolText !== ''), ...bill.doubts] : [];
   if (known && !model && !family.isStandIn)
-    doubts.push(doubt('The body names no model, so it is counted as for the newest.', tokens * 0.3, 220));
+    doubts.push(doubt('The body names no model, so it is counted as its maker’s newest model.', tokens * 0.3, 220));
   if (reading.messages.some(({ role }) => !roles.includes(role)))
     doubts.push(doubt('A message has a role that providers do not know.', 4));
   if (attributed.some(({ split }) => split))

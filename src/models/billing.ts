@@ -57,7 +57,9 @@ export type ClaudeFeature =
   | 'taskBudget'
   | 'lateSystem'
   | 'openingReply'
-  | 'prefill';
+  | 'prefill'
+  | 'inputExamples'
+  | 'callsWithoutTools';
 
 export interface AnthropicRules {
   readonly maker: 'anthropic';
@@ -380,8 +382,12 @@ export function plainName(model: string): string {
 export function familyOf(model: string): Family {
   const plain = plainName(model);
   const family = families.find(({ match }) => match.test(plain)) ?? otherFamily;
+  if (family.rules.maker === 'anthropic' && !claudeName.test(plain)) return { ...family, recorded: undefined };
   return family.rules.maker === 'openai' && family.recorded && !openAiName.test(plain) ? otherFamily : family;
 }
 
 /** Others name their models after OpenAI's. Only a name made of OpenAI's own words and dates is taken for one. */
 const openAiName = /^[^-]+(-([\d.]+[ok]?|mini|nano|turbo|pro|preview|latest|vision|codex|max|sol|luna|terra))*$/;
+
+/** The same for Claude, whose rules are still the best guess for a name with other words in it. */
+const claudeName = /^claude(-(v?\d+|opus|sonnet|haiku|fable|latest))*(:\w+)?$/;

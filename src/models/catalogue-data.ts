@@ -2,6 +2,7 @@
 import {
   calcPrice,
   updatePrices,
+  type MatchLogic,
   type PriceCalculation,
   type PriceOptions,
   type Provider,
@@ -23,14 +24,38 @@ const ratesSchema = z.object({
   cache_write_1h_mtok: rateSchema.optional(),
 });
 
-/** How a name is matched, and when a price holds. The library checks these. */
-const condition = z.record(z.string(), z.unknown());
+/** The library compiles a pattern only when it searches, so a bad one would break every search after the update. */
+const patternSchema = z.string().refine((pattern) => {
+  try {
+    return Boolean(new RegExp(pattern));
+  } catch {
+    return false;
+  }
+});
+
+const matchSchema: z.ZodType<MatchLogic> = z.lazy(() =>
+  z.union([
+    z.object({ and: z.array(matchSchema) }),
+    z.object({ or: z.array(matchSchema) }),
+    z.object({ equals: z.string() }),
+    z.object({ contains: z.string() }),
+    z.object({ starts_with: z.string() }),
+    z.object({ ends_with: z.string() }),
+    z.object({ regex: patternSchema }),
+  ]),
+);
+
+/** When a price holds. The library checks it as it takes the catalogue. */
+const constraintSchema = z.record(z.string(), z.unknown());
 
 const modelSchema = z.object({
   id: z.string(),
-  match: condition,
+  match: matchSchema,
   context_window: z.int().positive().optional(),
-  prices: z.union([z.array(z.object({ constraint: condition.optional(), prices: ratesSchema })), ratesSchema]),
+  prices: z.union([
+    z.array(z.object({ constraint: constraintSchema.optional(), prices: ratesSchema })).min(1),
+    ratesSchema,
+  ]),
 });
 
 export const catalogueSchema = z.object({
@@ -39,9 +64,9 @@ export const catalogueSchema = z.object({
     .array(
       z.object({
         id: z.string(),
-        api_pattern: z.string(),
-        model_match: condition.optional(),
-        provider_match: condition.optional(),
+        api_pattern: patternSchema,
+        model_match: matchSchema.optional(),
+        provider_match: matchSchema.optional(),
         fallback_model_providers: z.array(z.string()).optional(),
         models: z.array(modelSchema),
       }),

@@ -1,10 +1,10 @@
-/** Windows and prices: a model's own options, or what the user set for its name, or the catalogue's. Nothing is guessed. */
+/** Windows and prices: a model's own options, what the user set for its name, its provider's list, or the catalogue. Nothing is guessed. */
 import { plainName } from './billing';
 import { catalogueDate, lookUp, rateSchema } from './catalogue-data';
 import { isEditorModelUrl, type Figures, type ModelOptions, type Prices } from './options';
 
 /** A request read from a file has no address. */
-export type Listed = Pick<ModelOptions, 'model' | 'window' | 'maxOutputTokens' | 'prices'> & {
+export type Listed = Pick<ModelOptions, 'model' | 'window' | 'maxOutputTokens' | 'prices' | 'fromProvider'> & {
   readonly baseUrl?: string;
 };
 
@@ -19,22 +19,29 @@ let ownFigures = new Map<string, Figures>();
 
 /** What the user has set by a model's name. It holds for every chat, wherever the model runs. */
 export function useOwnFigures(byName: Readonly<Record<string, Figures>>): void {
-  ownFigures = new Map(Object.entries(byName).map(([name, figures]) => [name.toLowerCase(), figures]));
+  const entries = Object.entries(byName);
+  ownFigures = new Map([
+    ...entries.map(([name, figures]) => [closedName(name) ?? name, figures] as const),
+    ...entries.map(([name, figures]) => [name.toLowerCase(), figures] as const),
+  ]);
 }
 
+/** From the model's options, or else by the most exact of its names. */
 function ownFigure<Name extends keyof Figures>(listed: Listed, name: Name): Figures[Name] {
-  const { model } = listed;
-  const given: Figures = listed;
-  return (
-    given[name] ?? ownFigures.get(model.toLowerCase())?.[name] ?? ownFigures.get(undated(makersName(model)))?.[name]
-  );
+  const closed = closedName(listed.model);
+  const names = [listed.model.toLowerCase(), ...(closed ? [closed, undated(closed)] : [])];
+  const all: (Figures | undefined)[] = [listed, ...names.map((each) => ownFigures.get(each))];
+  return all.find((figures) => figures?.[name])?.[name];
 }
 
 const largestDefaultReserve = 16_000;
 
 export function windowOf(model: Listed, configuredReserve?: number): Window {
   const size =
-    ownFigure(model, 'window') ?? listing(model)?.model.context_window ?? makersListing(model)?.model.context_window;
+    ownFigure(model, 'window') ??
+    model.fromProvider?.window ??
+    listing(model)?.model.context_window ??
+    makersListing(model)?.model.context_window;
   const defaultReserve = Math.min(largestDefaultReserve, Math.floor((size ?? Infinity) / 4));
   return { size, reserve: model.maxOutputTokens ?? configuredReserve ?? defaultReserve };
 }
@@ -47,12 +54,16 @@ export function windowKnownNow(logged: Window, model: Listed): Window {
 }
 
 /** For the user. */
-export const sourceOfPrices = (model: Listed): string =>
-  ownFigure(model, 'prices') ? 'your own prices' : `the catalogue’s prices of ${catalogueDate()}`;
+export function sourceOfPrices(model: Listed): string {
+  if (ownFigure(model, 'prices')) return 'your own prices';
+  return model.fromProvider?.prices
+    ? 'the prices that its provider listed at set-up'
+    : `the catalogue’s prices of ${catalogueDate()}`;
+}
 
 /** The prices for a prompt of this size. Past a long-context threshold, the higher ones apply to the whole request. */
 export function pricesOf(model: Listed, promptTokens: number): Prices | undefined {
-  const own = ownFigure(model, 'prices');
+  const own = ownFigure(model, 'prices') ?? model.fromProvider?.prices;
   if (own) return own;
   const listed: Record<string, unknown> = listing(model)?.model_price ?? {};
   const [input, output, cachedInput, cacheWrite, cacheWriteHour] = [
@@ -75,9 +86,15 @@ export function pricesOf(model: Listed, promptTokens: number): Prices | undefine
 /** Bedrock puts the maker before a name, and often a region before that: `eu.anthropic.claude-haiku-4-5-20251001-v1:0`. */
 const bedrockPrefix = /^([a-z-]+\.)?[a-z]+\.(?=[a-z])/;
 
-/** A name without what regions and gateways add to it. */
-const makersName = (model: string) =>
-  plainName(model.replace(/^.*\//, '').replace(bedrockPrefix, '')).replace(/-v\d(:\d+)?$/, '');
+/**
+ * The maker's name for a closed model, without what regions and gateways add. It is the same model wherever it is asked
+ * for, as any other address must be a gateway to its maker. An open model has whatever window and price its host gives
+ * it, and a fine-tuned or free one has prices of its own.
+ */
+function closedName(model: string): string | undefined {
+  const name = plainName(model.replace(/^.*\//, '').replace(bedrockPrefix, '')).replace(/-v\d(:\d+)?$/, '');
+  return /^(gpt-\d|o\d|claude|gemini)/.test(name) && !/^ft:|:free$/.test(model) ? name : undefined;
+}
 
 const undated = (name: string) => name.replace(/-\d{4}-?\d\d-?\d\d$/, '');
 
@@ -90,21 +107,23 @@ function listing(listed: Listed) {
   if (isInPlan(listed)) return null;
   const name = model.replace(/^.*\//, '');
   const atAddress = (each: string) => (baseUrl ? lookUp(each, { providerApiUrl: baseUrl }) : null);
+  const isOnBedrock =
+    bedrockPrefix.test(name) && (!baseUrl || closedName(name) !== undefined || name.includes('amazon.'));
   return (
     atAddress(model) ??
     (model.startsWith('arn:') ? atAddress(name) : null) ??
-    (bedrockPrefix.test(name) ? lookUp(name, { providerId: 'aws' }) : null) ??
+    (isOnBedrock ? lookUp(name, { providerId: 'aws' }) : null) ??
     makersListing(listed) ??
-    (baseUrl ? null : lookUp(model))
+    (baseUrl || closedName(model) ? null : lookUp(model))
   );
 }
 
-/**
- * A closed model is the same model wherever it is asked for, as any other address must be a gateway to its maker. An
- * open model has whatever window and price its host gives it. A fine-tuned or free one has prices of its own.
- */
+/** The catalogue matches the start of a name, and open models are named after closed ones. So each word must be its own. */
 function makersListing(listed: Listed) {
-  const name = makersName(listed.model);
-  const isClosed = /^(gpt-\d|o\d|claude|gemini)/.test(name) && !/^ft:|:free$/.test(listed.model);
-  return isClosed && !isInPlan(listed) ? lookUp(name) : null;
+  const name = isInPlan(listed) ? undefined : closedName(listed.model);
+  const found = name ? lookUp(name) : null;
+  if (!name || !found) return null;
+  const ownWords = JSON.stringify([found.model.id, found.model.match]);
+  const words = name.split(/[-:]/).filter((word) => !/^(v?[\d.]+|latest|preview|exp|thinking)$/.test(word));
+  return words.every((word) => ownWords.includes(word)) ? found : null;
 }

@@ -61,6 +61,8 @@ export const modelOptionsSchema = z.strictObject({
   secretHeaders: z.array(headerNameSchema).optional(),
   apiVersion: z.enum(apiVersions).optional(),
   ...figuresSchema.shape,
+  /** What the provider's list of models said at set-up, where the catalogue said something else. */
+  fromProvider: figuresSchema.optional(),
   maxOutputTokens: z.int().positive().optional(),
   outputLimitField: z.enum(['max_completion_tokens', 'max_tokens']).optional(),
   reasoningEffort: z.string().min(1).optional(),

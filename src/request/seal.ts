@@ -24,7 +24,10 @@ export const requestUrl = (settings: ModelSettings): string =>
 export function modelAt({ model, url }: { model: string; url: string }, models: readonly ModelSettings[]): Listed {
   // A request from a file has no address, so a model of the same name lends its figures.
   const hostOf = (address: string) => URL.parse(address)?.host;
-  const own = models.find((each) => each.model === model && (!url || hostOf(each.baseUrl) === hostOf(url)));
+  const named = models.filter((each) => each.model === model);
+  const own =
+    named.find((each) => !url || requestUrl(each) === url) ??
+    named.find((each) => hostOf(each.baseUrl) === hostOf(url));
   return own ?? { model, baseUrl: url || undefined };
 }
 

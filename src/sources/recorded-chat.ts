@@ -91,7 +91,8 @@ export class RecordedChat extends OpenChat<SourceEnvironment> {
     if (this.copy?.transcript !== transcript || this.copy.round !== round.id) {
       const { request: stored } = round;
       const model = modelAt(stored, this.environment.preferences().models);
-      const request = this.chosen(this.originalOf(round), this.choices, model, stored.window, round);
+      const window = windowKnownNow(stored.window, model);
+      const request = this.chosen(this.originalOf(round), this.choices, model, window, round);
       this.copy = { transcript, round: round.id, request };
     }
     return this.copy.request;

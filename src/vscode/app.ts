@@ -64,8 +64,8 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
   const editors = new Editors();
   const surroundings = new vscode.EventEmitter<void>();
   const environment = await editorEnvironment(context, keys, consents, editors, () => surroundings.fire());
-  const figuresChanged = () => surroundings.fire();
-  await loadFigures(context, figuresChanged);
+  const figures = new vscode.EventEmitter<void>();
+  await loadFigures(context, () => figures.fire());
   const { servers } = environment;
   const chats = await Chats.restore(context, environment);
   const preview = new ChangePreview(chats);
@@ -84,7 +84,8 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
     act,
     onRoundVerb: (verb, open, round) => roundVerbs[verb](open, round),
   });
-  surroundings.event(() => inspectors.all.forEach((each) => each.update()));
+  figures.event(() => surroundings.fire());
+  figures.event(throttled(0, () => inspectors.analyseAgain()));
   const inspector = new OwnInspector(inspectors, chats, switchServer);
   const captured = new CapturedTab(inspectors, capturing, chats);
   const requestFiles = new RequestFiles(inspectors, environment);
@@ -100,7 +101,7 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
     setUpModel: () => setUpModel(keys),
     pickModel: () => pickModel(keys),
     modelOptions: () => pickOption(keys),
-    updatePrices: () => updatePrices(context, figuresChanged),
+    updatePrices: () => updatePrices(context, () => figures.fire()),
     pickHold,
     pickToolMode,
     showChange: () => preview.reveal(),
@@ -183,6 +184,7 @@ export async function startApp(context: vscode.ExtensionContext, capturedView: C
 
   context.subscriptions.push(
     surroundings,
+    figures,
     chats,
     indexing,
     diffs,

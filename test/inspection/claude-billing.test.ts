@@ -64,6 +64,11 @@ test('the Tools tab has a tool as the model reads it, and that is what it costs'
 test.each([
   ['a system prompt', { system: 'Be' }, 2],
   ['Claude Code’s note to the API', { system: [text('x-anthropic-billing-header: v=1;'), text('Be')] }, 2],
+  [
+    'that note joined to a prompt',
+    { system: 'x-anthropic-billing-header:\nBe' },
+    1 + count('x-anthropic-billing-header:\nBe'),
+  ],
   ['any tool', { tool_choice: { type: 'any' } }, 92],
   ['a named tool', { tool_choice: { type: 'tool', name: 'look' } }, 92 + count('="look">')],
   ['one call at a time', { tool_choice: { type: 'auto', disable_parallel_tool_use: true } }, -208],
@@ -78,6 +83,10 @@ test.each([
   ['estimate', 'markers of tools', { tools, model: 'claude-opus-4-7' }, []],
   ['estimate', 'in several pieces', { tools }, [reply([call('a')]), user([result('a', [text('x'), text('y')])])]],
   ['estimate', 'an output schema', { output_config: { format: { schema: { type: 'object' } } } }, []],
+  ['exact', '', { messages: [user(Array.from({ length: 25 }, () => text('says hello ')))] }, []],
+  ['estimate', 'a tool’s examples', { tools: [{ ...tools[0], input_examples: [{ a: 1 }] }] }, []],
+  ['estimate', 'clear old results', { context_management: { edits: [{ type: 'clear_tool_uses_20250919' }] } }, []],
+  ['estimate', 'No bills are recorded', { model: 'claude-sonnet-4-5-qwen-distill' }, []],
   ['estimate', 'No bills are recorded', { model: 'claude-opus-5-6' }, []],
   ['estimate', 'names no model', { model: undefined, anthropic_version: 'bedrock-2023-05-31' }, []],
 ])('a count is %s only where bills cover it: %s', async (accuracy, reason, more, messages) => {
@@ -116,5 +125,5 @@ test('a request costs the same at Anthropic, Vertex, Bedrock and OpenRouter', as
     }),
   ]);
   expect(all.map(({ tokens }) => tokens)).toEqual(Array(4).fill(all[0].tokens));
-  expect(all.map(({ accuracy }) => accuracy)).toEqual(['exact', 'exact', 'exact', 'estimate']);
+  expect(all.map(({ accuracy }) => accuracy)).toEqual(['exact', 'estimate', 'exact', 'estimate']);
 });

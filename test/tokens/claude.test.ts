@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { content, framingOf, marker } from '../../src/inspection/billing/anthropic/segments';
+import { content, marker, rowsOf } from '../../src/inspection/billing/anthropic/segments';
 import { sum } from '../../src/inspection/billing/bill';
 import { isSeam } from '../../src/tokens/seam';
 import { loadTokenizer } from '../../src/tokens/tokenizer';
@@ -58,8 +58,9 @@ describe.each([
   test('parts and markers add up to the count of the text that they make together', () => {
     const property = fc.property(fc.array(fc.tuple(texts, fc.boolean()), { maxLength: 6 }), (pieces) => {
       const segments = pieces.map(([text, isMarker]) => (isMarker ? marker('calls', text) : content({ text })));
-      const ofParts = sum(pieces, ([text, isMarker]) => (isMarker ? 0 : count(text)));
-      const ofMarkers = sum(Object.values(framingOf(segments, count)), (tokens) => tokens);
+      const { charges, framing } = rowsOf(segments, count);
+      const ofParts = sum(charges, ({ text, savedAtJoin = 0 }) => count(text) - savedAtJoin);
+      const ofMarkers = sum(Object.values(framing), (tokens) => tokens);
       expect(ofParts + ofMarkers).toBe(count(pieces.map(([text]) => text).join('')));
     });
     fc.assert(property, { seed: 1, numRuns: 2000 });

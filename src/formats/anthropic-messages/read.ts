@@ -32,6 +32,9 @@ export function readMessages(body: JsonObject): Reading {
       responseFormatOf('output_format', body.output_format),
     thinking: textOf(objectOf(body.thinking).type),
     taskBudget: countOf(budget.remaining ?? budget.total),
+    serverClearsResults: listOf(objectOf(body.context_management).edits).some((edit) =>
+      textOf(objectOf(edit).type).startsWith('clear_tool_uses'),
+    ),
     streams: body.stream === true,
     outputLimit: countOf(body.max_tokens),
     cacheMinutes: cacheMinutesOf(body.cache_control),

@@ -10,6 +10,8 @@ export interface Charge {
   readonly text?: string;
   /** Given where the count is not simply that of `text`. */
   readonly tokens?: number;
+  /** Tokens that the start of `text` shares with the text before it, which pays for them. */
+  readonly savedAtJoin?: number;
   /** Set when the provider bills for more than can be counted here. */
   readonly uncounted?: boolean;
 }

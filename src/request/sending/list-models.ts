@@ -25,11 +25,11 @@ export async function listModels(
 }
 
 /** What a list says beyond the catalogue. Only that is kept with a model, so that the rest follows Update Prices. */
-export function figuresToKeep({ model, window, prices }: OfferedModel, baseUrl: string): Figures {
+export function figuresToKeep({ model, window, prices }: OfferedModel, baseUrl: string): Figures | undefined {
   const known = pricesOf({ model, baseUrl }, 0);
-  const hasOtherPrices = prices && (prices.input !== known?.input || prices.output !== known.output);
-  return {
-    ...(window && window !== windowOf({ model, baseUrl }).size && { window }),
-    ...(hasOtherPrices && { prices }),
+  const figures = {
+    window: window === windowOf({ model, baseUrl }).size ? undefined : window,
+    prices: prices?.input === known?.input && prices?.output === known?.output ? undefined : prices,
   };
+  return (figures.window ?? figures.prices) ? figures : undefined;
 }

@@ -7,6 +7,8 @@ export function normalised(text: string, straightensQuotes: boolean): string {
   if (!/[^\t\n -~]/.test(text)) return text;
   const plain = text
     .toWellFormed()
+    // NFC sorts a run of marks in quadratic time. A control character ends the run, and is then taken out.
+    .replace(/\p{M}{100}/gu, '$&\x01')
     .normalize('NFC')
     .replace(ignored, '')
     .replace(readAsSpace, ' ')
@@ -23,7 +25,7 @@ export function indexesInOriginal(text: string, indexes: readonly number[]): num
   const original: number[] = [];
   let shift = 0;
   const takeBack = (before: number, last: number) => {
-    for (let index; (index = indexes[original.length]) !== undefined && index < before; )
+    for (let index; (index = indexes[original.length]) !== undefined && index < before;)
       original.push(Math.min(index + shift, last));
   };
   for (const { 0: stretch, index } of text.matchAll(changeable)) {

@@ -24,6 +24,14 @@ export class Inspectors {
     return this.tabs.flatMap(({ inspector }) => inspector ?? []);
   }
 
+  /** After a change that holds for every chat, such as new prices. */
+  async analyseAgain(): Promise<void> {
+    for (const inspector of this.all) {
+      await inspector.drawn?.open?.analyseAgain();
+      inspector.update();
+    }
+  }
+
   open(panel: vscode.WebviewPanel, owner: Owner): InspectorPanel {
     const inspector = new InspectorPanel(panel, owner, { ...this.services, onDrawn: () => this.drawn.fire() });
     this.track({ panel, inspector, chat: () => inspector.drawn?.open ?? owner.subject().open });

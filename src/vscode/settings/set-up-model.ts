@@ -43,10 +43,8 @@ export async function setUpModel(keys: Keys): Promise<void> {
   }
   if (model === undefined) return;
 
-  const settings = {
-    ...figuresToKeep(model, baseUrl),
-    ...withFreeName({ model: model.model, ...provider.defaults, baseUrl, format }),
-  };
+  const fromProvider = figuresToKeep(model, baseUrl);
+  const settings = withFreeName({ model: model.model, ...provider.defaults, baseUrl, format, fromProvider });
   await keys.set(baseUrl, key);
   await saveModel(settings);
   await chooseModel(settings);

@@ -4,8 +4,8 @@ import type { AnthropicRules } from '../../../models/billing';
 import { beyondText } from '../beyond-text';
 import { framingRows, type Bill, type Charge, type Counting, type Doubt } from '../bill';
 import { spacedJson, withAsciiEscapes } from '../python-json';
-import { claudeDoubts } from './doubts';
-import { content, framingOf, marker, unseen, type Segment } from './segments';
+import { claudeDoubts, mustCall } from './doubts';
+import { boundary, content, marker, rowsOf, unseen, type Segment } from './segments';
 import { conversationSegments, turnsOf, type OtherBlock, type Turn } from './turns';
 
 const formatPreamble = 81;
@@ -13,9 +13,8 @@ const taskBudgetPreamble = 34;
 
 export function billAnthropic(reading: Reading, counting: Counting, rules: AnthropicRules): Bill {
   const doubts: Doubt[] = [];
-  const [first, ...later] = turnsOf(reading.messages);
-  const system = first?.speaker === 'system' ? first : undefined;
-  const turns = system || !first ? later : [first, ...later];
+  const turns = turnsOf(reading.messages);
+  const system = turns[0]?.speaker === 'system' ? turns.shift() : undefined;
   const beyond = beyondText(reading, counting, doubts);
   const toolsByName = new Map(reading.tools.map((tool) => [tool.name, tool]));
   const loaded = new Set<string>();
@@ -54,25 +53,28 @@ export function billAnthropic(reading: Reading, counting: Counting, rules: Anthr
     }),
     ...conversation,
   ];
+  const { charges, framing } = rowsOf(segments, counting.count);
   return {
-    charges: segments.flatMap((segment) => (segment.kind === 'content' ? segment.charge : [])),
-    framing: framingRows(framingOf(segments, counting.count)),
-    doubts: [...doubts, ...claudeDoubts(reading, turns, rules)],
+    charges,
+    framing: framingRows(framing),
+    doubts: [...doubts, ...claudeDoubts(reading, turns, counting, rules)],
     toolText: toolCharges.map(({ text = '' }) => text).join(''),
   };
 }
 
 /** Claude Code's first system block is a note to the API, which takes it out. */
 const isBillingHeader = ({ text }: Block, role: string) =>
-  role === 'system' && text.startsWith('x-anthropic-billing-header:');
+  role === 'system' && /^x-anthropic-billing-header:.*$/.test(text);
 
-function toolText({ name, description, schema }: ToolEntry): string {
-  const definition = { ...(description && { description }), name, parameters: schema ?? {} };
+function toolText({ name, description, schema, examples }: ToolEntry): string {
+  const definition = {
+    ...(description && { description }),
+    ...(examples ? { examples } : {}),
+    name,
+    parameters: schema ?? {},
+  };
   return `<function>${withAsciiEscapes(spacedJson(definition, { sortKeys: true }))}</function>\n`;
 }
-
-const mustCall = ({ tools, toolChoice }: Reading) =>
-  tools.length > 0 && (toolChoice?.mode === 'named' || toolChoice?.mode === 'required');
 
 function toolsSection(
   charges: readonly Charge[],
@@ -100,11 +102,7 @@ function optionSections(reading: Reading, { count }: Counting, rules: AnthropicR
   const thinkingTokens = thinking === 'enabled' ? rules.thinking.enabled : adaptive;
   return [
     item
-      ? [
-          unseen('format', formatPreamble),
-          content({ item, text: JSON.stringify(item.schema, null, 2) }),
-          unseen('format', 0),
-        ]
+      ? [unseen('format', formatPreamble), content({ item, text: JSON.stringify(item.schema, null, 2) }), boundary]
       : [],
     thinkingTokens ? [unseen('thinking', thinkingTokens)] : [],
     taskBudget === undefined ? [] : [unseen('budget', taskBudgetPreamble + count(String(taskBudget)))],

@@ -2,7 +2,7 @@
 import type { Reading } from '../../../formats/reading';
 import type { AnthropicRules, ClaudeFeature } from '../../../models/billing';
 import { groupBy } from '../../../shared/lists';
-import { doubt, sum, type Doubt } from '../bill';
+import { doubt, sum, type Counting, type Doubt } from '../bill';
 import type { Turn } from './turns';
 
 /** The words for each feature, and how far the bill may lie from the count each time that a request has it. */
@@ -25,10 +25,33 @@ const features: Record<ClaudeFeature, readonly [name: string, tokens: number]> =
   lateSystem: ['a system message during the conversation', 6],
   openingReply: ['a conversation that the user does not open', 12],
   prefill: ['a prefilled reply', 1],
+  inputExamples: ['a tool’s examples', 60],
+  callsWithoutTools: ['calls in a request without tools', 20],
   foreignSchemas: ['characters outside ASCII in a schema', 4],
 };
 
-export function claudeDoubts(reading: Reading, turns: readonly Turn[], { covered }: AnthropicRules): Doubt[] {
+export const mustCall = ({ tools, toolChoice }: Reading): boolean =>
+  tools.length > 0 && (toolChoice?.mode === 'named' || toolChoice?.mode === 'required');
+
+export function claudeDoubts(
+  reading: Reading,
+  turns: readonly Turn[],
+  { url, count }: Counting,
+  rules: AnthropicRules,
+): Doubt[] {
+  const doubts = uncoveredFeatures(reading, turns, rules);
+  if (url.includes('/publishers/')) doubts.push(doubt('No bills of Claude on Vertex are recorded.', 4));
+  if (reading.serverClearsResults) {
+    const used = turns
+      .flatMap(({ said }) => said)
+      .filter(({ block }) => block.kind === 'result' || block.kind === 'call');
+    const clearable = sum(used, ({ block }) => count(block.text));
+    doubts.push(doubt('The provider is asked to clear old results, and bills only those that it keeps.', clearable, 0));
+  }
+  return doubts;
+}
+
+function uncoveredFeatures(reading: Reading, turns: readonly Turn[], { covered }: AnthropicRules): Doubt[] {
   const times = occurrences(reading, turns);
   const open = (Object.keys(features) as ClaudeFeature[]).filter((each) => times[each] && !covered.includes(each));
   if (!open.length) return [];
@@ -50,7 +73,7 @@ function occurrences(reading: Reading, turns: readonly Turn[]): Record<ClaudeFea
   return {
     severalBlocks: sum(messages, (message) => Math.max(0, howMany(message.blocks, ({ kind }) => kind === 'text') - 1)),
     tools: hasTools,
-    forcedCall: hasTools && (toolChoice?.mode === 'named' || toolChoice?.mode === 'required'),
+    forcedCall: mustCall(reading),
     oneCallAtATime: hasTools && toolChoice?.onlyOne === true,
     calls: howMany(blocks, ({ kind }) => kind === 'call'),
     parallelCalls: parallel.length,
@@ -68,6 +91,8 @@ function occurrences(reading: Reading, turns: readonly Turn[]): Record<ClaudeFea
     lateSystem: howMany(turns, ({ speaker }) => speaker === 'system'),
     openingReply: turns.length > 0 && turns[0]?.speaker !== 'human',
     prefill: turns.at(-1)?.speaker === 'assistant',
+    inputExamples: howMany(tools, ({ examples }) => examples),
+    callsWithoutTools: !hasTools && answers.length > 0,
     foreignSchemas: responseFormat ? responseFormat.text.replace(/[\0-~]+/g, '').length : 0,
   };
 }

@@ -1,6 +1,6 @@
 /** Claude reads a request as one long text. Here it is a list of segments, each of which some row pays for. */
 import { remembered } from '../../../tokens/remembered';
-import type { Charge, FramingName } from '../bill';
+import { sum, type Charge, type FramingName } from '../bill';
 
 export type Segment =
   /** A piece of the request. */
@@ -13,6 +13,8 @@ export type Segment =
 export const content = (charge: Charge): Segment => ({ kind: 'content', charge });
 export const marker = (row: FramingName, text: string): Segment => ({ kind: 'marker', row, text });
 export const unseen = (row: FramingName, tokens: number): Segment => ({ kind: 'unseen', row, tokens });
+/** It costs nothing, and no token crosses it. */
+export const boundary = unseen('messages', 0);
 
 /** No token crosses from a letter to a line end or to such punctuation, so a text may be counted in two there. */
 const isSafeCut = (text: string, index: number) =>
@@ -28,48 +30,63 @@ const endsOf = remembered((text): { head: string; tail?: string } => {
   return { head: text.slice(0, first), tail: text.slice(last) };
 });
 
+interface Rows {
+  readonly charges: Charge[];
+  readonly framing: Partial<Record<FramingName, number>>;
+}
+
+/** The end or the start of a segment, or all of a short one. `owner` is the index of its charge, unless it is a marker. */
+interface Edge {
+  readonly text: string;
+  readonly owner?: number;
+  readonly isCallMarker: boolean;
+}
+
 /**
- * The tokens of each framing row. A part's row has the count of its text alone, which is remembered from round to
- * round. Tokens also cross the joins between segments, so the text around each join is counted again as a whole, and
- * the difference goes to the markers of calls or of messages. All rows together then have the count of the whole text.
+ * A part's row has the count of its text alone, which is remembered from round to round. Tokens also cross the joins
+ * between segments, so the text around each join is counted again as a whole. What a part saves by following another
+ * directly comes off its own row, and any other difference goes to the markers. So the rows add up to the whole text.
  */
-export function framingOf(
-  segments: readonly Segment[],
-  count: (text: string) => number,
-): Partial<Record<FramingName, number>> {
-  const rows: Partial<Record<FramingName, number>> = {};
-  const add = (row: FramingName, tokens: number) => (rows[row] = (rows[row] ?? 0) + tokens);
-  let aroundJoin: string[] = [];
-  let rowAtJoin: FramingName = 'messages';
-  function closeJoin(): void {
-    if (aroundJoin.length > 1)
-      add(
-        rowAtJoin,
-        aroundJoin.reduce((tokens, text) => tokens - count(text), count(aroundJoin.join(''))),
-      );
-    aroundJoin = [];
-    rowAtJoin = 'messages';
+export function rowsOf(segments: readonly Segment[], count: (text: string) => number): Rows {
+  const { charges, framing }: Rows = { charges: [], framing: {} };
+  const add = (row: FramingName, tokens: number) => (framing[row] = (framing[row] ?? 0) + tokens);
+  let edges: Edge[] = [];
+
+  function settleJoin(): void {
+    let saved = sum(edges, ({ text }) => count(text)) - count(edges.map(({ text }) => text).join(''));
+    for (const [index, { text, owner = -1 }] of edges.entries()) {
+      const charge = charges[owner];
+      if (!charge || saved <= 0 || edges[index - 1]?.owner === undefined) continue;
+      const savedAtJoin = Math.min(saved, count(text));
+      charges[owner] = { ...charge, savedAtJoin };
+      saved -= savedAtJoin;
+    }
+    add(edges.some(({ isCallMarker }) => isCallMarker) ? 'calls' : 'messages', -saved);
+    edges = [];
+  }
+
+  function follow(whole: string, from: Omit<Edge, 'text'>): void {
+    const { head, tail } = endsOf(whole);
+    edges.push({ ...from, text: head });
+    if (tail === undefined) return;
+    settleJoin();
+    edges.push({ ...from, text: tail });
   }
 
   for (const segment of segments) {
     if (segment.kind === 'unseen') {
       add(segment.row, segment.tokens);
-      closeJoin();
-    } else if (segment.kind === 'content' && segment.charge.text === undefined) {
-      if (segment.charge.tokens !== 0) closeJoin();
+      settleJoin();
+    } else if (segment.kind === 'marker') {
+      add(segment.row, count(segment.text));
+      follow(segment.text, { isCallMarker: segment.row === 'calls' });
     } else {
-      const text = segment.kind === 'marker' ? segment.text : (segment.charge.text ?? '');
-      const isCallMarker = segment.kind === 'marker' && segment.row === 'calls';
-      if (segment.kind === 'marker') add(segment.row, count(text));
-      if (isCallMarker) rowAtJoin = 'calls';
-      const { head, tail } = endsOf(text);
-      aroundJoin.push(head);
-      if (tail === undefined) continue;
-      closeJoin();
-      aroundJoin.push(tail);
-      if (isCallMarker) rowAtJoin = 'calls';
+      const { text, tokens } = segment.charge;
+      charges.push(segment.charge);
+      if (text !== undefined) follow(text, { owner: charges.length - 1, isCallMarker: false });
+      else if (tokens !== 0) settleJoin();
     }
   }
-  closeJoin();
-  return rows;
+  settleJoin();
+  return { charges, framing };
 }
