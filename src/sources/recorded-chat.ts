@@ -1,7 +1,6 @@
 import { instructionFiles } from '../chat/prompt/context/instruction-files';
 import type { Inspected } from '../inspection/inspection';
-import { windowKnownNow } from '../models/catalogue';
-import type { Listed, Window } from '../models/catalogue';
+import { windowKnownNow, type Listed, type Window } from '../models/catalogue';
 import { boundToParts, type Choice } from '../request/choices';
 import { edit } from '../request/edit';
 import { isSwitchedOff, plainText, type Part, type Prompt } from '../request/part';

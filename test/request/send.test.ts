@@ -208,8 +208,8 @@ test.each([
 
 test('an endpoint lists its models', async () => {
   expect(await listModels({ baseUrl: (await serverWith()).baseUrl, format: 'openai-chat' }, key)).toEqual([
-    'gpt-4o',
-    'scripted',
+    { model: 'gpt-4o' },
+    { model: 'scripted' },
   ]);
 });
 
