@@ -5,7 +5,7 @@
  */
 import { markers } from './markers';
 
-const kinds = { letter: 1, space: 2, symbol: 3, other: 4 };
+const kinds = { none: 0, letter: 1, space: 2, symbol: 3, other: 4 };
 
 /** The letters of Chinese and Korean, with the marks that repeat them, are not gathered into words. */
 const ideograph =
@@ -28,13 +28,13 @@ function kindOf(character: string): number {
 /** By UTF-16 unit, filled as they are met. Both halves of an astral character, such as an emoji, are `other`. */
 const knownKinds = new Uint8Array(0x10000);
 
-function kindAt(text: string, index: number): number | undefined {
-  if (index < 0 || index >= text.length) return undefined;
+function kindAt(text: string, index: number): number {
+  if (index < 0 || index >= text.length) return kinds.none;
   const code = text.charCodeAt(index);
   return (knownKinds[code] ||= kindOf(text.charAt(index)));
 }
 
-const isInStretch = (kind?: number) => kind === kinds.symbol || kind === kinds.other;
+const isInStretch = (kind: number) => kind === kinds.symbol || kind === kinds.other;
 
 function endOfRun(text: string, from: number, kind: number): number {
   let end = from;
@@ -66,7 +66,7 @@ export function eachFragment(text: string, visit: Visit): void {
     const opens = kind === kinds.letter || (kind === kinds.symbol && text[start - 1] === ' ' && !isOpeningQuote);
     const isImplied = opens && lastMarkedEnd === from && start === from + 1 && text[from] === ' ';
     if (start > from && !isImplied) visit(text.slice(from, start), from, false);
-    if (kind === undefined) return;
+    if (kind === kinds.none) return;
 
     let end = start;
     if (kind === kinds.letter) {
@@ -90,15 +90,18 @@ export function eachFragment(text: string, visit: Visit): void {
   }
 }
 
+/** A word that begins with a small letter, has a capital after one, or has the capital sharp s. */
+const keepsItsCase = /^[a-z]|[a-z][A-Z]|ẞ/;
+
 /** A fragment as the vocabulary spells it. */
 export function spelling(fragment: string, marksAllCapitals: boolean): string {
   if (kindAt(fragment, 0) !== kinds.letter) return fragment;
   const marked = (word: string) => markers.wordStart + word + markers.wordEnd;
+  if (keepsItsCase.test(fragment)) return marked(fragment);
   const letters = Array.from(fragment);
   // Lowered one by one, as a whole word would end in Greek's final sigma.
   const lowered = letters.map(lower);
   const capitals = letters.filter((each, index) => lowered[index] !== each && /\p{Uppercase}/u.test(each));
-  if (fragment.includes('ẞ')) return marked(fragment);
   if (marksAllCapitals && letters.length >= 4 && capitals.length === letters.length)
     return markers.allCapitals + marked(lowered.join(''));
   const isCapitalised = capitals.length === 1 && capitals[0] === letters[0];

@@ -1,41 +1,57 @@
 /** Covers a marked fragment with the fewest of a vocabulary's pieces. */
 
-/** More than either trie has. An edge's key is a character times this plus a node, and for ASCII a small integer. */
-const mostNodes = 2 ** 18;
+/** The larger trie fills less than half of them. */
+const slotBits = 18;
+const slots = 2 ** slotBits;
+const root = slots;
 
 export class Pieces {
-  /** A trie, whose root is node 0. */
-  private readonly edges = new Map<number, number>();
-  private readonly endsPiece = new Uint8Array(mostNodes);
+  /**
+   * A trie kept as a hash table, which is several times faster than a Map of its edges. A node is the slot that holds
+   * its parent and its character. No piece has the character 0, which marks an empty slot.
+   */
+  private readonly parents = new Int32Array(slots);
+  private readonly characters = new Uint16Array(slots);
+  private readonly endsPiece = new Uint8Array(slots);
   private readonly bytePrefixes: ReadonlySet<string>;
 
   /** `bytePrefixes` are the first bytes of a character that make one token, in hexadecimal. */
   constructor(pieces: readonly string[], bytePrefixes: readonly string[]) {
     this.bytePrefixes = new Set(bytePrefixes);
     for (const piece of pieces) {
-      let node = 0;
+      let node = root;
       for (let at = 0; at < piece.length; at++) {
-        const key = piece.charCodeAt(at) * mostNodes + node;
-        node = this.edges.get(key) ?? this.edges.size + 1;
-        this.edges.set(key, node);
+        const child = this.slotOf(node, piece.charCodeAt(at));
+        this.parents[child] = node;
+        this.characters[child] = piece.charCodeAt(at);
+        node = child;
       }
       this.endsPiece[node] = 1;
     }
   }
 
+  /** The slot of a node's child, or the empty one where it would go. */
+  private slotOf(parent: number, character: number): number {
+    let slot = Math.imul((parent << 12) + character, 0x9e3779b1) >>> (32 - slotBits);
+    while (this.characters[slot] !== 0 && (this.characters[slot] !== character || this.parents[slot] !== parent))
+      slot = (slot + 1) % slots;
+    return slot;
+  }
+
   /** Where each token begins. A character that takes several tokens is given once for each. */
   cover(text: string): number[] {
     // For each index, the fewest tokens that cover the rest, and where the first of them ends.
-    const fewest = new Uint32Array(text.length + 1);
-    const firstEnd = new Uint32Array(text.length);
+    // Most fragments are short, and a short typed array is several times slower to make than a plain one.
+    const fewest = new Array<number>(text.length + 1).fill(0);
+    const firstEnd = new Array<number>(text.length).fill(0);
     for (let start = text.length - 1; start >= 0; start--) {
       const character = text.codePointAt(start) ?? 0;
       let bestEnd = start + (character > 0xffff ? 2 : 1);
       let best = this.tokensOfBytes(character) + (fewest[bestEnd] ?? 0);
-      let node: number | undefined = 0;
+      let node = root;
       for (let end = start + 1; end <= text.length; end++) {
-        node = this.edges.get(text.charCodeAt(end - 1) * mostNodes + node);
-        if (node === undefined) break;
+        node = this.slotOf(node, text.charCodeAt(end - 1));
+        if (this.characters[node] === 0) break;
         const tokens = 1 + (fewest[end] ?? 0);
         if (this.endsPiece[node] && tokens <= best) {
           best = tokens;

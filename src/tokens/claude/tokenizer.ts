@@ -17,7 +17,12 @@ interface Vocabulary {
 }
 
 /** A longer one, such as a sentence of Chinese, seldom comes again. */
-const longestRememberedFragment = 32;
+const longestRememberedFragment = 80;
+
+function byFragment<T>(compute: (fragment: string) => T): (fragment: string) => T {
+  const lookUp = byPiece(compute);
+  return (fragment) => (fragment.length > longestRememberedFragment ? compute(fragment) : lookUp(fragment));
+}
 
 export function claudeTokenizer({ straightensQuotes, pieces: joined, bytePrefixes }: Vocabulary): Tokenizer {
   const pieces = new Pieces(joined.split('\r'), bytePrefixes);
@@ -34,14 +39,13 @@ export function claudeTokenizer({ straightensQuotes, pieces: joined, bytePrefixe
       return Math.max(0, own - opening);
     });
   }
-  const rememberedOffsets = byPiece(findOffsets);
-  const offsetsOf = (fragment: string) =>
-    fragment.length > longestRememberedFragment ? findOffsets(fragment) : rememberedOffsets(fragment);
+  const offsetsOf = byFragment(findOffsets);
+  const countOf = byFragment((fragment) => pieces.cover(spelling(fragment, marksAllCapitals)).length);
 
   return {
     total: remembered((text) => {
       let tokens = 0;
-      eachFragment(normalised(text, straightensQuotes), (fragment) => (tokens += offsetsOf(fragment).length));
+      eachFragment(normalised(text, straightensQuotes), (fragment) => (tokens += countOf(fragment)));
       return { tokens, split: false };
     }),
     starts(text) {
