@@ -7,7 +7,7 @@ import { readBody } from '../request/read';
 import type { Request } from '../request/request';
 import { asPlacedInfo, placedInfosOf } from '../request/segments';
 import { groupBy } from '../shared/lists';
-import { loadTokenizer } from '../tokens/tokenizer';
+import { loadTokenizer } from '../tokens/vocabularies';
 import { attribute } from './attribute';
 import { billAnthropic } from './billing/anthropic/bill';
 import type { Bill, Charge, Counting } from './billing/bill';

@@ -20,7 +20,7 @@ import { seal } from '../../src/request/seal';
 import { recordedReply } from '../../src/request/sending/read-reply';
 import { send } from '../../src/request/sending/send';
 import { Chat } from '../../src/rounds/chat';
-import { loadTokenizer } from '../../src/tokens/tokenizer';
+import { loadTokenizer } from '../../src/tokens/vocabularies';
 import { documentsOf, longChat, millionTokens, settings, sourceText } from '../support/large';
 import { longStream } from './streams';
 import { writeFiles } from '../support/write-files';

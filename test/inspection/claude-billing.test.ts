@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { partsOf } from '../../src/inspection/inspection';
-import { loadTokenizer } from '../../src/tokens/tokenizer';
+import { loadTokenizer } from '../../src/tokens/vocabularies';
 import { analysedBody } from '../support/inspected';
 
 const { total } = await loadTokenizer('claude_3');

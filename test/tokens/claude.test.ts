@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { content, marker, rowsOf } from '../../src/inspection/billing/anthropic/segments';
 import { sum } from '../../src/inspection/billing/bill';
 import { isSeam } from '../../src/tokens/seam';
-import { loadTokenizer } from '../../src/tokens/tokenizer';
+import { loadTokenizer } from '../../src/tokens/vocabularies';
 
 const [older, newer] = await Promise.all([loadTokenizer('claude_3'), loadTokenizer('claude_4_7')]);
 

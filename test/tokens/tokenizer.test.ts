@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { get_encoding } from 'tiktoken';
 import { describe, expect, test } from 'vitest';
 import { isSeam } from '../../src/tokens/seam';
-import { loadTokenizer } from '../../src/tokens/tokenizer';
+import { loadTokenizer } from '../../src/tokens/vocabularies';
 
 const awkward = [
   ..." \n\r\t\u0085\ufeff\u00a0/.=aZ19é\u0301ſ中😀'",

@@ -73,7 +73,8 @@ export function conversationSegments(
 
   function spoken({ said }: Turn): Segment[] {
     return said.flatMap((each, index) => {
-      const [before, after] = [said[index - 1], said[index + 1]];
+      const before = said[index - 1];
+      const after = said[index + 1];
       if (each.block.kind !== 'call')
         return before && before.message !== each.message ? [marker('messages', '\n\n'), ...own(each)] : own(each);
       return [
