@@ -47,7 +47,13 @@ export async function inspect(request: Request, window: Window, ours: Known = no
   const uncounted = [...new Set(parts.filter((part) => part.uncounted).map(({ label }) => label))];
   const doubts = known ? [...familyDoubts(family, request, tokens, bill.toolText !== ''), ...bill.doubts] : [];
   if (known && !model && !family.isStandIn)
-    doubts.push(doubt('The body names no model, so it is counted as its maker’s newest model.', tokens * 0.3, 220));
+    doubts.push(
+      doubt(
+        'The body names no model, so it is counted as its maker’s newest model.',
+        tokens * 0.3,
+        bill.toolText ? 500 : 220,
+      ),
+    );
   if (reading.messages.some(({ role }) => !roles.includes(role)))
     doubts.push(doubt('A message has a role that providers do not know.', 4));
   if (attributed.some(({ split }) => split))
@@ -96,6 +102,10 @@ function familyDoubts(family: Family, { format }: Request, tokens: number, hasTo
   if (family.isStandIn) {
     const reason = 'This model’s vocabulary and template are not known, so it is counted as if it were GPT-4o.';
     return [doubt(reason, tokens * 0.15, 70 + tokens * 0.35 + (hasTools ? 300 : 0))];
+  }
+  if (family.isLookAlike) {
+    const reason = `The maker has no model of this name that is known here, so the rules for ${family.name} are used.`;
+    return [doubt(reason, 4 + tokens * 0.3, 4 + tokens * 0.3 + (hasTools ? 300 : 0))];
   }
   const { maker = family.rules.maker } = formatOf(format) ?? {};
   const native = family.rules.maker === maker;

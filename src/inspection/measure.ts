@@ -46,6 +46,7 @@ export async function measure(request: Request) {
   const labels = placedInfosOf(request);
   const labelsAt = groupBy(labels, ({ place }) => place?.path);
   const counting: Counting = {
+    model,
     family,
     format: request.format,
     url: request.url,

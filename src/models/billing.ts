@@ -122,6 +122,8 @@ export interface Family {
   readonly cache?: CacheRule;
   /** Set where we have neither the maker's vocabulary nor its template, and GPT-4o's stand in for them. */
   readonly isStandIn?: boolean;
+  /** Set when the model's name only resembles those of the family. */
+  readonly isLookAlike?: boolean;
   /** Set for OpenAI's reasoning models. */
   readonly reasons?: boolean;
   /** Whether reasoning from before the last question is still read, and so billed. */
@@ -382,7 +384,8 @@ export function plainName(model: string): string {
 export function familyOf(model: string): Family {
   const plain = plainName(model);
   const family = families.find(({ match }) => match.test(plain)) ?? otherFamily;
-  if (family.rules.maker === 'anthropic' && !claudeName.test(plain)) return { ...family, recorded: undefined };
+  if (family.rules.maker === 'anthropic' && !claudeName.test(plain))
+    return { ...family, recorded: undefined, isLookAlike: true };
   return family.rules.maker === 'openai' && family.recorded && !openAiName.test(plain) ? otherFamily : family;
 }
 

@@ -78,7 +78,17 @@ export type Catalogue = z.infer<typeof catalogueSchema>;
 let dateInUse: string | undefined;
 const searched = new Map<string, PriceCalculation | null>();
 
-export const catalogueDate = (): string => dateInUse ?? shipped.date;
+/** The models that a fetched catalogue lacks, each as `PROVIDER/MODEL`. They keep the shipped figures. */
+let onlyShipped = new Set<string>();
+
+/** The date of the catalogue in use, or of the figures of one model in it. */
+export function catalogueDate(found?: PriceCalculation | null): string {
+  const isOnlyShipped = found && onlyShipped.has(`${found.provider.id}/${found.model.id}`);
+  return isOnlyShipped ? shipped.date : (dateInUse ?? shipped.date);
+}
+
+const modelIdsIn = ({ providers }: Catalogue) =>
+  providers.flatMap((provider) => provider.models.map(({ id }) => `${provider.id}/${id}`));
 
 /** A fetched catalogue that is older than the shipped one is passed over. It throws if the library refuses it. */
 export function useCatalogue(fetched?: Catalogue): void {
@@ -86,6 +96,8 @@ export function useCatalogue(fetched?: Catalogue): void {
   const { date, providers } = fetched && fetched.date >= own.date ? withMissingModels(fetched, own) : own;
   updatePrices(({ setProviderData }) => setProviderData(providers as unknown as Provider[]));
   dateInUse = date;
+  const fetchedIds = new Set(fetched && modelIdsIn(fetched));
+  onlyShipped = new Set(fetched && modelIdsIn(own).filter((id) => !fetchedIds.has(id)));
   searched.clear();
 }
 

@@ -58,7 +58,7 @@ export function sourceOfPrices(model: Listed): string {
   if (ownFigure(model, 'prices')) return 'your own prices';
   return model.fromProvider?.prices
     ? 'the prices that its provider listed at set-up'
-    : `the catalogue’s prices of ${catalogueDate()}`;
+    : `the catalogue’s prices of ${catalogueDate(listing(model))}`;
 }
 
 /** The prices for a prompt of this size. Past a long-context threshold, the higher ones apply to the whole request. */

@@ -80,13 +80,13 @@ test.each([
 
 test.each([
   ['exact', '', { tools }, [reply([call('a')]), user([result('a', 'x')])]],
-  ['estimate', 'markers of tools', { tools, model: 'claude-opus-4-7' }, []],
+  ['estimate', 'what the provider adds for tools', { tools, model: 'claude-opus-4-7' }, []],
   ['estimate', 'in several pieces', { tools }, [reply([call('a')]), user([result('a', [text('x'), text('y')])])]],
   ['estimate', 'an output schema', { output_config: { format: { schema: { type: 'object' } } } }, []],
   ['exact', '', { messages: [user(Array.from({ length: 25 }, () => text('says hello ')))] }, []],
   ['estimate', 'a tool’s examples', { tools: [{ ...tools[0], input_examples: [{ a: 1 }] }] }, []],
   ['estimate', 'clear old results', { context_management: { edits: [{ type: 'clear_tool_uses_20250919' }] } }, []],
-  ['estimate', 'No bills are recorded', { model: 'claude-sonnet-4-5-qwen-distill' }, []],
+  ['estimate', 'no model of this name', { model: 'claude-sonnet-4-5-qwen-distill' }, []],
   ['estimate', 'No bills are recorded', { model: 'claude-opus-5-6' }, []],
   ['estimate', 'names no model', { model: undefined, anthropic_version: 'bedrock-2023-05-31' }, []],
 ])('a count is %s only where bills cover it: %s', async (accuracy, reason, more, messages) => {
@@ -127,3 +127,13 @@ test('a request costs the same at Anthropic, Vertex, Bedrock and OpenRouter', as
   expect(all.map(({ tokens }) => tokens)).toEqual(Array(4).fill(all[0].tokens));
   expect(all.map(({ accuracy }) => accuracy)).toEqual(['exact', 'estimate', 'exact', 'estimate']);
 });
+
+test.each(['claude-sonnet-4-5@20250929', 'anthropic/claude-sonnet-4.5', 'claude-sonet-4-5'])(
+  'under the name %s, a count is an estimate whose range holds the count for Anthropic’s own name',
+  async (model) => {
+    const own = await billed({ tools });
+    const { accuracy, range } = await billed({ tools, model });
+    expect([own.accuracy, accuracy]).toEqual(['exact', 'estimate']);
+    expect([range[0] <= own.tokens, own.tokens <= range[1]]).toEqual([true, true]);
+  },
+);

@@ -92,6 +92,9 @@ test('a fetched catalogue adds prices and takes none away, and a bad one changes
     [128_000, 2.5],
   ]);
   expect(received.map(({ authorization }) => authorization)).toEqual(Array(5).fill(undefined));
+  useCatalogue({ ...fetched, date: '2099-01-01' });
+  expect(sourceOfPrices({ model: 'claude-opus-5-99' })).toContain('2099-01-01');
+  expect(sourceOfPrices({ model: 'gpt-4o' })).toContain(shipped);
   useCatalogue({ ...fetched, date: '2020-01-01' });
   expect([catalogueDate(), figuresOf('claude-opus-5-99')]).toEqual([shipped, [undefined, undefined]]);
 });

@@ -80,12 +80,14 @@ function Cost({ request }: { request: RequestView }) {
 }
 
 function PriceSource({ request }: { request: RequestView }) {
-  const { priceSource, exported } = request;
+  const { priceSource, exported, model, window } = request;
+  if (!model) return <p class="muted">To see its price and window, give the request a “model” field.</p>;
   return (
     <p class="line wrap muted">
       {priceSource ? `The cost is at ${priceSource}.` : 'The catalogue has no prices for this model.'}
       {!exported && <LinkButton onClick={() => act('updatePrices')}>Update Prices</LinkButton>}
       {priceSource && <SetFigure request={request} figure="prices" label="Set prices" />}
+      {window.size !== undefined && <SetFigure request={request} figure="window" label="Set the window" />}
     </p>
   );
 }

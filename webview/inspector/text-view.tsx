@@ -33,6 +33,9 @@ interface Props {
   toolbar?: ComponentChildren;
 }
 
+const emptyToken =
+  'A token with no text of its own: part of a character, or a mark for a capital or the edge of a word';
+
 export function TextView({ target, digest, toolbar }: Props) {
   const [pageNumber, setPageNumber] = useState(0);
   const [find, setFind] = useState({ query: '', match: 0 });
@@ -76,7 +79,12 @@ export function TextView({ target, digest, toolbar }: Props) {
       )}
       <pre key={page} class="text" tabIndex={0}>
         {pieces.map((piece, index) => {
-          if (text?.kind === 'tokens') return <span class="token">{piece}</span>;
+          if (text?.kind === 'tokens')
+            return (
+              <span class="token" title={piece ? undefined : emptyToken}>
+                {piece}
+              </span>
+            );
           if (index % 2 === 0) return piece;
           return index === found?.piece ? (
             <mark class="current" ref={current}>

@@ -42,6 +42,7 @@ export interface Bill {
 }
 
 export interface Counting {
+  readonly model: string;
   readonly family: Family;
   readonly format: Request['format'];
   /** Empty for a request from a file. */

@@ -50,6 +50,7 @@ export async function askOption<T extends Options>(
     try {
       const [issue] = withText(text).error?.issues ?? [];
       const cause = issue?.code === 'invalid_key' ? issue.issues[0] : issue;
+      if (cause?.code === 'invalid_type') return `That will not do. ${prompt}`;
       return cause && `That will not do: ${cause.message}. ${prompt}`;
     } catch {
       return `That is not JSON. ${prompt}`;

@@ -36,11 +36,14 @@ export const mustCall = ({ tools, toolChoice }: Reading): boolean =>
 export function claudeDoubts(
   reading: Reading,
   turns: readonly Turn[],
-  { url, count }: Counting,
+  { model, url, count }: Counting,
   rules: AnthropicRules,
 ): Doubt[] {
   const doubts = uncoveredFeatures(reading, turns, rules);
-  if (url.includes('/publishers/')) doubts.push(doubt('No bills of Claude on Vertex are recorded.', 4));
+  // Vertex puts `@` before a date, and a gateway its own word and `/` before the name. An ARN is Bedrock's.
+  const hasGatewayName = /[@/]/.test(model) && !model.startsWith('arn:');
+  if (hasGatewayName || url.includes('/publishers/'))
+    doubts.push(doubt('No bills of Claude on Vertex or through a gateway are recorded.', 4));
   if (reading.serverClearsResults) {
     const used = turns
       .flatMap(({ said }) => said)
@@ -57,7 +60,7 @@ function uncoveredFeatures(reading: Reading, turns: readonly Turn[], { covered }
   if (!open.length) return [];
   const names = new Intl.ListFormat('en-GB').format(open.map((each) => features[each][0]));
   const tokens = sum(open, (each) => features[each][1] * Number(times[each]));
-  return [doubt(`For this model, the recorded bills do not settle the markers of ${names}.`, tokens)];
+  return [doubt(`Too few bills of this model are recorded to be sure what the provider adds for ${names}.`, tokens)];
 }
 
 function occurrences(reading: Reading, turns: readonly Turn[]): Record<ClaudeFeature, number | boolean> {

@@ -41,6 +41,6 @@ export const vagueTool: Rule<Body> = {
             `${description ? `is described only as “${description}”` : 'has no description'}, so the model must guess what it does and when to use it`,
           bare.length && `does not describe its input${bare.length > 1 ? 's' : ''} ${bare.slice(0, 5).join(', ')}`,
         ].filter(Boolean);
-        return faults.length ? [{ message: `${opening(part)} ${faults.join(', and ')}.`, part }] : [];
+        return faults.length ? [{ message: `${opening(part)} ${faults.join('. It also ')}.`, part }] : [];
       }),
 };
