@@ -48,9 +48,12 @@ test('passages give way to an attachment that is too large, and its row says wha
   await open('a-ledger.txt');
   await editor.command('Context Inspector: Open Chat');
   await chat.getByTitle('Attach a-ledger.txt', { exact: true }).click();
+  // The inspector opens on the review by itself. Asking for it while its page is still loading must not undo that.
+  const letPageLoad = await editor.holdBackWebviews();
   await ask(chat, 'How is a negative number option parsed?');
-  await chat.getByText('Round 1 is waiting').waitFor();
+  await editor.page.getByRole('tab', { name: 'Prompt Inspector' }).waitFor();
   await editor.command('Context Inspector: Inspect Prompt');
+  await letPageLoad();
   inspector = await editor.inspector();
   await inspector.getByText('Fit into').waitFor();
   await inspector.getByRole('button', { name: /^Keep the first \d{3} lines$/ }).click();

@@ -85,6 +85,20 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
     throw new Error(`No webview shows ${selector}.`);
   }
 
+  /** Keeps new webviews from loading, as a slow connection would, until the function that it returns is called. */
+  async function holdBackWebviews() {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    const isWebviewPage = (url) => url.pathname.endsWith('/webview/browser/pre/index.html');
+    await context.route(isWebviewPage, (route) => released.then(() => route.continue()));
+    const requested = context.waitForEvent('request', (request) => isWebviewPage(new URL(request.url())));
+    return async () => {
+      await requested;
+      release();
+      await context.unrouteAll({ behavior: 'wait' });
+    };
+  }
+
   return {
     page,
     home,
@@ -94,6 +108,7 @@ export async function openEditor({ settings = {}, files = {}, askForTrust = fals
     answer,
     row,
     webview,
+    holdBackWebviews,
     /** A context menu ignores a click that comes too soon after it has opened. */
     menu: (name) => page.getByRole('menuitem', { name }).click({ delay: 300 }),
     chat: () => webview('.chat .composer'),

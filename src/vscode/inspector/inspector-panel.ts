@@ -72,9 +72,13 @@ export class InspectorPanel {
     loadInspector(panel, services.extensionUri, (message) => this.receive(message));
   }
 
-  /** With no round named, the subject chooses. */
+  /**
+   * With no round named, the subject chooses. The page may still be loading, so a call that names nothing within the
+   * round keeps what an earlier call named there and was not yet drawn.
+   */
   show(chosen: Focus): void {
-    this.chosen = chosen;
+    const { round, part, answer, review } = chosen;
+    if (part || answer || review || round !== this.chosen.round) this.chosen = chosen;
     this.update();
   }
 
