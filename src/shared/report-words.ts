@@ -21,7 +21,7 @@ export function costInWords({
 export const amountInWords = ({ tokens, cost }: { tokens: number; cost: number }): string =>
   tokens && !cost ? 'unpriced' : `${cost < 0 ? '−' : ''}${dollars(Math.abs(cost))}`;
 
-export const rideInWords = ({ size, rounds }: { size: number; rounds: number }): string =>
+export const sizeAndRoundsInWords = ({ size, rounds }: { size: number; rounds: number }): string =>
   `${figure(size)} tokens × ${counted(rounds, 'round')}`;
 
 export function daysCovered(days: readonly { readonly name: string }[]): string {
@@ -29,7 +29,7 @@ export function daysCovered(days: readonly { readonly name: string }[]): string 
 }
 
 export const lacksInWords = (lacks: readonly string[]): string =>
-  lacks.length ? `What was sent and not logged: ${lacks.join(', ')}.` : '';
+  lacks.length ? `The log lacks ${new Intl.ListFormat('en-GB').format(lacks)}.` : '';
 
 export const unexplainedInWords = (lacks: readonly string[]): string =>
-  `The bill less what was counted. ${lacksInWords(lacks)}`.trim();
+  `This is the difference between the bill and our count. ${lacksInWords(lacks)}`.trim();

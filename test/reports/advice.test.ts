@@ -22,11 +22,11 @@ async function adviceOn(count, options, play = (log) => log.replies(2)) {
 }
 const namesIn = (advice) => advice.flatMap(({ targets }) => targets.map(({ name }) => name)).sort();
 
-test('advice has its evidence and its saving, with the dearest first', async () => {
+test('advice has its evidence and its saving, with the costliest first', async () => {
   const { advice } = await reportOn(wastefulChats(folderWith()));
   expect(advice.map(({ message }) => message)).toEqual([
     expect.stringMatching(
-      /^1 command gave over 4,000 tokens of output: “npm test”\. The dearest had [\d,]+, and rode along for 33 rounds/,
+      /^1 command gave over 4,000 tokens of output: “npm test”\. The costliest had [\d,]+, and was sent again in 33 rounds/,
     ),
     expect.stringMatching(
       /^2 tools were never used in 3 chats: Workflow, NotebookEdit\. They add 2,\d{3} tokens to every request\.$/,

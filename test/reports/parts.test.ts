@@ -26,9 +26,9 @@ test('a part is written to the cache once, and read from it in every later round
   log.reply({ usage: { ...lacking, cache_creation_input_tokens: 9000 } });
   for (let round = 0; round < 3; round++)
     log.ask('More').reply({ usage: { ...lacking, cache_creation_input_tokens: 0 } });
-  const [dearest] = (await reportOn({ [file]: log.text })).parts;
-  expect([dearest.label, dearest.rounds, dearest.tokens]).toEqual(['Bash “npm test”', 4, 4 * dearest.size]);
-  expect(dearest.cost).toBeCloseTo((dearest.size * (3.75 + 3 * 0.3)) / 1e6, 9);
+  const [costliest] = (await reportOn({ [file]: log.text })).parts;
+  expect([costliest.label, costliest.rounds, costliest.tokens]).toEqual(['Bash “npm test”', 4, 4 * costliest.size]);
+  expect(costliest.cost).toBeCloseTo((costliest.size * (3.75 + 3 * 0.3)) / 1e6, 9);
 });
 
 test('counting only what a round adds gives each part the key and the tokens that the inspector gives it', async () => {

@@ -37,8 +37,8 @@ function dayNames(days: Summary['days']): string[] {
 export function Chart({ days }: Pick<Summary, 'days'>) {
   const byName = new Map(days.map(({ name, totals }) => [name, totals]));
   const names = dayNames(days);
-  const dearest = Math.max(...names.map((name) => byName.get(name)?.cost ?? 0));
-  if (!dearest) return null;
+  const costliest = Math.max(...names.map((name) => byName.get(name)?.cost ?? 0));
+  if (!costliest) return null;
   return (
     <figure>
       <div class="chart" role="img" aria-label="Cost by day. The table of totals has the figures.">
@@ -47,7 +47,11 @@ export function Chart({ days }: Pick<Summary, 'days'>) {
           return (
             <div key={name} class="day" title={`${name}: ${totals ? costInWords(totals) : 'no rounds'}`}>
               {tokenKinds.map((kind) => (
-                <span key={kind} class={kind} style={{ height: `${(100 * (totals?.costs[kind] ?? 0)) / dearest}%` }} />
+                <span
+                  key={kind}
+                  class={kind}
+                  style={{ height: `${(100 * (totals?.costs[kind] ?? 0)) / costliest}%` }}
+                />
               ))}
             </div>
           );
@@ -55,7 +59,7 @@ export function Chart({ days }: Pick<Summary, 'days'>) {
       </div>
       <figcaption class="line muted">
         <span>{names[0]}</span>
-        <span>Cost by day, up to {dollars(dearest)}</span>
+        <span>Cost by day, up to {dollars(costliest)}</span>
         <span>{names.at(-1)}</span>
       </figcaption>
     </figure>

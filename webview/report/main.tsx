@@ -1,6 +1,12 @@
 import { render } from 'preact';
 import { counted } from '../../src/shared/numbers';
-import { amountInWords, apiPricesNote, costInWords, daysCovered, rideInWords } from '../../src/shared/report-words';
+import {
+  amountInWords,
+  apiPricesNote,
+  costInWords,
+  daysCovered,
+  sizeAndRoundsInWords,
+} from '../../src/shared/report-words';
 import type { ReportScope, ReportView } from '../../src/views/screens/report';
 import { Button, IconButton, LinkButton } from '../controls/controls';
 import '../shared/base.css';
@@ -79,7 +85,7 @@ function Headline({
   isOneChat: boolean;
 }) {
   const [chat] = chats;
-  const part = chat?.dearestPart;
+  const part = chat?.costliestPart;
   return (
     <header>
       <div class="line wrap">
@@ -91,11 +97,11 @@ function Headline({
       </div>
       {chat && (
         <p>
-          {isOneChat ? `“${chat.title}”.` : `The dearest chat is “${chat.title}”, at ${costInWords(chat.totals)}.`}{' '}
+          {isOneChat ? `“${chat.title}”.` : `The costliest chat is “${chat.title}”, at ${costInWords(chat.totals)}.`}{' '}
           {part && (
             <>
-              Its dearest part is <LinkButton onClick={() => open(part.place)}>{part.label}</LinkButton>:{' '}
-              {rideInWords(part)}, {amountInWords(part)}.
+              Its costliest part is <LinkButton onClick={() => open(part.place)}>{part.label}</LinkButton>:{' '}
+              {sizeAndRoundsInWords(part)}, {amountInWords(part)}.
             </>
           )}
         </p>

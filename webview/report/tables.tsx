@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Place } from '../../src/reports/summary';
 import { layerTitles } from '../../src/shared/layers';
 import { compact, counted, dollars, figure, share } from '../../src/shared/numbers';
-import { amountInWords, costInWords, rideInWords, unexplainedInWords } from '../../src/shared/report-words';
+import { amountInWords, costInWords, sizeAndRoundsInWords, unexplainedInWords } from '../../src/shared/report-words';
 import { tokenKinds, tokenKindTitles } from '../../src/shared/token-kinds';
 import type { ReportView } from '../../src/views/screens/report';
 import { LinkButton } from '../controls/controls';
@@ -25,7 +25,7 @@ interface Row {
   readonly cells: readonly string[];
 }
 
-/** `all` is how many rows there are, where the report has only the dearest. The last column is always shown. */
+/** `all` is how many rows there are, where the report has only the costliest. The last column is always shown. */
 function Table({
   headings,
   rows,
@@ -74,7 +74,7 @@ function Table({
       {shown.length < rows.length && <LinkButton onClick={() => setWhole(true)}>Show more</LinkButton>}
       {isWhole && rows.length < all && (
         <p class="muted">
-          These are the dearest {rows.length} of {figure(all)}.
+          These are the costliest {rows.length} of {figure(all)}.
         </p>
       )}
     </>
@@ -102,7 +102,7 @@ export function Parts({ summary: { parts, partCount, groups, totals, unexplained
       ? parts.map((part) => ({
           name: part.label,
           swatch: <Swatch layer={part.layer} />,
-          remark: `${layerTitles[part.layer]} · ${rideInWords(part)}`,
+          remark: `${layerTitles[part.layer]} · ${sizeAndRoundsInWords(part)}`,
           onOpen: () => open(part.place),
           cells: cellsOf(part),
         }))

@@ -11,7 +11,7 @@ import {
   apiPricesNote,
   costInWords,
   daysCovered,
-  rideInWords,
+  sizeAndRoundsInWords,
   unexplainedInWords,
 } from '../../shared/report-words';
 import { tokenKinds, tokenKindTitles } from '../../shared/token-kinds';
@@ -26,13 +26,13 @@ const section = (lines: readonly string[], heading: string) => (lines.length ? [
 const outOf = (shown: number, all: number) => (shown < all ? ` (${figure(shown)} of ${figure(all)})` : '');
 
 function totalsTable(title: string, rows: readonly NamedTotals[], withBars = false): string[] {
-  const dearest = Math.max(...rows.map(({ totals }) => totals.cost)) || 1;
+  const costliest = Math.max(...rows.map(({ totals }) => totals.cost)) || 1;
   const line = (name: string, cells: readonly string[]) =>
     nameCell(name) + cells.map((cell) => cell.padStart(15)).join('');
   return section(
     rows.map(({ name, totals }) => {
       const cells = line(name, [...tokenKinds.map((kind) => figure(totals[kind])), costInWords(totals)]);
-      return withBars ? `${cells}  ${bar(totals.cost / dearest / 2)}` : cells;
+      return withBars ? `${cells}  ${bar(totals.cost / costliest / 2)}` : cells;
     }),
     line(title, [...tokenKinds.map((kind) => tokenKindTitles[kind]), 'Cost']),
   );
@@ -76,8 +76,8 @@ function partsLines({ parts, partCount, groups, unexplained, lacks, totals }: Su
     );
   return [
     ...section(
-      parts.map((part) => amountLine(part.label, part, `${layerTitles[part.layer]}, ${rideInWords(part)}`)),
-      amountsHeading(`Dearest parts${outOf(parts.length, partCount)}`),
+      parts.map((part) => amountLine(part.label, part, `${layerTitles[part.layer]}, ${sizeAndRoundsInWords(part)}`)),
+      amountsHeading(`Costliest parts${outOf(parts.length, partCount)}`),
     ),
     ...group('By layer', groups.layer),
     amountLine('Unexplained', unexplained, unexplainedInWords(lacks)),

@@ -89,7 +89,7 @@ export async function checksOf(workspace: Workspace): Promise<Checks> {
   };
 }
 
-/** Completes the findings of a fresh inspection: the worst first, and of those the dearest. */
+/** Completes the findings of a fresh inspection: the worst first, and of those the costliest. */
 export function withFindings(
   { inspection, forecast }: Omit<Figures, 'budgets'>,
   checks: Checks,

@@ -1,4 +1,4 @@
-/** Commands whose output is huge, and results that a request had already. Both ride along in every later round. */
+/** Commands whose output is huge, and results that a request had already. Both are sent again in every later round. */
 import { firstFew } from '../../shared/lists';
 import { counted, figure } from '../../shared/numbers';
 import { isInForce, scopesFor } from '../../sources/settings/fix';
@@ -8,14 +8,14 @@ import type { Advice, Habits } from './habits';
 const hugeTokens = 4000;
 const limitTokens = 2000;
 /** One huge output is evidence only if it was carried for this many rounds. */
-const longRide = 10;
+const manyRounds = 10;
 const leastRepeatedTokens = 500;
 
 export function hugeOutputAdvice(habits: Habits): Advice[] {
   const { agent, project } = habits;
   const huge = habits.partsWhere(({ command, size }) => command !== undefined && size >= hugeTokens).parts.sort(byCost);
-  const [dearest] = huge;
-  if (!dearest || (huge.length < 2 && dearest.rounds < longRide)) return [];
+  const [costliest] = huge;
+  if (!costliest || (huge.length < 2 && costliest.rounds < manyRounds)) return [];
   const target = { kind: 'outputLimit', tokens: limitTokens } as const;
   if (project && isInForce(agent, target, project)) return [];
   const beyondLimit = sumOfAmounts(
@@ -28,9 +28,9 @@ export function hugeOutputAdvice(habits: Habits): Advice[] {
   return [
     {
       kind: 'hugeOutput',
-      message: `${counted(huge.length, 'command')} gave over ${figure(hugeTokens)} tokens of output: ${commands}. The dearest had ${figure(dearest.size)}, and rode along for ${counted(dearest.rounds, 'round')}. The saving is for a limit of about ${figure(limitTokens)}, if the agent does not then read the rest.`,
+      message: `${counted(huge.length, 'command')} gave over ${figure(hugeTokens)} tokens of output: ${commands}. The costliest had ${figure(costliest.size)}, and was sent again in ${counted(costliest.rounds, 'round')}. The saving is for a limit of about ${figure(limitTokens)}, if the agent does not then read the rest.`,
       targets: project && scopesFor(agent, target, project).length ? [target] : [],
-      example: dearest,
+      example: costliest,
       ...beyondLimit,
     },
   ];
@@ -38,16 +38,16 @@ export function hugeOutputAdvice(habits: Habits): Advice[] {
 
 export function readAgainAdvice(habits: Habits): Advice[] {
   const repeats = habits.partsWhere(({ isRepeat }) => isRepeat === true).parts.sort(byCost);
-  const [dearest] = repeats;
+  const [costliest] = repeats;
   const size = repeats.reduce((sum, part) => sum + part.size, 0);
-  if (!dearest || size < leastRepeatedTokens) return [];
+  if (!costliest || size < leastRepeatedTokens) return [];
   const names = firstFew([...new Set(repeats.map(({ label }) => label))], 3);
   return [
     {
       kind: 'readAgain',
       message: `${counted(repeats.length, 'result')} of ${figure(size)} tokens in all repeated what the prompt had already: ${names}. No setting stops this. A line in your instructions can ask the agent not to read again what has not changed.`,
       targets: [],
-      example: dearest,
+      example: costliest,
       ...sumOfAmounts(repeats),
     },
   ];

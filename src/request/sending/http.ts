@@ -1,4 +1,4 @@
-/** The one sender. Every byte that leaves the extension goes through `call`. */
+/** Sends the requests that we make to a model's API. The proxy, tools and MCP servers have connections of their own. */
 import OpenAI, { type APIError } from 'openai';
 import type { HttpHeaders } from '../../formats/format';
 import { formatOf } from '../../formats/formats';

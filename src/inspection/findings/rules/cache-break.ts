@@ -40,7 +40,7 @@ function fromClock({ inspection }: Figures): Found[] {
   const at = clockAt(part.text);
   const rest = Math.round(part.tokens * (1 - at / part.text.length));
   const tokens = rest + sumOfTokens(parts.slice(parts.indexOf(part) + 1));
-  const message = `The system prompt holds the time of day. Whenever that changes, the ${figure(tokens)} tokens after it cannot come from the cache. Move it to the end.`;
+  const message = `The system prompt has the time of day. Whenever that changes, the ${figure(tokens)} tokens after it cannot come from the cache. Move it to the end.`;
   return tokens < leastWorthCaching ? [] : [{ message, part, at, tokens }];
 }
 

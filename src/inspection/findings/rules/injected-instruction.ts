@@ -52,7 +52,7 @@ export const injectedInstruction: Rule<Body> = {
       const isOwn = (index: number) =>
         own.some((rule) => text.includes(rule) && text.lastIndexOf(rule, index) >= Math.max(0, index - rule.length));
       const order = said.find(({ index }) => !isOwn(index));
-      const message = `${opening(part)} seems to give the model orders: “${order?.words}”. This is a heuristic.`;
+      const message = `${opening(part)} seems to give the model orders: “${order?.words}”. This is a guess from its wording.`;
       return order ? [{ message, part, at: order.index, fixes: [leaveOut(part)] }] : [];
     }),
 };

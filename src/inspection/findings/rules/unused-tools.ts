@@ -34,7 +34,7 @@ export const unusedTools: Rule<Body> = {
           part: tools[0],
           about: author,
           tokens,
-          fixes: [switchOff(tools), { kind: 'lock', label: 'Lock behind a gateway', group }],
+          fixes: [switchOff(tools), { kind: 'lock', label: 'Send only when asked for', group }],
         },
       ];
     });
