@@ -26,7 +26,7 @@ export interface RunOptions {
   readonly seen?: string;
   /** Set when the run opens a fork, whose first round must wait whatever the setting. */
   readonly forked?: boolean;
-  /** The user chose Run to the end, so send without asking. */
+  /** The user chose to run to the end, so send without asking. */
   skipApproval?: boolean;
   /** What the user chose at the last hold, in place of the setting. */
   hold?: ChatHoldSetting;

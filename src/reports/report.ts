@@ -31,7 +31,7 @@ export interface AgentAdvice extends Advice {
   readonly project?: Project;
 }
 
-/** Its lists have the dearest first. */
+/** Its lists have the costliest first. */
 export interface Report extends TotalsReport {
   readonly parts: readonly PartCost[];
   /** The bills less all the parts. It is below zero where more was counted than billed. */
@@ -41,7 +41,7 @@ export interface Report extends TotalsReport {
   readonly misses: readonly CacheMiss[];
   readonly advice: readonly AgentAdvice[];
   /** For each chat, of its own parts and those of its sub-agents. */
-  readonly dearestParts: ReadonlyMap<Log, PartCost>;
+  readonly costliestParts: ReadonlyMap<Log, PartCost>;
   readonly openings: readonly ChatOpening[];
 }
 
@@ -53,7 +53,7 @@ export async function fullReport(query: FullQuery, onProgress?: OnProgress): Pro
   const unexplained = { tokens: 0, cost: 0 };
   const lacks = new Set<string>();
   const misses: CacheMiss[] = [];
-  const dearestParts = new Map<Log, PartCost>();
+  const costliestParts = new Map<Log, PartCost>();
   const openings: ChatOpening[] = [];
   const allHabits = new Map<string, Habits>();
   let uncountedRounds = 0;
@@ -61,8 +61,8 @@ export async function fullReport(query: FullQuery, onProgress?: OnProgress): Pro
   function gather(costs: ChatCosts, top: Log): void {
     for (const part of costs.parts.values()) {
       ranking.add(part);
-      const dearest = dearestParts.get(top);
-      if (part.layer !== 'framing' && (!dearest || byCost(part, dearest) < 0)) dearestParts.set(top, part);
+      const costliest = costliestParts.get(top);
+      if (part.layer !== 'framing' && (!costliest || byCost(part, costliest) < 0)) costliestParts.set(top, part);
     }
     unexplained.tokens += costs.unexplained.tokens;
     unexplained.cost += costs.unexplained.cost;
@@ -113,7 +113,7 @@ export async function fullReport(query: FullQuery, onProgress?: OnProgress): Pro
     lacks: [...lacks],
     misses: misses.sort(byCost),
     advice: advice.sort(byCost),
-    dearestParts,
+    costliestParts,
     openings,
   };
 }

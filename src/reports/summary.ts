@@ -26,7 +26,7 @@ interface PartRow extends Amount, Pick<PartCost, 'label' | 'size' | 'rounds'> {
 interface GroupRow extends Amount {
   readonly name: string;
   readonly layer?: LayerId;
-  /** Of its dearest part. */
+  /** Of its costliest part. */
   readonly place: Place;
 }
 
@@ -35,7 +35,7 @@ export interface ChatRow extends Omit<ChatTotals, 'subAgents' | 'log'> {
   readonly agent: string;
   readonly title: string;
   readonly subAgents: { readonly count: number; readonly cost: number };
-  readonly dearestPart?: PartRow;
+  readonly costliestPart?: PartRow;
 }
 
 export interface Summary extends Omit<TotalsReport, 'chats'>, Pick<Report, 'unexplained' | 'lacks'> {
@@ -67,28 +67,28 @@ function partRow(part: PartCost): PartRow {
 export async function chatRows(
   chats: readonly ChatTotals[],
   secrets: readonly string[],
-  dearestParts?: Report['dearestParts'],
+  costliestParts?: Report['costliestParts'],
 ): Promise<ChatRow[]> {
   const titles = await titlesOf(
     chats.map(({ log }) => log),
     secrets,
   );
   return chats.map(({ log, subAgents, ...chat }, index) => {
-    const dearest = dearestParts?.get(log);
+    const costliest = costliestParts?.get(log);
     return {
       ...chat,
       key: keyOfLog(log),
       agent: log.agent,
       title: titles[index] ?? '',
       subAgents: { count: subAgents.length, cost: subAgents.reduce((sum, { totals }) => sum + totals.cost, 0) },
-      dearestPart: dearest && partRow(dearest),
+      costliestPart: costliest && partRow(costliest),
     };
   });
 }
 
 /** Each list has at most `most` rows. */
 export async function summaryOf(report: Report, secrets: readonly string[], most: number): Promise<Summary> {
-  const { chats, parts, misses, advice, dearestParts, ...rest } = report;
+  const { chats, parts, misses, advice, costliestParts, ...rest } = report;
   const grouped = (nameOf: (part: PartCost) => string | undefined) =>
     [...groupBy(parts, nameOf)]
       .flatMap(([name, own]) =>
@@ -104,7 +104,7 @@ export async function summaryOf(report: Report, secrets: readonly string[], most
   const withoutLayer = (rows: readonly GroupRow[]) => rows.map(({ layer: _layer, ...row }) => row);
   return {
     ...rest,
-    chats: await chatRows(chats.slice(0, most), secrets, dearestParts),
+    chats: await chatRows(chats.slice(0, most), secrets, costliestParts),
     chatCount: chats.length,
     logs: new Map(chats.flatMap((chat) => [chat, ...chat.subAgents]).map(({ log }) => [keyOfLog(log), log])),
     parts: parts.slice(0, most).map(partRow),

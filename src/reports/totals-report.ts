@@ -39,7 +39,7 @@ export interface NamedTotals {
 
 export interface TotalsReport {
   readonly totals: Totals;
-  /** Days are in their order, and all else has the dearest first. */
+  /** Days are in their order, and all else has the costliest first. */
   readonly days: readonly NamedTotals[];
   readonly models: readonly NamedTotals[];
   readonly agents: readonly NamedTotals[];
@@ -54,7 +54,7 @@ export interface TotalsReport {
 /** Reads one log into the ledger, and gives the rows that it passed over. `top` is the chat that the log is a part of. */
 export type ReadLog = (log: Log, top: Log, ledger: Ledger) => Promise<Skipped>;
 
-const dearestFirst = (a: { totals: Totals }, b: { totals: Totals }): number =>
+const costliestFirst = (a: { totals: Totals }, b: { totals: Totals }): number =>
   b.totals.cost - a.totals.cost || b.totals.rounds - a.totals.rounds;
 
 /** With `readLog`, the logs are read by that, in place of their cached bills. */
@@ -112,12 +112,12 @@ export async function totalsReport(query: Query, onProgress?: OnProgress, readLo
   return {
     totals,
     days: named(ledger.byDay).sort((a, b) => (a.name < b.name ? -1 : 1)),
-    models: named(ledger.byModel).sort(dearestFirst),
+    models: named(ledger.byModel).sort(costliestFirst),
     agents: Array.from(
       groupBy(chats, ({ log }) => log.agent),
       ([name, own]) => ({ name, totals: sumOf(own) }),
-    ).sort(dearestFirst),
-    chats: chats.sort(dearestFirst),
+    ).sort(costliestFirst),
+    chats: chats.sort(costliestFirst),
     notes: [...pricingNotes(ledger, totals), skippedNote(allSkipped) ?? [], problems].flat(),
     lookedIn,
     otherChats: logs.filter((log) => topOf(log) === log && !wanted.has(log)).length,
@@ -130,7 +130,7 @@ function chatTotals(log: Log, parts: readonly [Log, LogTotals][]): ChatTotals {
     totals: parts.reduce((sum, [, { totals }]) => addTotals(sum, totals), noTotals()),
     from: Math.min(...parts.map(([, { from }]) => from)),
     to: Math.max(...parts.map(([, { to }]) => to)),
-    subAgents: parts.flatMap(([each, own]) => (each === log ? [] : { log: each, ...own })).sort(dearestFirst),
+    subAgents: parts.flatMap(([each, own]) => (each === log ? [] : { log: each, ...own })).sort(costliestFirst),
   };
 }
 

@@ -32,7 +32,7 @@ export function forkAt(chat: Chat, round: string, file: string, written = chat.w
 
 /**
  * Someone else's chat is only data. It keeps no call that could still run, no write that Undo would make, and no path
- * outside this workspace that Rebuild or Edit and resend would read. Nor does it switch on the user's own instructions.
+ * outside this workspace that Read again or Edit and resend would read. Nor does it switch on the user's own instructions.
  */
 export function importedEntries(chat: Chat, workspace: Workspace): Entry[] {
   const isHere = (path: string) => folderOf(workspace.folders, path) !== undefined;
@@ -66,8 +66,15 @@ export function importedEntries(chat: Chat, workspace: Workspace): Entry[] {
   return [...entries, ...unanswered];
 }
 
+/** Tells a copy from its original, which may be in the same list. */
+export const importedTitle = (title: string): Entry => ({
+  type: 'title',
+  id: newId(),
+  title: `Imported: ${title.replace(/^Imported: /, '')}`,
+});
+
 export async function importedFrom(chat: Chat, workspace: Workspace, file: string): Promise<Chat> {
-  const copy = await Chat.create(file, importedEntries(chat, workspace));
+  const copy = await Chat.create(file, [...importedEntries(chat, workspace), importedTitle(chat.title)]);
   copy.damagedLines = chat.damagedLines;
   return copy;
 }

@@ -1,5 +1,13 @@
-import type { Concern } from '../rounds/hold-policy';
+import type { ChatHoldSetting, Concern } from '../rounds/hold-policy';
 import type { Notice } from './screens/common';
+
+/** The same words serve our own chat and captured requests. */
+export const holdTitles: Record<ChatHoldSetting, string> = {
+  every: 'Hold every round',
+  finding: 'Hold on a finding',
+  first: 'Hold the first round',
+  never: 'Never hold',
+};
 
 function messageOf(concern: Concern): string | undefined {
   switch (concern.kind) {
@@ -8,7 +16,7 @@ function messageOf(concern: Concern): string | undefined {
     case 'roundLimit':
       return `The model has used ${concern.rounds} rounds without answering. Go on?`;
     case 'refusedText':
-      return 'This holds text of a request that you refused.';
+      return 'This request has text from one that you refused.';
     case 'takenOutText':
       return `A tool has read text that you took out of ${concern.labels.join(', ')}. Edit its result or switch it off, unless you mean to send it.`;
     case 'changedUnderChoice':

@@ -120,7 +120,7 @@ export type HostMessage =
   | { readonly type: 'setText'; readonly before?: string; readonly text: string; readonly revision: number }
   | { readonly type: 'mentions'; readonly query: string; readonly mentions: readonly Mention[] }
   | { readonly type: 'answerByHand' }
-  | { readonly type: 'showReview' }
-  | { readonly type: 'showReplies' }
-  | { readonly type: 'selectPart'; readonly part: string }
+  | { readonly type: 'showTab'; readonly tab: 'review' | 'replies' | 'reply' }
+  /** `find` is a text to mark in the part. */
+  | { readonly type: 'selectPart'; readonly part: string; readonly find?: string }
   | { readonly type: 'text'; readonly ticket: number; readonly page: TextPage };

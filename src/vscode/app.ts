@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { countWithProvider } from '../chat/side/provider-count';
 import type { Log } from '../sources/logs/log';
 import type { Action } from '../views/screens/common';
-import { captureAgent, pickCaptureHold } from './capture/capture-agent';
-import { capturedList, capturedRows, deleteCaptured, type CapturedRow } from './capture/captured-list';
+import { captureAgent } from './capture/capture-agent';
+import { captureStatus, deleteCaptured } from './capture/capture-status';
 import { CapturedTab } from './capture/captured-tab';
 import { Capturing } from './capture/capturing';
 import { Debugging } from './capture/debugging';
@@ -16,6 +16,7 @@ import { Chats } from './chat/chats';
 import { addNoteFromPrompt, refreshStale } from './chat/dialogs';
 import { Indexing } from './chat/indexing';
 import { openMemory, rememberChat } from './chat/memory-and-examples';
+import { newRule } from './chat/new-rule';
 import { newTool } from './chat/new-tool';
 import { OwnInspector } from './chat/own-inspector';
 import { showPastChats } from './chat/past-chats';
@@ -29,22 +30,25 @@ import { Experiments } from './experiments/experiments';
 import { SavedTests } from './experiments/saved-tests';
 import { CollectorExport } from './inspector/collector-export';
 import { Diffs } from './inspector/diffs';
+import type { Focus } from './inspector/inspector-panel';
 import { Inspectors } from './inspector/inspectors';
 import { problemsPanel } from './inspector/problems';
 import { RequestFiles } from './inspector/request-file';
 import { RoundVerbs } from './inspector/round-verbs';
 import { Sharing } from './inspector/sharing';
-import type { ListRow, ListView } from './list-row';
+import { ChatList } from './list/chat-list';
+import { searchChats } from './list/chat-search';
+import type { ChatRow, ListRow, ListView } from './list/list-row';
 import { AgentLogs } from './logs/agent-logs';
 import { addLogFolder, askToReadLogs } from './logs/log-places';
 import { originLenses } from './origins/lenses';
 import { OriginSearch } from './origins/origin-search';
 import { reportingErrors } from './report-errors';
-import { loadFigures, updatePrices } from './settings/figures';
+import { loadFigures, pricesInUse, updatePrices } from './settings/figures';
 import { Keys } from './settings/keys';
 import { withdrawLastingSecrets } from './settings/lasting-secrets';
 import { pickOption } from './settings/model-options';
-import { pickAutoCompact, pickHold, pickModel, pickSources, pickToolMode } from './settings/pickers';
+import { pickAutoCompact, pickCaptureHold, pickHold, pickModel, pickSources, pickToolMode } from './settings/pickers';
 import { setUpMeaning } from './settings/set-up-meaning';
 import { setUpModel } from './settings/set-up-model';
 import { chooseAgentLogs, openModelSettings } from './settings/settings';
@@ -109,15 +113,14 @@ export async function startApp(
   figures.event(throttled(0, () => inspectors.analyseAgain()));
   const inspector = new OwnInspector(inspectors, chats, switchServer);
   const captured = new CapturedTab(inspectors, capturing, chats);
+  const ownFolders = [chats.directory, capturing.directory, capturing.received.directory];
   const agentLogs: AgentLogs = new AgentLogs(context, {
     environment,
     inspectors,
     diffs,
-    listView,
-    ownFolders: [chats.directory, capturing.directory, capturing.received.directory],
-    received: { directory: capturing.received.directory, onDidChange: capturing.onDidChangeTraces },
+    ownFolders,
     showStored: async (file, focus) =>
-      file === chats.session.chat.file ? inspector.reveal(focus) : captured.pick(file, focus),
+      (await chats.turnTo(file)) ? inspector.reveal(focus) : captured.pick(file, focus),
     act,
   });
   const requestFiles = new RequestFiles(inspectors, environment, (file) => agentLogs.showIfLog(file));
@@ -128,12 +131,29 @@ export async function startApp(
   const sharing = new Sharing(chats, capturing, captured, context.extensionUri, collectorExport);
   const storage = path.dirname(chats.directory);
   const savedTests = new SavedTests(testController, path.join(storage, 'test-runs'), inspectors, environment);
-  const experiments: Experiments = new Experiments(path.join(storage, 'experiments'), {
+  const experimentsFolder = path.join(storage, 'experiments');
+  const experiments: Experiments = new Experiments(experimentsFolder, {
     inspectors,
     environment,
     fileOfChat: (open) => requestFiles.fileOfChat(open),
     onTestSaved: () => savedTests.discover(),
+    onListChanged: () => list.redraw(),
   });
+  const list: ChatList = new ChatList(listView, {
+    logs: agentLogs.reader,
+    environment,
+    cacheFile: agentLogs.cacheFile,
+    ownFolders,
+    experimentsFolder,
+    capturing,
+    openChats: () => [chats.session, ...capturing.capture.chats],
+    prices: () => pricesInUse(context),
+    onDidChangeOwnChats: chats.onDidChange,
+    onDidChangePrices: figures.event,
+  });
+  const showLog = (log: Log, focus?: Focus) => agentLogs.show(log, focus);
+  const startCapture = async (offersPaste: boolean) =>
+    (await captureAgent(capturing, context.asAbsolutePath('dist'), offersPaste)) && captured.reveal(true);
   const roundVerbs: RoundVerbs = new RoundVerbs(
     chats,
     sharing,
@@ -180,7 +200,10 @@ export async function startApp(
     pickAutoCompact,
     newTool: () => newTool(environment),
     pickCaptureHold: () => pickCaptureHold().then(() => capturing.capture.reexamine()),
-    captureAgent: async () => (await captureAgent(capturing, context.asAbsolutePath('dist'))) && captured.reveal(true),
+    captureAgent: () => startCapture(false),
+    bringRequest: () => startCapture(true),
+    openSample: () => requestFiles.inspectSample(),
+    newRule: () => newRule(chats.session),
     showCaptureLog: () => capturing.log.show(true),
     // Its buttons stand beside words that say what is read, so a click on one is the user's leave.
     readAgentLogs: () => chooseAgentLogs('on').then(() => agentLogs.report.show()),
@@ -199,7 +222,7 @@ export async function startApp(
     openChat: actions.openChat,
     // The focus moves at once. Later, it would swallow keys of a user who has begun to type.
     newChat: () => Promise.all([chatPane.reveal(), chats.own.startNew()]),
-    pastChats: () => showPastChats(chats.own),
+    pastChats: () => showPastChats(chats.own).then(list.redraw),
     setUpModel: actions.setUpModel,
     pickModel: actions.pickModel,
     updatePrices: actions.updatePrices,
@@ -218,7 +241,12 @@ export async function startApp(
     compactChat: actions.compact,
     setBudget: pickAutoCompact,
     tryAgain: () => roundVerbs.tryAgain(onScreen()),
-    openExperiment: () => experiments.pick(),
+    openExperiment: (file) => (typeof file === 'string' ? experiments.show(file) : experiments.pick()),
+    openSample: actions.openSample,
+    searchChats: () =>
+      searchChats({ known: list.known, logs: agentLogs.reader, environment, showLog }, inspectors.onScreen),
+    filterChats: () => list.askForFilter(),
+    clearFilter: () => list.setFilter(''),
     forkChat: () => roundVerbs.fork(onScreen()),
     compareRounds: () => roundVerbs.compare(onScreen()),
     annotateRound: () => roundVerbs.annotate(onScreen()),
@@ -231,18 +259,18 @@ export async function startApp(
     captureAgent: actions.captureAgent,
     debugWithCapture: () => debugging.start(),
     receiveTraces: () => receiveTraces(capturing),
-    deleteReceived: (row) => deleteReceived(capturing, row as Parameters<typeof deleteReceived>[1]),
+    deleteReceived: (row) => deleteReceived(capturing, row as ChatRow),
     stopCapture: () => capturing.stop(),
     pickCaptureHold: actions.pickCaptureHold,
     showCaptured: (file) => captured.pick(typeof file === 'string' ? file : undefined),
     refuse: () => decisions.refuse(),
     newTool: actions.newTool,
-    exportCaptured: async (row) => sharing.export(await captured.chatIn((row as CapturedRow).file)),
-    deleteCaptured: (row) => deleteCaptured(capturing, row as CapturedRow),
+    exportCaptured: async (row) => sharing.export(await captured.chatIn((row as ChatRow).file)),
+    deleteCaptured: (row) => deleteCaptured(capturing, row as ChatRow),
     costReport: () => askToReadLogs().then(() => agentLogs.report.show()),
     readAgentLogs: actions.readAgentLogs,
     addLogFolder,
-    showLog: (log) => agentLogs.show(log as Log),
+    showLog: (log) => showLog(log as Log),
     lastingSecrets: () => withdrawLastingSecrets(environment, [chats.session, ...capturing.capture.chats]),
     openMemory: () => openMemory(chats.session),
     rememberChat: () => chatPane.reveal().then(() => rememberChat(chats.session)),
@@ -262,7 +290,8 @@ export async function startApp(
     statusBar(chats),
     capturing,
     captured,
-    capturedList(capturing, listView),
+    captureStatus(capturing, listView),
+    list,
     agentLogs,
     experiments,
     savedTests,
@@ -284,10 +313,7 @@ export async function startApp(
     debugging,
     savedTests,
     models: modelProvider(capturing),
-    async listRows() {
-      const rows = await capturedRows(capturing);
-      return [...rows, ...(await agentLogs.list.rows(rows.length > 0))];
-    },
+    listRows: () => list.rows(),
     close: () => Promise.all([chats.own.close(), capturing.stop(), experiments.stopAll()]),
     run: (command, args) => reportingErrors(() => commands[command.replace('contextInspector.', '')]?.(...args)),
   };

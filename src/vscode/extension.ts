@@ -6,7 +6,7 @@ import { contributes } from '../../package.json';
 import { testsPath } from '../experiments/tests/tests-path';
 import type { App } from './app.js';
 import { captureVariable } from './capture-variable';
-import type { ListRow } from './list-row';
+import type { ListRow } from './list/list-row';
 
 let loading: Promise<App> | undefined;
 

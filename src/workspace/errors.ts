@@ -5,6 +5,16 @@ import { withoutKeysInUrls } from './credentials';
 /** A fault in what a user, a file or a model supplied. Its message is shown as it is. */
 export class InputError extends Error {}
 
+/** A fault on a known line of a file. */
+export class LineError extends InputError {
+  constructor(
+    message: string,
+    readonly line: number,
+  ) {
+    super(message);
+  }
+}
+
 const systemReasons: Record<string, string> = {
   ENOENT: 'it does not exist',
   ENOTDIR: 'a file stands where a folder is needed',

@@ -28,7 +28,7 @@ export const ruleSchema = z
     level: z
       .enum(['hint', 'suggestion', 'requirement', 'stop'])
       .describe(
-        'A hint or suggestion rides on the result. A requirement blocks the call until it is met, and a stop always does.',
+        'A hint or suggestion is added to the result. A requirement blocks the call until it is met, and a stop always does.',
       ),
     text: z.string().min(1).describe('What the model reads when the rule fires.'),
   })

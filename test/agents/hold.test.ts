@@ -38,9 +38,9 @@ test('a real agent’s request is held, and a tool that is switched off stays of
   await inspector.getByRole('checkbox', { name: 'Send bash' }).click();
   await inspector.getByRole('tab', { name: 'Tools 4' }).waitFor();
   expect(upstream.received).toEqual([]);
-  await button(inspector, 'Send this round').click();
+  await button(inspector, 'Send').click();
   await heldRound(2);
-  await button(inspector, 'Send this round').click();
+  await button(inspector, 'Send').click();
   expect(await output).toContain('Hello, Ada.');
   expect(
     upstream.received.map(({ json }) =>

@@ -90,7 +90,7 @@ async function reportInEditor(home) {
     const start = Date.now();
     await editor.command('Context Inspector: Cost Report');
     const report = await editor.webview('.report');
-    await report.getByText('The dearest chat is').waitFor({ timeout: 600_000 });
+    await report.getByText('The costliest chat is').waitFor({ timeout: 600_000 });
     const seconds = (Date.now() - start) / 1000;
     console.log(
       `In the editor: ${seconds.toFixed(0)} s. Longest stall of the host: ${editor.longestStall(start).toFixed(0)} ms`,

@@ -207,7 +207,7 @@ describe.each([
     await chat.held(0);
     const counted = countWithProvider(chat.session);
     const { view, shown } = await inspectorView(ownSubject(chat.session));
-    expect([chat.server.received, chat.log(), view.decision.side.send]).toEqual([[], '', 'Upload and count']);
+    expect([chat.server.received, chat.log(), view.decision.side.title]).toEqual([[], '', 'A count by the provider']);
     expect(view.request.live, 'its parts can be switched off before they are uploaded').toBe(true);
     await chat.session.runner.send(view.decision.approval);
     await counted;

@@ -56,6 +56,19 @@ test('names that a provider would refuse, or that collide, are mapped and mapped
   expect(chat.results()).toEqual(['{"mine":true}']);
 });
 
+test.each([
+  ['{\n"name": "a",\n"description" "b"\n}', 3],
+  ['{\n"name": "a",\n\n"comand": "b"\n}', 4],
+  ['{\n"parameters": {"properties": {"name": {}}},\n"name": 7\n}', 3],
+  ['{\n"type": "function",\n"function": {\n"name": "a",\n"description": 7}}', 5],
+  ['{\n"description": "It has no name."\n}', 1],
+])('the warning about a tool file leads to the line at fault (%#)', async (text, line) => {
+  const chat = await chatWith({ files: { '.context-inspector/tools/a.json': text } });
+  const { prompt } = await chat.session.next.settled();
+  const [{ faultyPart }] = liveNotices(chat.session);
+  expect(prompt.find(({ key }) => key === faultyPart).source.lines).toEqual([line, line]);
+});
+
 test('a broken tool file and a rule for no tool are named, and the chat goes on', async () => {
   const chat = await designed(
     [{ name: 'a', comand: 'x' }],

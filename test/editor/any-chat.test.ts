@@ -211,10 +211,11 @@ describe.each(sources)('the $name chat', ({ name, word, forks, open, toChangeabl
   });
 
   test(forks ? 'it is forked' : 'it is continued in our own chat', async () => {
-    expect([
-      await button(inspector, 'Fork here').count(),
-      await button(inspector, 'Continue from here').count(),
-    ]).toEqual(forks ? [1, 0] : [0, 1]);
+    await button(inspector, 'More').click();
+    expect(await inspector.getByRole('menuitem').first().textContent()).toBe(
+      forks ? 'Fork here' : 'Continue from here',
+    );
+    await editor.page.keyboard.press('Escape');
     await editor.command('Context Inspector: Fork Chat');
     await editor.row(`${word} 2`).click();
     if (forks) await inspector.getByRole('button', { name: /^Round 2.*held/ }).waitFor();

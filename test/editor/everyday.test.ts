@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { ask, button, openEditor, totalOf } from '../support/editor';
+import { ask, button, fromMenu, openEditor, totalOf } from '../support/editor';
 import { modelServer } from '../support/model-server';
 
 let server;
@@ -42,7 +42,7 @@ describe('one window', () => {
     await chat.getByText('Round 1 is waiting').waitFor();
     await editor.page.locator('.statusbar-item', { hasText: 'Held:' }).waitFor();
     writeFileSync(path.join(editor.project, 'AGENTS.md'), 'New rule.');
-    await button(inspector, 'Rebuild').click();
+    await button(inspector, 'Read again').click();
     await chat.getByText('Stale').waitFor({ state: 'detached' });
     await editor.command('View: Close All Editors');
     expect(server.received).toEqual([]);
@@ -135,7 +135,7 @@ test('with no folder open, a chat works and is saved', async () => {
   onTestFinished(editor.close);
   server.script.push({ calls: [['list_files', {}]] }, { text: 'There is no project.' });
   await ask(chat, 'What is here?');
-  await button(chat, 'Run to the end').click();
+  await fromMenu(chat, 'Send, and run to the end');
   await chat.getByText('There is no project.').waitFor();
   expect(server.received.at(-1).body).toContain('no folder is open');
   expect(editor.logs()).toHaveLength(1);

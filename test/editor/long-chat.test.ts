@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { launchBrowser } from '../../scripts/code-server.mjs';
-import { ask, button, openEditor, totalOf } from '../support/editor';
+import { ask, button, fromMenu, openEditor, totalOf } from '../support/editor';
 import { exported } from '../support/exported';
 import { modelServer } from '../support/model-server';
 import { exchanges, lastQuestion } from '../support/rhymes';
@@ -69,16 +69,16 @@ test('a summary is reviewed, held, edited, accepted and undone', async () => {
 
 test('a round is forked, changed and sent, and compared with the original', async () => {
   await inspector.getByRole('button', { name: /Round 2/ }).click();
-  await button(inspector, 'Fork here').click();
+  await fromMenu(inspector, 'Fork here');
   await chat.getByText('Round 2 is waiting for you').waitFor();
   await inspector.getByRole('tab', { name: 'Layers' }).click();
   await inspector.getByRole('checkbox', { name: 'Send AGENTS.md' }).click();
   await inspector.getByText('left out: switched off').first().waitFor();
   server.script.push({ text: 'Another egg.' });
-  await button(inspector, 'Send this round').click();
+  await button(inspector, 'Send').click();
   await chat.getByText('Another egg.').waitFor();
   await inspector.getByRole('button', { name: /Round 2/ }).click();
-  await button(inspector, 'Compare…').click();
+  await fromMenu(inspector, 'Compare…');
   await editor.page.locator('.quick-input-widget .monaco-list-row', { hasText: /^\s*Lily loves/ }).click();
   await editor.row('Round 2').click();
   const comparison = await editor.webview('.comparison');

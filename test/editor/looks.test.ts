@@ -1,11 +1,10 @@
 /** Each screen in each theme, wide and narrow, under axe. `npm run screenshots` also writes the pictures. */
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ask, button, openEditor } from '../support/editor';
+import { button, focusArrived, narrow, openEditor, wide } from '../support/editor';
 import { seriousIn } from '../support/looks';
 import { modelServer } from '../support/model-server';
 
 let [editor, server, chat, inspector] = [];
-const writes = process.env.npm_lifecycle_event === 'screenshots';
 const themes = {
   'vscode-light': 'Light Modern',
   'vscode-high-contrast': 'Dark High Contrast',
@@ -19,7 +18,6 @@ const overflows = (frame) =>
       (each) => each.scrollWidth > each.clientWidth,
     ),
   );
-const shoot = (path) => writes && editor.page.mouse.move(700, 10).then(() => editor.page.screenshot({ path }));
 
 beforeAll(async () => {
   server = await modelServer(
@@ -37,7 +35,6 @@ beforeAll(async () => {
       'contextInspector.capture.openaiUrl': server.baseUrl,
       'contextInspector.capture.anthropicUrl': server.baseUrl,
       'contextInspector.capture.hold': 'every',
-      'workbench.colorTheme': 'Dark Modern',
     },
   });
   await editor.command('Context Inspector: Open Chat');
@@ -48,24 +45,85 @@ afterAll(async () => {
   await editor.close();
 });
 
-test('a question is asked, changed and sent by keyboard alone', async () => {
+test('from Inspect Prompt, a part is switched and edited and the request is sent, with the keyboard alone', async () => {
   const { keyboard } = editor.page;
-  await ask(chat, 'Why is a negative number read as an option?');
+  const focused = () =>
+    inspector.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+  const focusIsOn = (text) => expect.poll(focused).toContain(text);
+  await focusArrived(chat);
+  await keyboard.type('Why is a negative number read as an option?\n');
   await chat.getByText('Round 1 is waiting').waitFor();
-  await editor.command('Context Inspector: Inspect Prompt');
+  await keyboard.press('F1');
+  await keyboard.type('Context Inspector: Inspect Prompt');
+  await editor.page.locator('.quick-input-widget .monaco-list-row.focused', { hasText: 'Inspect Prompt' }).waitFor();
+  await keyboard.press('Enter');
   inspector = await editor.inspector();
-  const focused = () => inspector.evaluate(() => globalThis.document.activeElement.ariaLabel);
-  await inspector.locator('.round').first().focus();
-  for (let presses = 0; presses < 40 && (await focused()) !== 'Send AGENTS.md'; presses++) await keyboard.press('Tab');
+  await inspector.locator('.row.selected .name:focus').waitFor();
+  await keyboard.press('ArrowDown');
+  await keyboard.press('ArrowDown');
+  await focusIsOn('AGENTS.md');
   await keyboard.press('Space');
   await inspector.getByText('left out: switched off').first().waitFor();
   await keyboard.press('Space');
   await inspector.getByText('left out: switched off').first().waitFor({ state: 'detached' });
-  await keyboard.press('Control+Alt+Enter');
+
+  for (const [typed, key] of [
+    ['Forget this. ', 'Escape'],
+    ['Be brief. ', 'Control+Enter'],
+  ]) {
+    await keyboard.press('Enter');
+    await focusIsOn('Text of AGENTS.md');
+    await keyboard.type(typed);
+    await keyboard.press(key);
+    await inspector.locator('.row.selected .name:focus', { hasText: 'AGENTS.md' }).waitFor();
+  }
+  await inspector.locator('.row.selected', { hasText: 'edited' }).waitFor();
+  for (let presses = 0; presses < 12 && (await focused()) !== 'Send'; presses++) await keyboard.press('Tab');
+  await keyboard.press('Enter');
   await chat.getByText('Round 3 is waiting').waitFor();
   await inspector.getByText('Keep the first').waitFor();
   expect(server.received).toHaveLength(2);
-  await shoot('media/inspector.png');
+  const sent = JSON.stringify(server.received[0].json);
+  expect([sent.includes('Be brief. '), sent.includes('Forget this.')]).toEqual([true, false]);
+  await inspector.locator('.row.selected .name:focus', { hasText: 'AGENTS.md' }).waitFor();
+  await inspector.locator('.row.part', { hasText: 'read_file “lib/command.js”' }).last().locator('.name').click();
+  await editor.picture('media/inspector.png');
+});
+
+/** How many of these elements can be seen whole, and are covered by nothing. */
+const wholeInView = (selector) =>
+  inspector.locator(selector).evaluateAll(
+    (elements) =>
+      elements.filter((element) => {
+        const { left, right, top, bottom } = element.getBoundingClientRect();
+        const corners = [
+          [left + 3, top + 2],
+          [right - 3, bottom - 2],
+        ];
+        return corners.every(([x, y]) => element.contains(document.elementFromPoint(x, y)));
+      }).length,
+  );
+
+test.each([
+  ['at 900 by 700', narrow, false],
+  ['beside a terminal', wide, true],
+  ['at 900 by 700 beside a terminal', narrow, true],
+])('%s, the held round and eight rows or the whole editor are in view', async (name, size, hasTerminal) => {
+  await editor.page.setViewportSize(size);
+  if (hasTerminal) {
+    await editor.command('Terminal: Create New Terminal');
+    await editor.page.locator('.terminal-wrapper.active').waitFor();
+  }
+  await expect.poll(() => wholeInView('.layers .row')).toBeGreaterThanOrEqual(8);
+  expect([await wholeInView('.round[aria-current=true]'), await wholeInView('footer vscode-button')]).toEqual([1, 2]);
+  await editor.picture(`.vscode-test/${name}.png`);
+  await button(inspector, 'Edit').click();
+  await expect.poll(() => wholeInView('.editor textarea, .editor vscode-button')).toBe(3);
+  expect((await inspector.locator('.editor textarea').boundingBox()).height).toBeGreaterThan(80);
+  await editor.picture(`.vscode-test/${name}, editing.png`);
+  await button(inspector, 'Cancel').click();
+  if (hasTerminal) await editor.command('View: Toggle Panel Visibility');
+  await editor.page.setViewportSize(wide);
 });
 
 test.each(Object.entries(themes))('%s has no serious fault for axe, wide or narrow', async (name, theme) => {
@@ -79,12 +137,20 @@ test.each(Object.entries(themes))('%s has no serious fault for axe, wide or narr
   for (const tab of (await inspector.getByRole('tab').all()).reverse()) {
     await tab.click();
     faults.push(...(await seriousIn(inspector)));
+    await editor.picture(`.vscode-test/${name}-${await tab.getAttribute('id')}.png`);
   }
-  await shoot(`.vscode-test/${name}.png`);
-  await editor.page.setViewportSize({ width: 800, height: 800 });
+  await editor.page.setViewportSize(narrow);
   await expect.poll(() => Promise.all([overflows(chat), overflows(inspector)])).toEqual([false, false]);
-  await shoot(`.vscode-test/${name}-narrow.png`);
-  await editor.page.setViewportSize({ width: 1440, height: 900 });
+  for (const tab of (await inspector.getByRole('tab').all()).reverse()) {
+    await tab.click();
+    expect(await overflows(inspector)).toBe(false);
+    await editor.picture(`.vscode-test/${name}-narrow-${await tab.getAttribute('id')}.png`);
+  }
+  await button(inspector, 'More').click();
+  faults.push(...(await seriousIn(inspector)));
+  await editor.picture(`.vscode-test/${name}-narrow-menu.png`);
+  await editor.page.keyboard.press('Escape');
+  await editor.page.setViewportSize(wide);
   expect([...new Set(faults)]).toEqual([]);
 });
 
@@ -116,9 +182,8 @@ test('nor has the review of a compaction, or a captured request', async () => {
     body,
   });
   await captured.getByText('held, not sent').waitFor();
-  await editor.page.locator('.pane-header', { hasText: 'Agents' }).click();
   await editor.page.getByRole('treeitem', { name: /review-bot/ }).waitFor();
-  await shoot('media/captured.png');
+  await editor.picture('media/captured.png');
   expect(await seriousIn(captured)).toEqual([]);
   await button(captured, 'Refuse').click();
   expect((await answer).status).toBe(400);

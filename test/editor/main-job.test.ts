@@ -39,7 +39,7 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
 
   test('the figures follow an attachment and a switch', async () => {
     await setUpModel(editor, { baseUrl: server.baseUrl, format, model: 'gpt-4o', key: 'key-for-tests' });
-    await inspector.getByText('Window 128,000').waitFor();
+    await inspector.getByText('Context window 128,000').waitFor();
     await editor.command('Context Inspector: Open Chat');
     chat = await editor.chat();
     await chat.getByLabel('Message', { exact: true }).pressSequentially('@lib/option');
@@ -68,7 +68,7 @@ describe.each(formatIds)('%s, from the installed VSIX', (format) => {
     await chat.getByLabel('Message', { exact: true }).press('Enter');
     const ways = [
       () => button(chat, 'Send').click(),
-      () => button(inspector, 'Send this round').click(),
+      () => button(inspector, 'Send').click(),
       () => editor.page.keyboard.press('Control+Alt+Enter'),
     ];
     const shown = [];

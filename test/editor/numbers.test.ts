@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ask, button, openEditor, pasteImage, totalOf } from '../support/editor';
+import { ask, button, fromMenu, openEditor, pasteImage, totalOf } from '../support/editor';
 import { modelServer } from '../support/model-server';
 import { png } from '../support/png';
 
@@ -53,22 +53,22 @@ test('the provider counts only after a second click', async () => {
   await button(inspector, 'Count with the provider').click();
   await inspector.getByText('Counting uploads the whole prompt').waitFor();
   expect(server.received).toEqual([]);
-  await button(inspector, 'Upload and count').click();
+  await button(inspector, 'Send').click();
   await inspector.getByText('The provider counts 4,321').waitFor();
 });
 
 test('the next round has an expected bill and a cache forecast, and an edit that breaks thinking asks first', async () => {
   const billed = (await totalOf(inspector)) + 50;
   server.script.push({ reasoning: 'Add.', calls: [['calculate', { expression: '1+1' }]], billed });
-  await button(inspector, 'Send this round').click();
+  await fromMenu(inspector, 'Send, and hold the next round');
   await inspector.getByText(`${billed.toLocaleString('en-US')} tokens should come from the cache`).waitFor();
   await inspector.getByText(`expected bill ${((await totalOf(inspector)) + 50).toLocaleString('en-US')}`).waitFor();
   await inspector.getByRole('button', { name: /^AGENTS.md/ }).click();
   await button(inspector, 'Edit').click();
   await inspector.getByLabel('Text of AGENTS.md').fill('Typed, and not applied');
-  await button(inspector, 'Send this round').click();
+  await button(inspector, 'Send').click();
   await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Change Anyway' }).click();
-  await inspector.getByText('The prefix first differs at AGENTS.md').waitFor();
+  await inspector.getByText('The prompt first differs from the last one at AGENTS.md').waitFor();
   expect(server.received).toHaveLength(2);
   await editor.command('View: Close All Editors');
 });

@@ -20,7 +20,7 @@ test('a model that another extension offers is set up without a key', async () =
   await editor.row('Offered model').click();
   await editor.command('Context Inspector: Inspect Prompt');
   inspector = await editor.inspector();
-  await inspector.getByText('Window 64,000').waitFor();
+  await inspector.getByText('Context window 64,000').waitFor();
   expect(await inspector.getByText('This is what is handed to VS Code').count()).toBe(1);
 });
 
@@ -36,7 +36,7 @@ test('over two rounds it is handed what the Request body tab shows', async () =>
     const body = inspector.locator('pre.text', { hasText: round === 1 ? 'six times' : 'toolResult' });
     const { model, tools, messages } = JSON.parse(await body.textContent());
     shown.push({ model, tools, messages });
-    await button(inspector, 'Send this round').click();
+    await button(inspector, 'Send').click();
   }
   await chat.getByText('It is 42.').waitFor();
   const handed = readFileSync(path.join(editor.home, 'handed.jsonl'), 'utf8').trim().split('\n');

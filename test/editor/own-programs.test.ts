@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { button, openEditor } from '../support/editor';
+import { button, fromMenu, openEditor } from '../support/editor';
 import { seriousIn } from '../support/looks';
 import { modelServer } from '../support/model-server';
 import { requestsIn } from '../support/read-requests';
@@ -33,11 +33,10 @@ ${rules.join('\n')}`;
 }
 
 let editor, server, inspector;
-const shoot = (name) => process.env.SHOTS && editor.page.screenshot({ path: `${process.env.SHOTS}/${name}.png` });
 const cursorAt = (line) => editor.page.locator('.statusbar-item', { hasText: `Ln ${line},` }).waitFor();
 const agentsRow = (name) =>
   editor.page
-    .locator('.pane', { has: editor.page.locator('.pane-header', { hasText: 'Agents' }) })
+    .locator('.pane', { has: editor.page.locator('.pane-header', { hasText: 'All Chats' }) })
     .getByRole('treeitem', { name });
 
 async function paste(text) {
@@ -57,7 +56,6 @@ beforeAll(async () => {
   };
   editor = await openEditor({
     files: { 'shop/prompts.py': source, '.vscode/launch.json': JSON.stringify({ configurations: [launch] }) },
-    settings: { 'workbench.colorTheme': process.env.THEME ?? 'Dark Modern' },
   });
 });
 afterAll(async () => {
@@ -74,7 +72,7 @@ test('a pasted curl command shows its layers, and a click on a sentence lands on
     .poll(() => inspector.locator('.written.filled').allTextContents())
     .toEqual([expect.stringContaining('Ada Lovelace'), expect.stringContaining('10:42:09')]);
   expect(await seriousIn(inspector)).toEqual([]);
-  await shoot('pasted');
+  await editor.shoot('pasted');
   await inspector.locator('.written', { hasText: 'Never promise a refund' }).click();
   await editor.page.locator('.tab.active', { hasText: 'prompts.py' }).waitFor();
   await cursorAt(6);
@@ -84,7 +82,7 @@ test('the string has a CodeLens with its cost, and the cache break is a problem 
   await editor.page.locator('.codelens-decoration', { hasText: /\d tokens\s·\s\$[\d.]+\sover\s2\srounds/ }).waitFor();
   await editor.command('Problems: Focus on Problems View');
   await editor.page.locator('.markers-panel .monaco-list-row', { hasText: /cache.*\[Ln 5,/i }).waitFor();
-  await shoot('source');
+  await editor.shoot('source');
 });
 
 test('an export to a collector waits for approval, and then sends its spans', async () => {
@@ -96,12 +94,12 @@ test('an export to a collector waits for approval, and then sends its spans', as
   onTestFinished(() => void collector.close());
   await once(collector, 'listening');
   await editor.command('Notifications: Clear All Notifications');
-  await button(inspector, 'Export…').click();
+  await fromMenu(inspector, 'Export…');
   await editor.row('OpenTelemetry spans with text').click();
   await editor.answer('The base URL', `http://127.0.0.1:${collector.address().port}`);
   await editor.answer('Its headers', '');
   const held = await editor.webview('text=This sends 2 rounds');
-  await shoot('export');
+  await editor.shoot('export');
   expect(received).toEqual([]);
   await held.getByRole('button', { name: /^Send/ }).click();
   await editor.page.locator('.notification-toast', { hasText: '2 rounds went to' }).waitFor();
@@ -115,27 +113,25 @@ test('text with no request in it is refused with what was looked for', async () 
 });
 
 test('an instrumented program in the traced terminal appears in the list, and opens with its bills', async () => {
-  await editor.command('Context Inspector: Receive Traces');
+  await editor.command('Context Inspector: Capture an Agent');
+  await editor.row('Receive its OpenTelemetry traces').click();
   await editor.page.locator('.terminal-wrapper.active .xterm').click();
   const program = path.resolve('test/support/traced-program.mjs');
   await editor.page.keyboard.type(`OPENAI_BASE_URL=${server.baseUrl} '${process.execPath}' '${program}'\n`);
   await agentsRow(/Say hello to Ada/).click();
   const traced = await editor.webview('text=Round 2');
-  await traced
-    .getByText(/billed 100/i)
-    .first()
-    .waitFor();
-  await shoot('traced');
+  await traced.getByText('rebuilt, billed 100').waitFor();
+  await editor.shoot('traced');
 });
 
 test('under F5 a program’s request is held, as its launch configuration asks', async () => {
   await editor.command('View: Close All Editors');
   const before = server.received.length;
   await editor.command('Debug: Start Debugging');
-  const held = await editor.webview('text=Send this round');
-  await shoot('debugged');
+  const held = await editor.webview('text=held, not sent');
+  await editor.shoot('debugged');
   expect(server.received).toHaveLength(before);
-  await button(held, 'Send this round').click();
+  await button(held, 'Send').click();
   await expect.poll(() => server.received.length).toBe(before + 1);
   await editor.command('Debug: Stop');
 });

@@ -38,13 +38,13 @@ test('prices are fetched only when asked for, and outlast a reload', async () =>
   await inspector.getByTitle('How sure is this?').click();
   await button(inspector, 'Update Prices').click();
   await inspector.getByText(`the catalogue’s prices of ${new Date().toISOString().slice(0, 10)}`).waitFor();
-  await inspector.getByText('Window 2,000,000').waitFor();
+  await inspector.getByText('Context window 2,000,000').waitFor();
   await editor.page.getByText('Windows and prices are now those of').first().waitFor();
 
   await editor.command('View: Close All Editors');
   await editor.reload();
   inspector = await inspect('new-model.json');
-  await inspector.getByText('Window 2,000,000').waitFor();
+  await inspector.getByText('Context window 2,000,000').waitFor();
   expect(server.received).toHaveLength(1);
 });
 
@@ -55,5 +55,5 @@ test('an unknown price and window are set from a chat that is not ours', async (
   await inspector.getByText('about $8.00').waitFor();
   await button(inspector, 'Set the window').click();
   await editor.answer('A number of tokens', '4k');
-  await expect.poll(() => inspector.getByText('Window 4,000').count()).toBe(1);
+  await expect.poll(() => inspector.getByText('Context window 4,000').count()).toBe(1);
 });

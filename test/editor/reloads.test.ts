@@ -1,7 +1,7 @@
 /** What the user chose, wrote or paid for in our chat is on the screen again after the window has reloaded. */
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { ask, button, focusArrived, newChat, openEditor, pasteImage } from '../support/editor';
+import { ask, button, focusArrived, newChat, fromMenu, openEditor, pasteImage } from '../support/editor';
 import { modelServer } from '../support/model-server';
 import { png } from '../support/png';
 
@@ -55,14 +55,14 @@ test('a held question, its pasted image, a note, a reply by hand and a passageâ€
   await inspector.getByText('left out: switched off').first().waitFor();
   await ask(chat, 'And zebra saddles alone.');
   await expect.poll(() => messageBox().inputValue()).toBe('');
-  await button(inspector, 'Answer it myself').click();
+  await fromMenu(inspector, 'Answer it myself');
   await inspector.getByLabel('What the model says').fill('In my own words');
   await reload();
 
   await expect.poll(() => messageBox().inputValue()).toBe('Zebra saddles?\n\nAnd zebra saddles alone.');
   await chat.getByTitle('Pasted image 1', { exact: true }).waitFor();
   await submit();
-  await button(inspector, 'Go on with your reply').click();
+  await fromMenu(inspector, 'Go on with your reply');
   expect(await inspector.getByLabel('What the model says').inputValue()).toBe('In my own words');
   await button(inspector, 'Cancel').click();
   expect(server.received).toEqual([]);
@@ -72,7 +72,7 @@ test('a held question, its pasted image, a note, a reply by hand and a passageâ€
 
 test('a reply that is being written by hand outlasts a look at another round', async () => {
   await ask(chat, 'Really?');
-  await button(inspector, 'Go on with your reply').click();
+  await fromMenu(inspector, 'Go on with your reply');
   await inspector.getByLabel('What the model says').fill('Half of a reply');
   await inspector.getByRole('button', { name: /^Round 1/ }).click();
   await button(inspector, 'Go to round 2').click();
@@ -85,6 +85,7 @@ test('a summary under review outlasts a reload', async () => {
   await inspector.getByRole('radio', { name: /Summarise/ }).click();
   server.script.push({ text: 'The saddles are lost.' });
   await button(inspector, 'Write the summaryâ€¦').click();
+  await button(inspector, 'Cancel').waitFor();
   await button(inspector, 'Send').click();
   await inspector.getByLabel('Text of the summary').fill('The saddles are gone.');
   await reload();
@@ -98,7 +99,7 @@ test('a message with a held secret is dropped, and the screen says so', async ()
   await ask(chat, `DB_PASSWORD=${password}`);
   await button(inspector, 'Redact').waitFor();
   await reload();
-  await chat.getByText('Your message held a secret that you had not allowed').waitFor();
+  await chat.getByText('Your message had a secret that you had not allowed').waitFor();
   expect(await messageBox().inputValue()).toBe('');
 });
 

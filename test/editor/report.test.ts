@@ -47,16 +47,16 @@ beforeAll(async () => {
 });
 afterAll(() => editor.close());
 
-test('two clicks reach the dearest part of the dearest chat', async () => {
+test('two clicks reach the costliest part of the costliest chat', async () => {
   await editor.command('Context Inspector: Open Chat');
-  await button(await editor.chat(), 'Read My Agents’ Logs').click();
+  await button(await editor.chat(), 'See where my agent’s tokens went').click();
   report = await editor.webview('.report header');
-  expect(await report.locator('header').textContent()).toContain('The dearest chat is “Why do the tests fail?”');
+  expect(await report.locator('header').textContent()).toContain('The costliest chat is “Why do the tests fail?”');
   await report.locator('header').getByRole('button', { name: 'Bash “npm test”' }).click();
   inspector = await editor.inspector();
   await inspector.locator('.row.part.selected', { hasText: 'Bash “npm test”' }).waitFor();
   await inspector.getByText('Line 1 on the test run').first().waitFor();
-  await inspector.getByText(/rebuilt from a log, billed/).waitFor();
+  await inspector.getByText(/rebuilt, billed/).waitFor();
   await inspector.getByRole('region', { name: 'Unexplained' }).waitFor();
   expect(await inspector.locator('.round[aria-selected=true], .round[aria-current=true]').textContent()).toContain(
     'Round 3',
@@ -65,7 +65,6 @@ test('two clicks reach the dearest part of the dearest chat', async () => {
 
 test('the list has the chats with their sub-agents, and an open one follows its log', async () => {
   const { page } = editor;
-  await page.locator('.pane-header', { hasText: 'Agents' }).click();
   await page
     .getByRole('treeitem', { name: /Why do the tests fail/ })
     .locator('.monaco-tl-twistie')
@@ -96,7 +95,8 @@ test('the report has no serious fault for axe, and no text from a log becomes an
   await showReport();
   await report.getByText(/idle gap of 46 minutes/).waitFor();
   expect([await seriousIn(report), await report.locator('img').count()]).toEqual([[], 0]);
-  if (process.env.npm_lifecycle_event === 'screenshots') await editor.page.screenshot({ path: 'media/report.png' });
+  await editor.picture('media/report.png');
+  await editor.shoot('report');
 });
 
 test('a fix is shown as a diff, applied, measured by the next chat, and undone after a reload', async () => {

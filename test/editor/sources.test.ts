@@ -67,7 +67,7 @@ test('in the next chat the note comes back, and one prompt shows all ten layers,
   await missed.getByRole('checkbox').click();
   await inspector.getByText('taken in').waitFor();
   server.script.push({ text: 'There.' });
-  await button(inspector, 'Send this round').click();
+  await button(inspector, 'Send').click();
   await chat.getByText('There.', { exact: true }).waitFor();
   const { content } = server.received.at(-1).json.messages.at(-1);
   expect([content.startsWith('Remembered: Suggestions'), content.includes(`File ${label}:`)]).toEqual([true, true]);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { ask, button, newChat, openEditor } from '../support/editor';
+import { ask, button, newChat, fromMenu, openEditor } from '../support/editor';
 import { protectedServer } from '../support/protected-server';
 import { referenceServers } from '../support/mcp';
 import { modelServer } from '../support/model-server';
@@ -61,6 +61,14 @@ describe('with a model', () => {
       expect(await dialog.textContent()).toContain(referenceServers[name].args[0]);
       await button(dialog, 'Start').click();
       await row.getByText(/running · \d\d of/).waitFor();
+      const [heading, ...tools] = await inspector
+        .locator('.server-tools', { has: row })
+        .locator('h3')
+        .allTextContents();
+      expect([heading, new Set(tools.map((tool) => tool.split('__')[0]))]).toEqual([
+        `MCP server ${name}`,
+        new Set([name]),
+      ]);
     }
     server.script.push(
       {
@@ -143,7 +151,7 @@ test('with no model, both sides are played from the screen', async () => {
   await editor.command('Context Inspector: Open Chat');
   const chat = await editor.chat();
   await ask(chat, 'What is in it?');
-  await button(chat, 'Answer it myself').click();
+  await fromMenu(chat, 'Answer it myself');
   const inspector = await editor.inspector();
   await inspector.getByLabel('Add a tool call').selectOption('read_file');
   await inspector.getByLabel('Arguments of read_file').fill('{"path":"nowhere.txt"}');
@@ -152,8 +160,28 @@ test('with no model, both sides are played from the screen', async () => {
   await chat.getByLabel('The result that the model gets').fill('A cat.');
   await button(chat, 'Return it').click();
   await chat.getByText('typed by you').waitFor();
-  await button(inspector, 'Answer it myself').click();
+  await fromMenu(inspector, 'Answer it myself');
   await inspector.getByLabel('What the model says').fill('It holds a cat.');
   await button(inspector, 'Reply').click();
   await chat.getByText('It holds a cat.').waitFor();
+});
+
+test('a first rule is added from the Tools tab, and an error in a tool file leads to its line', async () => {
+  const editor = await openEditor({
+    files: { '.context-inspector/tools/a.json': '{\n"name": "a",\n"comand": "b"\n}' },
+  });
+  onTestFinished(editor.close);
+  await editor.command('Context Inspector: Inspect Prompt');
+  const inspector = await editor.inspector();
+  await inspector.getByRole('tab', { name: 'Tools' }).click();
+  await button(inspector, 'New rule…').click();
+  await editor.row('run_command').click();
+  await editor.row('Always block it').click();
+  await editor.answer('What the model is told', 'A person runs commands.');
+  await editor.page.getByRole('tab', { name: /^config\.json/ }).waitFor();
+  await editor.command('Context Inspector: Inspect Prompt');
+  await inspector.getByRole('tab', { name: 'Rules 1' }).waitFor();
+  await button(inspector, 'Open the line').click();
+  await editor.page.getByRole('tab', { name: /^a\.json/ }).waitFor();
+  await editor.page.locator('.statusbar-item', { hasText: 'Ln 3,' }).waitFor();
 });

@@ -17,17 +17,18 @@ const post = (program, ...texts) =>
   }).then(async (response) => (await response.text(), response.status));
 
 const heldCount = (count) => editor.page.locator('.statusbar-item', { hasText: `${count} captured, held` }).waitFor();
-const section = (name) => editor.page.locator('.pane', { has: editor.page.locator('.pane-header', { hasText: name }) });
+const section = (name) =>
+  editor.page.locator('.pane', { has: editor.page.getByRole('heading', { name, exact: true }) });
 
 async function startCapture() {
   await editor.command('Context Inspector: Capture an Agent');
   await editor.row('Copy an OpenAI base URL').click();
-  inspector = await editor.webview('text=Mode: hold every round');
+  inspector = await editor.webview('text=Hold every round');
   address = await editor.clipboard();
 }
 
 async function deleteCaptured(name) {
-  const row = section('Agents').getByRole('treeitem', { name });
+  const row = section('All Chats').getByRole('treeitem', { name });
   await row.hover();
   await row.getByLabel(/^Delete/).click();
   await editor.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
@@ -47,8 +48,8 @@ afterAll(async () => {
 });
 
 test.each([
-  ['Send this round', 200, 'Refuse', 400],
-  ['Refuse', 400, 'Send this round', 200],
+  ['Send', 200, 'Refuse', 400],
+  ['Refuse', 400, 'Send', 200],
 ])(
   'two clicks on “%s”, 200 ms apart, decide one of two held requests',
   async (twice, firstStatus, once, secondStatus) => {
@@ -77,14 +78,14 @@ test('a request with a secret cannot be sent until that is decided, and a switch
   await inspector.getByText('Redact the secret or allow it first').waitFor({ state: 'detached' });
   await inspector.getByRole('checkbox', { name: 'Send A private remark' }).click();
   await inspector.getByText('left out: switched off').first().waitFor();
-  await button(inspector, 'Send this round').click();
+  await button(inspector, 'Send').click();
   await answer;
 
   await editor.page.waitForTimeout(1000);
   await editor.reload();
   await startCapture();
   const next = post('third', ...said, 'Fine.', rules.slice(0, 20).join('\n'));
-  await button(inspector, 'Send this round').click();
+  await button(inspector, 'Send').click();
   await next;
   expect(server.received.slice(-2).map(({ body }) => /private remark|ghp_/.test(body))).toEqual([false, false]);
 });
@@ -97,14 +98,11 @@ test('Problems loses a captured warning when its file is fixed, and the inspecto
   await problem.waitFor({ state: 'detached' });
 
   await editor.command('Context Inspector: Open Chat');
-  await section('Agents')
-    .locator('.pane-header')
-    .click({ position: { x: 40, y: 10 } });
-  await section('Agents')
-    .getByRole('treeitem', { name: /^third/ })
+  await section('All Chats')
+    .getByRole('treeitem', { name: / third / })
     .click();
   await inspector.getByText(/^third/).waitFor();
-  await deleteCaptured(/^third/);
+  await deleteCaptured(/ third /);
   await inspector.getByText(/^third/).waitFor({ state: 'detached' });
 });
 
@@ -113,13 +111,13 @@ test('Problems loses a captured warning when its chat is deleted, and when captu
   const problem = editor.page.locator('.markers-panel').getByText('AGENTS.md is cut at line 11');
   async function sendCutRules(program) {
     const answer = post(program, rules.slice(0, 10).join('\n'));
-    await button(inspector, 'Send this round').click();
+    await button(inspector, 'Send').click();
     await answer;
-    await section('Agents').getByRole('treeitem', { name: program }).waitFor();
+    await section('All Chats').getByRole('treeitem', { name: program }).waitFor();
     await problem.waitFor();
   }
   await sendCutRules('fourth');
-  await deleteCaptured(/^fourth/);
+  await deleteCaptured(/ fourth /);
   await problem.waitFor({ state: 'detached' });
 
   await sendCutRules('fifth');
@@ -129,7 +127,7 @@ test('Problems loses a captured warning when its chat is deleted, and when captu
   await problem.waitFor({ state: 'detached' });
 });
 
-test('after a reload with the Chat section collapsed, Agents lists the stored chats', async () => {
+test('after a reload with the Chat section collapsed, All Chats lists the stored chats', async () => {
   await section('Chat')
     .locator('.pane-header')
     .click({ position: { x: 40, y: 10 } });
@@ -137,8 +135,8 @@ test('after a reload with the Chat section collapsed, Agents lists the stored ch
   await editor.page.waitForTimeout(1000);
   await editor.reload();
   await section('Chat').locator('.pane-header[aria-expanded=false]').waitFor();
-  await section('Agents')
-    .getByRole('treeitem', { name: /^one: Is/ })
+  await section('All Chats')
+    .getByRole('treeitem', { name: /^Is .* one / })
     .waitFor();
-  expect(await section('Agents').locator('.welcome-view-content:visible').count()).toBe(0);
+  expect(await section('All Chats').locator('.welcome-view-content:visible').count()).toBe(0);
 });

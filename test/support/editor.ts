@@ -18,7 +18,12 @@ const quiet = {
   'files.autoSave': 'off',
   'git.enabled': false,
   'telemetry.telemetryLevel': 'off',
+  'workbench.colorTheme': process.env.THEME ?? 'Dark Modern',
 };
+
+export const wide = { width: 1440, height: 900 };
+export const narrow = { width: 900, height: 700 };
+const writesPictures = process.env.npm_lifecycle_event === 'screenshots';
 
 /** The packaged VSIX in code-server, on a copy of a real npm package, driven through a browser. */
 export async function openEditor({
@@ -42,7 +47,7 @@ export async function openEditor({
   });
   const browser = await launchBrowser();
   const context = await browser.newContext({
-    viewport: { width: 1440, height: 900 },
+    viewport: wide,
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   const page = await context.newPage();
@@ -107,8 +112,28 @@ export async function openEditor({
     };
   }
 
+  /** Under `npm run screenshots`, writes a picture of the window as it is. */
+  async function picture(file) {
+    if (!writesPictures) return;
+    await page.mouse.move(700, 10);
+    await page.waitForTimeout(400);
+    await page.screenshot({ path: file });
+  }
+
+  /** Under `npm run screenshots`, writes a wide and a narrow picture of a screen, for a person to look over. */
+  async function shoot(name) {
+    if (!writesPictures) return;
+    await picture(`.vscode-test/${name}.png`);
+    await page.setViewportSize(narrow);
+    await picture(`.vscode-test/${name}-narrow.png`);
+    await page.setViewportSize(wide);
+    await page.waitForTimeout(400);
+  }
+
   return {
     page,
+    picture,
+    shoot,
     home,
     project,
     serverPid: server.pid,
@@ -159,6 +184,11 @@ export async function ask(chat, text) {
 }
 
 export const button = (frame, name) => frame.getByRole('button', { name, exact: true });
+/** Chooses from the More menu of a hold or a round. */
+export async function fromMenu(frame, name) {
+  await button(frame, 'More').click();
+  await frame.getByRole('menuitem', { name, exact: true }).click();
+}
 export const totalOf = async (inspector) => Number((await inspector.locator('h1').textContent()).replace(/\D/g, ''));
 
 export async function setUpModel(editor, { baseUrl, format, model, key }) {

@@ -2,8 +2,10 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { compact, figure } from '../../src/shared/numbers';
 import type { ChatView } from '../../src/views/screens/chat';
 import { Icon, IconButton, LinkButton } from '../controls/controls';
+import { Menu } from '../controls/menu';
 import { act, decide, post, stop } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
+import { Picker } from '../shared/picker';
 import { Chips, FoundChip, shortName } from './chips';
 import { useMentions } from './mentions';
 import type { MessageText } from './message-text';
@@ -48,6 +50,11 @@ export function Composer({ view, message }: { view: ChatView; message: MessageTe
     return () => window.removeEventListener('focus', focus);
   }, []);
 
+  const options = [
+    { label: `When to hold: ${view.hold}`, onClick: () => act('pickHold') },
+    { label: `Tools: ${view.toolMode}`, onClick: () => act('pickToolMode') },
+    { label: `Sources: ${view.sources}`, onClick: () => act('pickSources') },
+  ];
   return (
     <div class="composer">
       {mentions.list}
@@ -80,11 +87,9 @@ export function Composer({ view, message }: { view: ChatView; message: MessageTe
         onPaste={attachPastedImages}
       />
       {phase === 'held' && canSubmit && <span class="muted">Not in the held round yet. Enter adds it.</span>}
-      <div class="line wrap options">
+      <div class="line options">
         <Picker label={view.model ?? 'Set up a model'} title="Choose the model" onClick={() => act('pickModel')} />
-        <Picker label={view.hold} title="Choose when to hold" onClick={() => act('pickHold')} />
-        <Picker label={view.toolMode} title="Choose what tools may do" onClick={() => act('pickToolMode')} />
-        <Picker label={view.sources} title="Choose the sources" onClick={() => act('pickSources')} />
+        <Menu label="Options of the chat" icon="settings" items={options} />
       </div>
       <div class="line">
         <Meter meter={view.meter} />
@@ -100,15 +105,6 @@ export function Composer({ view, message }: { view: ChatView; message: MessageTe
         )}
       </div>
     </div>
-  );
-}
-
-function Picker({ label, title, onClick }: { label: string; title: string; onClick: () => void }) {
-  return (
-    <button type="button" class="picker muted" title={title} onClick={onClick}>
-      <span class="clip">{label}</span>
-      <Icon name="chevron-down" />
-    </button>
   );
 }
 

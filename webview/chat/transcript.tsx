@@ -1,15 +1,16 @@
 import { Fragment } from 'preact';
 import { dollars, figure } from '../../src/shared/numbers';
 import type { ChatView } from '../../src/views/screens/chat';
-import { Button, Icon, LinkButton } from '../controls/controls';
-import { SendButtons } from '../shared/decision-buttons';
+import { Icon, LinkButton } from '../controls/controls';
+import { DecisionButtons } from '../shared/decision-buttons';
 import { Findings } from '../shared/findings';
-import { act, post, stop } from '../shared/host';
+import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 import { Notices } from '../shared/notices';
 import { CallQuestion } from './call-question';
 import { Outputs } from './outputs';
 import { Answer, Question } from './turns';
+import { Welcome } from './welcome';
 
 const followUps = {
   regenerate: { label: 'Regenerate', icon: 'refresh', action: 'regenerate' },
@@ -23,7 +24,7 @@ export function Transcript({ view }: { view: ChatView }) {
   const last = turns.at(-1);
   const notes = (
     <>
-      <Findings findings={view.findings} onPart={(part) => post({ type: 'reveal', part })} />
+      <Findings findings={view.findings} worstOnly={3} onPart={(part) => post({ type: 'reveal', part })} />
       <Notices notices={notices} />
     </>
   );
@@ -79,7 +80,12 @@ export function Transcript({ view }: { view: ChatView }) {
       )}
       {decision?.held ? (
         <section class="hold" aria-label="Held request">
-          <h2 aria-live="polite">{decision.side?.title ?? `Round ${decision.round}`} is waiting for you</h2>
+          <div class="line">
+            <h2 class="grow" aria-live="polite">
+              {decision.side?.title ?? `Round ${decision.round}`} is waiting for you
+            </h2>
+            <LinkButton onClick={() => act('inspect')}>Inspect</LinkButton>
+          </div>
           {view.meter && !decision.side && (
             <>
               <span class="muted">
@@ -91,12 +97,7 @@ export function Transcript({ view }: { view: ChatView }) {
           )}
           {notes}
           <div class="line wrap">
-            <SendButtons decision={decision} brief />
-            <Button onClick={() => act('inspect')}>Inspect</Button>
-            {decision.canAnswerByHand && !decision.canSend && (
-              <Button onClick={() => post({ type: 'reveal', answer: true })}>Answer it myself</Button>
-            )}
-            {phase !== 'idle' && <Button onClick={stop}>Stop</Button>}
+            <DecisionButtons decision={decision} onAnswerByHand={() => post({ type: 'reveal', answer: true })} />
           </div>
         </section>
       ) : (
@@ -114,27 +115,5 @@ function ReplacedWrites({ view, before }: { view: ChatView; before?: string }) {
       <span class="muted">A replaced answer made these changes. They stay in your files unless you undo them.</span>
       <Outputs outputs={calls} />
     </section>
-  );
-}
-
-function Welcome() {
-  return (
-    <div class="welcome">
-      <h2>See the prompt before it is sent</h2>
-      <p class="muted">
-        Ask below, and type @ to attach files. The inspector shows all that the model will read, and lets you change it.
-      </p>
-      <div class="line wrap">
-        <Button onClick={() => act('inspect')}>Inspect Prompt</Button>
-        <Button onClick={() => act('captureAgent')}>Capture an Agent</Button>
-      </div>
-      <h2>Where did your tokens go?</h2>
-      <p class="muted">
-        Claude Code, Codex and other agents keep logs in your home folder. They are read in place, and nothing is sent.
-      </p>
-      <div class="line wrap">
-        <Button onClick={() => act('readAgentLogs')}>Read My Agents’ Logs</Button>
-      </div>
-    </div>
   );
 }

@@ -9,7 +9,7 @@ import {
   type TextField as TextFieldElement,
 } from '@vscode/webview-ui-toolkit';
 import { h, type ComponentChildren } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 
 provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeCheckbox(), vsCodeTextField());
 
@@ -48,13 +48,18 @@ interface CheckboxProps {
   disabled?: boolean;
   /** Whether the label is for screen readers only. */
   bare?: boolean;
+  skipsTab?: boolean;
 }
 
 /** Shows `checked` and nothing else: a click asks for a change, and the box follows when the change has been made. */
-export function Checkbox({ label, checked, onChange, disabled = false, bare }: CheckboxProps) {
+export function Checkbox({ label, checked, onChange, disabled = false, bare, skipsTab }: CheckboxProps) {
   const element = useRef<CheckboxElement>(null);
   // The toolkit copies its text to `aria-label` only once.
   useLayoutEffect(() => element.current?.setAttribute('aria-label', label), [label]);
+  // The toolkit makes it a tab stop, a frame after it is drawn or enabled.
+  useEffect(() => {
+    if (skipsTab && !disabled) element.current?.setAttribute('tabindex', '-1');
+  }, [skipsTab, disabled]);
   const changed = () => {
     if (!element.current || element.current.checked === checked) return;
     element.current.checked = checked;

@@ -1,14 +1,16 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { byteSize } from '../../src/shared/numbers';
-import type { Decision } from '../../src/views/screens/common';
 import type { InspectorView, RoundVerb } from '../../src/views/screens/inspector';
 import { Button, LinkButton } from '../controls/controls';
-import { SendButtons } from '../shared/decision-buttons';
+import { Menu } from '../controls/menu';
+import { DecisionButtons } from '../shared/decision-buttons';
 import { act, decide, post, stop, useHostMessage } from '../shared/host';
+import { Picker } from '../shared/picker';
 import { BatchProgress, HeldBatch } from './experiments/batch-footer';
+import { focusSelection } from './focus';
 import { HandReplyForm } from './hand-reply';
 
-const verbButtons: Record<RoundVerb, { label: string; title?: string }> = {
+const verbWords: Record<RoundVerb, { label: string; title?: string }> = {
   tryAgain: {
     label: 'Try again',
     title: 'Send this round again, with changes or to another model. The chat stays as it is',
@@ -23,7 +25,7 @@ const verbButtons: Record<RoundVerb, { label: string; title?: string }> = {
 };
 
 export function Footer({
-  view: { decision, running, request, rounds, selected, tools, verbs, heading, batchProgress, copyOf },
+  view: { decision, running, request, rounds, selected, tools, verbs, heading, batchProgress, copyOf, hold, files },
   onBatchSent,
 }: {
   view: InspectorView;
@@ -48,45 +50,46 @@ export function Footer({
   if (batchProgress) return <BatchProgress progress={batchProgress} />;
   if (decision?.batch)
     return <HeldBatch key={decision.batch.purpose} decision={decision} batch={decision.batch} onSent={onBatchSent} />;
+  const [first] = verbs ?? [];
+  const offered = selected
+    ? verbs?.map((verb) => ({ ...verbWords[verb], onClick: () => decide({ type: 'round', round: selected, verb }) }))
+    : undefined;
+  // Trying again is what a sent round is most often looked at for, so it is not put away in the menu.
+  const tryAgain = first === 'tryAgain' ? offered?.shift() : undefined;
   return (
     <footer class="line wrap">
-      {decision && (decision.captured ? <CapturedButtons decision={decision} /> : <SendButtons decision={decision} />)}
-      {decision?.empty && !decision.held && (
-        <LinkButton onClick={() => act('openChat')}>Write a message in the chat</LinkButton>
+      {decision && (
+        <DecisionButtons
+          decision={decision}
+          onAnswerByHand={() => setAnswering(decision.round)}
+          onSent={focusSelection}
+        />
       )}
-      {decision?.held && !decision.side && !decision.captured && (
-        <Button onClick={() => act('addNote')}>Add a note</Button>
-      )}
-      {decision?.canAnswerByHand && (
-        <Button onClick={() => setAnswering(decision.round)}>
-          {decision.handReply ? 'Go on with your reply' : 'Answer it myself'}
-        </Button>
-      )}
-      {running && <Button onClick={stop}>Stop</Button>}
+      {running && !decision?.held && <Button onClick={stop}>Stop</Button>}
       {copyOf && (
         <Button title="Send this copy to a model of yours" onClick={() => post({ type: 'tryCopy', round: copyOf })}>
           Try again
         </Button>
       )}
-      {selected &&
-        verbs?.map((verb) => (
-          <Button
-            key={verb}
-            title={verbButtons[verb].title}
-            onClick={() => decide({ type: 'round', round: selected, verb })}
-          >
-            {verbButtons[verb].label}
-          </Button>
-        ))}
-      {selected && next && (
+      {tryAgain && (
+        <Button title={tryAgain.title} onClick={tryAgain.onClick}>
+          {tryAgain.label}
+        </Button>
+      )}
+      {offered && <Menu label="More" items={offered} />}
+      {decision?.empty && !decision.held && (
+        <LinkButton onClick={() => act('openChat')}>Write a message in the chat</LinkButton>
+      )}
+      {decision?.captured && (
         <span class="muted">
-          {request?.url &&
-            (request.reply ?? request.noReply) &&
-            (request.byHand ? 'You answered this round. It was not sent. ' : 'This round was sent. ')}
-          <LinkButton onClick={() => post({ type: 'selectRound' })}>
-            Go to {running || heading ? next.title.toLowerCase() : 'the draft'}
-          </LinkButton>
+          {decision.canSend ? decision.captured.howLongItWaits : 'Redact the secret or allow it first.'}
         </span>
+      )}
+      {selected && request?.byHand && <span class="muted">You answered this round. It was not sent.</span>}
+      {selected && next && (
+        <LinkButton onClick={() => post({ type: 'selectRound' })}>
+          Go to {running || heading ? next.title.toLowerCase() : 'the draft'}
+        </LinkButton>
       )}
       {request && (
         <span class="muted clip destination" title={`${request.url}\nsha256 ${request.digest}`}>
@@ -94,23 +97,12 @@ export function Footer({
           {request.digest && `· sha256 ${request.digest.slice(0, 8)}`}
         </span>
       )}
+      {hold && !files && <HoldControl {...hold} />}
     </footer>
   );
 }
 
-function CapturedButtons({ decision: { approval, canSend, captured } }: { decision: Decision }) {
-  return (
-    <>
-      <Button primary disabled={!canSend} onClick={() => decide({ type: 'send', approval, skipApproval: false })}>
-        Send this round
-      </Button>
-      <Button title="Send nothing, and tell the agent so" onClick={() => decide({ type: 'refuse', approval })}>
-        Refuse
-      </Button>
-      <span class="muted">
-        {!canSend && 'Redact the secret or allow it first. '}
-        {captured?.howLongItWaits}
-      </span>
-    </>
-  );
+function HoldControl({ label, action }: NonNullable<InspectorView['hold']>) {
+  if (!action) return <span class="muted fixed-hold">{label}</span>;
+  return <Picker label={label} title="Choose when to hold" onClick={() => act(action)} />;
 }

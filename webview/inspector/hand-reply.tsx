@@ -1,9 +1,10 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { HandReply } from '../../src/chat/by-hand';
 import type { Decision } from '../../src/views/screens/common';
 import type { ToolsView } from '../../src/views/screens/inspector';
 import { Button, IconButton } from '../controls/controls';
 import { decide, post } from '../shared/host';
+import { focusSelection } from './focus';
 
 interface Props {
   decision: Decision;
@@ -24,11 +25,22 @@ export function HandReplyForm({ decision, callable, onClose }: Props) {
     if (tool) setCalls([...calls, { name: tool.name, arguments: tool.example }]);
     select.value = '';
   };
+  const field = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => field.current?.focus(), []);
+  const close = () => {
+    focusSelection();
+    onClose();
+  };
   const reply = () =>
     decide({ type: 'send', approval: decision.approval, skipApproval: false, handReply: { text, calls } });
   return (
-    <footer class="hand-reply" aria-label="Your reply as the model">
+    <footer
+      class="hand-reply"
+      aria-label="Your reply as the model"
+      onKeyDown={({ key, isComposing }) => key === 'Escape' && !isComposing && close()}
+    >
       <textarea
+        ref={field}
         class="field"
         aria-label="What the model says"
         placeholder="What the model says. Nothing is sent."
@@ -67,7 +79,7 @@ export function HandReplyForm({ decision, callable, onClose }: Props) {
             <option key={name}>{name}</option>
           ))}
         </select>
-        <Button title="What you have written is kept" onClick={onClose}>
+        <Button title="What you have written is kept" onClick={close}>
           Cancel
         </Button>
       </div>

@@ -1,68 +1,61 @@
 import { render } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { InspectorView } from '../../src/views/screens/inspector';
-import { Icon, LinkButton } from '../controls/controls';
 import '../shared/base.css';
-import { Findings } from '../shared/findings';
-import { act, post, useHostMessage, useView } from '../shared/host';
-import { Notices } from '../shared/notices';
+import { useHostMessage, useView } from '../shared/host';
 import { ComparisonPage } from './comparison';
 import './experiments/experiments.css';
+import { focusSelectionIfLost } from './focus';
 import { Footer } from './footer';
+import { Header, useIsCompact } from './header';
 import './inspector.css';
-import { Rounds } from './rounds';
-import { Summary } from './summary';
 import { Tabs, type TabId } from './tabs/tabs';
 import './tabs/tabs.css';
 
 function Inspector() {
   const [tab, setTab] = useState<TabId>('layers');
   const [part, setPart] = useState<string>();
-  const showPart = (key: string) => {
+  const [marked, setMarked] = useState<string>();
+  const showPart = (key: string, find?: string) => {
     setTab('layers');
     setPart(key);
+    setMarked(find);
   };
-  useHostMessage('selectPart', (message) => showPart(message.part));
-  useHostMessage('showReview', () => setTab('review'));
-  useHostMessage('showReplies', () => setTab('replies'));
+  useHostMessage('selectPart', (message) => showPart(message.part, message.find));
+  useHostMessage('showTab', (message) => setTab(message.tab));
   const view = useView<InspectorView>();
   // A variant that is newly held is there to be changed, which is done in its layers.
   const heldBatch = view?.decision?.batch?.purpose;
   useLayoutEffect(() => {
     if (heldBatch === 'repeat') setTab((last) => (last === 'replies' ? 'layers' : last));
   }, [heldBatch]);
+  const isCompact = useIsCompact();
+  // A new view may take away the row or the button that had the focus.
+  useLayoutEffect(focusSelectionIfLost, [view?.selected, view?.decision?.approval, view?.request !== undefined]);
   if (!view) return null;
   if (view.comparison) return <ComparisonPage comparison={view.comparison} />;
   const { request } = view;
   return (
-    <main class="inspector">
-      <header>
-        {view.heading && (
-          <div class="line wrap">
-            <Icon name={view.heading.icon} />
-            <h2 class="grow clip">{view.heading.title}</h2>
-            {view.heading.chats && (
-              <LinkButton title="Choose another chat of this file" onClick={() => post({ type: 'pickChat' })}>
-                {view.heading.chats} <Icon name="chevron-down" />
-              </LinkButton>
-            )}
-            {view.heading.hold && (
-              <LinkButton title="Choose when to hold" onClick={() => act('pickCaptureHold')}>
-                {view.heading.hold} <Icon name="chevron-down" />
-              </LinkButton>
-            )}
-          </div>
-        )}
-        <Rounds view={view} showsAll={tab === 'bill'} />
-        {request ? (
-          <Summary request={request} onPart={showPart} />
-        ) : (
-          !view.notices.length && !view.files && <span class="muted">Counting…</span>
-        )}
-        <Notices notices={view.notices} />
-        {request && <Findings findings={request.findings} onPart={showPart} />}
-      </header>
-      {request && <Tabs request={request} view={view} tab={tab} onTab={setTab} part={part} onPart={showPart} />}
+    <main class={isCompact ? 'inspector compact' : 'inspector'}>
+      <Header
+        view={view}
+        isCompact={isCompact}
+        measuresAll={tab === 'bill'}
+        onPart={showPart}
+        onShowFindings={() => setTab('findings')}
+      />
+      {request && (
+        <Tabs
+          request={request}
+          view={view}
+          isCompact={isCompact}
+          tab={tab}
+          onTab={setTab}
+          part={part}
+          marked={marked}
+          onPart={showPart}
+        />
+      )}
       {view.files && (
         <pre class="text" tabIndex={0} aria-label="What will be sent">
           {view.files.join('\n')}
@@ -73,4 +66,5 @@ function Inspector() {
   );
 }
 
+window.addEventListener('focus', focusSelectionIfLost);
 render(<Inspector />, document.getElementById('root') ?? document.body);

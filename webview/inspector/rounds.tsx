@@ -14,11 +14,22 @@ export function Rounds({ view: { rounds, selected, spent }, showsAll }: { view: 
   const [left, setLeft] = useState(0);
   useLayoutEffect(() => {
     const element = strip.current;
-    if (!element) return;
+    if (!element) return undefined;
     const start = rounds.findIndex(({ id }) => id === selected) * pitch;
-    element.scrollLeft = Math.min(start, Math.max(element.scrollLeft, start + pitch - element.clientWidth));
-    setLeft(element.scrollLeft);
+    const bringIntoView = () => {
+      element.scrollLeft = Math.min(start, Math.max(element.scrollLeft, start + pitch - element.clientWidth));
+      setLeft(element.scrollLeft);
+    };
+    bringIntoView();
+    const observer = new ResizeObserver(bringIntoView);
+    observer.observe(element);
+    return () => observer.disconnect();
   }, [selected, rounds.length]);
+  // The keys give the focus to the strip, since the card that they lead to may not be drawn yet.
+  useLayoutEffect(() => {
+    if (document.activeElement === strip.current)
+      strip.current?.querySelector<HTMLElement>('[aria-current="true"]')?.focus({ preventScroll: true });
+  }, [selected, left]);
   const scale = rounds.reduce((most, { size }) => Math.max(most, size?.tokens ?? 0), 0);
   const first = Math.max(0, Math.floor(left / pitch) - spare);
   const drawn = rounds.slice(first, first + Math.ceil(screen.width / pitch) + 2 * spare);
@@ -38,7 +49,7 @@ export function Rounds({ view: { rounds, selected, spent }, showsAll }: { view: 
     post({ type: 'selectRound', round: next.id });
   }
   return (
-    <div class="line">
+    <div class="line grow">
       <nav
         class="rounds grow"
         aria-label="Rounds"
@@ -55,6 +66,7 @@ export function Rounds({ view: { rounds, selected, spent }, showsAll }: { view: 
             class="round"
             title={[detail, compactions?.length && 'after a compaction', annotation].filter(Boolean).join('\n')}
             aria-current={id === selected}
+            tabIndex={id === selected ? 0 : -1}
             onClick={() => post({ type: 'selectRound', round: id })}
           >
             <LayerBar layers={size?.layers ?? []} scale={scale} />
@@ -64,7 +76,7 @@ export function Rounds({ view: { rounds, selected, spent }, showsAll }: { view: 
               {annotation && <Icon name="note" />}
               <span class="number">{size && figure(size.tokens)}</span>
             </span>
-            <span class="muted clip">{detail}</span>
+            <span class="muted clip round-detail">{detail}</span>
           </button>
         ))}
         {after > 0 && <span key="after" style={{ flex: `0 0 ${after * pitch - 8}px` }} />}

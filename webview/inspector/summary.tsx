@@ -5,10 +5,18 @@ import { Icon, LinkButton } from '../controls/controls';
 import { act, post } from '../shared/host';
 import { LayerBar } from '../shared/layer-bar';
 
-export function Summary({ request, onPart }: { request: RequestView; onPart: (key: string) => void }) {
+interface Props {
+  request: RequestView;
+  /** A compact one has only the total and its bar, until the user asks for the rest. */
+  isCompact: boolean;
+  onPart: (key: string) => void;
+}
+
+export function Summary({ request, isCompact, onPart }: Props) {
   const { tokens, expected, accuracy, range, basis, layers, model, unexplained } = request;
   const [explained, setExplained] = useState(false);
   const own = layers.find(({ layer }) => layer === 'message')?.tokens ?? 0;
+  const showsAll = explained || !isCompact;
   return (
     <section class="summary" aria-label="Total">
       <div class="line wrap headline">
@@ -16,7 +24,7 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (ke
         <button
           type="button"
           class="line muted accuracy"
-          title="How sure is this?"
+          title={isCompact ? 'How sure this is, the context window and the cache' : 'How sure is this?'}
           aria-expanded={explained}
           onClick={() => setExplained(!explained)}
         >
@@ -26,8 +34,8 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (ke
           <Icon name="info" />
         </button>
         {unexplained && (
-          <span title="This request is rebuilt from the agent’s log. The list of layers says what the log lacks.">
-            rebuilt from a log, billed {figure(tokens + unexplained.tokens)}
+          <span title="This request is rebuilt from a log or a trace. The end of the list of layers says what that lacks.">
+            rebuilt, billed {figure(tokens + unexplained.tokens)}
           </span>
         )}
         {expected !== undefined && !unexplained && (
@@ -36,22 +44,28 @@ export function Summary({ request, onPart }: { request: RequestView; onPart: (ke
           </span>
         )}
         <Cost request={request} />
-        {own > 0 && (
+        {own > 0 && showsAll && (
           <span class="own-share">
             Your message is <b>{share(own, tokens)}</b> of what {model || 'the model'} reads
           </span>
         )}
       </div>
-      {(explained || accuracy === 'partial') && <p class="muted">{explained ? basis.join(' ') : basis[0]}</p>}
+      {(explained || (accuracy === 'partial' && showsAll)) && (
+        <p class="muted">{explained ? basis.join(' ') : basis[0]}</p>
+      )}
       {explained && <PriceSource request={request} />}
       <LayerBar layers={layers} large />
-      <WindowBar request={request} />
-      <div class="line wrap">
-        <WindowFigures request={request} />
-        <ProviderCount request={request} />
-      </div>
-      <Cache request={request} onPart={onPart} />
-      <Arrivals request={request} />
+      {showsAll && (
+        <>
+          <WindowBar request={request} />
+          <div class="line wrap">
+            <WindowFigures request={request} />
+            <ProviderCount request={request} />
+          </div>
+          <Cache request={request} onPart={onPart} />
+          <Arrivals request={request} />
+        </>
+      )}
     </section>
   );
 }
@@ -123,13 +137,13 @@ function WindowFigures({ request }: { request: RequestView }) {
   if (size === undefined) {
     return (
       <span class="muted">
-        Window unknown: {taken} <SetFigure request={request} figure="window" label="Set the window" />
+        Context window unknown: {taken} <SetFigure request={request} figure="window" label="Set the window" />
       </span>
     );
   }
   return (
     <span class="muted">
-      Window {figure(size)}: {taken} · {free < 0 ? `${figure(-free)} over` : `${figure(free)} free`}
+      Context window {figure(size)}: {taken} · {free < 0 ? `${figure(-free)} over` : `${figure(free)} free`}
     </span>
   );
 }
@@ -149,23 +163,28 @@ function ProviderCount({ request: { providerCount, tokens } }: { request: Reques
   );
 }
 
-function Cache({ request: { cache }, onPart }: { request: RequestView; onPart: (key: string) => void }) {
+function Cache({ request: { cache, findings }, onPart }: { request: RequestView; onPart: (key: string) => void }) {
   const { tokens = 0, expired, difference } = cache ?? {};
   if (!tokens && !expired && !difference) return null;
   const place = difference?.place ?? difference?.label;
   const part = difference?.part;
+  // The header shows the first finding, which need not be said twice.
+  const first = findings.find(({ dismissed }) => !dismissed);
+  const isSaidBelow = first?.rule === 'cache-break' && part !== undefined && first.part === part;
   return (
     <span class="muted cache-line">
       <span class="swatch cached" />{' '}
       {expired
-        ? `The cache has gone cold. It would have served ${figure(expired)} tokens.`
+        ? `The cache has expired. It would have served ${figure(expired)} tokens.`
         : `${tokens ? figure(tokens) : 'No'} tokens should come from the cache.`}
-      {difference && (
+      {isSaidBelow && !!difference?.cost && ` The change that is named below costs ${dollars(difference.cost)}.`}
+      {difference && !isSaidBelow && (
         <>
           {' '}
           {part ? (
             <>
-              The prefix first differs at <LinkButton onClick={() => onPart(part)}>{place}</LinkButton>
+              The prompt first differs from the last one at{' '}
+              <LinkButton onClick={() => onPart(part)}>{place}</LinkButton>
             </>
           ) : (
             `There is a change of ${place}`

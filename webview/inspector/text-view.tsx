@@ -31,18 +31,32 @@ interface Props {
   digest: string;
   /** With a toolbar, the text can be searched. */
   toolbar?: ComponentChildren;
+  /** A text that a search of the chat has found. */
+  marked?: string;
 }
 
 const emptyToken =
   'A token with no text of its own: part of a character, or a mark for a capital or the edge of a word';
 
-export function TextView({ target, digest, toolbar }: Props) {
+export function TextView({ target, digest, toolbar, marked = '' }: Props) {
   const [pageNumber, setPageNumber] = useState(0);
-  const [find, setFind] = useState({ query: '', match: 0 });
+  const [find, setFind] = useState({ query: marked, match: 0 });
+  useLayoutEffect(() => setFind({ query: marked, match: 0 }), [marked]);
   const text = useText({ target, page: pageNumber, find }, digest);
   const { pieces = [], page = 0, pages = 1, found } = text ?? {};
   const current = useRef<HTMLElement>(null);
-  useLayoutEffect(() => current.current?.scrollIntoView({ block: 'center' }), [text]);
+  // The header may still grow after a match is shown, which would push a match near the end out of view.
+  useLayoutEffect(() => {
+    const match = current.current;
+    const box = match?.parentElement;
+    if (!match || !box) return undefined;
+    // To centre it, `scrollIntoView` would also move the editor's frames around this page.
+    const observer = new ResizeObserver(() => {
+      box.scrollTop += match.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
+    });
+    observer.observe(box);
+    return () => observer.disconnect();
+  }, [text]);
   const step = (by: number) => setFind({ ...find, match: find.match + by });
   const turn = (by: number) => {
     setFind({ query: '', match: 0 });

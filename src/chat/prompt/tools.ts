@@ -1,5 +1,6 @@
 import { because, toolKey, type Part, type PartInfo, type ToolDefinition } from '../../request/part';
 import type { Turn } from '../../rounds/turns';
+import { LineError, reasonOf } from '../../workspace/errors';
 
 /** A file or a server that should give tools and does not. */
 export interface UnusableTool extends Pick<PartInfo, 'label' | 'source' | 'server'> {
@@ -35,7 +36,7 @@ export function toolParts({ tools, unusable }: ToolSet, turns: readonly Turn[]):
     }),
     ...unusable.map(({ label, source, server, reason }): Part => {
       return {
-        key: `unusable/${label}`,
+        key: unusableKey(label),
         server,
         layer: 'tools',
         label,
@@ -46,6 +47,14 @@ export function toolParts({ tools, unusable }: ToolSet, turns: readonly Turn[]):
       };
     }),
   ];
+}
+
+export const unusableKey = (label: string): string => `unusable/${label}`;
+
+/** Its source is the line at fault, where that is known. */
+export function unusableFile(source: NonNullable<UnusableTool['source']>, error: unknown): UnusableTool {
+  const lines: [number, number] | undefined = error instanceof LineError ? [error.line, error.line] : undefined;
+  return { label: source.path, source: { ...source, lines }, reason: reasonOf(error) };
 }
 
 const noteKey = (server: string) => `server/${server}`;

@@ -3,11 +3,10 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { objectOf } from '../../formats/json';
-import { reasonOf } from '../../workspace/errors';
 import { readJsonFile } from '../../workspace/json-file';
 import { findInAnyCase } from '../../workspace/text-file';
 import { shownPath, type Folder, type Workspace } from '../../workspace/workspace';
-import type { UnusableTool } from '../prompt/tools';
+import { unusableFile, type UnusableTool } from '../prompt/tools';
 import { defaultSeconds, runProcess } from './process';
 import type { Tool } from './tool';
 
@@ -45,7 +44,7 @@ export async function readOwnTools(workspace: Workspace): Promise<{ tools: Tool[
       try {
         tools.push({ ...toolOf(await readJsonFile(workspace, file, fileSchema), folder), source });
       } catch (error) {
-        unusable.push({ label: source.path, source, reason: reasonOf(error) });
+        unusable.push(unusableFile(source, error));
       }
     }
   }

@@ -96,7 +96,7 @@ export const isStanding = ({ layer }: Pick<PartCost, 'layer'>): boolean => stand
 
 /** Gathers the parts of many chats. One that stands in several is one row, which leads to where it cost most. */
 export class PartRanking {
-  private readonly standing = new Map<string, { sum: PartCost; dearest: PartCost }>();
+  private readonly standing = new Map<string, { sum: PartCost; costliest: PartCost }>();
   private readonly others: PartCost[] = [];
 
   add(part: PartCost): void {
@@ -108,7 +108,7 @@ export class PartRanking {
     const identity = JSON.stringify([part.log.agent, part.layer, part.label, part.file]);
     const known = this.standing.get(identity);
     if (!known) {
-      this.standing.set(identity, { sum: { ...part }, dearest: part });
+      this.standing.set(identity, { sum: { ...part }, costliest: part });
       return;
     }
     known.sum.tokens += part.tokens;
@@ -117,12 +117,12 @@ export class PartRanking {
     const laterRounds = Math.max(0, part.lastCharge - known.sum.lastCharge);
     known.sum.rounds += Math.min(part.rounds, laterRounds);
     known.sum.lastCharge += laterRounds;
-    if (byCost(part, known.dearest) < 0) known.dearest = part;
+    if (byCost(part, known.costliest) < 0) known.costliest = part;
   }
 
   ranked(): PartCost[] {
-    const merged = Array.from(this.standing.values(), ({ sum: { tokens, cost, rounds }, dearest }) => ({
-      ...dearest,
+    const merged = Array.from(this.standing.values(), ({ sum: { tokens, cost, rounds }, costliest }) => ({
+      ...costliest,
       tokens,
       cost,
       rounds,

@@ -42,6 +42,8 @@ const storedRequest = {
 /** What is kept with another program's request. */
 const capturedSchema = z.object({
   client: z.string(),
+  /** For a sub-agent's chat, the name of its parent's file, less the extension. */
+  parent: z.string().optional(),
   /** Says which secrets were in the request and are not in this copy. */
   masked: z.array(z.string()).optional(),
   /** Set when it was sent with the user's changes. */

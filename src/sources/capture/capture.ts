@@ -1,4 +1,5 @@
 /** Decides what becomes of other programs' requests: forwarded at once and logged afterwards, or held. */
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from '../../formats/reply';
 import type { Chat } from '../../rounds/chat';
@@ -280,6 +281,7 @@ export class Capture {
     });
     await this.resumeChatsFor(conversation);
     const chat = await this.chatFor(conversation, arrivedAt);
+    chat.heldAs = { hold: incoming.hold, holdsEvery: incoming.holdsEvery };
     const labelled = await chat.receive(request, conversation, incoming.credentials);
     const byLastUse = [...this.chats.filter((each) => each !== chat), chat];
     this.chats = chatsToKeepOpen(byLastUse, (each) => each === chat || this.isInUse(each));
@@ -293,7 +295,14 @@ export class Capture {
       const timeLeft = Math.max(10, arrivedAt + replyMilliseconds - Date.now());
       await Promise.race([Promise.allSettled(this.repliesUnderWay), sleep(timeLeft)]);
     }
-    return whichChat(this.chats, conversation)?.chat ?? this.opened(this.options.logFor(conversation), conversation);
+    const known = whichChat(this.chats, conversation)?.chat;
+    if (known) return known;
+    const chat = this.opened(this.options.logFor(conversation), conversation);
+    const isParent = ({ end }: CapturedChat) => !end.conversation.aside && choicesReach(end.conversation, conversation);
+    const parent = conversation.aside && this.chats.findLast(isParent)?.chat.file;
+    // The command line writes every chat to one file.
+    if (parent && parent !== chat.chat.file) chat.parent = path.parse(parent).name;
+    return chat;
   }
 
   private opened(log: Chat, first: Traits, kept?: KeptChat): CapturedChat {

@@ -17,6 +17,7 @@ import { titleFor, traitsSchema, type Conversation } from '../conversation';
 import { RecordedChat, type ChosenRequest } from '../recorded-chat';
 import { choicesReach, endAfter, type ChatEnd } from '../which-chat';
 import { ChosenTexts } from './chosen-texts';
+import type { Incoming } from './incoming';
 import { keptStateSchema, type KeptChat, type KeptState } from './kept-chats';
 import { Refusals } from './refusals';
 
@@ -33,6 +34,10 @@ export class CapturedChat extends RecordedChat {
   readonly refusals: Refusals;
   end: ChatEnd;
   usedAt = Date.now();
+  /** For a sub-agent's chat or a side request, the id of the log of the chat that it works for. */
+  parent: string | undefined;
+  /** What its latest request said of when to hold, in place of the setting for captured requests. */
+  heldAs: Pick<Incoming, 'hold' | 'holdsEvery'> = {};
   /** Of the request that was sent last. */
   sent: { findings: readonly Finding[]; marks: readonly string[] };
   private ownTitle = '';
@@ -155,7 +160,13 @@ export class CapturedChat extends RecordedChat {
     for (const entry of this.chat.pendingEntries)
       this.chat.storeAs(withoutSecretsIn(entry, await this.secretsIn(entry)));
     const { request, masked } = await this.storableRequest(sent, [...this.credentials]);
-    const captured = { client: conversation.client.name, masked, changed: changed || undefined, keyed: true };
+    const captured = {
+      client: conversation.client.name,
+      parent: this.parent,
+      masked,
+      changed: changed || undefined,
+      keyed: true,
+    };
     const id = await this.chat.recordRequest(request, { model: inspection.model, window, captured });
     this.lastRound = { id, original };
     return id;

@@ -9,10 +9,9 @@ export const ownLogs: LogReader = {
   paths: /\.jsonl$/i,
   chatsIn(file) {
     if (!fromFirstRows(file, 1, ({ type }) => type === 'context-inspector-chat')) return [];
-    const client = fromFirstRows(file, 200, ({ type, captured }) =>
-      type === 'request' ? textOf(objectOf(captured).client) : undefined,
-    );
-    return [{ id: path.parse(file).name, isOurs: true, agent: client || undefined }];
+    const captured = fromFirstRows(file, 200, (row) => (row.type === 'request' ? objectOf(row.captured) : undefined));
+    const [agent, parent] = [captured?.client, captured?.parent].map((name) => textOf(name) || undefined);
+    return [{ id: path.parse(file).name, isOurs: true, agent, parent }];
   },
   titleOf: async ({ file }) => (await import('../../rounds/log/log-file')).readTitle(file),
   roundsOf,

@@ -10,11 +10,11 @@ import { partsOf, sizeOf, sumOfTokens } from '../../inspection/inspection';
 import { modelName } from '../../models/options';
 import { isCompactionNote } from '../../request/part';
 import { redacted } from '../../request/redact';
-import type { ChatHoldSetting } from '../../rounds/hold-policy';
 import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } from '../../rounds/transcript';
 import type { Attachable, Attachment } from '../../rounds/turns';
 import { groupBy } from '../../shared/lists';
 import { findingRows } from '../finding-rows';
+import { holdTitles } from '../hold-notices';
 import { damageNotices } from '../inspector/damage';
 import { billNotices } from '../inspector/sent-rounds';
 import { roundOutputs, visible } from '../outputs';
@@ -26,15 +26,8 @@ import { replacedWrites } from './replaced-writes';
 import { marksIn } from './review-view';
 import { foundByQuestion, sourcesTitle } from './sources-view';
 
-export const holdTitles: Record<ChatHoldSetting, string> = {
-  finding: 'Run until a finding',
-  every: 'Hold every round',
-  first: 'Hold the first round',
-  never: 'Never hold',
-};
-
 export const toolModeTitles: Record<ToolMode, string> = {
-  act: 'Ask to act',
+  act: 'Ask before acting',
   step: 'Ask at every call',
   readOnly: 'Read-only',
 };

@@ -58,27 +58,26 @@ export function liveNotices(session: Session): Notice[] {
   );
   if (first) {
     const subject = others.length ? `${first} and ${others.length} more have` : `${first} has`;
-    const message = `Stale: ${subject} changed since this chat read it.`;
-    notices.push({ severity: 'warning', message, fix: { label: 'Rebuild', action: 'refreshStale' } });
+    const message = `${subject} changed since this chat read it.`;
+    notices.push({ severity: 'warning', message, fix: { label: 'Read again', action: 'refreshStale' } });
   }
   return notices;
 }
 
 export const sideWords: Record<SideRequest['purpose'], NonNullable<Decision['side']> & { working: string }> = {
-  count: { title: 'A count', send: 'Upload and count', cancel: 'Cancel', working: 'Counting…' },
+  count: { title: 'A count by the provider', cancel: 'Cancel', working: 'Counting…' },
   embedding: {
     title: 'A search by meaning',
-    send: 'Send',
     cancel: 'Search by words',
     working: 'Searching by meaning…',
   },
-  export: { title: 'An export', send: 'Send these spans', cancel: 'Cancel', working: 'Exporting…' },
-  indexing: { title: 'An indexing run', send: 'Send these files', cancel: 'Cancel', working: 'Indexing…' },
-  notes: { title: 'A request for notes', send: 'Send', cancel: 'Cancel', working: 'Asking for notes…' },
-  summary: { title: 'A request for a summary', send: 'Send', cancel: 'Cancel', working: 'Summarising…' },
+  export: { title: 'An export', cancel: 'Cancel', working: 'Exporting…' },
+  indexing: { title: 'Indexing for search by meaning', cancel: 'Cancel', working: 'Indexing…' },
+  notes: { title: 'A request for notes', cancel: 'Cancel', working: 'Asking for notes…' },
+  summary: { title: 'A request for a summary', cancel: 'Cancel', working: 'Summarising…' },
 };
 
-export function decisionOf({ live, chat, side, next, runner, composer, environment }: Session): Decision | undefined {
+export function decisionOf({ live, chat, side, next, runner, composer }: Session): Decision | undefined {
   const { phase } = runner;
   const round = roundsOf(chat.transcript).length + 1;
   if (side.hold) {
@@ -91,7 +90,6 @@ export function decisionOf({ live, chat, side, next, runner, composer, environme
     round,
     held: phase.kind === 'held',
     canSend: !live.obstacles.length,
-    untilFinding: environment.preferences().hold === 'finding',
     canAnswerByHand: phase.kind === 'held' && canAnswerByHand(live),
     handReply: composer.handReply,
     empty: live.obstacles.some(({ kind }) => kind === 'empty'),
@@ -110,7 +108,7 @@ const droppedNames: Record<DroppableText, string> = {
 export function faultNotices({ fault, dropped }: Session): Notice[] {
   const losses = dropped.map(
     (kind) =>
-      `${droppedNames[kind]} held a secret that you had not allowed, so it was never stored, and was dropped when the window closed.`,
+      `${droppedNames[kind]} had a secret that you had not allowed, so it was never stored, and was dropped when the window closed.`,
   );
   return [...(fault ? [{ severity: 'error', message: fault } as const] : []), ...warningsOf(losses)];
 }

@@ -7,6 +7,7 @@ import { assumedModel } from '../../formats/presets';
 import { moneyOf } from '../../inspection/cost';
 import { approvalOf } from '../../request/request';
 import { roundsOf, type Round } from '../../rounds/transcript';
+import { holdTitles } from '../hold-notices';
 import { earlierRound } from '../inspector/sent-rounds';
 import type { Subject, Unsent } from '../inspector/subject';
 import type { Notice } from '../screens/common';
@@ -28,6 +29,7 @@ export function ownSubject(session: Session): Subject {
   const isBusy = phase === 'replying' || phase === 'tools';
   return {
     open: session,
+    hold: { label: holdTitles[environment.preferences().hold], action: 'pickHold' },
     notices: [...faultNotices(session), ...(gate.question ? [callWaiting] : [])],
     running: phase !== 'idle',
     replying: new Set(phase === 'replying' && last ? [last.id] : []),

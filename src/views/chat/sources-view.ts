@@ -26,8 +26,8 @@ export function sourceSwitches({
 
 export function sourcesTitle(session: Session): string {
   const { retrieval, grounding } = sourceSwitches(session);
-  const search = session.environment.retriever.meaning ? 'Words and meaning' : 'Search by words';
-  return (retrieval ? search : 'No retrieval') + (grounding ? ', documents only' : '');
+  const search = session.environment.retriever.meaning ? 'Search by words and meaning' : 'Search by words';
+  return (retrieval ? search : 'No search') + (grounding ? ', and answer only from documents' : '');
 }
 
 /** By the id of the question. */
@@ -64,7 +64,9 @@ export function brokenFileNotices(prompt: Prompt): Notice[] {
   const broken = prompt.filter((part) => part.leftOut?.kind === 'broken');
   const messages = broken.slice(0, mostNamed).map(({ label, leftOut }) => `${label} is left out: ${leftOut?.text}.`);
   if (broken.length > mostNamed)
-    messages.push(`${broken.length - mostNamed} more are left out for faults. The inspector lists them.`);
+    messages.push(
+      `${broken.length - mostNamed} more are left out because of errors in them. The inspector lists them.`,
+    );
   return warningsOf(messages);
 }
 
@@ -85,7 +87,7 @@ export function indexNotices({ lastStatus, meaningProblem }: Retriever): Notice[
     });
   }
   if (problem)
-    notices.push({ severity: 'warning', message: `The search index has a fault: ${problem.replace(/\.$/, '')}.` });
+    notices.push({ severity: 'warning', message: `The search index has a problem: ${problem.replace(/\.$/, '')}.` });
   if (meaningProblem) {
     notices.push({
       severity: 'warning',

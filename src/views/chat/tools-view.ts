@@ -1,6 +1,7 @@
 /** What the Tools tab shows beside the tools: servers, calls made, and what rules and locks save. */
 import type { Live } from '../../chat/prepare';
 import { resultKey } from '../../chat/prompt/conversation';
+import { unusableKey } from '../../chat/prompt/tools';
 import { exampleFor } from '../../chat/tools/arguments';
 import { statement } from '../../chat/tools/rules';
 import type { Analyst } from '../../inspection/analyst';
@@ -62,12 +63,16 @@ export function toolNotices({ toolbox: { servers, strayNames, unusable } }: Live
         ? [`The MCP server “${name}” is left out: ${reason}.${output.trim() && ' The Tools tab has its output.'}`]
         : [],
     ),
-    ...unusable.flatMap(({ label, source, reason }) =>
-      label === source?.path ? [`${label} cannot be used: ${reason}.`] : [],
-    ),
     ...(strayNames.length
       ? [`The configuration’s rules or groups name tools that do not exist: ${strayNames.join(', ')}.`]
       : []),
   ];
-  return warningsOf(messages);
+  const brokenFiles = unusable
+    .filter(({ label, source }) => label === source?.path)
+    .map(({ label, reason }): Notice => ({
+      severity: 'warning',
+      message: `${label} cannot be used: ${reason}.`,
+      faultyPart: unusableKey(label),
+    }));
+  return [...brokenFiles, ...warningsOf(messages)];
 }

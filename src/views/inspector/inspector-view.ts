@@ -25,8 +25,8 @@ export async function inspectorView(
   chosen: string | undefined,
   placed: Placer = (shown) => shown,
 ): Promise<Drawn> {
-  const { open, heading, running, replying } = subject;
-  if (!open) return { view: { heading, running, notices: subject.notices, rounds: [], canUndo: false } };
+  const { open, heading, hold, running, replying } = subject;
+  if (!open) return { view: { heading, hold, running, notices: subject.notices, rounds: [], canUndo: false } };
   const { transcript } = open.chat;
   const rounds = roundsOf(transcript);
   const unsent = await subject.unsent();
@@ -46,6 +46,7 @@ export async function inspectorView(
     ...drawn,
     ...(await subject.extras?.(round)),
     heading,
+    hold,
     running,
     rounds: cards,
     selected: round?.id,

@@ -2,10 +2,10 @@
 import { moneyOf } from '../../inspection/cost';
 import { partsOf, type Inspected } from '../../inspection/inspection';
 import type { Hold } from '../../rounds/hold';
-import type { CaptureHoldSetting } from '../../rounds/hold-policy';
+import type { CaptureHoldSetting, ChatHoldSetting } from '../../rounds/hold-policy';
 import type { OpenChat } from '../../rounds/open-chat';
 import { timeOf } from '../../rounds/round-inspections';
-import { roundsOf, roundTitle, type Round } from '../../rounds/transcript';
+import { isForeign, roundsOf, roundTitle, type Round } from '../../rounds/transcript';
 import { agentNamed } from '../../sources/agents/agents';
 import { hasUndecidedSecret, type Capture, type CapturedRequest } from '../../sources/capture/capture';
 import { CapturedChat } from '../../sources/capture/captured-chat';
@@ -13,21 +13,17 @@ import { LoggedChat } from '../../sources/logs/logged-chat';
 import { skippedNote } from '../../sources/logs/skipped';
 import type { ChosenRequest, RecordedChat } from '../../sources/recorded-chat';
 import { switchedOffTargets } from '../../sources/settings/targets';
-import { holdNotices, warningsOf } from '../hold-notices';
+import { holdNotices, holdTitles, warningsOf } from '../hold-notices';
 import type { Notice } from '../screens/common';
 import { earlierRound } from './sent-rounds';
 import type { Shown, Subject, Unsent } from './subject';
-
-export const captureHoldTitles: Record<CaptureHoldSetting, string> = {
-  never: 'Only watch',
-  finding: 'Hold on a finding',
-  every: 'Hold every round',
-};
 
 export interface CaptureStatus {
   readonly capture: Capture;
   /** Absent while the proxy is off. */
   readonly hold?: CaptureHoldSetting;
+  /** Our own chat's setting as it is now, which may have changed since the last request. */
+  readonly chatHold?: ChatHoldSetting;
   readonly lastProblem?: string;
 }
 
@@ -40,8 +36,8 @@ export function recordedSubject(open: RecordedChat | undefined, status?: Capture
     heading: {
       title: open?.title ?? 'Captured requests',
       icon: status ? 'radio-tower' : open instanceof LoggedChat ? 'history' : 'file',
-      hold: status && modeOf(status),
     },
+    hold: status && holdOf(open, status),
     notices: status ? captureNotices(status, open === undefined) : skippedNotices(open),
     running: false,
     replying: isCaptured ? open.replying : new Set(),
@@ -67,10 +63,14 @@ export async function lastingNotices(open: RecordedChat, { inspection }: Inspect
   return [{ severity: 'hint', message, fix: { label: 'Make it last…', action: 'makeItLast' } }];
 }
 
-function modeOf({ hold, capture }: CaptureStatus): string | undefined {
-  if (!hold) return undefined;
-  const changes = hold === 'never' && capture.isTouched ? ', and apply your changes' : '';
-  return `Mode: ${captureHoldTitles[hold].toLowerCase()}${changes}`;
+/** Names the setting that holds this chat's requests, which is our own chat's for one that goes to the user's models. */
+function holdOf(open: RecordedChat | undefined, { hold, chatHold }: CaptureStatus): Subject['hold'] {
+  // One of our own chats is only read here, while another is running.
+  if (open && !(open instanceof CapturedChat) && !isForeign(open.chat.transcript)) return undefined;
+  const heldAs = open instanceof CapturedChat ? open.heldAs : {};
+  if (heldAs.hold) return { label: holdTitles[chatHold ?? heldAs.hold], action: 'pickHold' };
+  if (heldAs.holdsEvery) return { label: `${holdTitles.every} of this debug run` };
+  return hold && { label: holdTitles[hold], action: 'pickCaptureHold' };
 }
 
 function captureNotices({ capture: { backlog }, hold, lastProblem }: CaptureStatus, isEmpty: boolean): Notice[] {

@@ -60,7 +60,7 @@ function capturedNotices(round: Round): Notice[] {
   if (!captured) return [];
   const notices = warningsOf([round.reply?.error]);
   if (captured.masked?.length) {
-    const what = isFromFile(round) ? 'This request held a secret, which' : 'A secret was sent in this round, and';
+    const what = isFromFile(round) ? 'This request had a secret, which' : 'A secret was sent in this round, and';
     notices.unshift({ severity: 'error', message: `${what} is masked in this copy. ${captured.masked.join(' ')}` });
   } else if (captured.masked) {
     notices.push({ severity: 'hint', message: 'A value that looks like a secret is masked in this copy.' });

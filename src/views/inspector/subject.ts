@@ -33,7 +33,7 @@ export interface Unsent extends Pick<InspectorView, 'notices' | 'decision' | 'fi
   readonly typedPart?: string;
 }
 
-export interface Subject extends Pick<InspectorView, 'heading' | 'notices' | 'running'> {
+export interface Subject extends Pick<InspectorView, 'heading' | 'hold' | 'notices' | 'running'> {
   /** Absent while nothing has been captured. */
   readonly open?: OpenChat;
   /** The ids of the rounds whose replies are on their way. */

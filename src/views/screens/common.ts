@@ -41,6 +41,9 @@ export const actionSchema = z.enum([
   'addLogFolder',
   'makeItLast',
   'showExperiment',
+  'newRule',
+  'bringRequest',
+  'openSample',
 ]);
 export type Action = z.infer<typeof actionSchema>;
 
@@ -48,6 +51,8 @@ export interface Notice {
   readonly severity: 'error' | 'warning' | 'hint';
   readonly message: string;
   readonly fix?: { readonly label: string; readonly action: Action };
+  /** The key of a part that stands for a file with an error in it. */
+  readonly faultyPart?: string;
 }
 
 export interface FindingRow extends Pick<Finding, 'key' | 'rule' | 'severity' | 'message' | 'part'> {
@@ -81,10 +86,8 @@ export interface Decision {
   readonly canAnswerByHand: boolean;
   /** The reply that the user has begun to write in the model's place. */
   readonly handReply?: HandReply;
-  /** Whether the hold setting is to run until a finding. */
-  readonly untilFinding?: boolean;
-  /** Set when the request is no round, to the words of its card and buttons. */
-  readonly side?: { readonly title: string; readonly send: string; readonly cancel: string };
+  /** Set when the request is no round, to its title and the words for not sending it. */
+  readonly side?: { readonly title: string; readonly cancel: string };
   /** Set for another program's request. */
   readonly captured?: { readonly howLongItWaits: string };
   readonly batch?: BatchDecision;

@@ -7,7 +7,7 @@ import type { Fact } from '../../inspection/facts';
 import type { InspectedLayer, InspectedPart, Inspection, Size } from '../../inspection/inspection';
 import type { DiffPiece } from '../../inspection/text-diff';
 import type { CompactionMethod } from '../../request/part';
-import type { Decision, FindingRow, Notice, ShownOutput } from './common';
+import type { Action, Decision, FindingRow, Notice, ShownOutput } from './common';
 import type { ExperimentView } from './experiment';
 
 export interface RoundCard {
@@ -146,8 +146,10 @@ export const roundVerbs = [
 export type RoundVerb = (typeof roundVerbs)[number];
 
 export interface InspectorView {
-  /** A line above all else, for any chat but our own. `hold` is set while capture is on, and `chats` for a file with several. */
-  readonly heading?: { readonly title: string; readonly icon: string; readonly hold?: string; readonly chats?: string };
+  /** A line above all else, for any chat but our own. `chats` is set for a file with several. */
+  readonly heading?: { readonly title: string; readonly icon: string; readonly chats?: string };
+  /** When this chat's requests are held, and the way to change that. Absent for a chat that makes no more requests. */
+  readonly hold?: { readonly label: string; readonly action?: Action };
   readonly review?: ReviewView;
   readonly experiment?: ExperimentView;
   /** Set while a batch is being sent. */

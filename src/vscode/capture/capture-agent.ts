@@ -1,11 +1,9 @@
 /** "Capture an Agent": a terminal that is pointed at the proxy, or an address to paste. */
 import * as vscode from 'vscode';
 import { quoted } from '../../request/sending/curl';
-import { captureHoldSettings } from '../../rounds/hold-policy';
 import { argumentsFor, chatGptUrl, environmentFor, type Addresses, type Upstreams } from '../../sources/agents/launch';
-import { captureHoldTitles } from '../../views/inspector/recorded-subject';
 import { InputError } from '../../workspace/errors';
-import { chooseCaptureHold, readCaptureSettings, readUpstreams, section } from '../settings/settings';
+import { readUpstreams, section } from '../settings/settings';
 import type { Capturing } from './capturing';
 
 interface Agent extends vscode.QuickPickItem {
@@ -53,18 +51,24 @@ function agentItems({ openai, anthropic, gemini, bedrock, ollama }: Upstreams): 
   ];
 }
 
-/** False if the user chose none. */
-export async function captureAgent(capturing: Capturing, bundles: string): Promise<boolean> {
-  if (!vscode.workspace.isTrusted)
-    throw new InputError('Trust this workspace first: capture passes requests on from it.');
+const requestItems: Agent[] = [
+  { label: 'Paste a request', description: 'JSON, a curl command, a log or a trace', command: 'pasteRequest' },
+  { label: 'Open a file of requests…', description: 'also a HAR file', command: 'inspectRequestFile' },
+];
+
+/** Gives whether capture has begun. With `offersPaste`, a request that the user already has can be chosen too. */
+export async function captureAgent(capturing: Capturing, bundles: string, offersPaste = false): Promise<boolean> {
   const settings = { label: '$(gear) Change where requests go…' };
-  const picked = await vscode.window.showQuickPick<Agent>([...agentItems(readUpstreams()), settings], {
-    title: 'Capture an Agent',
-    placeHolder: 'Which agent? None of its files is changed',
+  const items = [...(offersPaste ? requestItems : []), ...agentItems(readUpstreams()), settings];
+  const picked = await vscode.window.showQuickPick<Agent>(items, {
+    title: offersPaste ? 'Capture or Paste a Request' : 'Capture an Agent',
+    placeHolder: 'Capturing an agent changes none of its files',
   });
   if (picked === settings) await vscode.commands.executeCommand('workbench.action.openSettings', `${section}.capture`);
   if (picked?.command) await vscode.commands.executeCommand(`${section}.${picked.command}`);
   if (!picked || picked === settings || picked.command) return false;
+  if (!vscode.workspace.isTrusted)
+    throw new InputError('Trust this workspace first: capture passes requests on from it.');
   const proxy = await capturing.start();
   if (picked.paste) {
     await vscode.env.clipboard.writeText(proxy.addressOf(picked.paste));
@@ -92,18 +96,3 @@ export async function captureAgent(capturing: Capturing, bundles: string): Promi
 /** The arguments are ours: an address, and a path in the extension's folder. */
 const shellWord = (word: string) =>
   /^[\w./:=-]+$/.test(word) ? word : process.platform === 'win32' ? `"${word}"` : quoted(word);
-
-export async function pickCaptureHold(): Promise<void> {
-  const details = {
-    never: 'Requests go at once, unless one would undo a change or a refusal of yours',
-    finding: 'A request waits for a new warning or error',
-    every: 'Each request waits for you',
-  };
-  const items = captureHoldSettings.map((hold) => ({
-    label: `$(${hold === readCaptureSettings().hold ? 'check' : 'blank'}) ${captureHoldTitles[hold]}`,
-    description: details[hold],
-    hold,
-  }));
-  const picked = await vscode.window.showQuickPick(items, { title: 'When to Hold Captured Requests' });
-  if (picked) await chooseCaptureHold(picked.hold);
-}

@@ -7,7 +7,7 @@ import type { Subject } from '../../views/inspector/subject';
 import type { Chats } from '../chat/chats';
 import { createPanel, type Focus, type InspectorPanel } from '../inspector/inspector-panel';
 import type { Inspectors } from '../inspector/inspectors';
-import { readCaptureSettings } from '../settings/settings';
+import { readCaptureSettings, readPreferences } from '../settings/settings';
 import type { Capturing } from './capturing';
 
 /** Opens the inspector on captured chats. It follows the newest until the user picks one, and turns to any that is held. */
@@ -24,6 +24,9 @@ export class CapturedTab {
   ) {
     this.listener = vscode.Disposable.from(
       capturing.onDidChange(() => this.follow()),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration('contextInspector.hold') && this.open?.update(),
+      ),
       capturing.onDidDelete((file) => {
         if (this.picked?.chat.file === file) this.picked = undefined;
       }),
@@ -39,7 +42,7 @@ export class CapturedTab {
     return this.open?.drawn?.view.decision?.approval;
   }
 
-  /** The chat in a file of the Agents list. One that is open is not opened twice, as both would write to the file. */
+  /** The chat in a file of the list of chats. One that is open is not opened twice, as both would write to the file. */
   async chatIn(file: string): Promise<RecordedChat> {
     const open = [...this.capturing.capture.chats, this.picked].find((each) => each?.chat.file === file);
     return open ?? this.chats.stored(file, () => this.open?.update());
@@ -79,6 +82,7 @@ export class CapturedTab {
     return recordedSubject(this.picked ?? this.held?.offered.chat ?? newest, {
       capture,
       hold: isOn ? readCaptureSettings().hold : undefined,
+      chatHold: readPreferences().hold,
       lastProblem: this.picked ? undefined : lastProblem,
     });
   }

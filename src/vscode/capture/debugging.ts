@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { objectOf, textOf } from '../../formats/json';
 import { environmentFor } from '../../sources/agents/launch';
+import { holdTitles } from '../../views/hold-notices';
 import { InputError } from '../../workspace/errors';
 import { readTextFile } from '../../workspace/text-file';
 import { captureVariable } from '../capture-variable';
@@ -25,7 +26,7 @@ export class Debugging {
   async start(): Promise<void> {
     const items = [
       { label: 'Capture its requests', description: 'they are held only as your capture setting says', mode: 'watch' },
-      { label: 'Hold every request', description: 'each waits until you send it', mode: 'hold' },
+      { label: holdTitles.every, description: 'each waits until you send it', mode: 'hold' },
     ] as const;
     const picked = await vscode.window.showQuickPick(items, { title: 'Debug with Requests Captured' });
     if (!picked) return;

@@ -14,7 +14,7 @@ export async function receiveTraces(capturing: Capturing): Promise<void> {
       isTransient: true,
     })
     .show();
-  const message = 'Run a program with OpenTelemetry in this terminal. Its chats will appear in the Agents list.';
+  const message = 'Run a program with OpenTelemetry in this terminal. Its chats will appear under All Chats.';
   const copy = 'Copy the OTLP Address';
   void vscode.window
     .showInformationMessage(message, copy)

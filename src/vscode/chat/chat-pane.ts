@@ -9,7 +9,7 @@ import { shownOutput } from '../../views/outputs';
 import type { HostMessage, WebviewMessage } from '../../views/protocol';
 import type { ChatView } from '../../views/screens/chat';
 import type { Action } from '../../views/screens/common';
-import type { Editors } from '../editors';
+import { showLine, type Editors } from '../editors';
 import { throttled } from '../throttled';
 import { loadPage, postTo, viewPoster } from '../webview-page';
 import type { Chats } from './chats';
@@ -110,10 +110,8 @@ export class ChatPane {
     }
     this.view.description = chat.saved ? chat.title : undefined;
     // A webview's badge is not cleared by `undefined`. A zero is not drawn.
-    this.view.badge = {
-      value: Number(view.decision?.held === true || view.question !== undefined),
-      tooltip: 'The chat is waiting for you',
-    };
+    const waits = view.decision?.held === true || view.question !== undefined;
+    this.view.badge = { value: Number(waits), tooltip: waits ? 'The chat is waiting for you' : '' };
   }
 
   private async receive(message: WebviewMessage): Promise<unknown> {
@@ -176,6 +174,10 @@ export class ChatPane {
         return session.composer.rewrite(message.question);
       case 'reveal':
         return inspector.reveal(message);
+      case 'openSource': {
+        const source = session.live?.prompt.find(({ key }) => key === message.part)?.source;
+        return source && showLine(source.file, source.lines?.[0]);
+      }
       case 'openReference':
         return openReference(message.reference);
       case 'code':

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { openChat, OwnChats } from '../../chat/chats/own-chats';
 import type { Session } from '../../chat/session';
 import { RecordedChat, withKeys } from '../../sources/recorded-chat';
+import { isSamePath } from '../../workspace/workspace';
 import type { EditorEnvironment } from '../environment';
 import { reportError, reportingErrors } from '../report-errors';
 import { throttled } from '../throttled';
@@ -42,6 +43,14 @@ export class Chats {
 
   get session(): Session {
     return this.own.session;
+  }
+
+  /** Makes one of our chats the open one, unless that would stop a run. Gives whether that chat is now open. */
+  async turnTo(file: string): Promise<boolean> {
+    const { runner, side } = this.session;
+    const isBusy = runner.phase.kind !== 'idle' || side.purpose !== undefined;
+    if (!isBusy && isSamePath(path.dirname(file), this.directory)) await this.own.open(file);
+    return file === this.session.chat.file;
   }
 
   /** A saved chat as it is on the disk, which is without any secret that is still held. */

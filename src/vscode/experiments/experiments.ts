@@ -27,6 +27,7 @@ interface Neighbours {
   /** The file that a chat was read from. */
   readonly fileOfChat: (open: OpenChat) => string | undefined;
   readonly onTestSaved: () => unknown;
+  readonly onListChanged: () => void;
 }
 
 export class Experiments {
@@ -68,6 +69,10 @@ export class Experiments {
     if (open && shown?.round) (await this.tabFor(open, shown.round)).reveal({ replies: true });
   }
 
+  async show(file: string): Promise<void> {
+    (await this.tabIn(file, () => openChat(file))).reveal({ replies: true });
+  }
+
   /** For one whose chat is gone, as that of a pasted request is after a reload. */
   async pick(): Promise<void> {
     const items = (await listChats(this.directory)).map(({ file, title, changed }) => ({
@@ -78,7 +83,7 @@ export class Experiments {
     if (!items.length)
       throw new InputError('There is no experiment yet. Select a round in an inspector, and choose Try again.');
     const picked = await vscode.window.showQuickPick(items, { title: 'Open Experiment' });
-    if (picked) (await this.tabIn(picked.file, () => openChat(picked.file))).reveal({ replies: true });
+    if (picked) await this.show(picked.file);
   }
 
   /** Searches for the cause of something in a reply, or saves a test of it. */
@@ -109,6 +114,7 @@ export class Experiments {
     await tab?.experiment.stop();
     await deleteChat(open.chat.file);
     tab?.inspector.panel.dispose();
+    this.neighbours.onListChanged();
   }
 
   fileOfChat(open: OpenChat): string | undefined {
@@ -141,7 +147,7 @@ export class Experiments {
       ? `Each run reads ${readAfresh.join(', ')} afresh.`
       : 'None of its text is a whole file of this workspace, so each run sends the same request.';
     const warning = keepsCause
-      ? ' The cause is written in the test itself, so change it there too when you mend it.'
+      ? ' The cause is written in the test itself, so change it there too when you fix it.'
       : '';
     void vscode.window
       .showInformationMessage(withoutLinks(`The test is saved. ${afresh}${warning}`), 'Show Tests')
@@ -186,6 +192,7 @@ export class Experiments {
       for (const inspector of inspectors.all) inspector.update();
     });
     for (const inspector of inspectors.all) inspector.update();
+    this.neighbours.onListChanged();
     return tab;
   }
 }

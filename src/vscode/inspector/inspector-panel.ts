@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Environment } from '../../chat/environment';
+import { partsOf } from '../../inspection/inspection';
 import { placeAt, stretchesOf } from '../../inspection/origins/origin';
 import type { Choice } from '../../request/choices';
 import type { Request } from '../../request/request';
@@ -7,6 +8,7 @@ import { curlCommand } from '../../request/sending/curl';
 import type { OpenChat } from '../../rounds/open-chat';
 import { roundsOf, type Round } from '../../rounds/transcript';
 import { RecordedChat } from '../../sources/recorded-chat';
+import { patternFor } from '../../sources/search';
 import { inspectorView, type Drawn } from '../../views/inspector/inspector-view';
 import { placesOf } from '../../views/inspector/origins';
 import { changeabilityOf } from '../../views/inspector/request-view';
@@ -45,8 +47,12 @@ export interface PanelServices {
   readonly onDrawn: () => void;
 }
 
-/** What to bring into view: a round, a part of it, the form for answering by hand, the review, or an experiment's replies. */
-export type Focus = Omit<Extract<WebviewMessage, { type: 'reveal' }>, 'type'>;
+/** What to bring into view: a round, a part of it or its reply, the form for answering by hand, the review, or an experiment's replies. */
+export interface Focus extends Omit<Extract<WebviewMessage, { type: 'reveal' }>, 'type'> {
+  readonly reply?: boolean;
+  /** In place of `part`, a text that a search has found, and what stands beside it. */
+  readonly find?: { readonly text: string; readonly context: string };
+}
 
 export function createPanel(viewType: string, title: string, preserveFocus = false): vscode.WebviewPanel {
   const place = { viewColumn: vscode.ViewColumn.Active, preserveFocus };
@@ -93,8 +99,8 @@ export class InspectorPanel {
    * round keeps what an earlier call named there and was not yet drawn.
    */
   show(chosen: Focus): void {
-    const { round, part, answer, review, replies } = chosen;
-    if (part || answer || review || replies || round !== this.chosen.round) this.chosen = chosen;
+    const { round, part, find, reply, answer, review, replies } = chosen;
+    if (part || find || reply || answer || review || replies || round !== this.chosen.round) this.chosen = chosen;
     this.update();
   }
 
@@ -104,7 +110,7 @@ export class InspectorPanel {
 
   private async draw(): Promise<void> {
     if (!this.postView) return;
-    const { round, part, answer, review, replies } = this.chosen;
+    const { round, part, find, reply, answer, review, replies } = this.chosen;
     this.chosen = { round };
     const subject = this.owner.subject();
     const { open } = subject;
@@ -115,11 +121,22 @@ export class InspectorPanel {
     // The tab may have been closed meanwhile.
     this.postView?.(this.withExperimentNotice(drawn));
     if (part) this.post({ type: 'selectPart', part });
-    if (review) this.post({ type: 'showReview' });
-    if (replies) this.post({ type: 'showReplies' });
+    if (find && drawn.shown) this.showText(drawn.shown, find);
+    if (reply) this.post({ type: 'showTab', tab: 'reply' });
+    if (review) this.post({ type: 'showTab', tab: 'review' });
+    if (replies) this.post({ type: 'showTab', tab: 'replies' });
     if (answer) this.post({ type: 'answerByHand' });
     this.services.onDrawn();
     this.measure();
+  }
+
+  /** The context may reach into the next part, and then the text alone decides. */
+  private showText({ inspection }: Shown, { text: find, context }: NonNullable<Focus['find']>): void {
+    const parts = partsOf(inspection);
+    const pattern = patternFor(find);
+    const part =
+      parts.findLast(({ text }) => text.includes(context)) ?? parts.findLast(({ text }) => pattern.test(text));
+    if (part) this.post({ type: 'selectPart', part: part.key, find });
   }
 
   private withExperimentNotice({ view, shown }: Drawn): InspectorView {
@@ -195,7 +212,7 @@ export class InspectorPanel {
       case 'setFigure':
         return shown && setFigure(shown.inspection.model, message.figure);
       case 'openSource': {
-        const source = shown?.request.labels.find(({ key }) => key === message.part)?.source;
+        const source = shown && partsOf(shown.inspection).find(({ key }) => key === message.part)?.source;
         return source && showLine(source.file, source.lines?.[0]);
       }
       case 'openOrigin': {

@@ -16,8 +16,12 @@ export class Inspectors {
 
   /** Absent when no inspector is in view. */
   get chatOnScreen(): OpenChat | undefined {
-    const tab = this.tabs.find(({ panel }) => panel.active) ?? this.tabs.findLast(({ panel }) => panel.visible);
-    return tab?.chat();
+    return this.tabOnScreen?.chat();
+  }
+
+  /** The one that shows `chatOnScreen`, unless that is a comparison. */
+  get onScreen(): InspectorPanel | undefined {
+    return this.tabOnScreen?.inspector;
   }
 
   /** It may be behind another tab, as it is once a click in it has opened a file. */
@@ -66,6 +70,10 @@ export class Inspectors {
 
   dispose(): void {
     this.drawn.dispose();
+  }
+
+  private get tabOnScreen() {
+    return this.tabs.find(({ panel }) => panel.active) ?? this.tabs.findLast(({ panel }) => panel.visible);
   }
 
   private track(tab: Inspectors['tabs'][number]): void {

@@ -9,6 +9,7 @@ import type { Input } from '../../sources/files/labelled';
 import { lineFinder, readChats, type ChatsInFile } from '../../sources/files/read-chat';
 import { LoggedChat } from '../../sources/logs/logged-chat';
 import { RecordedChat } from '../../sources/recorded-chat';
+import { sampleHar, sampleNotice } from '../../sources/sample-chat';
 import { recordedSubject } from '../../views/inspector/recorded-subject';
 import type { Subject } from '../../views/inspector/subject';
 import { InputError, reasonOf } from '../../workspace/errors';
@@ -21,6 +22,7 @@ import type { Problem } from './problems';
 interface Source {
   readonly uri?: vscode.Uri;
   readonly input: () => Thenable<Input> | Input;
+  readonly isSample?: boolean;
 }
 
 /** Opens an inspector of its own on the requests, or the chat, in a file, a selection or the clipboard. */
@@ -43,6 +45,10 @@ export class RequestFiles {
 
   inspectClipboard(): Promise<void> {
     return this.inspect(fromClipboard);
+  }
+
+  inspectSample(): Promise<void> {
+    return this.inspect({ isSample: true, input: () => ({ name: 'Sample Chat', contents: sampleHar() }) });
   }
 
   async inspectSelection(): Promise<void> {
@@ -71,12 +77,15 @@ export class RequestFiles {
     return open instanceof LoggedChat ? open.log.file : this.files.get(open)?.fsPath;
   }
 
-  private async inspect({ uri, input: read }: Source): Promise<void> {
+  private async inspect({ uri, input: read, isSample }: Source): Promise<void> {
     if (uri?.scheme === 'file' && (await this.showIfLog(uri.fsPath))) return;
     const input = await read();
     const { chats } = await chatsFrom(input, this.environment);
+    // The sample is about a project of its own, so the instruction files of this workspace are not missed in it.
+    const sources = () => ({ ...this.environment.sources(), folders: [] });
+    const environment = isSample ? { ...this.environment, sources } : this.environment;
     const all = chats.map(({ chat, parent }) => {
-      const recorded: RecordedChat = new RecordedChat(chat, this.environment, () => inspector.update());
+      const recorded: RecordedChat = new RecordedChat(chat, environment, () => inspector.update());
       if (uri) this.files.set(recorded, uri);
       return {
         recorded,
@@ -89,11 +98,12 @@ export class RequestFiles {
     let shown = 0;
     function subject(): Subject {
       const own = recordedSubject(all[shown]?.recorded);
+      if (isSample) return { ...own, notices: [{ severity: 'hint', message: sampleNotice }] };
       const heading = own.heading && { ...own.heading, chats: `Chat ${shown + 1} of ${all.length}` };
       return all.length > 1 ? { ...own, heading } : own;
     }
     const inspector: InspectorPanel = this.inspectors.open(
-      createPanel('contextInspector.requestFile', `Request: ${input.name}`),
+      createPanel('contextInspector.requestFile', isSample ? input.name : `Request: ${input.name}`),
       {
         subject,
         async receive({ type }) {

@@ -3,7 +3,9 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { Chat } from '../../rounds/chat';
+import { importedTitle } from '../../rounds/copies';
 import { listChats, newChatFile, type SavedChat } from '../../rounds/log/chat-list';
+import { titleOf } from '../../rounds/log/entries';
 import type { OpenChat } from '../../rounds/open-chat';
 import { isForeign } from '../../rounds/transcript';
 import { RecordedChat } from '../../sources/recorded-chat';
@@ -84,10 +86,12 @@ export class Sharing {
     if (!first) return;
     if (isForeign(first.chat.transcript)) {
       const copies = [];
-      for (const { chat } of chats)
-        copies.push(
-          await Chat.create(newChatFile(directory), await new RecordedChat(chat, environment).entriesToSave()),
-        );
+      for (const { chat } of chats) {
+        const entries = await new RecordedChat(chat, environment).entriesToSave();
+        // The title that is saved has its secrets masked.
+        const title = importedTitle(titleOf(entries));
+        copies.push(await Chat.create(newChatFile(directory), [...entries, title]));
+      }
       await vscode.commands.executeCommand('contextInspector.showCaptured', copies[0]?.file);
     } else {
       await this.chats.own.import(first.chat);
@@ -96,14 +100,14 @@ export class Sharing {
     warnOfDamage(first.chat, 'imported');
   }
 
-  /** Keeps a note on a chat that was read from a file, with a copy of that chat in the Agents list. Secrets are masked. */
+  /** Keeps a note on a chat that was read from a file, with a copy of that chat under All Chats. Secrets are masked. */
   async keepNote(recorded: RecordedChat, round: string, text: string): Promise<void> {
     const earlier = this.copies.get(recorded);
     if (earlier && existsSync(earlier)) return (await this.captured.chatIn(earlier)).annotate(round, text);
     const copy = await Chat.create(newChatFile(this.capturing.directory), await recorded.entriesToSave());
     this.copies.set(recorded, copy.file);
     this.capturing.tidy();
-    const message = `Your note is kept with a copy of “${recorded.title}” in the Agents list. The file is not changed.`;
+    const message = `Your note is kept with a copy of “${recorded.title}” under All Chats. The file is not changed.`;
     void vscode.window.showInformationMessage(withoutLinks(message));
   }
 }

@@ -14,43 +14,40 @@ import { InputError } from '../../workspace/errors';
 import type { Diffs } from '../inspector/diffs';
 import type { Focus } from '../inspector/inspector-panel';
 import type { Inspectors } from '../inspector/inspectors';
-import type { ListView } from '../list-row';
 import { LastingFixes } from './lasting-fixes';
 import { LogTabs } from './log-tabs';
-import { LoggedList } from './logged-list';
 import { ReportPanel } from './report-panel';
 
 interface Neighbours {
   readonly environment: SourceEnvironment;
   readonly inspectors: Inspectors;
   readonly diffs: Diffs;
-  readonly listView: ListView;
   /** Where our own chats and the captured ones are stored, and how one of those is shown. */
   readonly ownFolders: readonly string[];
-  readonly received: { readonly directory: string; readonly onDidChange: vscode.Event<void> };
   readonly showStored: (file: string, focus: Focus) => Promise<void>;
   readonly act: (action: Action) => unknown;
 }
 
-/** Joins up what the editor does with agents' logs: their list, their tabs, the report and the fixes. */
+/** Joins up what the editor does with agents' logs: their tabs, the report and the fixes. */
 export class AgentLogs {
-  readonly list: LoggedList;
+  /** Where the logs' bills are cached. */
+  readonly cacheFile: string;
   readonly report: ReportPanel;
   private readonly tabs: LogTabs;
   private readonly fixes: LastingFixes;
   /** It is not the worker that counts, as reading a long log would hold that up. */
-  private readonly reader: LogService & vscode.Disposable;
+  readonly reader: LogService & vscode.Disposable;
 
   constructor(
     context: vscode.ExtensionContext,
     private readonly neighbours: Neighbours,
   ) {
-    const { environment, inspectors, diffs, listView, ownFolders, act } = neighbours;
+    const { environment, inspectors, diffs, ownFolders, act } = neighbours;
     const cacheFile = path.join(context.globalStorageUri.fsPath, 'bills');
+    this.cacheFile = cacheFile;
     this.reader = inWorker<LogService>(context.asAbsolutePath('dist/worker.js'));
     this.tabs = new LogTabs(inspectors, environment, this.reader);
     this.fixes = new LastingFixes(context.secrets, diffs);
-    this.list = new LoggedList(listView, this.reader, environment, cacheFile, neighbours.received);
     const openChat = (log: Log, focus: Focus) => this.show(log, focus);
     this.report = new ReportPanel({ context, environment, fixes: this.fixes, ownFolders, cacheFile, openChat, act });
   }
@@ -84,7 +81,7 @@ export class AgentLogs {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.list, this.report, this.reader).dispose();
+    vscode.Disposable.from(this.report, this.reader).dispose();
   }
 }
 

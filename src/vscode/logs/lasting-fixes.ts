@@ -21,7 +21,7 @@ import { reportingErrors, withoutIcons } from '../report-errors';
 const storageKey = 'lastingFixes';
 const mostKept = 50;
 const doubleClickMilliseconds = 500;
-const title = 'Make It Last';
+const title = 'Change the Agent’s Settings';
 
 const storedSchema: z.ZodType<StoredFix[]> = z.array(
   z.object({

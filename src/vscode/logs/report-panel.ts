@@ -16,8 +16,8 @@ import { reportScopes, type ReportScope, type ReportView } from '../../views/scr
 import { reasonOf } from '../../workspace/errors';
 import { isWithin, thisUser } from '../../workspace/workspace';
 import { createPanel, type Focus } from '../inspector/inspector-panel';
-import { storedCatalogue } from '../settings/figures';
-import { readLogSettings, readOwnFigures } from '../settings/settings';
+import { pricesInUse } from '../settings/figures';
+import { readLogSettings } from '../settings/settings';
 import { throttled } from '../throttled';
 import { loadPage, viewPoster } from '../webview-page';
 import type { LastingFixes } from './lasting-fixes';
@@ -137,8 +137,7 @@ export class ReportPanel {
     try {
       const query = await this.query();
       if (this.run !== run) return undefined;
-      const prices = { catalogueFile: storedCatalogue(context), ownFigures: readOwnFigures().figures };
-      const summary = await worker.report(query, prices, mostRows, run.progress);
+      const summary = await worker.report(query, pricesInUse(context), mostRows, run.progress);
       if (this.run !== run) return undefined;
       this.summary = summary;
       return summary;

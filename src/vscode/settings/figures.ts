@@ -5,13 +5,14 @@ import * as vscode from 'vscode';
 import { useOwnFigures } from '../../models/catalogue';
 import { catalogueDate, useStoredCatalogue } from '../../models/catalogue-data';
 import { figuresSchema, type Figures } from '../../models/options';
+import type { PricesInUse } from '../../reports/service';
 import { fetchCatalogue } from '../../request/sending/fetch-catalogue';
 import { InputError, reasonOf } from '../../workspace/errors';
 import { withoutLinks } from '../report-errors';
 import { askOption, figureOptions } from './option-input';
 import { readCatalogueUrl, readOwnFigures, saveOwnFigures, section } from './settings';
 
-export const storedCatalogue = ({ globalStorageUri }: vscode.ExtensionContext) =>
+const storedCatalogue = ({ globalStorageUri }: vscode.ExtensionContext) =>
   path.join(globalStorageUri.fsPath, 'catalogue.json');
 
 function applyOwnFigures(): void {
@@ -56,3 +57,8 @@ export async function setFigure(model: string, name: keyof Figures): Promise<voi
   const changed = await askOption(before, { ...option, title: `${option.title} of ${model}` }, figuresSchema);
   if (changed) await saveOwnFigures(model, changed);
 }
+
+export const pricesInUse = (context: vscode.ExtensionContext): PricesInUse => ({
+  catalogueFile: storedCatalogue(context),
+  ownFigures: readOwnFigures().figures,
+});

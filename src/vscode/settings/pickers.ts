@@ -5,21 +5,24 @@ import { memoryId, retrievalId } from '../../chat/prompt/question/found';
 import type { Session } from '../../chat/session';
 import { modelName } from '../../models/options';
 import { compactionMethods } from '../../request/part';
-import { chatHoldSettings } from '../../rounds/hold-policy';
+import type { ChatHoldSetting } from '../../rounds/hold-policy';
 import { figure } from '../../shared/numbers';
-import { holdTitles, toolModeTitles } from '../../views/chat/chat-view';
+import { toolModeTitles } from '../../views/chat/chat-view';
 import { methodTitles } from '../../views/chat/review-view';
 import { sourceSwitches } from '../../views/chat/sources-view';
+import { holdTitles } from '../../views/hold-notices';
 import { choose } from '../chat/dialogs';
 import type { Keys } from './keys';
 import { pickOption } from './model-options';
 import { setUpModel } from './set-up-model';
 import {
   chooseAutoCompact,
+  chooseCaptureHold,
   chooseHold,
   chooseModel,
   chooseToolMode,
   chooseWorkingLimit,
+  readCaptureSettings,
   readPreferences,
   usableModels,
 } from './settings';
@@ -28,26 +31,50 @@ interface Item extends vscode.QuickPickItem {
   readonly run?: () => Promise<void>;
 }
 
-async function pickAndRun(items: readonly Item[], title: string): Promise<void> {
-  await (await vscode.window.showQuickPick(items, { title }))?.run?.();
+async function pickAndRun(items: readonly Item[], title: string, placeHolder?: string): Promise<void> {
+  await (await vscode.window.showQuickPick(items, { title, placeHolder }))?.run?.();
 }
 
 const mark = (chosen: boolean) => (chosen ? '$(check)' : '$(blank)');
 
+/** One picker with the same words for every source. Only what each choice means there differs. */
+function pickHoldAmong<Setting extends ChatHoldSetting>(
+  meanings: Record<Setting, string>,
+  current: Setting,
+  save: (setting: Setting) => Promise<void>,
+  placeHolder: string,
+): Promise<void> {
+  const offered = Object.keys(holdTitles).filter((setting): setting is Setting => setting in meanings);
+  const items = offered.map((setting) => ({
+    label: `${mark(setting === current)} ${holdTitles[setting]}`,
+    detail: `$(blank) ${meanings[setting]}`,
+    run: () => save(setting),
+  }));
+  return pickAndRun(items, 'When to Hold', placeHolder);
+}
+
 export function pickHold(): Promise<void> {
-  const details = {
-    finding: 'You approve the question, and a later round waits only for a new warning or error',
+  const meanings = {
     every: 'Each request waits for you',
-    first: 'You approve the question, and the tool rounds after it run by themselves',
+    finding: 'Your question waits, and a later round only for a new warning or error',
+    first: 'Your question waits, and the tool rounds after it run by themselves',
     never: 'Only a request with an error waits',
   };
-  const { hold } = readPreferences();
-  const items = chatHoldSettings.map((policy) => ({
-    label: `${mark(policy === hold)} ${holdTitles[policy]}`,
-    description: details[policy],
-    run: () => chooseHold(policy),
-  }));
-  return pickAndRun(items, 'When to Hold');
+  return pickHoldAmong(
+    meanings,
+    readPreferences().hold,
+    chooseHold,
+    'For our chat, and other extensions that use your models',
+  );
+}
+
+export function pickCaptureHold(): Promise<void> {
+  const meanings = {
+    every: 'Each request waits for you',
+    finding: 'A request waits for a new warning or error',
+    never: 'Requests go at once, with your changes, unless one would undo a change or a refusal of yours',
+  };
+  return pickHoldAmong(meanings, readCaptureSettings().hold, chooseCaptureHold, 'For captured requests');
 }
 
 export function pickToolMode(): Promise<void> {

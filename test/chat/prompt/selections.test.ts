@@ -77,7 +77,7 @@ test('a draft’s selection follows its lines, also when the draft has been stor
 test.each([
   ['held', 'every', (chat) => chat.session.runner.submit() && chat.held(0)],
   ['sent', 'never', (chat) => chat.session.runner.submit()],
-])('a %s selection is not stale for having moved, and Rebuild takes its own lines', async (_, hold, submit) => {
+])('a %s selection is not stale for having moved, and Read again takes its own lines', async (_, hold, submit) => {
   const chat = await withSelection({ hold });
   await submit(chat);
   expect([selectionIn(await chat.rewrite(moved)).content.text, staleNotices(chat)]).toEqual([sentAt('3-4'), []]);

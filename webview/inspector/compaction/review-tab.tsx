@@ -45,9 +45,7 @@ export function ReviewTab({ review, onPart }: { review: ReviewView; onPart: (key
         <span class="muted">
           of {figure(now.tokens)} tokens{now.limit !== undefined && ` · the limit is ${figure(now.limit)}`}
         </span>
-        <LinkButton onClick={() => act('pickAutoCompact')}>
-          {automatic ? 'Automatic…' : 'Limit and automation…'}
-        </LinkButton>
+        <LinkButton onClick={() => act('pickAutoCompact')}>{automatic ? 'Automatic…' : 'Set the budget…'}</LinkButton>
         <LinkButton onClick={() => act('closeReview')}>Close</LinkButton>
       </div>
       <div class="methods" role="radiogroup" aria-label="Ways to fit">

@@ -10,6 +10,7 @@ import { Swatch } from '../../shared/layer-bar';
 import { CostCell } from './part-cost';
 import { PartDetail } from './part-detail';
 import { PartSwitch, PartTokens } from './part-switch';
+import { onRowKey } from './row-keys';
 
 const rowsAtOnce = 40;
 const closedAtFirst: readonly string[] = ['tools', 'examples', 'conversation', 'framing'];
@@ -20,15 +21,19 @@ interface Props {
   onSelect: (key: string) => void;
 }
 
-export function LayersTab({ request, selected, onSelect }: Props) {
+export function LayersTab({ request, selected, marked, onSelect }: Props & { marked?: string }) {
   const parts = request.layers.flatMap((layer) => layer.parts);
   const newest = parts.findLast(({ change, layer }) => change?.kind === 'added' && layer === 'toolResults');
   const part = parts.find(({ key }) => key === selected) ?? newest ?? parts[0];
   const layer = request.layers.find((each) => each.layer === part?.layer);
   const shares = sharesOf(request.layers.map(({ tokens }) => tokens));
+  const [editedKey, setEditedKey] = useState<string>();
+  const isEditing = !!part?.editable && part.key === editedKey;
+  const setEditing = (on: boolean) => setEditedKey(on && part?.editable ? part.key : undefined);
+  useLayoutEffect(() => setEditedKey(undefined), [part?.key]);
   return (
-    <div class="split">
-      <div class="layers" onKeyDown={moveFocus}>
+    <div class={isEditing ? 'split editing' : 'split'}>
+      <div class="layers" onKeyDown={(event) => onRowKey(event, () => setEditing(true))}>
         {request.layers.map((each, index) => (
           <Layer
             key={each.layer}
@@ -41,7 +46,17 @@ export function LayersTab({ request, selected, onSelect }: Props) {
         ))}
         {request.unexplained && <Unexplained {...request.unexplained} />}
       </div>
-      {part && layer && <PartDetail key={part.key} part={part} layerTitle={layer.title} request={request} />}
+      {part && layer && (
+        <PartDetail
+          key={part.key}
+          part={part}
+          layerTitle={layer.title}
+          request={request}
+          marked={marked}
+          editing={isEditing}
+          setEditing={setEditing}
+        />
+      )}
     </div>
   );
 }
@@ -57,17 +72,6 @@ function Unexplained({ tokens, lacks }: NonNullable<RequestView['unexplained']>)
       <p class="muted">{unexplainedInWords(lacks)}</p>
     </section>
   );
-}
-
-/** The arrow keys walk the rows, and a part that gets the focus this way is shown. */
-function moveFocus(event: KeyboardEvent): void {
-  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const names = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>('.name')];
-  const next = names[names.findIndex((name) => name.parentElement?.contains(document.activeElement)) + step];
-  next?.focus();
-  if (next?.closest('.part')) next.click();
 }
 
 function Layer({ layer, percent, request, selected, onSelect }: Props & { layer: LayerRow; percent?: string }) {
@@ -89,8 +93,20 @@ function Layer({ layer, percent, request, selected, onSelect }: Props & { layer:
   return (
     <section aria-label={title}>
       <div class="row layer">
-        <PartSwitch label={`the layer ${title}`} target={layerTarget(layer.layer)} parts={parts} live={request.live} />
-        <button type="button" class="name line" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <PartSwitch
+          label={`the layer ${title}`}
+          target={layerTarget(layer.layer)}
+          parts={parts}
+          live={request.live}
+          isInRow
+        />
+        <button
+          type="button"
+          class="name line"
+          aria-expanded={open}
+          tabIndex={!open && selectedIndex >= 0 ? 0 : -1}
+          onClick={() => setOpen(!open)}
+        >
           <Icon name={open ? 'chevron-down' : 'chevron-right'} />
           <Swatch layer={layer.layer} />
           <span class="label">{title}</span>
@@ -140,8 +156,8 @@ function Group({
   const leftOut = own.every((part) => part.leftOut) ? own[0]?.leftOut?.text : undefined;
   return (
     <div class={`row part${leftOut ? ' left-out' : ''}`}>
-      <PartSwitch label={`the set ${group.label}`} target={group.id} parts={own} live={request.live} />
-      <button type="button" class="name line" onClick={() => own[0] && onSelect(own[0].key)}>
+      <PartSwitch label={`the set ${group.label}`} target={group.id} parts={own} live={request.live} isInRow />
+      <button type="button" class="name line" tabIndex={-1} onClick={() => own[0] && onSelect(own[0].key)}>
         <span class="label clip">{group.label}</span>
         <span class="muted clip">{leftOut ? `left out: ${leftOut}` : `a set of ${own.length / 2}`}</span>
       </button>
@@ -157,7 +173,11 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
   const row = useRef<HTMLDivElement>(null);
   const current = key === selected;
   useLayoutEffect(() => {
-    if (current) row.current?.scrollIntoView({ block: 'nearest' });
+    const list = row.current?.closest('.layers');
+    if (!current || !list) return undefined;
+    const observer = new ResizeObserver(() => row.current?.scrollIntoView({ block: 'nearest' }));
+    observer.observe(list);
+    return () => observer.disconnect();
   }, [current]);
   const counted = !leftOut && (!part.uncounted || part.tokens > 0);
   // A score only ranks, so the best of some poor matches has 1.00. Beside a reason it would read as a denial of it.
@@ -183,12 +203,13 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
       ref={row}
       class={`row part${part.group ? ' grouped' : ''}${current ? ' selected' : ''}${leftOut ? ' left-out' : ''}`}
     >
-      <PartSwitch label={label} target={key} parts={[part]} live={request.live} />
+      <PartSwitch label={label} target={key} parts={[part]} live={request.live} isInRow />
       <button
         type="button"
         class="name line"
         title={`${label}\n${remarks}`}
         aria-current={current}
+        tabIndex={current ? 0 : -1}
         onClick={() => onSelect(key)}
       >
         {part.pinned && <Icon name="pinned" />}

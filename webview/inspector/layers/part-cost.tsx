@@ -22,12 +22,14 @@ let lastTyped = '';
 export function DailyCost({ cost }: { cost: number }) {
   const [typed, setTyped] = useState(lastTyped);
   const requests = Number(typed.replace(/[,_ ]/g, '').replace(/k$/i, 'e3').replace(/m$/i, 'e6'));
-  const result = requests >= 0 && Number.isFinite(requests) ? `${dollars(cost * requests)} a day` : 'not a count';
+  const result =
+    requests >= 0 && Number.isFinite(requests)
+      ? `${dollars(cost * requests)} a day`
+      : 'Type a number, such as 500 or 20k.';
   return (
     <div class="line wrap daily">
-      <span class="muted">{dollars(cost)} uncached, times</span>
+      <span class="muted">{dollars(cost)} a request, without the cache.</span>
       <TextField label="Requests a day" value={typed} onInput={(text) => setTyped((lastTyped = text))} />
-      {typed && <span class="muted">requests is</span>}
       <b role="status">{typed.trim() && result}</b>
     </div>
   );

@@ -1,17 +1,26 @@
 import { Fragment } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { figure, share } from '../../../src/shared/numbers';
 import { trimRemark } from '../../../src/shared/trims';
 import type { OriginRow, PartRow, RequestView } from '../../../src/views/screens/inspector';
-import { Button, LinkButton } from '../../controls/controls';
+import { LinkButton } from '../../controls/controls';
 import { post } from '../../shared/host';
-import { TextView, useText } from '../text-view';
+import { TextView } from '../text-view';
 import { DailyCost, inputCost } from './part-cost';
+import { editPart, PartEditor } from './part-editor';
 
-export function PartDetail({ part, layerTitle, request }: { part: PartRow; layerTitle: string; request: RequestView }) {
+interface Props {
+  part: PartRow;
+  layerTitle: string;
+  request: RequestView;
+  marked?: string;
+  editing: boolean;
+  setEditing: (on: boolean) => void;
+}
+
+export function PartDetail({ part, layerTitle, request, marked, editing, setEditing }: Props) {
   const { key, label, author, role, path, tokens, leftOut, uncounted, notes = [] } = part;
   const origin = request.origins?.[key];
-  const [editing, setEditing] = useState(false);
   const [boundaries, setBoundaries] = useState(false);
   const hasTokens =
     !request.exported &&
@@ -43,7 +52,7 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
             {label}
           </h2>
           {part.editable && !editing && <LinkButton onClick={() => setEditing(true)}>Edit</LinkButton>}
-          {request.live && part.edited && <LinkButton onClick={() => edit(key, undefined)}>Restore</LinkButton>}
+          {request.live && part.edited && <LinkButton onClick={() => editPart(key, undefined)}>Restore</LinkButton>}
           {part.pinnable && (
             <LinkButton
               title="A pinned part survives every compaction as it is"
@@ -52,7 +61,9 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
               {part.pinned ? 'Unpin' : part.compacted ? 'Pin to bring it back' : 'Pin'}
             </LinkButton>
           )}
-          {part.source && <LinkButton onClick={() => post({ type: 'openSource', part: key })}>Open source</LinkButton>}
+          {part.source && (
+            <LinkButton onClick={() => post({ type: 'openSource', part: key })}>Open the file</LinkButton>
+          )}
           {hasTokens && (
             <LinkButton onClick={() => setBoundaries(!boundaries)}>
               {boundaries ? 'Hide tokens' : 'Show tokens'}
@@ -60,15 +71,16 @@ export function PartDetail({ part, layerTitle, request }: { part: PartRow; layer
           )}
           {path && <LinkButton onClick={() => post({ type: 'copy', target: { kind: 'part', key } })}>Copy</LinkButton>}
         </div>
-        <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
+        <span class="muted facts">{facts.filter(Boolean).join(' · ')}</span>
         {origin && <Places part={key} origin={origin} />}
         {part.match && <Match match={part.match} />}
       </div>
-      {editing && part.editable ? (
-        <Editor part={part} onDone={() => setEditing(false)} />
+      {editing ? (
+        <PartEditor part={part} onDone={() => setEditing(false)} />
       ) : (
         <TextView
           target={{ kind: boundaries && hasTokens ? 'tokens' : 'part', key }}
+          marked={marked}
           digest={request.digest + JSON.stringify(origin)}
         />
       )}
@@ -117,56 +129,6 @@ function Match({ match: { score, words, meaning, matched } }: { match: NonNullab
           <mark>{word}</mark>{' '}
         </Fragment>
       ))}
-    </div>
-  );
-}
-
-const edit = (target: string, text: string | undefined) =>
-  post({ type: 'choose', choice: { kind: 'edit', target, text } });
-
-function Editor({ part, onDone }: { part: PartRow; onDone: () => void }) {
-  const original = useText({ target: { kind: 'editable', key: part.key }, page: 0 }, '')?.pieces[0];
-  const [typed, setTyped] = useState<string>();
-  // The focus also leaves when the editor is removed.
-  const closed = useRef(false);
-  if (original === undefined) return null;
-  const close = () => {
-    closed.current = true;
-    onDone();
-  };
-  const apply = () => {
-    if (!closed.current && typed !== undefined && typed !== original) edit(part.key, typed);
-    close();
-  };
-  // Leaving the editor applies it, so that neither Send nor another tab can pass over what is on the screen.
-  const onFocusOut = ({ currentTarget, relatedTarget }: FocusEvent) => {
-    if (typed !== undefined && !(currentTarget as Element).contains(relatedTarget as Node | null)) apply();
-  };
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
-    event.stopPropagation();
-    apply();
-  };
-  return (
-    <div class="editor" onFocusOut={onFocusOut} onKeyDown={onKeyDown}>
-      <textarea
-        class="mono"
-        aria-label={`Text of ${part.label}`}
-        spellcheck={false}
-        value={typed ?? original}
-        onInput={(event) => setTyped(event.currentTarget.value)}
-      />
-      <div class="line wrap">
-        <Button primary onClick={apply}>
-          Apply
-        </Button>
-        <Button onClick={close}>Cancel</Button>
-        <span class="muted">
-          {part.tool
-            ? 'This is the tool’s description, for this chat only.'
-            : 'For this chat only. No file is changed.'}
-        </span>
-      </div>
     </div>
   );
 }

@@ -12,12 +12,15 @@ interface Props {
   target: string;
   parts: readonly PartRow[];
   live: boolean;
+  /** The keyboard throws such a switch with Space on its row, so Tab passes it by. */
+  isInRow?: boolean;
 }
 
-export function PartSwitch({ label, target, parts, live }: Props) {
+export function PartSwitch({ label, target, parts, live, isInRow }: Props) {
   return (
     <Checkbox
       bare
+      skipsTab={isInRow}
       label={`Send ${label}`}
       checked={parts.some(({ leftOut, placeholder }) => !leftOut && !placeholder)}
       disabled={!live || !parts.some(isSwitchable)}

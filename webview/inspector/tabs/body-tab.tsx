@@ -13,7 +13,7 @@ export function BodyTab({ request: { url, headers, digest, exported } }: { reque
     );
   return (
     <div class="detail">
-      <pre class="detail-head http-head">
+      <pre class="detail-head http-head" tabIndex={0}>
         <b>POST {url}</b>
         {Object.entries(headers).map(([name, value]) => `\n${name}: ${value}`)}
         <span class="muted">

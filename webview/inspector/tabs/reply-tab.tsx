@@ -25,7 +25,7 @@ export function ReplyTab({
   const { stop, usage, milliseconds, retries, error, outputs } = reply;
   const rows: [name: string, forecast: number | undefined, actual: number | undefined][] = [
     ['Input, by our count', tokens, usage?.input],
-    ['Input, by the expected bill', expected, expected && usage?.input],
+    ['Input, as we expected it billed', expected, expected && usage?.input],
     ['From the cache', cache?.tokens, usage?.cached],
     ['Written to the cache', undefined, usage?.cacheWrite || undefined],
     ['Output', undefined, usage?.output],

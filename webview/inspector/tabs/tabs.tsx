@@ -1,6 +1,8 @@
 import type { InspectorView, RequestView } from '../../../src/views/screens/inspector';
 import { LinkButton } from '../../controls/controls';
+import { Findings } from '../../shared/findings';
 import { post } from '../../shared/host';
+import { Notices } from '../../shared/notices';
 import { ReviewTab } from '../compaction/review-tab';
 import { RepliesTab } from '../experiments/replies-tab';
 import { LayersTab } from '../layers/layers-tab';
@@ -11,29 +13,47 @@ import { BodyTab } from './body-tab';
 import { ChangesTab } from './changes-tab';
 import { ReplyTab } from './reply-tab';
 
-export type TabId = 'layers' | 'tools' | 'rules' | 'body' | 'changes' | 'reply' | 'replies' | 'bill' | 'review';
+export type TabId =
+  'layers' | 'findings' | 'tools' | 'rules' | 'body' | 'changes' | 'reply' | 'replies' | 'bill' | 'review';
 
 interface Props {
   request: RequestView;
   view: InspectorView;
+  isCompact: boolean;
   tab: TabId;
   onTab: (tab: TabId) => void;
   part: string | undefined;
+  /** A text to mark in that part. */
+  marked: string | undefined;
   onPart: (key: string) => void;
 }
 
-export function Tabs({ request, view, tab, onTab, part, onPart }: Props) {
+export function Tabs({ request, view, isCompact, tab, onTab, part, marked, onPart }: Props) {
   const { tools: toolsView, review, canUndo, experiment } = view;
   const sent = view.rounds.filter(({ id }) => id !== undefined);
-  const { changes, reply, noReply, layers } = request;
+  const { changes, reply, noReply, layers, findings } = request;
   const tools = layers.find(({ layer }) => layer === 'tools')?.parts ?? [];
   const layersTab = {
     id: 'layers',
     title: 'Layers',
-    panel: <LayersTab request={request} selected={part} onSelect={onPart} />,
+    panel: <LayersTab request={request} selected={part} marked={marked} onSelect={onPart} />,
+  } as const;
+  // A compact header has no room for the notices.
+  const notices = isCompact ? view.notices : [];
+  const standing = notices.length + findings.filter(({ dismissed }) => !dismissed).length;
+  const findingsTab = {
+    id: 'findings',
+    title: `Findings ${standing}`,
+    panel: (
+      <div class="sheet findings">
+        <Notices notices={notices} />
+        <Findings findings={findings} onPart={onPart} />
+      </div>
+    ),
   } as const;
   const all = [
     layersTab,
+    ...(notices.length + findings.length ? [findingsTab] : []),
     {
       id: 'tools',
       title: `Tools ${tools.filter(({ leftOut }) => !leftOut).length}`,
@@ -53,7 +73,7 @@ export function Tabs({ request, view, tab, onTab, part, onPart }: Props) {
       ? [
           {
             id: 'changes',
-            title: `Changes since ${changes.since}`,
+            title: isCompact ? 'Changes' : `Changes since ${changes.since}`,
             panel: <ChangesTab changes={changes} digest={request.digest} onPart={onPart} />,
           } as const,
         ]

@@ -56,6 +56,7 @@ export function Server({
         )}
         {status !== 'off' && <LinkButton onClick={switchTo(false)}>Stop</LinkButton>}
         <span class="number tokens">{figure(sent.reduce((sum, { tokens }) => sum + tokens, 0))}</span>
+        <span class="muted">tokens</span>
       </div>
       {status === 'failed' && <p>{reason}</p>}
       {output.trim() && (

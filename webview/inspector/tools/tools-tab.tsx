@@ -8,7 +8,13 @@ import { PartSwitch, PartTokens } from '../layers/part-switch';
 import { TextView } from '../text-view';
 import { Server } from './servers';
 
-const inferred = <span class="view-mark altered">Inferred from bills: the provider does not show it</span>;
+const toolText = { kind: 'toolText', pretty: false } as const;
+const toolTextToolbar = (
+  <>
+    <span class="view-mark altered">Inferred from bills: the provider does not show it</span>
+    <LinkButton onClick={() => post({ type: 'copy', target: toolText })}>Copy</LinkButton>
+  </>
+);
 
 const isFromWorkspace = ({ source }: PartRow) => source !== undefined;
 
@@ -21,31 +27,38 @@ interface Props {
 export function ToolsTab({ request, tools, view }: Props) {
   const [rendered, setRendered] = useState(false);
   const { servers = [], locked, calls = {} } = view ?? {};
-  // Where a server's own row says why it gives no tools, the part that says the same is not listed.
-  const repeatsServerRow = ({ server }: PartRow) => servers.some(({ name, reason }) => name === server && reason);
+  const cardsOf = (parts: readonly PartRow[]) =>
+    parts
+      .toSorted((a, b) => Number(isFromWorkspace(b)) - Number(isFromWorkspace(a)))
+      .map((part) => <Tool key={part.key} part={part} live={request.live} calls={calls[part.key]} />);
   return (
     <div class="split">
       <div class="tools">
         {!!locked?.tools && (
           <div class="tool line muted">
-            <Icon name="lock" /> Locked: {locked.tools} of the tools, which saves {figure(locked.tokens)} tokens a
-            round.
+            <Icon name="lock" /> {locked.tools} of the tools are sent only once the model asks for them, which saves{' '}
+            {figure(locked.tokens)} tokens a round.
           </div>
         )}
         {request.ownModel && (
-          <div class="tool">
+          <div class="tool line">
             <LinkButton onClick={() => act('newTool')}>New tool…</LinkButton>
+            <LinkButton
+              title="Tell the model something, or stop it, when it calls a tool"
+              onClick={() => act('newRule')}
+            >
+              New rule…
+            </LinkButton>
           </div>
         )}
+        {cardsOf(tools.filter((part) => !servers.some(({ name }) => name === part.server)))}
         {servers.map((server) => (
-          <Server key={server.name} server={server} tools={tools} live={request.live} />
+          <div key={server.name} class="server-tools">
+            <Server server={server} tools={tools} live={request.live} />
+            {/* Where a server's own row says why it gives no tools, the part that says the same is not listed. */}
+            {!server.reason && cardsOf(tools.filter((part) => part.server === server.name))}
+          </div>
         ))}
-        {tools
-          .filter((part) => !repeatsServerRow(part))
-          .sort((a, b) => Number(isFromWorkspace(b)) - Number(isFromWorkspace(a)))
-          .map((part) => (
-            <Tool key={part.key} part={part} live={request.live} calls={calls[part.key]} />
-          ))}
       </div>
       <section class="detail" aria-label="Tools payload">
         {tools.some(({ leftOut }) => !leftOut) ? (
@@ -64,7 +77,7 @@ export function ToolsTab({ request, tools, view }: Props) {
               ))}
             </div>
             {rendered ? (
-              <TextView target={{ kind: 'toolText', pretty: false }} digest={request.digest} toolbar={inferred} />
+              <TextView target={toolText} digest={request.digest} toolbar={toolTextToolbar} />
             ) : (
               <JsonView kind="tools" digest={request.digest} />
             )}
@@ -98,6 +111,7 @@ function Tool({ part, live, calls }: { part: PartRow; live: boolean; calls: numb
         </span>
         {source && <LinkButton onClick={() => post({ type: 'openSource', part: key })}>Open</LinkButton>}
         <PartTokens part={part} />
+        {(!leftOut || part.spared !== undefined) && <span class="muted">tokens</span>}
       </div>
       {notes.length > 0 && <p class="muted">{notes.join(' · ')}</p>}
       {tool && <p>{tool.description}</p>}

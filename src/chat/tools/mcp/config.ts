@@ -7,7 +7,7 @@ import { describeIssues, InputError, reasonOf } from '../../../workspace/errors'
 import { readJsonFile } from '../../../workspace/json-file';
 import { findInAnyCase, readTextFile, replacementMark } from '../../../workspace/text-file';
 import { shownPath, type Folder, type Workspace } from '../../../workspace/workspace';
-import type { UnusableTool } from '../../prompt/tools';
+import { unusableFile, type UnusableTool } from '../../prompt/tools';
 import { isPathVariable, programEnvironment, withHome, type Variables } from './program';
 
 export const mcpPaths = ['.vscode/mcp.json', '.mcp.json', '.cursor/mcp.json'];
@@ -65,7 +65,7 @@ export async function readServerConfigs(
       if (!file) continue;
       const source = { file, path: shownPath(workspace, file) };
       const json = await readJsonFile(workspace, file, fileSchema).catch(
-        (error: unknown) => void unusable.push({ label: source.path, source, reason: reasonOf(error) }),
+        (error: unknown) => void unusable.push(unusableFile(source, error)),
       );
       for (const [name, entry] of Object.entries({ ...json?.mcpServers, ...json?.servers })) {
         const { data: launch, error } = entrySchema.safeParse(entry);
