@@ -13,7 +13,7 @@ if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
   process.exit(2);
 }
 const developmentArgs = ['--new-window', `--extensionDevelopmentPath=${process.cwd()}`, folder];
-const nextStep = 'Press F1 and run "Context Inspector: Inspect Prompt".';
+const nextStep = 'Click the Context Inspector icon in the activity bar.';
 
 async function installedEditor() {
   if (process.platform === 'win32') {

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { strFromU8, unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { variablesForHome } from '../../scripts/programs.mjs';
 import { folderWith } from '../support/files';
@@ -25,6 +26,21 @@ function repository() {
   run(folder, 'git', '-c', 'user.name=t', '-c', 'user.email=t@example.com', 'commit', '-m', 'all', '--no-gpg-sign');
   return `git+${pathToFileURL(folder).href}`;
 }
+
+test('for a store, the README’s links and pictures get the base URLs that are given', () => {
+  const vsix = path.join(folderWith(), 'store.vsix');
+  const bases = ['--links', 'https://example.invalid/pages', '--pictures', 'https://example.invalid/raw'];
+  run('.', process.execPath, 'scripts/package.mjs', ...bases, '--out', vsix);
+  const files = unzipSync(readFileSync(vsix), { filter: ({ name }) => /^extension\/readme\.md$/i.test(name) });
+  const targets = Array.from(strFromU8(Object.values(files)[0]).matchAll(/\]\(([^)]*)\)/g), ([, target]) => target);
+  expect(targets).toEqual(
+    expect.arrayContaining([
+      'https://example.invalid/pages/docs/tutorial.md',
+      'https://example.invalid/raw/media/inspector.png',
+    ]),
+  );
+  expect(targets.filter((target) => !/^(https:|#)/.test(target))).toEqual([]);
+});
 
 test.each([
   ['npm pack', packed],
