@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { noChecks, withFindings } from '../../src/inspection/findings/check';
 import { inspect } from '../../src/inspection/inspect';
 import { windowOf } from '../../src/models/catalogue';
-import { analyst } from '../../src/sources/analyst';
 import { readRequests } from '../../src/sources/files/bodies';
 import { ruleIds } from '../../src/workspace/check-config';
 
@@ -15,7 +14,7 @@ async function main([file, sampled]) {
   const found = [];
   for (const { id, format, request: body } of rows) {
     const [request] = readRequests(JSON.stringify(body), { format });
-    const inspection = await inspect(request, windowOf(await analyst.modelNamedBy(request)));
+    const inspection = await inspect(request, windowOf({ model: body.model }));
     found.push(...withFindings({ inspection }, noChecks).findings.map((finding) => ({ id, ...finding })));
   }
   console.log(`${rows.length} requests, ${found.filter(({ severity }) => severity === 'error').length} errors`);
