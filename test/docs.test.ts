@@ -39,7 +39,7 @@ test('every link leads to a page and a heading, and every picture is there', () 
         Array.from(read(target).matchAll(/^#+ (.*)/gm), ([, title]) =>
           title
             .toLowerCase()
-            .replace(/[^\w ]/g, '')
+            .replace(/[^\w -]/g, '')
             .replaceAll(' ', '-'),
         );
       return existsSync(target) && (!anchor || headings().includes(anchor)) ? [] : `${file} ${link}`;

@@ -28,6 +28,9 @@ export function daysCovered(days: readonly { readonly name: string }[]): string 
   return [...new Set([days[0]?.name, days.at(-1)?.name])].join(' to ');
 }
 
+export const noAdviceInWords =
+  'There is no advice yet. It needs a pattern, such as a tool that three chats in one folder were offered and none used, or commands that keep giving huge output.';
+
 export const lacksInWords = (lacks: readonly string[]): string =>
   lacks.length ? `The log lacks ${new Intl.ListFormat('en-GB').format(lacks)}.` : '';
 

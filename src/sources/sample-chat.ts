@@ -4,7 +4,7 @@
  * tool's result that is far longer than it needs to be.
  */
 export const sampleNotice =
-  'This is a sample, and no model wrote its replies. Choose round 4 to see what went wrong, then switch a part off.';
+  'This is a sample, written for this extension. The Findings tab shows what went wrong in it, with fixes to try.';
 
 const instructions = `You are a coding agent in the repository of a small web shop.
 Read the code before you change it, make the smallest change that works, and run the tests afterwards.

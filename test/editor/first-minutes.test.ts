@@ -71,7 +71,6 @@ test('the sample says that it is one, and has findings to fix', async () => {
   await button(chat, 'Open a sample chat').click();
   const inspector = await editor.inspector();
   await inspector.getByText('This is a sample').waitFor();
-  await inspector.getByRole('button', { name: /^Round 4/ }).click();
   await inspector.locator('.row.part', { hasText: 'run_tests' }).first().waitFor();
   expect(await inspector.getByText('AGENTS.md is absent').count()).toBe(0);
   await editor.shoot('sample');
@@ -97,11 +96,23 @@ test('the second click shows where the tokens went, and the list has each chatâ€
   await closeTabs();
 });
 
+test('the walkthrough has the same three ways in, and ticks those that were taken from the sidebar', async () => {
+  await editor.command('Welcome: Open Walkthrough');
+  await editor.row('Get Started with Context Inspector').click();
+  const steps = editor.page.locator('.getting-started-step');
+  await expect
+    .poll(() => steps.locator('.step-title').allTextContents())
+    .toEqual(await chat.locator('.welcome vscode-button').allTextContents());
+  await expect.poll(() => steps.locator('.codicon.complete').count()).toBe(3);
+  await editor.shoot('walkthrough');
+  await closeTabs();
+});
+
 test('the filter keeps the chats that match, or whose sub-agents do', async () => {
   await editor.command('Context Inspector: Filter Chats');
   await editor.answer('Words of a title', 'WIDTH claude');
   await chatRow(/^Rename the option/).waitFor({ state: 'detached' });
-  expect(await chatRow(/^Wrap the help/).count()).toBe(1);
+  await chatRow(/^Find the width/).waitFor();
   await editor.command('Context Inspector: Clear the Filter');
   await chatRow(/^Rename the option/).waitFor();
 });
@@ -118,5 +129,6 @@ test('a search of the open chat is widened to all, and its result opens on the t
   await editor.row(/Round 2.*Claude Code: Wrap the help/).click();
   const found = await editor.webview('mark.current');
   expect(await found.locator('mark.current').textContent()).toBe('Zebra crossing');
+  await found.locator('.row.selected .name:focus').waitFor();
   await editor.shoot('search-result');
 });

@@ -154,7 +154,15 @@ test.each(Object.entries(themes))('%s has no serious fault for axe, wide or narr
   expect([...new Set(faults)]).toEqual([]);
 });
 
-test('nor has the review of a compaction, or a captured request', async () => {
+test('after Send in the chat, the keyboard is back in the message box', async () => {
+  server.script.push({ calls: [['read_file', { path: 'lib/help.js' }]], billed: 0 });
+  await button(chat, 'More').click();
+  await chat.getByRole('menuitem', { name: 'Send, and hold the next round' }).press('Enter');
+  await chat.getByText('Round 4 is waiting').waitFor();
+  await focusArrived(chat);
+});
+
+test('axe finds no serious fault in the review of a compaction, or a captured request', async () => {
   await editor.command('Context Inspector: Compact Chat');
   await inspector.getByText('What goes').waitFor();
   expect(await seriousIn(inspector)).toEqual([]);

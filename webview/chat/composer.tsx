@@ -42,13 +42,13 @@ export function Composer({ view, message }: { view: ChatView; message: MessageTe
     }
   }
 
-  // The view takes the focus when it is revealed, and the composer is what the user came for.
+  // The message box is the keyboard's home: when the view is revealed, and when a hold's buttons have gone.
   useLayoutEffect(() => {
     const focus = () => document.activeElement === document.body && input.current?.focus({ preventScroll: true });
     if (document.hasFocus()) focus();
     window.addEventListener('focus', focus);
     return () => window.removeEventListener('focus', focus);
-  }, []);
+  }, [view.decision?.held]);
 
   const options = [
     { label: `When to hold: ${view.hold}`, onClick: () => act('pickHold') },

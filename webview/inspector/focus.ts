@@ -8,3 +8,8 @@ export function focusSelection(): void {
 export function focusSelectionIfLost(): void {
   if (document.hasFocus() && document.activeElement === document.body) focusSelection();
 }
+
+/** For when a link or a search selects another part than the one whose row has the focus. */
+export function focusSelectionIfOnRow(): void {
+  if (document.activeElement?.matches('.layers .name')) focusSelection();
+}

@@ -5,7 +5,7 @@ import '../shared/base.css';
 import { useHostMessage, useView } from '../shared/host';
 import { ComparisonPage } from './comparison';
 import './experiments/experiments.css';
-import { focusSelectionIfLost } from './focus';
+import { focusSelectionIfLost, focusSelectionIfOnRow } from './focus';
 import { Footer } from './footer';
 import { Header, useIsCompact } from './header';
 import './inspector.css';
@@ -32,6 +32,7 @@ function Inspector() {
   const isCompact = useIsCompact();
   // A new view may take away the row or the button that had the focus.
   useLayoutEffect(focusSelectionIfLost, [view?.selected, view?.decision?.approval, view?.request !== undefined]);
+  useLayoutEffect(focusSelectionIfOnRow, [part]);
   if (!view) return null;
   if (view.comparison) return <ComparisonPage comparison={view.comparison} />;
   const { request } = view;

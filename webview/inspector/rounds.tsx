@@ -56,6 +56,7 @@ export function Rounds({ view: { rounds, selected, spent }, showsAll }: { view: 
         tabIndex={-1}
         ref={strip}
         onKeyDown={onKeyDown}
+        onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy({ left: deltaY })}
         onScroll={(event) => setLeft(event.currentTarget.scrollLeft)}
       >
         {first > 0 && <span key="before" style={{ flex: `0 0 ${first * pitch - 8}px` }} />}

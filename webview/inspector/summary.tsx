@@ -46,7 +46,8 @@ export function Summary({ request, isCompact, onPart }: Props) {
         <Cost request={request} />
         {own > 0 && showsAll && (
           <span class="own-share">
-            Your message is <b>{share(own, tokens)}</b> of what {model || 'the model'} reads
+            Your message is <b>{share(own, tokens + Math.max(0, unexplained?.tokens ?? 0))}</b> of what{' '}
+            {model || 'the model'} reads
           </span>
         )}
       </div>
@@ -204,7 +205,7 @@ function Arrivals({ request: { arrivals } }: { request: RequestView }) {
   if (!arrivals.length) return null;
   return (
     <div class="line wrap muted" role="group" aria-label="Your instruction files">
-      Your instructions:
+      This workspace’s instructions:
       {arrivals.map(({ path, state, missing, alsoMissing = [] }) => (
         <span key={path} class="line key">
           <Icon name={arrivalIcons[state]} /> {path}{' '}

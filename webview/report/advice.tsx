@@ -1,5 +1,5 @@
 import { compact } from '../../src/shared/numbers';
-import { amountInWords } from '../../src/shared/report-words';
+import { amountInWords, noAdviceInWords } from '../../src/shared/report-words';
 import type { ReportView } from '../../src/views/screens/report';
 import { Button, Icon, LinkButton } from '../controls/controls';
 import { decide } from '../shared/host';
@@ -9,7 +9,7 @@ export function AdviceList({ advice }: Pick<ReportView, 'advice'>) {
   return (
     <section aria-label="Advice">
       <h2>Advice, with what it would have saved</h2>
-      {!advice.length && <p class="muted">These chats hold too little evidence for any advice.</p>}
+      {!advice.length && <p class="muted">{noAdviceInWords}</p>}
       {advice.map((each, index) => (
         <div key={index} class="card">
           <div class="number saving">

@@ -1,10 +1,8 @@
 import { compact, dollars } from '../../src/shared/numbers';
-import { amountInWords, costInWords } from '../../src/shared/report-words';
+import { amountInWords } from '../../src/shared/report-words';
 import { tokenKinds, tokenKindTitles } from '../../src/shared/token-kinds';
+import { barsOf } from './bars';
 import type { Summary } from './tables';
-
-const mostDays = 120;
-const dayMilliseconds = 24 * 60 * 60 * 1000;
 
 /** The four kinds of token, which are also the chart's legend. */
 export function Kinds({ totals }: Pick<Summary, 'totals'>) {
@@ -25,42 +23,35 @@ export function Kinds({ totals }: Pick<Summary, 'totals'>) {
   );
 }
 
-/** Every day up to the last that had rounds, so that a gap is as wide as it was long. */
-function dayNames(days: Summary['days']): string[] {
-  const last = Date.parse(days.at(-1)?.name ?? '');
-  const shown = days.map(({ name }) => Date.parse(name)).filter((day) => last - day < mostDays * dayMilliseconds);
-  const first = shown[0] ?? last;
-  const length = (last - first) / dayMilliseconds + 1;
-  return Array.from({ length }, (_, index) => new Date(first + index * dayMilliseconds).toISOString().slice(0, 10));
-}
+const sumOver = (days: Summary['days'], amountOf: (totals: Summary['totals']) => number) =>
+  days.reduce((sum, { totals }) => sum + amountOf(totals), 0);
+const costOf = (days: Summary['days']) => sumOver(days, ({ cost }) => cost);
 
 export function Chart({ days }: Pick<Summary, 'days'>) {
-  const byName = new Map(days.map(({ name, totals }) => [name, totals]));
-  const names = dayNames(days);
-  const costliest = Math.max(...names.map((name) => byName.get(name)?.cost ?? 0));
+  const { bars, daysInBar } = barsOf(days);
+  const costliest = Math.max(0, ...bars.map((bar) => costOf(bar.days)));
   if (!costliest) return null;
   return (
     <figure>
-      <div class="chart" role="img" aria-label="Cost by day. The table of totals has the figures.">
-        {names.map((name) => {
-          const totals = byName.get(name);
-          return (
-            <div key={name} class="day" title={`${name}: ${totals ? costInWords(totals) : 'no rounds'}`}>
-              {tokenKinds.map((kind) => (
-                <span
-                  key={kind}
-                  class={kind}
-                  style={{ height: `${(100 * (totals?.costs[kind] ?? 0)) / costliest}%` }}
-                />
-              ))}
-            </div>
-          );
-        })}
+      <div class="chart" role="img" aria-label="Cost over time. The table of totals has the figures.">
+        {bars.map(({ name, days: own }) => (
+          <div key={name} class="day" title={`${name}: ${own.length ? dollars(costOf(own)) : 'no rounds'}`}>
+            {tokenKinds.map((kind) => (
+              <span
+                key={kind}
+                class={kind}
+                style={{ height: `${(100 * sumOver(own, ({ costs }) => costs[kind])) / costliest}%` }}
+              />
+            ))}
+          </div>
+        ))}
       </div>
       <figcaption class="line muted">
-        <span>{names[0]}</span>
-        <span>Cost by day, up to {dollars(costliest)}</span>
-        <span>{names.at(-1)}</span>
+        <span>{days[0]?.name}</span>
+        <span>
+          Each bar is {daysInBar === 1 ? 'a day' : `${daysInBar} days`}. The tallest is {dollars(costliest)}.
+        </span>
+        <span>{days.at(-1)?.name}</span>
       </figcaption>
     </figure>
   );

@@ -3,11 +3,11 @@ import { useState } from 'preact/hooks';
 import type { Place } from '../../src/reports/summary';
 import { layerTitles } from '../../src/shared/layers';
 import { compact, counted, dollars, figure, share } from '../../src/shared/numbers';
-import { amountInWords, costInWords, sizeAndRoundsInWords, unexplainedInWords } from '../../src/shared/report-words';
+import { amountInWords, costInWords, lacksInWords, sizeAndRoundsInWords } from '../../src/shared/report-words';
 import { tokenKinds, tokenKindTitles } from '../../src/shared/token-kinds';
 import type { ReportView } from '../../src/views/screens/report';
 import { LinkButton } from '../controls/controls';
-import { post } from '../shared/host';
+import { act, post } from '../shared/host';
 import { Swatch } from '../shared/layer-bar';
 import { Choices } from './choices';
 
@@ -125,9 +125,17 @@ export function Parts({ summary: { parts, partCount, groups, totals, unexplained
         rows={rows}
         all={by === 'part' ? partCount : undefined}
         last={
-          addsUp ? { name: 'Unexplained', remark: unexplainedInWords(lacks), cells: cellsOf(unexplained) } : undefined
+          addsUp
+            ? { name: 'Unexplained', remark: 'billed, but not in the logs', cells: cellsOf(unexplained) }
+            : undefined
         }
       />
+      {addsUp && lacks.length > 0 && (
+        <p class="muted">
+          {lacksInWords(lacks)} To see all that is sent, and switch off what you do not need,{' '}
+          <LinkButton onClick={() => act('captureAgent')}>capture the agent</LinkButton>.
+        </p>
+      )}
     </section>
   );
 }

@@ -11,6 +11,7 @@ import {
   apiPricesNote,
   costInWords,
   daysCovered,
+  noAdviceInWords,
   sizeAndRoundsInWords,
   unexplainedInWords,
 } from '../../shared/report-words';
@@ -104,7 +105,7 @@ export async function fullText(report: Report, secrets: readonly string[], most:
       amountsHeading(`Cache misses${outOf(misses.length, report.misses.length)}`),
     ),
     '',
-    advice.length ? 'Advice, with what it would have saved' : 'No advice: these logs hold too little evidence for any.',
+    advice.length ? 'Advice, with what it would have saved' : noAdviceInWords,
     ...advice.map(
       (each) =>
         `${amountInWords(each).padStart(10)}  ${each.agent}${each.project ? ` in ${each.project.workspace}` : ''}: ${each.message}`,

@@ -83,7 +83,9 @@ function captureNotices({ capture: { backlog }, hold, lastProblem }: CaptureStat
     });
   if (backlog > 5) notices.push({ severity: 'hint', message: `${backlog} newer requests are still being read.` });
   if (isEmpty && hold) {
-    const message = backlog ? 'Reading a request…' : 'Ask your agent something. Its requests will appear here.';
+    const message = backlog
+      ? 'Reading a request…'
+      : 'Ask your agent something, or run your program. Its requests will appear here.';
     notices.push({ severity: 'hint', message });
   } else if (isEmpty) {
     const fix = { label: 'Capture an agent', action: 'captureAgent' } as const;

@@ -52,7 +52,11 @@ function agentItems({ openai, anthropic, gemini, bedrock, ollama }: Upstreams): 
 }
 
 const requestItems: Agent[] = [
-  { label: 'Paste a request', description: 'JSON, a curl command, a log or a trace', command: 'pasteRequest' },
+  {
+    label: 'Paste a request',
+    description: 'from the clipboard: JSON, a curl command, a log or a trace',
+    command: 'pasteRequest',
+  },
   { label: 'Open a file of requests…', description: 'also a HAR file', command: 'inspectRequestFile' },
 ];
 

@@ -115,6 +115,8 @@ export class RequestFiles {
         },
       },
     );
+    // Its problems have piled up by the last round.
+    if (isSample) inspector.show({ round: all[0]?.recorded.chat.transcript.allRounds.at(-1)?.id });
   }
 }
 
@@ -123,7 +125,11 @@ export async function chatsFrom(input: Input, environment: SourceEnvironment): P
     const progress = { location: vscode.ProgressLocation.Window, title: 'Reading requests' };
     return await vscode.window.withProgress(progress, () => readChats(input, environment));
   } catch (error) {
-    throw new InputError(`${input.name} cannot be opened: ${reasonOf(error)}.`);
+    const failure =
+      input.name === clipboardName
+        ? 'Copy a request first. The clipboard’s text cannot be used'
+        : `${input.name} cannot be opened`;
+    throw new InputError(`${failure}: ${reasonOf(error)}.`);
   }
 }
 
@@ -145,8 +151,10 @@ function fromSelection(): Source | undefined {
     : undefined;
 }
 
+const clipboardName = 'Clipboard';
+
 const fromClipboard: Source = {
-  input: async () => ({ name: 'Clipboard', contents: await vscode.env.clipboard.readText() }),
+  input: async () => ({ name: clipboardName, contents: await vscode.env.clipboard.readText() }),
 };
 
 async function askSource(): Promise<Source | undefined> {

@@ -189,13 +189,15 @@ export class ChatList {
     ]
       .filter(Boolean)
       .join(' · ');
+    // The filter may have found only a sub-agent, which must then be in view.
+    const isOpen = this.filter !== '' && subAgents.length > 0;
     const ownIcon = isIn(directory) ? 'radio-tower' : 'comment-discussion';
     const icon = log.parent ? 'type-hierarchy-sub' : log.isOurs ? ownIcon : log.isRecording ? 'pulse' : 'history';
     return {
       file: log.file,
       title,
       program: log.agent,
-      id: keyOfLog(log),
+      id: isOpen ? `${keyOfLog(log)} open` : keyOfLog(log),
       label: excerpt(title, titleCharacters),
       description,
       tooltip: `${title}\n${description}\n${log.file}`,
@@ -203,7 +205,7 @@ export class ChatList {
       contextValue: isIn(directory) ? 'captured' : isIn(received.directory) && !log.parent ? 'received' : undefined,
       iconPath: new vscode.ThemeIcon(isHeld ? 'debug-pause' : icon),
       command: { title: 'Inspect', command: 'contextInspector.showLog', arguments: [log] },
-      collapsibleState: subAgents.length ? Collapsed : None,
+      collapsibleState: isOpen ? Expanded : subAgents.length ? Collapsed : None,
       children: async () => {
         await this.known.readTitles(subAgents);
         return subAgents.map((each) => this.chatRow({ log: each, subAgents: [] }, false));

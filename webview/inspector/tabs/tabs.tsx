@@ -40,10 +40,10 @@ export function Tabs({ request, view, isCompact, tab, onTab, part, marked, onPar
   } as const;
   // A compact header has no room for the notices.
   const notices = isCompact ? view.notices : [];
-  const standing = notices.length + findings.filter(({ dismissed }) => !dismissed).length;
+  const standing = findings.filter(({ dismissed }) => !dismissed).length;
   const findingsTab = {
     id: 'findings',
-    title: `Findings ${standing}`,
+    title: findings.length ? `Findings ${standing}` : 'Notices',
     panel: (
       <div class="sheet findings">
         <Notices notices={notices} />
