@@ -7,6 +7,13 @@ import { seriousIn } from '../support/looks';
 let editor, chat;
 const chatRow = (name) => editor.page.getByRole('treeitem', { name });
 const closeTabs = () => editor.command('View: Close All Editors');
+const waysIn = ['See where my agent’s tokens went', 'Inspect this workspace’s prompt', 'Capture or paste a request'];
+
+async function openWalkthrough() {
+  await editor.command('Welcome: Open Walkthrough');
+  await editor.row('Get Started with Context Inspector').click();
+  return editor.page.locator('.getting-started-step');
+}
 
 beforeAll(async () => {
   editor = await openEditor({
@@ -34,6 +41,7 @@ test('with nothing open, the palette has at most 14 of our commands, with those 
   const { page } = editor;
   await page.getByRole('tab', { name: 'Context Inspector' }).waitFor();
   await page.keyboard.press('F1');
+  await page.locator('.quick-input-widget input:focus').waitFor();
   await page.keyboard.type('Context Inspector');
   await editor.row('Context Inspector: Cost Report').waitFor();
   const count = Number(await editor.row('Context Inspector: Cost Report').getAttribute('aria-setsize'));
@@ -43,12 +51,17 @@ test('with nothing open, the palette has at most 14 of our commands, with those 
   await page.keyboard.press('Escape');
 });
 
-test('the first view offers three ways in, and the second click shows this workspace’s prompt', async () => {
+test('the walkthrough offers three ways in', async () => {
+  const steps = await openWalkthrough();
+  await expect.poll(() => steps.locator('.step-title').allTextContents()).toEqual(waysIn);
+  await editor.shoot('walkthrough');
+  await closeTabs();
+});
+
+test('the first view offers the same three, and the second click shows this workspace’s prompt', async () => {
   await editor.page.getByRole('tab', { name: 'Context Inspector' }).click();
   chat = await editor.chat();
-  await expect
-    .poll(() => chat.locator('.welcome vscode-button').allTextContents())
-    .toEqual(['See where my agent’s tokens went', 'Inspect this workspace’s prompt', 'Capture or paste a request']);
+  await expect.poll(() => chat.locator('.welcome vscode-button').allTextContents()).toEqual(waysIn);
   await editor.shoot('welcome');
   await button(chat, 'Inspect this workspace’s prompt').click();
   await (await editor.inspector()).locator('.row.part', { hasText: 'AGENTS.md' }).waitFor();
@@ -96,15 +109,9 @@ test('the second click shows where the tokens went, and the list has each chat�
   await closeTabs();
 });
 
-test('the walkthrough has the same three ways in, and ticks those that were taken from the sidebar', async () => {
-  await editor.command('Welcome: Open Walkthrough');
-  await editor.row('Get Started with Context Inspector').click();
-  const steps = editor.page.locator('.getting-started-step');
-  await expect
-    .poll(() => steps.locator('.step-title').allTextContents())
-    .toEqual(await chat.locator('.welcome vscode-button').allTextContents());
-  await expect.poll(() => steps.locator('.codicon.complete').count()).toBe(3);
-  await editor.shoot('walkthrough');
+test('the walkthrough ticks the ways in that were taken from the sidebar', async () => {
+  const steps = await openWalkthrough();
+  await expect.poll(() => steps.locator('.codicon.complete').count()).toBe(waysIn.length);
   await closeTabs();
 });
 

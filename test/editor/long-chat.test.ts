@@ -50,6 +50,7 @@ test('a summary is reviewed, held, edited, accepted and undone', async () => {
   await inspector.getByRole('slider').fill(String(before - 100));
   await inspector.getByRole('radio', { name: /Drop the oldest/ }).click();
   await button(inspector.getByRole('region', { name: 'What is lost' }), 'Lily').waitFor();
+  await editor.shoot('compaction');
 
   await inspector.getByRole('radio', { name: /Summarise/ }).click();
   server.script.push({ text: 'Rosie loves the cat rhyme.' });
@@ -58,6 +59,7 @@ test('a summary is reviewed, held, edited, accepted and undone', async () => {
   expect(server.received).toHaveLength(6);
   await button(inspector, 'Send').click();
   await inspector.getByText('Not in the original: Rosie').waitFor();
+  await editor.shoot('summary');
   await inspector.getByLabel('Text of the summary').fill('Lily loves the cat rhyme.');
   await inspector.getByText('Not in the original').waitFor({ state: 'detached' });
   await button(inspector, 'Accept').click();
@@ -85,6 +87,7 @@ test('a round is forked, changed and sent, and compared with the original', asyn
   expect(await comparison.locator('main').textContent()).toMatch(
     /\$0\.0.*Humpty.*cost \$0\.0.*Another egg.*removed.*AGENTS\.md/s,
   );
+  await editor.shoot('comparison');
   await button(comparison, 'Open the diff').click();
   await editor.page
     .locator('.monaco-diff-editor .view-line', { hasText: /Instructions:\sAGENTS/ })

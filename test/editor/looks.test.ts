@@ -54,6 +54,7 @@ test('from Inspect Prompt, a part is switched and edited and the request is sent
   await keyboard.type('Why is a negative number read as an option?\n');
   await chat.getByText('Round 1 is waiting').waitFor();
   await keyboard.press('F1');
+  await editor.page.locator('.quick-input-widget input:focus').waitFor();
   await keyboard.type('Context Inspector: Inspect Prompt');
   await editor.page.locator('.quick-input-widget .monaco-list-row.focused', { hasText: 'Inspect Prompt' }).waitFor();
   await keyboard.press('Enter');

@@ -42,6 +42,7 @@ describe('with a model', () => {
     server.script.push(edit, call('read_file', { path: 'notes.md' }), edit, { text: 'Fixed.' });
     await ask(chat, 'Fix the typo');
     await editor.page.locator('.monaco-diff-editor .view-line', { hasText: 'the café' }).waitFor();
+    await editor.shoot('call-question');
     expect([server.received[1].body, onDisk()]).toEqual([expect.stringContaining('must be read before'), saved('teh')]);
     await button(chat, 'Allow once').click();
     await chat.getByText('Fixed.').waitFor();
@@ -89,6 +90,7 @@ describe('with a model', () => {
     await expect
       .poll(() => inspector.getByRole('region', { name: 'everything__echo' }).textContent())
       .toMatch(/1 call\d+/);
+    await editor.shoot('servers');
   });
 
   test('three kept tools are the whole payload, also after a reload and in a new chat', async () => {
@@ -155,6 +157,7 @@ test('with no model, both sides are played from the screen', async () => {
   const inspector = await editor.inspector();
   await inspector.getByLabel('Add a tool call').selectOption('read_file');
   await inspector.getByLabel('Arguments of read_file').fill('{"path":"nowhere.txt"}');
+  await editor.shoot('reply-by-hand');
   await button(inspector, 'Reply').click();
   await button(chat, 'Type the result…').click();
   await chat.getByLabel('The result that the model gets').fill('A cat.');
@@ -181,6 +184,7 @@ test('a first rule is added from the Tools tab, and an error in a tool file lead
   await editor.page.getByRole('tab', { name: /^config\.json/ }).waitFor();
   await editor.command('Context Inspector: Inspect Prompt');
   await inspector.getByRole('tab', { name: 'Rules 1' }).waitFor();
+  await editor.shoot('rules');
   await button(inspector, 'Open the line').click();
   await editor.page.getByRole('tab', { name: /^a\.json/ }).waitFor();
   await editor.page.locator('.statusbar-item', { hasText: 'Ln 3,' }).waitFor();

@@ -115,7 +115,7 @@ export async function openEditor({
   /** Under `npm run screenshots`, writes a picture of the window as it is. */
   async function picture(file) {
     if (!writesPictures) return;
-    await page.mouse.move(700, 10);
+    await page.mouse.move(200, 17);
     await page.waitForTimeout(400);
     await page.screenshot({ path: file });
   }
