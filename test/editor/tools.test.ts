@@ -159,7 +159,8 @@ test('with no model, both sides are played from the screen', async () => {
   await inspector.getByLabel('Arguments of read_file').fill('{"path":"nowhere.txt"}');
   await editor.shoot('reply-by-hand');
   await button(inspector, 'Reply').click();
-  await button(chat, 'Type the result…').click();
+  await chat.getByRole('region', { name: 'Tool call' }).waitFor();
+  await fromMenu(chat, 'Type the result…');
   await chat.getByLabel('The result that the model gets').fill('A cat.');
   await button(chat, 'Return it').click();
   await chat.getByText('typed by you').waitFor();

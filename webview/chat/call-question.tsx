@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { CallAnswer } from '../../src/chat/calls/call-gate';
 import type { ChatView } from '../../src/views/screens/chat';
 import { Button, LinkButton } from '../controls/controls';
+import { Menu } from '../controls/menu';
 import { act, decide } from '../shared/host';
 
 const forms = {
@@ -18,6 +19,12 @@ export function CallQuestion({ question }: { question: NonNullable<ChatView['que
     if (runnable) input.current?.focus();
   }, [form]);
   const answer = (given: CallAnswer) => decide({ type: 'answerCall', question: id, answer: given });
+  const allowForChat = {
+    label: scope === 'write' ? 'Allow writes in this chat' : 'Allow for this chat',
+    title: scope === 'write' ? 'Allows every write, except to settings files' : `Allows ${scope}`,
+    onClick: () => answer({ kind: 'allow', forChat: true }),
+  };
+  const typeResult = { label: 'Type the result…', onClick: () => setForm('result') };
   return (
     <section class="hold" aria-label="Tool call">
       <h2 aria-live="polite">{title}</h2>
@@ -52,16 +59,8 @@ export function CallQuestion({ question }: { question: NonNullable<ChatView['que
           <Button primary onClick={() => answer({ kind: 'allow', forChat: false })}>
             Allow once
           </Button>
-          {scope && (
-            <Button
-              title={scope === 'write' ? 'Allows every write, except to settings files' : `Allows ${scope}`}
-              onClick={() => answer({ kind: 'allow', forChat: true })}
-            >
-              {scope === 'write' ? 'Allow writes in this chat' : 'Allow for this chat'}
-            </Button>
-          )}
           <Button onClick={() => setForm('deny')}>Deny…</Button>
-          <Button onClick={() => setForm('result')}>Type the result…</Button>
+          <Menu label="More" items={scope ? [allowForChat, typeResult] : [typeResult]} />
         </div>
       )}
     </section>

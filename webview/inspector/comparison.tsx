@@ -49,7 +49,7 @@ export function ComparisonPage({ comparison: { sides, changes } }: { comparison:
           <thead>
             <tr class="muted">
               <th>Layer</th>
-              {['Left', 'Right', 'Change'].map((title) => (
+              {['First', 'Second', 'Change'].map((title) => (
                 <th key={title} class="number">
                   {title}
                 </th>

@@ -20,7 +20,7 @@ export function captureStatus(capturing: Capturing, { view }: ListView): vscode.
     status.backgroundColor = held ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     if (isOn || held) status.show();
     else status.hide();
-    view.description = storedBytes ? `${(storedBytes / 1e6).toFixed(1)} of ${megabytes} MB captured` : undefined;
+    view.description = storedBytes < 1e6 ? undefined : `${Math.round(storedBytes / 1e6)} of ${megabytes} MB used`;
     const context = `${isOn} ${held > 0}`;
     if (context === lastContext) return;
     lastContext = context;
