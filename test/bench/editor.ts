@@ -93,6 +93,8 @@ async function timeSwitches() {
     await inspector.locator('h1', { hasText: /^1,\d{3},\d{3}/ }).waitFor();
     await report('2,000 parts', inspector, opened, ['Send the layer Tools', 'Send big/f1.js']);
 
+    // A draft moves on to the next chat with its attachments, which would count towards that chat's prompt.
+    await chat.getByRole('button', { name: /^Remove / }).click();
     await longChat(path.join(editor.project, 'long.jsonl'), 400);
     await editor.command('Context Inspector: Import Chat');
     await editor.row('long.jsonl').waitFor();

@@ -158,6 +158,7 @@ export const trials = {
         format: request.format,
         tokens: 200_000,
         reading,
+        candidate: { body: json, reading, model: settings.model, url: request.url, headers: request.headers },
         count,
       }),
     );
