@@ -77,8 +77,10 @@ async function timeSwitches() {
   }
   try {
     console.log(`Activation: ${editor.activation.toFixed(0)} ms`);
+    const firstCommand = Date.now();
     await editor.command('Context Inspector: Open Chat');
     const chat = await editor.chat();
+    console.log(`Longest stall of the host at the first command: ${longest(firstCommand)} ms`);
     await editor.command('Context Inspector: Inspect Prompt');
     const inspector = await editor.inspector();
     await report('A small prompt', inspector, Date.now(), ['Send the layer Tools']);

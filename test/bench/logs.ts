@@ -93,7 +93,7 @@ async function reportInEditor(home) {
     await report.getByText('The costliest chat is').waitFor({ timeout: 600_000 });
     const seconds = (Date.now() - start) / 1000;
     console.log(
-      `In the editor: ${seconds.toFixed(0)} s. Longest stall of the host: ${editor.longestStall(start).toFixed(0)} ms`,
+      `In the editor: ${seconds.toFixed(0)} s. Longest stall of the host: ${editor.longestStall(start).toFixed(0)} ms. It grew by ${editor.growthInMegabytes(start).toFixed(0)} MB`,
     );
   } finally {
     await editor.close();

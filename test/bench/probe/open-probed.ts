@@ -11,10 +11,12 @@ export async function openProbedEditor(options) {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
+  const noted = (figure, since) => notes().flatMap((note) => (note.at > since ? (note[figure] ?? []) : []));
   while (!existsSync(probeFile)) await editor.page.waitForTimeout(1000);
   return {
     ...editor,
     activation: notes()[0].activation,
-    longestStall: (since) => Math.max(10, ...notes().flatMap(({ at, stall }) => (at > since ? stall : []))),
+    longestStall: (since) => Math.max(10, ...noted('stall', since)),
+    growthInMegabytes: (since) => Math.max(...noted('megabytes', since)) - noted('megabytes', since)[0],
   };
 }

@@ -1,5 +1,5 @@
-/** Runs beside the extension in its host. It times activation, and notes each time that the host's thread was kept busy. */
-/* global require, exports, performance, setInterval */
+/** Runs beside the extension in its host. It notes the time of activation, each stall of the host, and its memory. */
+/* global require, exports, performance, process, setInterval */
 /* eslint-disable @typescript-eslint/no-require-imports */
 const { appendFileSync } = require('node:fs');
 const vscode = require('vscode');
@@ -18,4 +18,5 @@ exports.activate = async () => {
     if (stall > 10) note({ at: Date.now(), stall });
     last = performance.now();
   }, 5);
+  setInterval(() => note({ at: Date.now(), megabytes: process.memoryUsage.rss() / 1e6 }), 500);
 };
