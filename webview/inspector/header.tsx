@@ -66,7 +66,7 @@ function Heading({ icon, title, chats }: NonNullable<InspectorView['heading']>) 
 const rank: Record<Notice['severity'], number> = { error: 0, warning: 1, hint: 2 };
 
 /** The Findings tab has them all, in full. */
-function Alerts({ view: { notices, request }, isCompact, onPart, onShowFindings }: Props) {
+function Alerts({ view: { notices, request, decision }, isCompact, onPart, onShowFindings }: Props) {
   const standing = request?.findings.filter(({ dismissed }) => !dismissed) ?? [];
   const [worst] = standing;
   const link = (label: string) => (
@@ -91,8 +91,10 @@ function Alerts({ view: { notices, request }, isCompact, onPart, onShowFindings 
   const [notice] = notices.toSorted((a, b) => rank[a.severity] - rank[b.severity]);
   const others = notices.length + standing.length - 1;
   const rest = link(others ? `${others} more` : 'Details');
-  if (notice && !(worst && rank[worst.severity] < rank[notice.severity]))
-    return <NoticeRow notice={notice}>{rest}</NoticeRow>;
+  const isFindingWorse = worst && notice && rank[worst.severity] < rank[notice.severity];
+  // A warning says what has just gone wrong, so only the findings of a request that is still held come before it.
+  const givesWay = isFindingWorse && (decision !== undefined || notice.severity === 'hint');
+  if (notice && !givesWay) return <NoticeRow notice={notice}>{rest}</NoticeRow>;
   if (!worst) return null;
   return (
     <section class="findings" aria-label="Findings">
