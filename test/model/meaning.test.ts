@@ -50,6 +50,7 @@ test('in the editor, the model is downloaded with consent, and finds the note an
     files: { 'people.md': list, '.context-inspector/memory.md': list, '.gitignore': '/lib\n/typings\nReadme.md' },
   });
   onTestFinished(editor.close);
+  await editor.command('Context Inspector: Open Chat');
   await editor.command('Context Inspector: Set Up Search by Meaning');
   await editor.row('24 MB download').click();
   await button(editor.page.locator('.monaco-dialog-box'), 'Download').click();
