@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { contributes } from '../package.json';
 import { bodyRules, figureRules } from '../src/inspection/findings/check';
+import { layerIds, layerMeanings, layerTitles } from '../src/shared/layers';
 import { configSchema } from '../src/workspace/config';
 
 const read = (file) => readFileSync(file, 'utf8');
@@ -24,6 +25,11 @@ test('the reference has exactly the commands, settings and rules that the code h
     .map((name) => read(`docs/${name}`))
     .join();
   expect(Object.keys(configSchema.shape).filter((key) => key !== '$schema' && !pages.includes(`"${key}"`))).toEqual([]);
+});
+
+test('the manual explains each layer in the words of its tooltip', () => {
+  const rows = rowsOf('docs/using.md');
+  for (const layer of layerIds) expect(rows).toContainEqual([layerTitles[layer], layerMeanings[layer]]);
 });
 
 test('the map has exactly the folders of src', () => {

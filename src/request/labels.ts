@@ -85,7 +85,7 @@ export function labeller(
         ...info,
         label: info.label ?? whole.label,
         author: authorOf(info),
-        notes: ['inferred'],
+        notes: ['layer inferred'],
       };
       return {
         key: index ? `${item.path}#${index}` : item.path,

@@ -87,7 +87,10 @@ test('from Inspect Prompt, a part is switched and edited and the request is sent
   const sent = JSON.stringify(server.received[0].json);
   expect([sent.includes('Be brief. '), sent.includes('Forget this.')]).toEqual([true, false]);
   await inspector.locator('.row.selected .name:focus', { hasText: 'AGENTS.md' }).waitFor();
-  await inspector.locator('.row.part', { hasText: 'read_file “lib/command.js”' }).last().locator('.name').click();
+  const result = 'read_file “lib/command.js”';
+  for (let presses = 0; presses < 30 && !(await focused()).includes(result); presses++)
+    await keyboard.press('ArrowDown');
+  await inspector.getByRole('heading', { name: result }).waitFor();
   await editor.picture('media/inspector.png');
 });
 

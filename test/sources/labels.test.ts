@@ -47,7 +47,7 @@ test.each([
     const parts = partsOf(await inspect(await arrived({ model: 'gpt-4o', messages }), { reserve: 0 }));
     const inLayer = (id) => parts.filter(({ layer }) => layer === id);
     expect([inLayer('instructions'), inLayer('message'), inLayer('conversation')]).toMatchObject([
-      [{ text: expect.stringContaining(rule), notes: ['inferred'] }],
+      [{ text: expect.stringContaining(rule), notes: ['layer inferred'] }],
       [{ text: 'hi' }],
       [],
     ]);

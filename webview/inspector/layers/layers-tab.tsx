@@ -1,6 +1,6 @@
 import { Fragment } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { layerTarget } from '../../../src/shared/layers';
+import { layerMeanings, layerTarget } from '../../../src/shared/layers';
 import { figure, share, sharesOf, signed } from '../../../src/shared/numbers';
 import { unexplainedInWords } from '../../../src/shared/report-words';
 import { trimRemark } from '../../../src/shared/trims';
@@ -103,6 +103,7 @@ function Layer({ layer, percent, request, selected, onSelect }: Props & { layer:
         <button
           type="button"
           class="name line"
+          title={layerMeanings[layer.layer]}
           aria-expanded={open}
           tabIndex={!open && selectedIndex >= 0 ? 0 : -1}
           onClick={() => setOpen(!open)}
@@ -189,7 +190,7 @@ function Part({ part, request, selected, onSelect }: Props & { part: PartRow }) 
           part.uncounted && 'not counted',
           request.origins?.[key]?.[0]?.place.replace(/.*\//, '') ??
             part.match?.score.toFixed(2) ??
-            (role && `as ${role}`),
+            (role && `role: ${role}`),
           part.match?.matched.join(', '),
           ...notes,
           part.edited && !part.trimmed && 'edited',

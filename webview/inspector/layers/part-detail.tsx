@@ -41,7 +41,7 @@ export function PartDetail({ part, layerTitle, request, marked, editing, setEdit
     part.trimmed ? trimRemark(part.trimmed) : part.edited && 'edited',
     part.placeholder && 'left out, but the request needs a placeholder here',
     leftOut ? `left out: ${leftOut.text}` : size,
-    role && `role ${role}`,
+    role && `role: ${role}`,
     path,
   ];
   return (
