@@ -27,7 +27,7 @@ export const layerTitles: Record<LayerId, string> = {
 
 export const layerMeanings: Record<LayerId, string> = {
   system: 'The text with which the program tells the model how to behave.',
-  instructions: 'Instruction files such as AGENTS.md, with rules and skills.',
+  instructions: 'Instruction files that were written for agents, with rules and skills.',
   tools: 'The name, description and schema of each tool that the model may call.',
   examples: 'Questions and answers that show the model what is wanted.',
   memory: 'Notes that were kept from earlier chats.',
