@@ -6,12 +6,13 @@ import type { Inspected } from '../inspection/inspection';
 import { windowOf, type Window } from '../models/catalogue';
 import { chosenForRedaction, redactedPrints } from '../request/choices';
 import { isSwitchedOff, plainText, type Prompt } from '../request/part';
-import { requestUrl, seal } from '../request/seal';
+import { requestUrl, seal, sealInTurns } from '../request/seal';
 import type { LocalServer } from '../request/sending/local-server';
 import { lastingChoices } from '../rounds/lasting-secrets';
 import type { RoundInspections } from '../rounds/round-inspections';
 import type { Transcript } from '../rounds/transcript';
 import { secretsInData } from '../rounds/withhold';
+import { giveWay } from '../threads/in-turns';
 import { configuredReserve } from '../workspace/config';
 import { reasonOf } from '../workspace/errors';
 import { toolboxOf, type Environment } from './environment';
@@ -90,6 +91,8 @@ export async function prepare(
       (error: unknown) => ({ reserve: undefined, problem: reasonOf(error) }),
     ),
   ]);
+  // For a large chat that has just been opened, assembling, sealing and handing it to the worker are each a long step.
+  await giveWay();
   const { prompt, redacted } = await redactedPrompt(transcript, toolbox, settings, environment);
   const obstacles: Obstacle[] = [];
 
@@ -107,7 +110,9 @@ export async function prepare(
   if (configured.problem) obstacles.push({ kind: 'config', message: configured.problem });
 
   const window = windowOf({ ...settings, window: settings.window ?? server?.window }, configured.reserve);
-  const request = seal(prompt, settings, window.reserve);
+  await giveWay();
+  const request = await sealInTurns(prompt, settings, window.reserve);
+  await giveWay();
   const [{ inspection }, spared] = await Promise.all([
     inspections.ofUnsent(request, window, { transcript, checks }),
     sparedBy(prompt, settings, analyst),

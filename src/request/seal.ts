@@ -7,7 +7,7 @@ import type { Listed } from '../models/catalogue';
 import { memoised } from '../shared/memoised';
 import { infoOf, type Prompt } from './part';
 import type { Request } from './request';
-import { joined, serialised } from './segments';
+import { escapeInTurns, joined, outlineOf, segmentsOf, type Outline, type SegmentedRequest } from './segments';
 
 export function endpointUrl(baseUrl: string, path: string): string {
   const url = new URL(baseUrl);
@@ -43,23 +43,39 @@ export function headersFor(settings: ModelSettings, parts: readonly Encodable[],
 
 const labelOf = memoised(infoOf);
 
-/** The one place where a body is serialised. `reserve` is the output limit in a format that must have one. */
-export function seal(prompt: Prompt, settings: ModelSettings, reserve: number): Request {
+/** `reserve` is the output limit in a format that must have one. */
+export const seal = (prompt: Prompt, settings: ModelSettings, reserve: number): Request =>
+  sealed(encoded(prompt, settings, reserve));
+
+/** The same with pauses for other work. Escaping a million new tokens at one go would stall the editor. */
+export async function sealInTurns(prompt: Prompt, settings: ModelSettings, reserve: number): Promise<Request> {
+  const request = encoded(prompt, settings, reserve);
+  await escapeInTurns(request.outline);
+  return sealed(request);
+}
+
+/** A request whose long texts are yet to be escaped. */
+type Encoded = Omit<SegmentedRequest, 'segments'> & { readonly outline: Outline };
+
+const sealed = ({ outline, ...rest }: Encoded): Request => joined({ segments: segmentsOf(outline), ...rest });
+
+/** The one place where a body is serialised. */
+function encoded(prompt: Prompt, settings: ModelSettings, reserve: number): Encoded {
   const format = formats[settings.format];
   const sent = prompt.filter((part) => !part.leftOut);
   const places = new Map<string, Place>();
-  const segments = serialised((text) => {
+  const outline = outlineOf((text) => {
     const writer: BodyWriter = { text, place: (key, place) => places.set(key, place) };
     return merged({ ...format.encode(sent, settings, writer, reserve) }, settings.extraBody ?? {});
   });
-  return joined({
+  return {
     format: settings.format,
     url: requestUrl(settings),
     headers: { 'content-type': 'application/json', ...headersFor(settings, sent, format.framing.mediaType) },
-    segments,
+    outline,
     labels: prompt.map((part) => labelOf(part)),
     places: JSON.stringify(prompt.map(({ key }) => places.get(key))),
-  });
+  };
 }
 
 /** Objects merge and `null` removes a field, as in a JSON merge patch. */

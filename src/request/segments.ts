@@ -5,6 +5,7 @@
 import { randomUUID } from 'node:crypto';
 import { textGap, type BodyWriter, type Place } from '../formats/encoding';
 import { memoised } from '../shared/memoised';
+import { eachInTurns } from '../threads/in-turns';
 import { kept, remembered } from '../tokens/remembered';
 import { Hashing } from './hashing';
 import { infoOf, type PartInfo } from './part';
@@ -35,18 +36,35 @@ const unescaped = remembered((piece) => kept(JSON.parse(`"${piece}"`) as string)
 /** Unlike `join`, adding strings copies nothing until the result is read. */
 const lazilyJoined = (pieces: readonly string[]) => pieces.reduce((whole, piece) => whole + piece, '');
 
+/** A body's JSON with a stand-in for each long string, and the texts that each of those strings is the join of. */
+export interface Outline {
+  readonly json: string;
+  readonly literals: readonly (readonly string[])[];
+}
+
 /** Serialises what `encode` gives. It is handed the function that makes a stand-in for each long string. */
-export function serialised(encode: (text: BodyWriter['text']) => object): Segment[] {
-  const literals: string[][] = [];
+export function outlineOf(encode: (text: BodyWriter['text']) => object): Outline {
+  const literals: (readonly string[])[] = [];
   const standInFor = (texts: readonly string[]) => {
-    literals.push(texts.map((text, index) => (index < texts.length - 1 ? escapedWithGap(text) : escaped(text))));
+    literals.push(texts);
     return standIn + (literals.length - 1);
   };
-  const json = JSON.stringify(encode(standInFor));
+  return { json: JSON.stringify(encode(standInFor)), literals };
+}
+
+const pieceOf = (text: string, index: number, literal: readonly string[]) =>
+  index < literal.length - 1 ? escapedWithGap(text) : escaped(text);
+
+/** Escapes the texts with pauses for other work, so that `segmentsOf` finds them done. */
+export async function escapeInTurns({ literals }: Outline): Promise<void> {
+  for (const literal of literals) await eachInTurns(literal, (text, index) => pieceOf(text, index, literal));
+}
+
+export function segmentsOf({ json, literals }: Outline): Segment[] {
   // Splitting on a pattern with a group gives the text between the matches and the groups in turn.
   return json
     .split(new RegExp(`${standIn}(\\d+)`))
-    .map((text, index) => (index % 2 ? (literals[Number(text)] ?? []) : text));
+    .map((text, index) => (index % 2 ? (literals[Number(text)] ?? []).map(pieceOf) : text));
 }
 
 /** Hashing goes by the pieces, since reading the body would copy them all into one string. */

@@ -1,5 +1,4 @@
 /** Finds a text in the rounds of a chat. A later round repeats the earlier ones, so a text counts where it first came. */
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Output } from '../formats/content';
 import { secretsIn } from '../inspection/secrets/scan';
 import { itemsOf, readBody } from '../request/read';
@@ -8,6 +7,7 @@ import type { Request } from '../request/request';
 import { Chat } from '../rounds/chat';
 import { roundsOf, type Round } from '../rounds/transcript';
 import { sharedStart } from '../shared/lists';
+import { giveWay } from '../threads/in-turns';
 import { literalPattern } from '../workspace/literal-pattern';
 import { shownIdOf, type Log, type LoggedPrompt } from './logs/log';
 import { readerOf } from './logs/readers';
@@ -104,7 +104,7 @@ async function* roundsOfChat(chat: Chat, text: string, unsent?: Request): AsyncG
     searched.add(id);
     yield { round: id, number: round.round, request, outputs };
     // The chat on the screen is searched on the host's thread, which also carries the proxy's traffic.
-    if (request) await nextTurn();
+    await giveWay();
   }
   if (unsent) yield { number: rounds.length + 1, request: unsent, outputs: [] };
 }

@@ -1,17 +1,33 @@
+/**
+ * Long work on one thread takes turns with everything else, so that the editor never waits long. All work shares one
+ * clock, since several short steps that follow each other with no pause stall the thread as a long one does.
+ */
 import { setImmediate } from 'node:timers/promises';
 
 const turnMilliseconds = 10;
 
-/** Goes through a long list on this thread, and lets other work run now and then, so that the editor never waits long. */
+/** Absent until work first asks, and again once the thread has been free. */
+let turnEnd: number | undefined;
+
+function isTurnOver(): boolean {
+  if (turnEnd !== undefined) return performance.now() >= turnEnd;
+  turnEnd = performance.now() + turnMilliseconds;
+  void setImmediate().then(() => (turnEnd = undefined));
+  return false;
+}
+
+/** Call it before each step of long work. It lets other work run if this thread has been busy for a whole turn. */
+export async function giveWay(): Promise<void> {
+  while (isTurnOver()) await setImmediate();
+}
+
+/** The same for steps that are too short and many to wait for a promise at each. */
 export async function eachInTurns<Item>(
   items: readonly Item[],
   visit: (item: Item, index: number) => void,
 ): Promise<void> {
-  let turnEnd = performance.now() + turnMilliseconds;
   for (const [index, item] of items.entries()) {
     visit(item, index);
-    if (performance.now() < turnEnd) continue;
-    await setImmediate();
-    turnEnd = performance.now() + turnMilliseconds;
+    if (isTurnOver()) await giveWay();
   }
 }

@@ -1,5 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { giveWay } from '../threads/in-turns';
 import { reasonOf } from './errors';
 import { checkNotIgnored, enter, rulesInside, whyIgnored, type IgnoreRules } from './exclusion/ignore-rules';
 import { confine, type Workspace } from './workspace';
@@ -30,6 +31,7 @@ async function* walkWith(
 ): AsyncGenerator<Walked> {
   const entries = await readdir(directory, { withFileTypes: true });
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    await giveWay();
     const file = path.join(directory, entry.name);
     try {
       const isOpenFolder = workspace.folders.some((folder) => folder.path === file);

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as yieldToOtherWork, setTimeout as sleep } from 'node:timers/promises';
+import { giveWay } from '../../threads/in-turns';
 import { reasonOf } from '../../workspace/errors';
 import { decodeText, linesOf, plainLines } from '../../workspace/text-file';
 import { folderOf, shownPath, slashedRelative, type Folder, type Workspace } from '../../workspace/workspace';
@@ -178,7 +179,6 @@ export class SearchIndex {
 
   private async readWaiting(): Promise<void> {
     await yieldToOtherWork();
-    let turnStart = performance.now();
     for (const file of this.waiting) {
       if (this.paused) break;
       this.waiting.delete(file);
@@ -186,9 +186,7 @@ export class SearchIndex {
         this.entries.set(file, { stamp: this.stampOf(file), words: this.wordsOf(file) });
       this.changedSinceSaved = true;
       // Reading blocks the thread, which is quicker, so searches are let in between files.
-      if (performance.now() - turnStart < 20) continue;
-      await yieldToOtherWork();
-      turnStart = performance.now();
+      await giveWay();
     }
     this.reading = undefined;
     if (performance.now() - this.savedAt > saveMilliseconds) await this.save();

@@ -9,6 +9,7 @@ import type { OpenChat } from '../../rounds/open-chat';
 import { roundsOf, type Round } from '../../rounds/transcript';
 import { RecordedChat } from '../../sources/recorded-chat';
 import { patternFor } from '../../sources/search';
+import { giveWay } from '../../threads/in-turns';
 import { inspectorView, type Drawn } from '../../views/inspector/inspector-view';
 import { placesOf } from '../../views/inspector/origins';
 import { changeabilityOf } from '../../views/inspector/request-view';
@@ -109,6 +110,7 @@ export class InspectorPanel {
   }
 
   private async draw(): Promise<void> {
+    await giveWay();
     if (!this.postView) return;
     const { round, part, find, reply, answer, review, replies } = this.chosen;
     this.chosen = { round };
@@ -117,6 +119,7 @@ export class InspectorPanel {
     const drawn = await inspectorView(subject, round, (shown) =>
       open ? this.services.withOrigins(shown, open, this.update) : shown,
     );
+    await giveWay();
     this.drawn = { ...drawn, open };
     // The tab may have been closed meanwhile.
     this.postView?.(this.withExperimentNotice(drawn));
