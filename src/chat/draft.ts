@@ -15,7 +15,8 @@ export type Draft = Readonly<z.infer<typeof draftSchema>>;
 export const emptyDraft = (): Draft => ({ id: newId(), text: '', attachments: [] });
 export const isEmpty = ({ text, attachments }: Draft): boolean => !text.trim() && !attachments.length;
 
-const placeOf = (each: Attachable) =>
+/** Two attachments with the same place are one. */
+export const placeOf = (each: Attachable): string =>
   JSON.stringify([
     each.kind,
     'file' in each && each.file,

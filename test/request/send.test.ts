@@ -42,7 +42,7 @@ const errorEvents = {
 
 describe.each(formatIds)('%s', (format) => {
   test.each([
-    ['a wrong key', error(401, { message: `Incorrect API key: ${key}` }), 1, /refused the key.*Set Up Model.*\[key\]/],
+    ['a wrong key', error(401, { message: `Incorrect API key: ${key}` }), 1, /refused the key.*a valid one.*\[key\]/],
     [
       'an unknown model',
       error(404, { message: 'No such model', code: 'model_not_found' }),

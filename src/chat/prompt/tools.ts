@@ -5,6 +5,8 @@ import { LineError, reasonOf } from '../../workspace/errors';
 /** A file or a server that should give tools and does not. */
 export interface UnusableTool extends Pick<PartInfo, 'label' | 'source' | 'server'> {
   readonly reason: string;
+  /** Set when nothing in its file can be used. */
+  readonly isWholeFile?: boolean;
 }
 
 export interface ToolSet {
@@ -54,7 +56,7 @@ export const unusableKey = (label: string): string => `unusable/${label}`;
 /** Its source is the line at fault, where that is known. */
 export function unusableFile(source: NonNullable<UnusableTool['source']>, error: unknown): UnusableTool {
   const lines: [number, number] | undefined = error instanceof LineError ? [error.line, error.line] : undefined;
-  return { label: source.path, source: { ...source, lines }, reason: reasonOf(error) };
+  return { label: source.path, source: { ...source, lines }, reason: reasonOf(error), isWholeFile: true };
 }
 
 const noteKey = (server: string) => `server/${server}`;

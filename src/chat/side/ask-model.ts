@@ -1,3 +1,4 @@
+import { errorWithCommand } from '../../formats/reply';
 import { partOf, type Part } from '../../request/part';
 import { seal } from '../../request/seal';
 import { credentialsFor } from '../../request/sending/credentials';
@@ -102,7 +103,7 @@ export async function askModel(
     policy,
   );
   if (!reply) return undefined;
-  if (reply.stop !== 'end') throw new InputError(reply.error ?? 'The model’s reply ended early.');
+  if (reply.stop !== 'end') throw new InputError(errorWithCommand(reply) ?? 'The model’s reply ended early.');
   return reply.outputs
     .flatMap((output) => (output.kind === 'text' ? [output.text] : []))
     .join('\n')

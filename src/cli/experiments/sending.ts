@@ -115,8 +115,7 @@ export function spentInWords({ sent, failed, cost }: Batch): string {
 /** Says why a batch ended early. Only a failure is an error. */
 export function reportEnd({ kind, message = '', needsSetUp }: BatchEnd): void {
   const flags = needsSetUp ? ' Check --upstream, --model, --format and CONTEXT_INSPECTOR_API_KEY.' : '';
-  // The sender's advice names a command of the editor.
-  if (kind === 'failed') fail(message.replace(/ [^.“”]* Set Up Model\./, '') + flags);
+  if (kind === 'failed') fail(message + flags);
   else if (kind !== 'done') note(message);
   if (kind === 'stopped') process.exitCode = 130;
 }

@@ -41,7 +41,7 @@ function explain(error: unknown, host: string, quote: (text: string) => string):
   }
   if (error instanceof DamagedStream) return { message: `${error.message} Try again.` };
   if (error instanceof SyntaxError) {
-    return { message: `${host} sent something that is not JSON. Check the address in Set Up Model.`, needsSetUp: true };
+    return { message: `${host} sent something that is not JSON. Check the address.`, needsSetUp: true };
   }
   if (!(error instanceof APIError)) {
     return { message: `The connection to ${host} broke (${quote(reasonOf(rootCause(error)))}). Try again.` };
@@ -59,7 +59,7 @@ function advice(status: number, details: string, host: string, waitSeconds: numb
   // Google answers a wrong key with 400.
   if (status === 401 || status === 403 || /API key not valid/.test(details)) {
     return {
-      message: `${host} refused the key (HTTP ${status}). Enter a valid one with Set Up Model.`,
+      message: `${host} refused the key (HTTP ${status}). Give it a valid one.`,
       needsSetUp: true,
     };
   }
@@ -76,7 +76,7 @@ function advice(status: number, details: string, host: string, waitSeconds: numb
   }
   if (status === 404 || /model_not_found|not a valid model|model identifier is invalid/i.test(details)) {
     return {
-      message: `${host} does not know this model or this path. Check the model’s name and address in Set Up Model.`,
+      message: `${host} does not know this model or this path. Check the model’s name and address.`,
       needsSetUp: true,
     };
   }
@@ -112,7 +112,7 @@ function advice(status: number, details: string, host: string, waitSeconds: numb
   }
   if (status >= 300) {
     return {
-      message: `${host} redirects elsewhere (HTTP ${status}). Enter the final address in Set Up Model.`,
+      message: `${host} redirects elsewhere (HTTP ${status}). Use the final address.`,
       needsSetUp: true,
     };
   }

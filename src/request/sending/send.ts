@@ -99,5 +99,4 @@ async function attempt(request: Request, sending: Sending): Promise<Attempt> {
 }
 
 const cutShort = 'The reply was cut off before its end. Try again.';
-const notAStream =
-  'The server answered, but not with a stream of events. Check the address and format in Set Up Model.';
+const notAStream = 'The server answered, but not with a stream of events. Check the address and format.';

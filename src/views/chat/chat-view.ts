@@ -1,4 +1,5 @@
 import type { CallQuestion } from '../../chat/calls/call-gate';
+import { placeOf } from '../../chat/draft';
 import type { ToolMode } from '../../chat/environment';
 import { messageKey } from '../../chat/prompt/conversation';
 import { attachmentIdOf, attachmentLabel } from '../../chat/prompt/question/attachment';
@@ -50,15 +51,19 @@ export function chatView(session: Session, active: Attachable | undefined, shown
   const documents = groupBy(documentParts, ({ key }) => attachmentIdOf(key));
   const found = foundByQuestion(live?.prompt ?? [], parts.values());
 
+  /** A selection follows its lines, and its document says where they are now. */
+  const whereItIsNow = (attachment: Attachment): Attachment =>
+    attachment.kind === 'file' && attachment.lines
+      ? { ...attachment, lines: documents.get(attachment.id)?.[0]?.source?.lines ?? attachment.lines }
+      : attachment;
+
   const chipsOf = (attachments: readonly Attachment[]) =>
     attachments.map((attachment): Chip => {
       const { id } = attachment;
       const own = documents.get(id) ?? [];
       const leftOut = own.every((part) => part.leftOut) ? own[0]?.leftOut?.text : undefined;
       const tokens = own.length && !leftOut && !own[0]?.uncounted ? sumOfTokens(own) : undefined;
-      // A selection follows its lines, and its document says where they are now.
-      const label = ('lines' in attachment && own[0]?.label) || attachmentLabel(sources, attachment);
-      return { id, kind: attachment.kind, label, tokens, leftOut };
+      return { id, kind: attachment.kind, label: attachmentLabel(sources, whereItIsNow(attachment)), tokens, leftOut };
     });
 
   // A server that cuts one prompt cuts them all, and once is enough to say so.
@@ -103,8 +108,7 @@ export function chatView(session: Session, active: Attachable | undefined, shown
     };
   });
 
-  const chips = chipsOf(draft.attachments);
-  const offer = active && attachmentLabel(sources, active);
+  const attached = new Set(draft.attachments.map(whereItIsNow).map(placeOf));
   const history = { turns, replacedWrites: replacedWrites(chat) };
   return {
     ...(environment.redacted.size ? redacted(history, [...environment.redacted]) : history),
@@ -122,8 +126,8 @@ export function chatView(session: Session, active: Attachable | undefined, shown
     followUp: phase.kind === 'idle' && !draft.rewriting ? followUp(chat.transcript) : undefined,
     canRestoreAnswer: replacedAnswer(chat.transcript) !== undefined,
     rewriting: draft.rewriting !== undefined,
-    chips,
-    offer: chips.some(({ label }) => label === offer) ? undefined : offer,
+    chips: chipsOf(draft.attachments),
+    offer: active && !attached.has(placeOf(active)) ? attachmentLabel(sources, active) : undefined,
     model: model && modelName(model),
     hold: holdTitles[hold],
     toolMode: toolModeTitles[toolMode],

@@ -68,7 +68,7 @@ export function toolNotices({ toolbox: { servers, strayNames, unusable } }: Live
       : []),
   ];
   const brokenFiles = unusable
-    .filter(({ label, source }) => label === source?.path)
+    .filter(({ isWholeFile }) => isWholeFile)
     .map(({ label, reason }): Notice => ({
       severity: 'warning',
       message: `${label} cannot be used: ${reason}.`,

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { argumentsOf, type Content } from '../../formats/content';
 import { editorFormatId } from '../../formats/formats';
 import type { ModelSettings } from '../../formats/model-settings';
-import type { Reply } from '../../formats/reply';
+import { errorWithCommand, type Reply } from '../../formats/reply';
 import { familyOf } from '../../models/billing';
 import { windowOf } from '../../models/catalogue';
 import { modelName } from '../../models/options';
@@ -131,7 +131,8 @@ export function modelProvider({
       const reply = await sending;
       listener.dispose();
       if (refusal) throw vscode.LanguageModelError.Blocked(refusal);
-      if (reply?.error) throw new InputError(reply.error);
+      const error = reply && errorWithCommand(reply);
+      if (error) throw new InputError(error);
       signedTurns.keep(origin, reply?.outputs ?? []);
       for (const output of reply?.stop === 'toolCalls' ? reply.outputs : [])
         if (output.kind === 'call')

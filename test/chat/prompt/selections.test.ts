@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { draftSchema, withAttachments } from '../../../src/chat/draft';
 import { anchorOf, relocated } from '../../../src/chat/prompt/question/selection';
+import { chatView } from '../../../src/views/chat/chat-view';
 import { liveNotices } from '../../../src/views/chat/notices';
 import { token } from '../../support/findings';
 import { chatWith } from '../../support/session';
@@ -95,4 +96,14 @@ test('Edit and resend finds the selection again after a reload', async () => {
   reopened.composer.rewrite(reopened.chat.transcript.turns[0].id);
   expect(selectionIn(await reopened.next.settled()).content.text).toBe(sentAt('5-6'));
   expect(chat.log()).not.toContain('ghp_');
+});
+
+test('the chat offers the editor’s selection unless it is attached, wherever its lines have moved', async () => {
+  const chat = await withSelection();
+  const offerFor = (lines) => chatView(chat.session, { kind: 'file', file: chat.workspace.at('a.txt'), lines }).offer;
+  expect([offerFor([3, 4]), offerFor([5, 6]), offerFor(undefined)]).toEqual([undefined, 'a.txt:5-6', 'a.txt']);
+
+  await chat.rewrite(moved);
+  expect([offerFor([3, 4]), offerFor([5, 6])]).toEqual(['a.txt:3-4', undefined]);
+  expect(chatView(chat.session).chips).toMatchObject([{ label: 'a.txt:5-6' }]);
 });
