@@ -37,9 +37,16 @@ export async function startCodeServer({ home, vsix, password, port, askForTrust,
   return { host, ...(await serve(program, args, { env, readyUrl: `http://${host}/healthz` })) };
 }
 
-export async function launchBrowser() {
+/** @param {string[]} moreFlags */
+export async function launchBrowser(moreFlags = []) {
   const { chromium } = await import('playwright-core');
   const executablePath = onPath('chromium', 'chromium-browser', 'google-chrome');
-  const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+  const args = [
+    '--disable-gpu',
+    '--disable-quic',
+    '--disable-background-networking',
+    '--disable-component-update',
+    ...moreFlags,
+  ];
   return chromium.launch(executablePath ? { executablePath, args } : { channel: 'chrome', args });
 }

@@ -51,13 +51,14 @@ async function timeFirstView(fileCount) {
   }
 }
 
-async function timeSwitches() {
+async function timeSwitches(isolatesWebviews) {
   const [source, size] = [sourceText(), millionTokens / 2000];
   const files = Object.fromEntries(
     Array.from({ length: 2000 }, (_, index) => [`big/f${index}.js`, source.slice(index * size, (index + 1) * size)]),
   );
   const server = await modelServer();
   const editor = await openProbedEditor({
+    isolatesWebviews,
     files: { ...files, 'AGENTS.md': 'Be brief.' },
     settings: { 'contextInspector.models': [{ ...settings, baseUrl: server.baseUrl, window: 2e6 }] },
   });
@@ -112,7 +113,10 @@ async function timeSwitches() {
 
 async function main() {
   for (const fileCount of [0, 10_000]) await timeFirstView(fileCount);
-  await timeSwitches();
+  console.log('\nWith webviews apart from the workbench, as in desktop VS Code');
+  await timeSwitches(true);
+  console.log('\nWith webviews on the workbench’s thread, as in code-server');
+  await timeSwitches(false);
 }
 
 void main();

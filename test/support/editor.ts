@@ -6,6 +6,7 @@ import { launchBrowser, startCodeServer } from '../../scripts/code-server.mjs';
 import { checkHostLogs } from '../../scripts/host-log.mjs';
 import { variablesForHome } from '../../scripts/programs.mjs';
 import { formats } from '../../src/formats/formats';
+import { isolatedWebviews } from './isolated-webviews';
 import { writeFiles } from './write-files';
 
 const quiet = {
@@ -33,6 +34,7 @@ export async function openEditor({
   askForTrust = false,
   noFolder = false,
   extension,
+  isolatesWebviews = false,
 } = {}) {
   const home = mkdtempSync(path.join(tmpdir(), 'éditeur de test-'));
   const project = path.join(home, 'commander');
@@ -45,16 +47,20 @@ export async function openEditor({
     askForTrust,
     variables: variablesForHome(home),
   });
-  const browser = await launchBrowser();
+  const isolation = isolatesWebviews ? isolatedWebviews : undefined;
+  const host = isolation?.hostFor(server.host) ?? server.host;
+  const browser = await launchBrowser(isolation?.browserFlags);
   const context = await browser.newContext({
+    ...isolation?.contextOptions,
     viewport: wide,
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   const page = await context.newPage();
   page.setDefaultTimeout(30_000);
+  await isolation?.prepare(page);
   const workbench = () => page.locator('.statusbar-item').first().waitFor({ timeout: 90_000 });
   await page.goto(
-    `http://${server.host}/?${noFolder ? 'ew=true' : `folder=${project}`}${extension ? `&payload=${JSON.stringify([['extensionDevelopmentPath', `vscode-remote://${server.host}${extension}`]])}` : ''}`,
+    `http://${host}/?${noFolder ? 'ew=true' : `folder=${project}`}${extension ? `&payload=${JSON.stringify([['extensionDevelopmentPath', `vscode-remote://${host}${extension}`]])}` : ''}`,
   );
   await workbench();
 
