@@ -9,16 +9,20 @@ const turnMilliseconds = 10;
 /** Absent until work first asks, and again once the thread has been free. */
 let turnEnd: number | undefined;
 
-function isTurnOver(): boolean {
-  if (turnEnd !== undefined) return performance.now() >= turnEnd;
-  turnEnd = performance.now() + turnMilliseconds;
+function startTurn(): number {
   void setImmediate().then(() => (turnEnd = undefined));
-  return false;
+  turnEnd = performance.now() + turnMilliseconds;
+  return turnEnd;
 }
+
+const isTurnOver = () => (turnEnd ?? startTurn()) <= performance.now();
 
 /** Call it before each step of long work. It lets other work run if this thread has been busy for a whole turn. */
 export async function giveWay(): Promise<void> {
-  while (isTurnOver()) await setImmediate();
+  if (!isTurnOver()) return;
+  await setImmediate();
+  // Each job that has waited gets a whole turn. Otherwise the first of several would use up every one.
+  startTurn();
 }
 
 /** The same for steps that are too short and many to wait for a promise at each. */

@@ -49,3 +49,12 @@ test('a long list is gone through whole and in order, a turn at a time', async (
   expect(indexes).toEqual([...Array(100).keys()]);
   expect(Math.max(...turns)).toBeLessThanOrEqual(11);
 });
+
+test('a short job does not wait for the end of a long one that began first', async () => {
+  const ended = [];
+  await stepsInEachTurn((step) => {
+    const job = (length) => eachInTurns(Array(length).fill(1), step).then(() => ended.push(length));
+    return Promise.all([job(100), job(30)]);
+  });
+  expect(ended).toEqual([30, 100]);
+});
