@@ -37,10 +37,6 @@ export const replySchema = z.object({
 });
 export type Reply = z.infer<typeof replySchema>;
 
-/** For a place in the editor that shows an error as text alone, with no Set Up Model button beside it. */
-export const errorWithCommand = ({ error, needsSetUp }: Reply): string | undefined =>
-  error && needsSetUp ? `${error} Run Set Up Model to change the address, the model or the key.` : error;
-
 /** What a stream has said so far. It has no `stop` until the server has marked its end. */
 export interface Streamed {
   readonly id?: string;

@@ -43,7 +43,7 @@ export function headersFor(settings: ModelSettings, parts: readonly Encodable[],
 
 const labelOf = memoised(infoOf);
 
-/** `reserve` is the output limit in a format that must have one. */
+/** The one place where a body is serialised. `reserve` is the output limit in a format that must have one. */
 export const seal = (prompt: Prompt, settings: ModelSettings, reserve: number): Request =>
   sealed(encoded(prompt, settings, reserve));
 
@@ -59,7 +59,6 @@ type Encoded = Omit<SegmentedRequest, 'segments'> & { readonly outline: Outline 
 
 const sealed = ({ outline, ...rest }: Encoded): Request => joined({ segments: segmentsOf(outline), ...rest });
 
-/** The one place where a body is serialised. */
 function encoded(prompt: Prompt, settings: ModelSettings, reserve: number): Encoded {
   const format = formats[settings.format];
   const sent = prompt.filter((part) => !part.leftOut);

@@ -8,6 +8,7 @@ import { modelSettingsSchema } from '../../src/formats/model-settings';
 import { seal } from '../../src/request/seal';
 import { curlCommand } from '../../src/request/sending/curl';
 import { listModels } from '../../src/request/sending/list-models';
+import { withSetUpAdvice } from '../../src/request/sending/failure';
 import { send } from '../../src/request/sending/send';
 import { folderWith } from '../support/files';
 import { modelServer } from '../support/model-server';
@@ -42,7 +43,7 @@ const errorEvents = {
 
 describe.each(formatIds)('%s', (format) => {
   test.each([
-    ['a wrong key', error(401, { message: `Incorrect API key: ${key}` }), 1, /refused the key.*a valid one.*\[key\]/],
+    ['a wrong key', error(401, { message: `Incorrect API key: ${key}` }), 1, /refused the key.*a valid key.*\[key\]/],
     [
       'an unknown model',
       error(404, { message: 'No such model', code: 'model_not_found' }),
@@ -225,3 +226,10 @@ test.skipIf(process.platform === 'win32')(
     expect(server.received).toMatchObject([{ body: request.body, headers: { authorization: `Bearer ${key}` } }]);
   },
 );
+
+test('a failure that is shown with no button names the command that mends it, and no other does', () => {
+  expect(withSetUpAdvice('Refused.', true)).toBe(
+    'Refused. Run Set Up Model to change the address, the model or the key.',
+  );
+  expect(withSetUpAdvice('Busy.', undefined)).toBe('Busy.');
+});

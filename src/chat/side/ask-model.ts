@@ -1,7 +1,7 @@
-import { errorWithCommand } from '../../formats/reply';
 import { partOf, type Part } from '../../request/part';
 import { seal } from '../../request/seal';
 import { credentialsFor } from '../../request/sending/credentials';
+import { withSetUpAdvice } from '../../request/sending/failure';
 import { send } from '../../request/sending/send';
 import type { Chat } from '../../rounds/chat';
 import type { HoldPolicy } from '../../rounds/hold-policy';
@@ -103,7 +103,8 @@ export async function askModel(
     policy,
   );
   if (!reply) return undefined;
-  if (reply.stop !== 'end') throw new InputError(errorWithCommand(reply) ?? 'The model’s reply ended early.');
+  if (reply.stop !== 'end')
+    throw new InputError(withSetUpAdvice(reply.error ?? 'The model’s reply ended early.', reply.needsSetUp));
   return reply.outputs
     .flatMap((output) => (output.kind === 'text' ? [output.text] : []))
     .join('\n')

@@ -24,7 +24,7 @@ export async function countWithProvider({ chat, environment, side, next }: SideC
     const credentials = await credentialsFor(live.settings, environment.keyFor);
     const tokens = await providerCount(request, async (each) => {
       await chat.recordSideRequest('count', each);
-      return callForJson(each, credentials, signal);
+      return callForJson(each, credentials, signal, 'Set Up Model');
     });
     await chat.record({ type: 'count', id: newId(), of: approvalOf(live.request), tokens });
   });

@@ -24,7 +24,8 @@ async function fetchVectors(
   const request = embeddingRequest(endpoint, texts);
   const key = await keyFor(endpoint.baseUrl);
   await log.recordSideRequest('embedding', request);
-  return embeddingsIn(await callForJson(request, { key }, signal), texts.length).map(vectorOf);
+  const answer = await callForJson(request, { key }, signal, 'Set Up Search by Meaning');
+  return embeddingsIn(answer, texts.length).map(vectorOf);
 }
 
 /** For one question and its notes. After a refusal, a failure or a secret it asks no more. */

@@ -59,7 +59,7 @@ function advice(status: number, details: string, host: string, waitSeconds: numb
   // Google answers a wrong key with 400.
   if (status === 401 || status === 403 || /API key not valid/.test(details)) {
     return {
-      message: `${host} refused the key (HTTP ${status}). Give it a valid one.`,
+      message: `${host} refused the key (HTTP ${status}). Use a valid key.`,
       needsSetUp: true,
     };
   }
@@ -125,3 +125,7 @@ function retryAfter(headers: Headers | undefined): number | undefined {
   const seconds = Number.isNaN(Number(value)) ? (Date.parse(value) - Date.now()) / 1000 : Number(value);
   return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
 }
+
+/** For a place in the editor that shows a failure as text alone, with no button for the command that mends it. */
+export const withSetUpAdvice = (message: string, needsSetUp?: boolean, command = 'Set Up Model'): string =>
+  needsSetUp ? `${message} Run ${command} to change the address, the model or the key.` : message;

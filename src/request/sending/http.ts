@@ -5,7 +5,7 @@ import { formatOf } from '../../formats/formats';
 import { InputError } from '../../workspace/errors';
 import type { Request } from '../request';
 import type { Credentials } from './credentials';
-import { failureOf } from './failure';
+import { failureOf, withSetUpAdvice } from './failure';
 
 interface HttpCall {
   readonly format?: Request['format'];
@@ -49,11 +49,17 @@ export function call(http: HttpCall, { key, secretHeaders }: Credentials, signal
   return (body === undefined ? client.get(url, options) : client.post(url, options)).asResponse();
 }
 
-/** For a reply that is not streamed. A failure is thrown with its plain message. */
-export async function callForJson(http: HttpCall, credentials: Credentials, signal: AbortSignal): Promise<unknown> {
+/** For a reply that is not streamed. A failure is thrown with its plain message, which names `setUpCommand` if that mends it. */
+export async function callForJson(
+  http: HttpCall,
+  credentials: Credentials,
+  signal: AbortSignal,
+  setUpCommand?: string,
+): Promise<unknown> {
   try {
     return await (await call(http, credentials, signal)).json();
   } catch (error) {
-    throw new InputError(failureOf(error, http.url, credentials).message);
+    const { message, needsSetUp } = failureOf(error, http.url, credentials);
+    throw new InputError(setUpCommand ? withSetUpAdvice(message, needsSetUp, setUpCommand) : message);
   }
 }

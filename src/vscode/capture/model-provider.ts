@@ -3,12 +3,13 @@ import * as vscode from 'vscode';
 import { argumentsOf, type Content } from '../../formats/content';
 import { editorFormatId } from '../../formats/formats';
 import type { ModelSettings } from '../../formats/model-settings';
-import { errorWithCommand, type Reply } from '../../formats/reply';
+import type { Reply } from '../../formats/reply';
 import { familyOf } from '../../models/billing';
 import { windowOf } from '../../models/catalogue';
 import { modelName } from '../../models/options';
 import { plainText } from '../../request/part';
 import { credentialsFor, secretsOfCall } from '../../request/sending/credentials';
+import { withSetUpAdvice } from '../../request/sending/failure';
 import { send, type Progress } from '../../request/sending/send';
 import { originOf } from '../../rounds/turns';
 import { editorRequest } from '../../sources/editor-models/request';
@@ -131,8 +132,7 @@ export function modelProvider({
       const reply = await sending;
       listener.dispose();
       if (refusal) throw vscode.LanguageModelError.Blocked(refusal);
-      const error = reply && errorWithCommand(reply);
-      if (error) throw new InputError(error);
+      if (reply?.error) throw new InputError(withSetUpAdvice(reply.error, reply.needsSetUp));
       signedTurns.keep(origin, reply?.outputs ?? []);
       for (const output of reply?.stop === 'toolCalls' ? reply.outputs : [])
         if (output.kind === 'call')

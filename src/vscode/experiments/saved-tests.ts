@@ -17,6 +17,7 @@ import {
 import type { SavedTest } from '../../experiments/tests/test-file';
 import { testsPath } from '../../experiments/tests/tests-path';
 import { preferredModel } from '../../experiments/variant/variant';
+import { withSetUpAdvice } from '../../request/sending/failure';
 import { Chat } from '../../rounds/chat';
 import { logsIn, newChatFile } from '../../rounds/log/chat-list';
 import { deleteChat } from '../../rounds/log/side-file';
@@ -156,7 +157,8 @@ export class SavedTests {
         const end = await runTests(tests, batch, environment, (test, result) =>
           result.verdict === 'undecided' ? undecided.push([test, result]) : report(test, result),
         );
-        for (const [test, result] of undecided) report(test, result, end.message);
+        for (const [test, result] of undecided)
+          report(test, result, withSetUpAdvice(end.message ?? '', end.needsSetUp));
         this.lastPanel ??= panel;
       },
     );

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { BatchView, ExperimentView, ReplyCard } from '../../../src/views/screens/experiment';
 import { Icon, LinkButton } from '../../controls/controls';
-import { Notices } from '../../shared/notices';
+import { Notices, setUpFix } from '../../shared/notices';
 import { Diff } from '../text-view';
 import { ReplyOutputs } from './reply-outputs';
 import { SearchResult } from './search-result';
@@ -32,7 +32,7 @@ export function RepliesTab({
 
 function Batch({ batch, onPart }: { batch: BatchView; onPart: (key: string) => void }) {
   const { id, title, facts, differences, problem, isRunning, replies, search } = batch;
-  const fix = problem?.needsSetUp ? ({ label: 'Set Up Model', action: 'setUpModel' } as const) : undefined;
+  const fix = problem && setUpFix(problem);
   return (
     <article class="variant" aria-label={title}>
       <div class="line wrap">

@@ -1,6 +1,6 @@
 import { dollars, figure, signed } from '../../../src/shared/numbers';
 import type { RequestView } from '../../../src/views/screens/inspector';
-import { Notices } from '../../shared/notices';
+import { Notices, setUpFix } from '../../shared/notices';
 import { ReplyOutputs } from '../experiments/reply-outputs';
 
 type Reply = NonNullable<RequestView['reply']>;
@@ -34,7 +34,7 @@ export function ReplyTab({
   const cell = (count: number | undefined) => <td class="number">{count === undefined ? '–' : figure(count)}</td>;
   return (
     <div class="sheet reply">
-      {error && <Notices notices={[{ severity: 'error', message: error }]} />}
+      {error && <Notices notices={[{ severity: 'error', message: error, fix: setUpFix(reply) }]} />}
       <ReplyOutputs outputs={outputs} canAsk={canAsk} />
       <span>
         Stop reason: {stops[stop]} · {(milliseconds / 1000).toFixed(1)} s
