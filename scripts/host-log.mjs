@@ -14,6 +14,8 @@ const editorsOwn = [
   // It also cancels the start of a built-in extension, which is logged as two entries. The first would name ours.
   /^\[error\] Activating extension vscode\.[\w-]+ failed due to an error:\s*$/,
   /^\[error\] Canceled: Canceled\s[^]*\._activateExtension /,
+  // A list that is refreshed forgets its rows while the window may be asking for one's children. It then asks again.
+  /^\[error\] No tree item with id '.*' found\.\s*$/,
   // A window that closes or reloads can cut its connection while the host reads from it or writes to it.
   /^\[error\] Error: read ECONNRESET\s+at TCP\.onStreamRead \S+\s*$/,
   /^\[error\] Error: write (ECONNRESET|EPIPE)(\s+at .*\(node:.*)+\s+at .*extensionHostProcess\.js/,

@@ -33,6 +33,7 @@ test('an error of another extension or the server does not, but a log that canno
   expect(check(`[error] Error: write ECONNRESET${nodeWrites}${nodeWrites}${hostWrites}`)).not.toThrow();
   expect(check(`[error] Error: write EPIPE${nodeWrites}${hostWrites}`)).not.toThrow();
   expect(check('[error] Unable to refresh tree view contextInspector.capturedChats: Canceled')).not.toThrow();
+  expect(check("[error] No tree item with id '1//logs/chat.jsonl#chat' found.")).not.toThrow();
   expect(check('[error] Activating extension vscode.git failed due to an error:')).not.toThrow();
   expect(check('[error] Canceled: Canceled\n\tat a._activateExtension (file:///host.js:1:1)')).not.toThrow();
   expect(() => checkHostLogs(folderWith({ 'logs/other.log': '' }))).toThrow('There is no log');
