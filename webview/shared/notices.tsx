@@ -32,6 +32,3 @@ export function NoticeRow({ notice, children }: { notice: Notice; children?: Com
     </div>
   );
 }
-
-export const setUpFix = ({ needsSetUp }: { needsSetUp?: boolean }): Notice['fix'] =>
-  needsSetUp ? { label: 'Set Up Model', action: 'setUpModel' } : undefined;

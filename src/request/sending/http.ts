@@ -49,7 +49,10 @@ export function call(http: HttpCall, { key, secretHeaders }: Credentials, signal
   return (body === undefined ? client.get(url, options) : client.post(url, options)).asResponse();
 }
 
-/** For a reply that is not streamed. A failure is thrown with its plain message, which names `setUpCommand` if that mends it. */
+/**
+ * For a reply that is not streamed. A failure is thrown with its plain message, which names `setUpCommand` if that
+ * mends it.
+ */
 export async function callForJson(
   http: HttpCall,
   credentials: Credentials,

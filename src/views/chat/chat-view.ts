@@ -14,6 +14,7 @@ import { redacted } from '../../request/redact';
 import { isUnanswered, replacedAnswer, roundsOf, type Round, type Transcript } from '../../rounds/transcript';
 import type { Attachable, Attachment } from '../../rounds/turns';
 import { groupBy } from '../../shared/lists';
+import { setUpFix } from '../../shared/set-up-fix';
 import { findingRows } from '../finding-rows';
 import { holdTitles } from '../hold-notices';
 import { damageNotices } from '../inspector/damage';
@@ -184,7 +185,7 @@ function roundNotices({ reply, round, byHand, isCarried }: Round, isLast: boolea
   const tries = reply.retries.length + 1;
   if (reply.error) {
     if (!isLast) return [{ severity: 'hint', message: `Round ${round} failed, and the model does not read it.` }];
-    const fix = reply.needsSetUp ? ({ label: 'Set Up Model', action: 'setUpModel' } as const) : undefined;
+    const fix = setUpFix(reply);
     return [{ severity: 'error', message: reply.error + (tries > 1 ? ` (Tried ${tries} times.)` : ''), fix }];
   }
   const ending = endings[reply.stop];

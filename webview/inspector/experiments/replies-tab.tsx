@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
+import { setUpFix } from '../../../src/shared/set-up-fix';
 import type { BatchView, ExperimentView, ReplyCard } from '../../../src/views/screens/experiment';
 import { Icon, LinkButton } from '../../controls/controls';
-import { Notices, setUpFix } from '../../shared/notices';
+import { Notices } from '../../shared/notices';
 import { Diff } from '../text-view';
 import { ReplyOutputs } from './reply-outputs';
 import { SearchResult } from './search-result';

@@ -1,6 +1,7 @@
 import { dollars, figure, signed } from '../../../src/shared/numbers';
+import { setUpFix } from '../../../src/shared/set-up-fix';
 import type { RequestView } from '../../../src/views/screens/inspector';
-import { Notices, setUpFix } from '../../shared/notices';
+import { Notices } from '../../shared/notices';
 import { ReplyOutputs } from '../experiments/reply-outputs';
 
 type Reply = NonNullable<RequestView['reply']>;
