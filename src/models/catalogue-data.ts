@@ -88,6 +88,14 @@ export function catalogueDate(found?: PriceCalculation | null): string {
   return isOnlyShipped ? shipped.date : (dateInUse ?? shipped.date);
 }
 
+/** The times at which a model's prices have changed. */
+export function priceChangesOf(found: PriceCalculation | null): number[] {
+  const prices = Array.isArray(found?.model.prices) ? found.model.prices : [];
+  return prices.flatMap(({ constraint }) =>
+    constraint && 'start_date' in constraint ? Date.parse(constraint.start_date) : [],
+  );
+}
+
 const modelIdsIn = ({ providers }: Catalogue) =>
   providers.flatMap((provider) => provider.models.map(({ id }) => `${provider.id}/${id}`));
 

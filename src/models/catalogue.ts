@@ -1,7 +1,8 @@
 /** Windows and prices: a model's own options, what the user set for its name, its provider's list, or the catalogue. Nothing is guessed. */
+import { firstIndexWhere } from '../shared/lists';
 import { memoised } from '../shared/memoised';
 import { plainName } from './billing';
-import { catalogueDate, lookUp, rateSchema } from './catalogue-data';
+import { catalogueDate, lookUp, priceChangesOf, rateSchema } from './catalogue-data';
 import { isEditorModelUrl, type Figures, type ModelOptions, type Prices } from './options';
 import { tierMultiple } from './tiers';
 
@@ -70,8 +71,22 @@ export const pricesOf = (model: Listed, promptTokens: number): Prices | undefine
 
 const dayMilliseconds = 24 * 60 * 60 * 1000;
 
-/** The catalogue's prices change at the start of a day in UTC. */
-export const priceDayOf = (at: number): number => Math.floor(at / dayMilliseconds);
+/** The catalogue's prices change at the start of a day in UTC, so each day is priced as its noon is. */
+const noonOf = (at: number): number => (Math.floor(at / dayMilliseconds) + 0.5) * dayMilliseconds;
+
+/** For a result that changes only where a number passes one of the thresholds. It is worked out once between each two. */
+function onceBetween<Result>(thresholds: readonly number[], compute: (value: number) => Result) {
+  const sorted = thresholds.toSorted((a, b) => a - b);
+  const results: Result[] = [];
+  return (value: number): Result =>
+    (results[firstIndexWhere(sorted, (threshold) => threshold >= value)] ??= compute(value));
+}
+
+/** The price list of any day, for a report that prices many rounds of one model. */
+export function priceHistoryOf(model: Listed, tier?: string): (at: number) => PriceList {
+  const listAt = onceBetween(priceChangesOf(listing(model)), (at) => priceListOf(model, { at, tier }));
+  return (at) => listAt(noonOf(at));
+}
 
 const ratesIn = memoised((listed: Record<string, unknown>) =>
   ['input', 'output', 'cache_read', 'cache_write', 'cache_write_1h'].map(
@@ -84,10 +99,11 @@ export function priceListOf(model: Listed, { at, tier }: { at?: number; tier?: s
   const multiple = tier ? tierMultiple(closedName(model.model) ?? '', tier) : 1;
   if (multiple === undefined) return () => undefined;
   const own = ownFigure(model, 'prices') ?? model.fromProvider?.prices;
-  const timestamp = at ? new Date((priceDayOf(at) + 0.5) * dayMilliseconds) : undefined;
+  const timestamp = at ? new Date(noonOf(at)) : undefined;
   const listed = (own ? undefined : listing(model, timestamp)?.model_price) ?? {};
   const rates = own ? [own.input, own.output, own.cachedInput, own.cacheWrite, own.cacheWriteHour] : ratesIn(listed);
-  return (promptTokens) => {
+  const thresholds = rates.flatMap((rate) => (typeof rate === 'object' ? rate.tiers.map(({ start }) => start) : []));
+  return onceBetween(thresholds, (promptTokens) => {
     const [input, output, cachedInput, cacheWrite, cacheWriteHour] = rates.map((rate) => {
       const price =
         typeof rate === 'object'
@@ -98,7 +114,7 @@ export function priceListOf(model: Listed, { at, tier }: { at?: number; tier?: s
     return input === undefined || output === undefined
       ? undefined
       : { input, output, cachedInput, cacheWrite, cacheWriteHour };
-  };
+  });
 }
 
 /** Bedrock puts the maker before a name, and often a region before that: `eu.anthropic.claude-haiku-4-5-20251001-v1:0`. */

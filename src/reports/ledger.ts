@@ -1,7 +1,7 @@
 /** Adds up bills. Each call is counted once, in the first log that it is given from. */
 import type { ModelSettings } from '../formats/model-settings';
 import type { Usage } from '../formats/reply';
-import { priceDayOf, priceListOf, type PriceList } from '../models/catalogue';
+import { priceHistoryOf, type PriceList } from '../models/catalogue';
 import type { Prices } from '../models/options';
 import { modelAt } from '../request/seal';
 import type { Log } from '../sources/logs/log';
@@ -21,11 +21,23 @@ export interface LogTotals {
   to: number;
 }
 
-/** The user's own day, as `2026-12-31`. */
-function dayOf(at: number): string {
+/** A day where the user is. */
+interface Day {
+  /** As `2026-12-31`. */
+  readonly name: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+function dayOf(at: number): Day {
   const date = new Date(at);
+  const [year, month, day] = [date.getFullYear(), date.getMonth(), date.getDate()];
   const twoDigits = (number: number) => String(number).padStart(2, '0');
-  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+  return {
+    name: `${year}-${twoDigits(month + 1)}-${twoDigits(day)}`,
+    start: new Date(year, month, day).getTime(),
+    end: new Date(year, month, day + 1).getTime(),
+  };
 }
 
 /** A captured call is in its agent's log too, under another id and a little later. */
@@ -46,7 +58,9 @@ export class Ledger {
   unbilledRounds = 0;
   private readonly seen = new Set<string>();
   private readonly timesByFigures = new Map<string, number>();
-  private readonly priceLists = new Map<string, PriceList>();
+  private readonly priceHistories = new Map<string, (at: number) => PriceList>();
+  /** That of the last bill, which is nearly always that of the next. */
+  private day = dayOf(0);
 
   constructor(
     private readonly since: number,
@@ -76,7 +90,8 @@ export class Ledger {
       this.unbilledRounds++;
       return undefined;
     }
-    const prices = this.priceListFor(bill, at)(usage.input);
+    const priceList = this.priceHistoryFor(bill)(at);
+    const prices = priceList(usage.input);
     const name = model || 'no model named';
     if (!prices) this.unpriced.add(usage.tier ? `${name} (${usage.tier})` : name);
     const round = totalsOfRound(usage, prices);
@@ -84,16 +99,18 @@ export class Ledger {
     this.byLog.set(log, own);
     own.from = Math.min(own.from, at);
     own.to = Math.max(own.to, at);
-    for (const totals of [own.totals, totalsFor(this.byDay, dayOf(at)), totalsFor(this.byModel, name)])
-      addTotals(totals, round);
+    if (at < this.day.start || at >= this.day.end) this.day = dayOf(at);
+    addTotals(own.totals, round);
+    addTotals(totalsFor(this.byDay, this.day.name), round);
+    addTotals(totalsFor(this.byModel, name), round);
     return { usage, prices };
   }
 
-  private priceListFor({ model, url = '', usage }: Bill, at: number): PriceList {
-    const key = `${model} ${url} ${usage?.tier} ${priceDayOf(at)}`;
-    const list =
-      this.priceLists.get(key) ?? priceListOf(modelAt({ model, url }, this.models), { at, tier: usage?.tier });
-    this.priceLists.set(key, list);
-    return list;
+  private priceHistoryFor({ model, url = '', usage }: Bill): (at: number) => PriceList {
+    // Most bills have a model alone, and a key that need not be put together is many times faster to find.
+    const key = url || usage?.tier ? `${model}\n${url}\n${usage?.tier}` : model;
+    const history = this.priceHistories.get(key) ?? priceHistoryOf(modelAt({ model, url }, this.models), usage?.tier);
+    this.priceHistories.set(key, history);
+    return history;
   }
 }

@@ -24,6 +24,39 @@ test('a round has the prices of its day', async () => {
   expect([await costOn('2026-03-01T10:00:00Z'), await costOn('2026-04-01T10:00:00Z')]).toEqual([3, 1.5]);
 });
 
+test('in one report, rounds on either side of a change of price or of a tier each have their own price', async () => {
+  const rounds = [
+    ['2026-04-01T10:00:00Z', 200_001, 5],
+    ['2026-03-12T23:59:00Z', 200_001, 10],
+    ['2026-03-12T23:59:00Z', 200_000, 5],
+    ['2026-03-13T00:00:00Z', 200_001, 5],
+    ['2026-03-01T10:00:00Z', 300_000, 10],
+  ];
+  const logs = rounds.map(([start, input_tokens], index) => [
+    `.claude/projects/shop/${index}.jsonl`,
+    new ClaudeLog({ session: `${index}`, model: 'claude-opus-4-6', start })
+      .ask('Hi')
+      .reply({ usage: { ...nothing, input_tokens } }).text,
+  ]);
+  const { chats } = await reportOn(Object.fromEntries(logs));
+  for (const { log, totals } of chats) expect((totals.cost / totals.input) * 1e6).toBeCloseTo(rounds[log.id][2], 9);
+  expect(chats).toHaveLength(rounds.length);
+});
+
+test('a chat that goes on past midnight is in both of the user’s days', async () => {
+  const log = new ClaudeLog({ start: new Date(2026, 10, 2, 23, 50).toISOString() })
+    .ask('Hi')
+    .reply()
+    .ask('More')
+    .reply();
+  log.time = new Date(2026, 10, 3).getTime();
+  const { days } = await reportOn({ '.claude/projects/shop/one.jsonl': log.ask('Later').reply().text });
+  expect(days.map(({ name, totals }) => [name, totals.rounds])).toEqual([
+    ['2026-11-02', 2],
+    ['2026-11-03', 1],
+  ]);
+});
+
 test('a fast call has its own price, and is unpriced where that is not known', async () => {
   expect(await costOf({ input_tokens: 100_000, speed: 'fast' }, { model: 'claude-opus-4-7' })).toBeCloseTo(3, 9);
   expect((await reportFor({ input_tokens: 5, speed: 'fast' })).notes[0]).toContain('(claude-sonnet-4-5 (fast))');
