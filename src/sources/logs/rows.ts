@@ -8,20 +8,23 @@ import type { ReadOptions } from './log';
 
 const longestRowBytes = 128 * 1024 * 1024;
 const firstChunkBytes = 16 * 1024;
-const chunkBytes = 128 * 1024;
+const chunkBytes = 512 * 1024;
 const lineEnd = 0x0a;
 
-/** The first chunk is small, because often only the first rows are wanted. */
+/** Reading into new memory takes several times as long, so the buffer of the last file that was closed is used again. */
+let spareBuffer: Buffer | undefined;
+
+/** Each chunk is overwritten by the next. The first is small, because often only the first rows are wanted. */
 function* fileChunks(file: string): Generator<Buffer> {
   const descriptor = openSync(file, 'r');
+  const buffer = spareBuffer ?? Buffer.allocUnsafe(chunkBytes);
+  spareBuffer = undefined;
+  const read = (most: number) => readSync(descriptor, buffer, 0, most, null);
   try {
-    let unused = Buffer.allocUnsafe(firstChunkBytes);
-    for (let length = readSync(descriptor, unused); length; length = readSync(descriptor, unused)) {
-      yield unused.subarray(0, length);
-      unused = length < unused.length ? unused.subarray(length) : Buffer.allocUnsafe(chunkBytes);
-    }
+    for (let length = read(firstChunkBytes); length; length = read(chunkBytes)) yield buffer.subarray(0, length);
   } finally {
     closeSync(descriptor);
+    spareBuffer = buffer;
   }
 }
 
@@ -29,7 +32,8 @@ function* unpacked(chunks: Iterable<Buffer>): Generator<Buffer> {
   const ready: Buffer[] = [];
   const stream = new Decompress((bytes) => ready.push(Buffer.from(bytes)));
   for (const chunk of chunks) {
-    stream.push(chunk);
+    // The stream keeps what it is given until a whole block has come.
+    stream.push(Buffer.from(chunk));
     yield* ready.splice(0);
   }
 }
@@ -49,7 +53,7 @@ function converterFrom(encoding: string | null): (chunk: Buffer) => Buffer {
   return (chunk) => Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
-/** A line that is too long comes without its bytes. */
+/** A line's bytes last only until the next is asked for. A line that is too long comes without them. */
 function* linesOf(file: string): Generator<{ bytes?: Buffer; isEnded: boolean }> {
   let pieces: Buffer[] = [];
   let length = 0;
@@ -71,7 +75,7 @@ function* linesOf(file: string): Generator<{ bytes?: Buffer; isEnded: boolean }>
       yield { bytes: take(), isEnded: true };
       start = end + 1;
     }
-    add(chunk.subarray(start));
+    if (start < chunk.length) add(Buffer.from(chunk.subarray(start)));
   }
   if (length) yield { bytes: take(), isEnded: false };
 }
