@@ -33,6 +33,11 @@ const dataApart = {
   },
 };
 const node = { ...shared, ...forNode, plugins: [dataApart] };
+/** @satisfies {import('esbuild').BuildOptions} */
+const asModule = { format: 'esm', outExtension: { '.js': '.mjs' }, define: {}, inject: [] };
+/** An ES module lacks these names. Libraries in CommonJS load Node's modules by one, and find files by the other. */
+const commonJsNames = `const require = process.getBuiltinModule('module').createRequire(import.meta.url);
+const __dirname = import.meta.dirname;`;
 
 await rm('dist', { recursive: true, force: true });
 const results = await Promise.all([
@@ -47,12 +52,18 @@ const results = await Promise.all([
   build({ ...shared, ...forNode, entryPoints: { retrieval: 'src/chat/retrieval/worker.ts' }, sourcemap: true }),
   build({
     ...node,
+    ...asModule,
     entryPoints: { 'pi-extension': 'src/sources/agents/pi/extension.ts' },
-    format: 'esm',
-    inject: [],
-    outExtension: { '.js': '.mjs' },
   }),
-  build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  // Parsing the whole command line would take longer than a short command runs, so it is split where it calls `import()`.
+  build({
+    ...node,
+    ...asModule,
+    entryPoints: { 'cli-main': 'src/cli/main.ts' },
+    splitting: true,
+    chunkNames: 'cli-[name]-[hash]',
+    banner: { js: commonJsNames },
+  }),
   build({
     ...shared,
     entryPoints: {
@@ -67,6 +78,7 @@ const results = await Promise.all([
     loader: { '.ttf': 'file' },
   }),
 ]);
+await writeFile('dist/cli.js', "#!/usr/bin/env node\nimport('./cli-main.mjs');\n", { mode: 0o755 });
 await copyWebAssembly('dist');
 for (const file of dataFiles) await copyFile(file, path.join('dist', path.basename(file)));
 

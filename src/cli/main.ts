@@ -172,7 +172,7 @@ process.stdout.on('error', (error) => {
   if (!['EPIPE', 'EIO'].includes(codeOf(error))) throw error;
 });
 
-// `capture` starts this same file again as its worker.
+// `capture` starts the command line again as its worker.
 if (!isMainThread) void import('./capture/watcher').then(({ watcher }) => serve(watcher));
 else
   program.parseAsync().catch((error: unknown) => {

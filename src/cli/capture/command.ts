@@ -33,7 +33,7 @@ export async function captureCommand(command: string[], { upstream, port, ...opt
   // V8 otherwise lets the heap grow to four times what is in use, and under a flood that doubles the peak.
   setFlagsFromString('--heap-growing-percent=30');
   const hangUp = outliveTerminal();
-  const inspector = inWorker<typeof watcher>(__filename, { idleMilliseconds: Infinity });
+  const inspector = inWorker<typeof watcher>(path.join(__dirname, 'cli.js'), { idleMilliseconds: Infinity });
   async function watch(call: Incoming): Promise<void> {
     const { format, url, headers, credentials, bytes } = call;
     const lines = await inspector.watch(
