@@ -20,12 +20,17 @@ export interface LogBills {
 interface KnownFile {
   readonly stamp: string;
   readonly logs: readonly Log[];
-  /** By the id of the chat, each with the version of the chat that it was read from. */
-  readonly read: Record<string, LogBills & { readonly version: string }>;
+  /** By the id of the chat, its `KnownBills` as JSON. They are parsed only when asked for, and need not be kept then. */
+  readonly read: Map<string, string>;
 }
 
+/** `version` is that of the chat that they were read from. */
+type KnownBills = LogBills & Pick<Log, 'version'>;
+
+type ListedFile = readonly [file: string, stamp: string, logs: readonly Log[]];
+
 /** Raise it when a reader changes what it gives. */
-const cacheFormat = `${release} 2`;
+const cacheFormat = `${release} 3`;
 
 export class BillCache implements KnownFiles {
   private readonly files: Map<string, KnownFile>;
@@ -43,22 +48,22 @@ export class BillCache implements KnownFiles {
 
   remember(file: string, stamp: string, logs: readonly Log[]): void {
     // One chat of a database changes, and the others stay.
-    const earlier = Object.entries(this.files.get(file)?.read ?? {});
-    const ids = new Set(logs.map(({ id }) => id));
-    this.files.set(file, { stamp, logs, read: Object.fromEntries(earlier.filter(([id]) => ids.has(id))) });
+    const earlier = this.files.get(file)?.read;
+    this.files.set(file, { stamp, logs, read: new Map(logs.map(({ id }) => [id, earlier?.get(id) ?? ''])) });
     this.isChanged = true;
   }
 
   async billsOf(log: Log): Promise<LogBills> {
-    const read = this.files.get(log.file)?.read ?? {};
-    const known = read[log.id];
+    const read = this.files.get(log.file)?.read;
+    const json = read?.get(log.id);
+    const known = json ? (JSON.parse(json) as KnownBills) : undefined;
     if (known?.version === log.version) return known;
     const bills: Bill[] = [];
     const skipped: Skipped = {};
     const onSkipped = (reason: SkipReason) => countSkipped(skipped, reason);
     for await (const { id, at, model, url, usage } of readerOf(log).roundsOf(log, { withText: false, onSkipped }))
       bills.push({ id, at, model, url, usage });
-    read[log.id] = { version: log.version, bills, skipped };
+    read?.set(log.id, JSON.stringify({ version: log.version, bills, skipped } satisfies KnownBills));
     this.isChanged = true;
     return { bills, skipped };
   }
@@ -68,9 +73,9 @@ export class BillCache implements KnownFiles {
     if (!this.cacheFile || !this.isChanged) return;
     const draft = `${this.cacheFile}.${randomUUID()}`;
     try {
-      const files = JSON.stringify([...this.files].filter(([file]) => existsSync(file)));
+      const text = asText([...this.files].filter(([file]) => existsSync(file)));
       mkdirSync(path.dirname(draft), { recursive: true });
-      writeFileSync(draft, `${cacheFormat} ${digestOf(files)}\n${files}`, { mode: 0o600 });
+      writeFileSync(draft, text, { mode: 0o600 });
       renameSync(draft, this.cacheFile);
       this.isChanged = false;
     } catch {
@@ -80,14 +85,29 @@ export class BillCache implements KnownFiles {
   }
 }
 
-/** The first line has the format and the digest of the rest, which is many times faster to check than each field. */
+/**
+ * A cache file's first line has its format and the digest of the rest, which is many times faster to check than each
+ * field. The second lists the files with their chats. Each chat then has a line for its bills, empty if it is unread.
+ */
+function asText(files: readonly (readonly [string, KnownFile])[]): string {
+  const list = JSON.stringify(files.map(([file, { stamp, logs }]): ListedFile => [file, stamp, logs]));
+  const bills = files.flatMap(([, { logs, read }]) => logs.map(({ id }) => read.get(id) ?? ''));
+  const rest = [list, ...bills].join('\n');
+  return `${cacheFormat} ${digestOf(rest)}\n${rest}`;
+}
+
 function storedIn(cacheFile: string): [string, KnownFile][] {
   try {
     const bytes = readFileSync(cacheFile);
     const headingEnd = bytes.indexOf('\n');
-    const files = bytes.subarray(headingEnd + 1);
-    const isWhole = bytes.toString('utf8', 0, headingEnd) === `${cacheFormat} ${digestOf(files)}`;
-    return isWhole ? (JSON.parse(files.toString()) as [string, KnownFile][]) : [];
+    const rest = bytes.subarray(headingEnd + 1);
+    if (bytes.toString('utf8', 0, headingEnd) !== `${cacheFormat} ${digestOf(rest)}`) return [];
+    const [list = '', ...bills] = rest.toString().split('\n');
+    let next = 0;
+    return (JSON.parse(list) as ListedFile[]).map(([file, stamp, logs]) => {
+      const read = new Map(logs.map(({ id }) => [id, bills[next++] ?? '']));
+      return [file, { stamp, logs, read }];
+    });
   } catch {
     return [];
   }

@@ -96,7 +96,7 @@ export async function totalsReport(query: Query, onProgress?: OnProgress, readLo
         onProgress?.(bytesDone, allBytes);
         bytesDone += log.bytes;
         const skipped = await (readLog ?? readBills)(log, topOf(log), ledger);
-        for (const reason of skipReasons) countSkipped(allSkipped, reason, skipped[reason] ?? 0);
+        for (const reason of skipReasons) if (skipped[reason]) countSkipped(allSkipped, reason, skipped[reason]);
       } else if (mayBeOriginal(log)) for (const bill of (await cache.billsOf(log)).bills) ledger.note(log, bill);
     } catch (error) {
       problems.push(`${log.file} was not read to its end: ${reasonOf(error)}.`);

@@ -13,7 +13,16 @@ export interface Totals extends Record<TokenKind, number> {
 
 const zeros = () => ({ input: 0, cacheRead: 0, cacheWrite: 0, output: 0 });
 
-export const noTotals = (): Totals => ({ rounds: 0, ...zeros(), cost: 0, costs: zeros(), unpricedRounds: 0 });
+export const noTotals = (): Totals => ({
+  rounds: 0,
+  input: 0,
+  cacheRead: 0,
+  cacheWrite: 0,
+  output: 0,
+  cost: 0,
+  costs: zeros(),
+  unpricedRounds: 0,
+});
 
 export function totalsOfRound(usage: Usage, prices: Prices | undefined): Totals {
   const { input, cached = 0, cacheWrite = 0, output = 0 } = usage;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { appendFileSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { appendFileSync, readFileSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { inputOf } from '../../src/reports/totals';
@@ -123,6 +123,27 @@ test('the cache has no text, gives the same totals, follows a growing log, and m
   expect((await totals()).rounds).toBe(4);
   truncateSync(cacheFile, 200);
   expect((await totals()).rounds).toBe(4);
+});
+
+test('the cache gives each chat its own bills, where only some of the chats have been read', async () => {
+  const chatIn = (session, cwd, rounds) => {
+    const chat = new ClaudeLog({ session, cwd: path.resolve(cwd) }).ask('Hi');
+    for (let round = 0; round < rounds; round++) chat.reply();
+    return [`.claude/projects/all/${session}.jsonl`, chat.text];
+  };
+  const chats = [chatIn('a', '/shop', 1), chatIn('b', '/café', 2), chatIn('c', '/shop', 3)];
+  const home = folderWith({ ...Object.fromEntries(chats), '.claude/projects/all/a-no-log.jsonl': '{}' });
+  const cacheFile = path.join(folderWith(), 'bills');
+  const roundsIn = async (...folders) => {
+    const query = { places: { paths: [home] }, folders: folders.map((each) => path.resolve(each)), cacheFile };
+    return Object.fromEntries((await totalsReport(query)).chats.map(({ log, totals }) => [log.id, totals.rounds]));
+  };
+  expect(await roundsIn('/shop')).toEqual({ a: 1, c: 3 });
+  expect(await roundsIn('/café')).toEqual({ b: 2 });
+
+  const written = statSync(cacheFile).mtimeMs;
+  expect(await roundsIn('/shop', '/café')).toEqual({ a: 1, b: 2, c: 3 });
+  expect(statSync(cacheFile).mtimeMs).toBe(written);
 });
 
 test('an open chat takes in the rounds that are added, and the rest of a reply that it had only begun', async () => {

@@ -23,5 +23,5 @@ function chatJson({ log: { id, agent, file, workspace }, totals, from, to }: Log
 
 export const totalsJson = ({ totals, chats }: TotalsReport) => ({
   totals: figuresOf(totals),
-  chats: chats.map((chat) => ({ ...chatJson(chat), subAgents: chat.subAgents.map(chatJson) })),
+  chats: chats.map((chat) => Object.assign(chatJson(chat), { subAgents: chat.subAgents.map(chatJson) })),
 });

@@ -77,20 +77,25 @@ function filesIn(folders: readonly LogFolder[], onProblem: (place: string, error
   }
 
   for (const { folder, withinEach } of folders) visit(folder, withinEach);
-  return [...files].filter((file) => readersFor(file).length);
+  return [...files];
 }
 
-function stampOf(file: string): string {
-  const companions = readersFor(file).flatMap(({ reader }) => reader.companionsOf?.(file) ?? []);
-  return [file, ...companions]
-    .map((each) => statSync(each, { throwIfNoEntry: false }))
-    .map((stats) => (stats ? `${stats.size} ${stats.mtimeMs}` : ''))
-    .join();
+function stampOfOne(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats ? `${stats.size} ${stats.mtimeMs}` : '';
+}
+
+/** Changes whenever the file does, or another that its logs are read from. */
+function stampOf(file: string, tried: typeof readers): string {
+  let stamp = stampOfOne(file);
+  for (const { reader } of tried)
+    for (const companion of reader.companionsOf?.(file) ?? []) stamp += `,${stampOfOne(companion)}`;
+  return stamp;
 }
 
 /** The chats in one file. It gives none for a file that is no agent's log. */
 export async function logsIn(file: string, known?: KnownFiles, tried = readersFor(file)): Promise<readonly Log[]> {
-  const stamp = stampOf(file);
+  const stamp = stampOf(file, tried);
   const remembered = known?.logsIn(file, stamp);
   if (remembered) return remembered;
   const { size: bytes, birthtimeMs, mtimeMs: changedAt } = statSync(file);
@@ -130,8 +135,10 @@ export async function findLogs({ user, paths }: Places, known?: KnownFiles): Pro
   };
   const logs: Log[] = [];
   for (const file of filesIn(folders, onProblem)) {
+    const tried = readersFor(file);
+    if (!tried.length) continue;
     try {
-      for (const log of await logsIn(file, known)) logs.push(log);
+      for (const log of await logsIn(file, known, tried)) logs.push(log);
     } catch (error) {
       onProblem(file, error);
     }
