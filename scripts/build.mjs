@@ -35,7 +35,7 @@ const dataApart = {
 const node = { ...shared, ...forNode, plugins: [dataApart] };
 /** @satisfies {import('esbuild').BuildOptions} */
 const asModule = { format: 'esm', outExtension: { '.js': '.mjs' }, define: {}, inject: [] };
-/** An ES module lacks these names. Libraries in CommonJS load Node's modules by one, and find files by the other. */
+/** An ES module lacks `require` and `__dirname`, by which the bundled code finds Node's modules and its own files. */
 const commonJsNames = `const require = process.getBuiltinModule('module').createRequire(import.meta.url);
 const __dirname = import.meta.dirname;`;
 
@@ -78,6 +78,7 @@ const results = await Promise.all([
     loader: { '.ttf': 'file' },
   }),
 ]);
+// The released name of the command line ends in `.js`, which Node takes for CommonJS in this package.
 await writeFile('dist/cli.js', "#!/usr/bin/env node\nimport('./cli-main.mjs');\n", { mode: 0o755 });
 await copyWebAssembly('dist');
 for (const file of dataFiles) await copyFile(file, path.join('dist', path.basename(file)));

@@ -74,7 +74,10 @@ const dayMilliseconds = 24 * 60 * 60 * 1000;
 /** The catalogue's prices change at the start of a day in UTC, so each day is priced as its noon is. */
 const noonOf = (at: number): number => (Math.floor(at / dayMilliseconds) + 0.5) * dayMilliseconds;
 
-/** For a result that changes only where a number passes one of the thresholds. It is worked out once between each two. */
+/**
+ * For a result that changes only where a number passes one of the thresholds. It is worked out once between each two. A
+ * number that equals a threshold has not passed it.
+ */
 function onceBetween<Result>(thresholds: readonly number[], compute: (value: number) => Result) {
   const sorted = thresholds.toSorted((a, b) => a - b);
   const results: Result[] = [];

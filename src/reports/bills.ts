@@ -20,7 +20,7 @@ export interface LogBills {
 interface KnownFile {
   readonly stamp: string;
   readonly logs: readonly Log[];
-  /** By the id of the chat, its `KnownBills` as JSON. They are parsed only when asked for, and need not be kept then. */
+  /** Each chat's `KnownBills` as JSON, by its id, or an empty text if it is unread. They are parsed when asked for. */
   readonly read: Map<string, string>;
 }
 

@@ -13,6 +13,7 @@ export interface Totals extends Record<TokenKind, number> {
 
 const zeros = () => ({ input: 0, cacheRead: 0, cacheWrite: 0, output: 0 });
 
+/** It runs for every chat, where a spread is many times slower. */
 export const noTotals = (): Totals => ({
   rounds: 0,
   input: 0,

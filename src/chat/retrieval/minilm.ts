@@ -12,7 +12,7 @@ const dimensions = 384;
 
 export async function loadMiniLm(folder: string): Promise<(text: string) => Promise<Vector>> {
   const files = modelFilesIn(folder);
-  const onnx = await import('onnxruntime-web');
+  const onnx = await import('./onnx');
   onnx.env.wasm.numThreads = 1;
   const tokenizer = new Tokenizer(JSON.parse(await readFile(files.tokenizer, 'utf8')) as object, {});
   const session = await onnx.InferenceSession.create(await readFile(files.weights));

@@ -23,5 +23,6 @@ function chatJson({ log: { id, agent, file, workspace }, totals, from, to }: Log
 
 export const totalsJson = ({ totals, chats }: TotalsReport) => ({
   totals: figuresOf(totals),
+  // A spread is many times slower, and there may be thousands of chats.
   chats: chats.map((chat) => Object.assign(chatJson(chat), { subAgents: chat.subAgents.map(chatJson) })),
 });
