@@ -29,7 +29,7 @@ export function daysCovered(days: readonly { readonly name: string }[]): string 
 }
 
 export const noAdviceInWords =
-  'There is no advice yet. It needs a pattern, such as a tool that three chats in one folder were offered and none used, or commands that keep giving huge output.';
+  'There is no advice. It needs a pattern whose fix is not yet in place, such as a tool that three chats in one folder were offered and none used, or commands that keep giving huge output.';
 
 export const lacksInWords = (lacks: readonly string[]): string =>
   lacks.length ? `The log lacks ${new Intl.ListFormat('en-GB').format(lacks)}.` : '';

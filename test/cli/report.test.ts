@@ -90,3 +90,12 @@ test('inspect gives a log’s rounds as rebuilt, with what is unexplained beside
   for (const { tokens, billed, unexplained, layers } of rounds)
     expect([tokens + unexplained, layers.reduce((sum, layer) => sum + layer.tokens, 0)]).toEqual([billed, tokens]);
 });
+
+test('an empty report names only the limits that left chats out', () => {
+  const home = folderWith({ [file]: new ClaudeLog().ask('Hi').reply().text });
+  const noteFor = (...args) => report(folderWith(), home, '--totals', ...args).stderr;
+  expect(noteFor()).toMatch(/^note: No billed round was found in .*\. That leaves out 1 chat\. --all takes those of/);
+  expect(noteFor('--all', '--since', '2999-01-01')).toBe(
+    'note: No billed round was found since that day. That leaves out 1 chat.\n',
+  );
+});

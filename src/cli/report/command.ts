@@ -28,13 +28,14 @@ function showProgress(done: number, total: number): void {
 }
 
 /** What is said beside the report, so that it is not lost when the report goes to a pipe. */
-function warnOf({ notes, totals, lookedIn, otherChats }: TotalsReport): void {
+function warnOf({ notes, totals, lookedIn, otherChats }: TotalsReport, { folders, since }: Query): void {
   if (process.stderr.isTTY) process.stderr.write(`${' '.repeat(20)}\r`);
   notes.forEach(warn);
   if (totals.rounds) return;
-  warn(`No billed round was found. Looked in: ${lookedIn.join(', ')}`);
-  if (otherChats)
-    warn(`--root and --since leave out ${counted(otherChats, 'chat')}. --all takes those of every workspace.`);
+  if (!otherChats) return warn(`No billed round was found. Looked in: ${lookedIn.join(', ')}`);
+  const limits = [folders && ` in ${folders.join(', ')}`, since !== undefined && ' since that day'].filter(Boolean);
+  const advice = folders ? ' --all takes those of every workspace.' : '';
+  warn(`No billed round was found${limits.join('')}. That leaves out ${counted(otherChats, 'chat')}.${advice}`);
 }
 
 const secretsOf = async (workspace: Workspace) => (await import('../../workspace/env-secrets')).envSecrets(workspace);
@@ -56,7 +57,7 @@ export async function reportCommand(paths: string[], options: Options): Promise<
 
   if (options.totals) {
     const report = await totalsReport(query, showProgress);
-    warnOf(report);
+    warnOf(report, query);
     if (options.json) return console.log(jsonForTerminal(totalsJson(report)));
     const { totalsText } = await import('./text');
     if (report.totals.rounds) console.log(await totalsText(report, await secretsOf(workspace), rowsShown));
@@ -68,7 +69,7 @@ export async function reportCommand(paths: string[], options: Options): Promise<
   const secrets = await secretsOf(workspace);
   const { fullReport } = await import('../../reports/report');
   const report = await fullReport({ ...query, user: thisUser(), root, secrets }, showProgress);
-  warnOf(report);
+  warnOf(report, query);
   if (options.patch) {
     const { patch, notes } = (await import('../../reports/patch')).patchOf(report.advice, root);
     notes.forEach(warn);
