@@ -31,7 +31,9 @@ interface Day {
 
 function dayOf(at: number): Day {
   const date = new Date(at);
-  const [year, month, day] = [date.getFullYear(), date.getMonth(), date.getDate()];
+  const year = date.getFullYear();
+  const month = date.getMonth();
+  const day = date.getDate();
   const twoDigits = (number: number) => String(number).padStart(2, '0');
   return {
     name: `${year}-${twoDigits(month + 1)}-${twoDigits(day)}`,
