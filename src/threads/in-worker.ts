@@ -1,11 +1,10 @@
-import { Worker } from 'node:worker_threads';
+import { Worker, type ResourceLimits } from 'node:worker_threads';
 import { DeltaChannel, type Delta } from '../shared/delta';
 import type { Job, Outcome, Service } from './serve';
 
 interface Options<Served> {
   readonly idleMilliseconds?: number;
-  /** With a limit, V8 also collects garbage sooner, so the worker takes far less memory below it. */
-  readonly heapMegabytes?: number;
+  readonly resourceLimits?: ResourceLimits;
   /** The methods for which the worker keeps the last call, so that only what changed travels, both ways. */
   readonly incremental?: readonly (keyof Served & string)[];
 }
@@ -13,7 +12,7 @@ interface Options<Served> {
 /** A service in a worker that starts on first use, ends when idle, and starts again if it has died. */
 export function inWorker<Served extends Service>(
   script: string,
-  { idleMilliseconds = 5 * 60_000, incremental = [], heapMegabytes }: Options<Served> = {},
+  { idleMilliseconds = 5 * 60_000, incremental = [], resourceLimits }: Options<Served> = {},
 ): Served & { dispose(): void } {
   let worker: Worker | undefined;
   let idle: NodeJS.Timeout | undefined;
@@ -29,7 +28,7 @@ export function inWorker<Served extends Service>(
   }
 
   function start(): Worker {
-    const started = new Worker(script, { resourceLimits: { maxOldGenerationSizeMb: heapMegabytes } });
+    const started = new Worker(script, { resourceLimits });
     channels = new Map(incremental.map((method) => [method, new DeltaChannel()]));
     started.on('message', (outcome: Outcome) => {
       waiting.get(outcome.id)?.(outcome);

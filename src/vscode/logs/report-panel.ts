@@ -13,7 +13,7 @@ import type { WebviewMessage } from '../../views/protocol';
 import { adviceRows, fixRows, openTargets, type StoredFix } from '../../views/report-view';
 import type { Action, Notice } from '../../views/screens/common';
 import { reportScopes, type ReportScope, type ReportView } from '../../views/screens/report';
-import { reasonOf } from '../../workspace/errors';
+import { codeOf, reasonOf } from '../../workspace/errors';
 import { isWithin, thisUser } from '../../workspace/workspace';
 import { createPanel, type Focus } from '../inspector/inspector-panel';
 import { pricesInUse } from '../settings/figures';
@@ -24,7 +24,14 @@ import type { LastingFixes } from './lasting-fixes';
 import { logPlaces, onDidChangeLogPlaces } from './log-places';
 
 const mostRows = 100;
-const heapMegabytes = 1500;
+
+/** With limits V8 collects garbage sooner, so the worker takes far less memory even when it is well below them. */
+const resourceLimits = { maxOldGenerationSizeMb: 1500, maxYoungGenerationSizeMb: 12 };
+
+const failureInWords = (error: unknown) =>
+  codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY'
+    ? 'These logs are too large for one report. Choose fewer days, or one workspace.'
+    : `The report failed: ${reasonOf(error)}`;
 
 interface Neighbours {
   readonly context: vscode.ExtensionContext;
@@ -118,7 +125,7 @@ export class ReportPanel {
   private async read(): Promise<Summary | undefined> {
     const { context } = this.neighbours;
     this.run?.stop();
-    const worker = inWorker<LogService>(context.asAbsolutePath(path.join('dist', 'worker.js')), { heapMegabytes });
+    const worker = inWorker<LogService>(context.asAbsolutePath(path.join('dist', 'worker.js')), { resourceLimits });
     const ticks = setInterval(this.update, 200);
     const run = {
       progress: new Float64Array(new SharedArrayBuffer(Float64Array.BYTES_PER_ELEMENT)),
@@ -142,7 +149,7 @@ export class ReportPanel {
       this.summary = summary;
       return summary;
     } catch (error) {
-      if (this.run === run) this.problem = { severity: 'error', message: `The report failed: ${reasonOf(error)}` };
+      if (this.run === run) this.problem = { severity: 'error', message: failureInWords(error) };
       return undefined;
     } finally {
       run.stop();
