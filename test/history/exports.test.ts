@@ -76,6 +76,14 @@ test.each(['chat.md', 'chat.html', 'counts.html', 'chat.jsonl'])(
   },
 );
 
+test('a page shows why a round failed, and does not offer to set up the model', async () => {
+  const chat = await chatWith({ hold: 'never', script: [{ status: 401 }] });
+  await chat.ask('First question');
+  expect(chat.log()).toContain('"needsSetUp":true');
+  const page = await exported('chat.html', chat.session);
+  expect([page.includes('refused the key'), page.includes('"needsSetUp":true')]).toEqual([true, false]);
+});
+
 test('a chat file that is cut short says so, even if it is cut between two lines', async () => {
   const { session } = await twoQuestions();
   const whole = await exported('chat.jsonl', session);

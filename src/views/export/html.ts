@@ -41,6 +41,7 @@ async function dataOf(open: OpenChat, countsOnly: boolean): Promise<PageData> {
         ...request,
         arrivals: request.arrivals.map((each) => ({ ...each, file: '' })),
         findings: request.findings.map((each) => ({ ...each, place: undefined })),
+        reply: request.reply && { ...request.reply, needsSetUp: undefined },
         exported: countsOnly ? 'counts' : 'whole',
       },
       notices: countsOnly ? damage : [...damage, ...notices],
