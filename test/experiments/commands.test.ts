@@ -179,6 +179,6 @@ test.each([
 test('a wrong key is answered with the flags to check, and not with a command of the editor', async () => {
   const { stderr } = await run('replay', [], { script: () => ({ status: 401 }) });
   expect(stderr).toMatch(
-    /refused the key \(HTTP 401\)\. Use a valid key\. Check --upstream, --model, --format and CONTEXT_INSPECTOR_API_KEY\.\n$/,
+    /refused the key \(HTTP 401\)\. Use a valid key\. The model is set with --upstream, --model, --format and CONTEXT_INSPECTOR_API_KEY\.\n$/,
   );
 });

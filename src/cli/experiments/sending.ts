@@ -114,7 +114,7 @@ export function spentInWords({ sent, failed, cost }: Batch): string {
 
 /** Says why a batch ended early. Only a failure is an error. */
 export function reportEnd({ kind, message = '', needsSetUp }: BatchEnd): void {
-  const flags = needsSetUp ? ' Check --upstream, --model, --format and CONTEXT_INSPECTOR_API_KEY.' : '';
+  const flags = needsSetUp ? ' The model is set with --upstream, --model, --format and CONTEXT_INSPECTOR_API_KEY.' : '';
   if (kind === 'failed') fail(message + flags);
   else if (kind !== 'done') note(message);
   if (kind === 'stopped') process.exitCode = 130;
