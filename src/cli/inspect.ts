@@ -21,7 +21,7 @@ export async function inspectCommand(question: string, options: Options): Promis
     for (const { recorded } of chats) await printBodies(recorded.chat);
     return;
   }
-  const assumed = options.model === undefined && options.request === undefined;
+  const isModelAssumed = options.model === undefined && options.request === undefined;
   let isFirst = true;
   for await (const placed of placedRounds(chats, options)) {
     const { round, inspection, money, origins } = placed;
@@ -34,8 +34,8 @@ export async function inspectCommand(question: string, options: Options): Promis
     isFirst = false;
     const outcome = outcomeOf(round.reply);
     if (outcome) console.log(printable(outcome));
-    console.log(table(inspection, money, assumed, origins));
     const unexplained = unexplainedIn(round, inspection);
+    console.log(table(inspection, { cost: money.cost, isModelAssumed, origins, unexplained }));
     if (unexplained)
       console.log(`Unexplained: ${figure(unexplained.tokens)} tokens. ${unexplainedInWords(unexplained.lacks)}`);
     else if (round.request.captured?.rebuilt?.lacks.length)

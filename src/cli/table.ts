@@ -1,16 +1,25 @@
-import type { Money } from '../inspection/cost';
 import { partsOf, type Inspection } from '../inspection/inspection';
 import { placeInWords, type Origins } from '../inspection/origins/origin';
 import { excerpt } from '../request/part';
 import { catalogueDate } from '../models/catalogue-data';
+import type { Unexplained } from '../rounds/transcript';
 import { dollars, figure, share, sharesOf } from '../shared/numbers';
 import { trimRemark } from '../shared/trims';
+import { windowShares } from '../shared/window-shares';
 import { bar, printable } from './terminal';
 
 const nameWidth = 44;
 
-export function table(inspection: Inspection, { cost }: Money, assumed: boolean, origins: Origins): string {
-  const { model, format, tokens, accuracy, range, layers, findings, basis, arrivals } = inspection;
+interface Circumstances {
+  /** Of the input, in US dollars. */
+  readonly cost?: number;
+  readonly isModelAssumed: boolean;
+  readonly origins: Origins;
+  readonly unexplained?: Unexplained;
+}
+
+export function table(inspection: Inspection, { cost, isModelAssumed, origins, unexplained }: Circumstances): string {
+  const { model, format, tokens, layers, findings, basis, arrivals } = inspection;
   if (format === 'unknown')
     return [...basis, ...partsOf(inspection).flatMap(({ text }) => text.split('\n'))].map(printable).join('\n');
   const layerShares = sharesOf(layers.map((layer) => layer.tokens));
@@ -24,9 +33,9 @@ export function table(inspection: Inspection, { cost }: Money, assumed: boolean,
   };
   const leftOut = partsOf(inspection).filter((part) => part.leftOut);
   const lines = [
-    `${model || 'No model named'}${assumed ? ' (assumed; choose with --model)' : ''} · ${format}`,
-    `${figure(tokens)} tokens · ${accuracy}${accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : ''} · ${cost === undefined ? 'price unknown' : `${dollars(cost)} of input, with a cold cache, at the prices of ${catalogueDate()}`}`,
-    windowLine(inspection),
+    `${model || 'No model named'}${isModelAssumed ? ' (assumed; choose with --model)' : ''} · ${format}`,
+    totalLine(inspection, cost, unexplained),
+    windowLine(inspection, unexplained),
     '',
     ...layers.flatMap((layer, index) => {
       const sent = layer.parts.filter((part) => !part.leftOut);
@@ -55,8 +64,19 @@ export function table(inspection: Inspection, { cost }: Money, assumed: boolean,
   return lines.map(printable).join('\n');
 }
 
-function windowLine({ tokens, window: { size, reserve, free = 0 } }: Inspection): string {
+function totalLine({ tokens, accuracy, range }: Inspection, cost?: number, unexplained?: Unexplained): string {
+  const isPartlyLogged = !!unexplained?.lacks.length;
+  const bounds = accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : '';
+  const price =
+    cost === undefined
+      ? 'price unknown'
+      : `${isPartlyLogged ? 'at least ' : ''}${dollars(cost)} of input, with a cold cache, at the prices of ${catalogueDate()}`;
+  return `${figure(tokens)} tokens · ${accuracy}${bounds}${isPartlyLogged ? ', for what is logged' : ''} · ${price}`;
+}
+
+function windowLine({ tokens, expected, window }: Inspection, unexplained?: Unexplained): string {
+  const { size, used, reserve, free = 0 } = windowShares({ tokens, expected, window, unexplained });
   if (size === undefined) return 'Window unknown; give it with --window';
   const rest = free < 0 ? `${figure(-free)} over` : `${figure(free)} free`;
-  return `Window ${figure(size)}: ${figure(tokens)} used · ${figure(reserve)} reserved for the reply · ${rest}`;
+  return `Window ${figure(size)}: ${figure(used)} used · ${figure(reserve)} reserved for the reply · ${rest}`;
 }

@@ -234,10 +234,15 @@ export const isBareRequest = (round: Round): boolean => isFromFile(round) && !ro
 export const roundTitle = (round: Round): string => `${isBareRequest(round) ? 'Request' : 'Round'} ${round.round}`;
 
 /** For a round that was rebuilt from a log: its bill less what was counted, and what the log is known to lack. */
+export interface Unexplained {
+  readonly tokens: number;
+  readonly lacks: readonly string[];
+}
+
 export function unexplainedIn(
   { request, reply }: Round,
   { tokens }: { readonly tokens: number },
-): { tokens: number; lacks: readonly string[] } | undefined {
+): Unexplained | undefined {
   const { rebuilt } = request.captured ?? {};
   return rebuilt && reply?.usage && { tokens: reply.usage.input - tokens, lacks: rebuilt.lacks };
 }

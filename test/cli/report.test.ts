@@ -91,6 +91,20 @@ test('inspect gives a log’s rounds as rebuilt, with what is unexplained beside
     expect([tokens + unexplained, layers.reduce((sum, layer) => sum + layer.tokens, 0)]).toEqual([billed, tokens]);
 });
 
+test('inspect fills the window of a log’s round by its bill, and says that the count is of what is logged', () => {
+  const home = folderWith({ [file]: new ClaudeLog().ask('Hi').replies(2).text });
+  const { stdout } = cli(home, ['inspect', '--request', file]);
+  const rounds = [
+    ...stdout.matchAll(/Billed (\S+) tokens.*\n.*\n(.*)\nWindow (\S+): (\S+) used · (\S+) .* (\S+) free/g),
+  ];
+  expect(rounds).toHaveLength(2);
+  for (const [, billed, total, ...window] of rounds) {
+    const [size, used, reserve, free] = window.map((each) => Number(each.replaceAll(',', '')));
+    expect([window[1], used + reserve + free]).toEqual([billed, size]);
+    expect(total).toMatch(/, for what is logged · at least /);
+  }
+});
+
 test('an empty report names only the limits that left chats out', () => {
   const home = folderWith({ [file]: new ClaudeLog().ask('Hi').reply().text });
   const noteFor = (...args) => report(folderWith(), home, '--totals', ...args).stderr;

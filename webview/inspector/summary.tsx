@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import { dollars, figure, share, signed } from '../../src/shared/numbers';
+import { windowShares } from '../../src/shared/window-shares';
 import type { RequestView } from '../../src/views/screens/inspector';
 import { Icon, LinkButton } from '../controls/controls';
 import { act, post } from '../shared/host';
@@ -112,12 +113,6 @@ function PriceSource({ request }: { request: RequestView }) {
       {window.size !== undefined && <SetFigure request={request} figure="window" label="Set the window" />}
     </p>
   );
-}
-
-/** A log may lack much of a request, so there the bill says how full the window was. */
-function windowShares({ tokens, expected = tokens, unexplained, window }: RequestView) {
-  const used = unexplained ? tokens + unexplained.tokens : expected;
-  return { ...window, used, free: window.free === undefined ? undefined : window.free + expected - used };
 }
 
 function WindowBar({ request }: { request: RequestView }) {
