@@ -2,7 +2,7 @@ import { partsOf, type Inspection } from '../inspection/inspection';
 import { placeInWords, type Origins } from '../inspection/origins/origin';
 import { excerpt } from '../request/part';
 import { catalogueDate } from '../models/catalogue-data';
-import type { Unexplained } from '../rounds/transcript';
+import { accuracyInWords, isPartlyLogged, type Unexplained } from '../shared/accuracy';
 import { dollars, figure, share, sharesOf } from '../shared/numbers';
 import { trimRemark } from '../shared/trims';
 import { windowShares } from '../shared/window-shares';
@@ -64,14 +64,12 @@ export function table(inspection: Inspection, { cost, isModelAssumed, origins, u
   return lines.map(printable).join('\n');
 }
 
-function totalLine({ tokens, accuracy, range }: Inspection, cost?: number, unexplained?: Unexplained): string {
-  const isPartlyLogged = !!unexplained?.lacks.length;
-  const bounds = accuracy === 'estimate' ? `, ${range.map(figure).join(' to ')}` : '';
+function totalLine(inspection: Inspection, cost?: number, unexplained?: Unexplained): string {
   const price =
     cost === undefined
       ? 'price unknown'
-      : `${isPartlyLogged ? 'at least ' : ''}${dollars(cost)} of input, with a cold cache, at the prices of ${catalogueDate()}`;
-  return `${figure(tokens)} tokens · ${accuracy}${bounds}${isPartlyLogged ? ', for what is logged' : ''} · ${price}`;
+      : `${isPartlyLogged(unexplained) ? 'at least ' : ''}${dollars(cost)} of input, with a cold cache, at the prices of ${catalogueDate()}`;
+  return `${figure(inspection.tokens)} tokens · ${accuracyInWords(inspection, unexplained)} · ${price}`;
 }
 
 function windowLine({ tokens, expected, window }: Inspection, unexplained?: Unexplained): string {

@@ -3,6 +3,7 @@ import type { Call } from '../formats/content';
 import type { Reply } from '../formats/reply';
 import type { Choice } from '../request/choices';
 import type { CompactionMethod, Snapshot } from '../request/part';
+import type { Unexplained } from '../shared/accuracy';
 import { isStep, type Entry, type EntryOf } from './log/entries';
 import { originOf, type Attachment, type Context, type ModelTurn, type ToolResult, type UserTurn } from './turns';
 
@@ -232,12 +233,6 @@ export const isFromFile = ({ request }: Round): boolean => request.captured?.lin
 export const isBareRequest = (round: Round): boolean => isFromFile(round) && !round.reply;
 
 export const roundTitle = (round: Round): string => `${isBareRequest(round) ? 'Request' : 'Round'} ${round.round}`;
-
-/** For a round that was rebuilt from a log: its bill less what was counted, and what the log is known to lack. */
-export interface Unexplained {
-  readonly tokens: number;
-  readonly lacks: readonly string[];
-}
 
 export function unexplainedIn(
   { request, reply }: Round,

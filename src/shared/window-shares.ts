@@ -1,7 +1,9 @@
+import type { Unexplained } from './accuracy';
+
 interface Counted {
   readonly tokens: number;
   readonly expected?: number;
-  readonly unexplained?: { readonly tokens: number };
+  readonly unexplained?: Unexplained;
   readonly window: { readonly size?: number; readonly reserve: number; readonly free?: number };
 }
 

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { accuracyInWords, isPartlyLogged } from '../../src/shared/accuracy';
 import { dollars, figure, share, signed } from '../../src/shared/numbers';
 import { windowShares } from '../../src/shared/window-shares';
 import type { RequestView } from '../../src/views/screens/inspector';
@@ -14,7 +15,7 @@ interface Props {
 }
 
 export function Summary({ request, isCompact, onPart }: Props) {
-  const { tokens, expected, accuracy, range, basis, layers, model, unexplained } = request;
+  const { tokens, expected, accuracy, basis, layers, model, unexplained } = request;
   const [explained, setExplained] = useState(false);
   const own = layers.find(({ layer }) => layer === 'message')?.tokens ?? 0;
   const showsAll = explained || !isCompact;
@@ -29,9 +30,7 @@ export function Summary({ request, isCompact, onPart }: Props) {
           aria-expanded={explained}
           onClick={() => setExplained(!explained)}
         >
-          {accuracy}
-          {accuracy === 'estimate' && `, ${range.map(figure).join(' to ')}`}
-          {!!unexplained?.lacks.length && ', for what is logged'}
+          {accuracyInWords(request, unexplained)}
           <Icon name="info" />
         </button>
         {unexplained && (
@@ -87,7 +86,7 @@ function SetFigure({ request: { model, ownModel, exported }, figure, label }: Se
 
 function Cost({ request }: { request: RequestView }) {
   const { cost, accuracy, cache, priceSource, unexplained } = request;
-  const isIncomplete = accuracy === 'partial' || !!unexplained?.lacks.length;
+  const isIncomplete = accuracy === 'partial' || isPartlyLogged(unexplained);
   if (cost === undefined) {
     return (
       <span class="muted">

@@ -7,7 +7,7 @@ import type { Fact } from '../../inspection/facts';
 import type { InspectedLayer, InspectedPart, Inspection, Size } from '../../inspection/inspection';
 import type { DiffPiece } from '../../inspection/text-diff';
 import type { CompactionMethod } from '../../request/part';
-import type { Unexplained } from '../../rounds/transcript';
+import type { Unexplained } from '../../shared/accuracy';
 import type { Action, Decision, FindingRow, Notice, ShownOutput } from './common';
 import type { ExperimentView } from './experiment';
 
@@ -74,7 +74,6 @@ export interface RequestView
   };
   readonly reply?: Omit<Reply, 'outputs'> & { readonly outputs: readonly ShownOutput[]; readonly cost?: number };
   readonly byHand?: boolean;
-  /** For a round that was rebuilt from a log: its bill less its count, and what the log lacks. */
   readonly unexplained?: Unexplained;
   /** Why a sent round has no reply. */
   readonly noReply?: string;
